@@ -1,0 +1,1 @@
+//! Rollback sessions and replays for Lockjoint.

@@ -1,0 +1,3 @@
+//! The `lockjoint` command.
+
+fn main() {}
