@@ -1,0 +1,23 @@
+//! Fixed-point numbers, vectors and rotations. Every operation rounds to nearest and saturates, so results are the
+//! same in every build profile and on every CPU.
+
+mod decimal;
+mod float;
+mod fx;
+mod mat3;
+mod pose;
+mod quat;
+mod rng;
+mod root;
+mod trig;
+mod vec3;
+
+pub use decimal::ParseFxError;
+pub use fx::Fx;
+pub(crate) use mat3::Mat3;
+pub use pose::Pose;
+pub use quat::Quat;
+pub use rng::Rng;
+#[allow(unused_imports)]
+pub(crate) use root::{rsqrt_mantissa, sqrt_wide};
+pub use vec3::Vec3;
