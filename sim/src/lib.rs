@@ -4,6 +4,8 @@
 
 extern crate alloc;
 
+#[allow(dead_code, unused_imports)]
+mod collide;
 mod math;
 mod shape;
 

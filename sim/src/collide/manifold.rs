@@ -1,0 +1,68 @@
+//! What the narrow phase tells the solver about a pair: one normal and up to four points.
+
+use crate::math::{Fx, Mat3, Vec3};
+
+/// One place where two shapes touch, or may soon.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Point {
+    /// On A's surface. B's point is `on_a - normal * gap`.
+    pub on_a: Vec3,
+    /// The distance between the surfaces here. Negative where they overlap.
+    pub gap: Fx,
+}
+
+/// The contact between shapes A and B, in B's frame.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Manifold {
+    /// A unit vector from B toward A.
+    pub normal: Vec3,
+    points: [Point; Self::CAPACITY],
+    len: u8,
+}
+
+impl Manifold {
+    pub const CAPACITY: usize = 4;
+    pub const EMPTY: Self = Self::new(Vec3::Y);
+
+    #[inline]
+    pub(super) const fn new(normal: Vec3) -> Self {
+        Self { normal, points: [Point { on_a: Vec3::ZERO, gap: Fx::ZERO }; Self::CAPACITY], len: 0 }
+    }
+
+    /// The contact of a ball with whatever lies `gap` from it, against `normal`.
+    #[inline]
+    pub(super) fn of_ball(centre: Vec3, radius: Fx, normal: Vec3, gap: Fx) -> Self {
+        let mut manifold = Self::new(normal);
+        manifold.push(centre - normal * radius, gap);
+        manifold
+    }
+
+    #[inline]
+    pub fn points(&self) -> &[Point] {
+        &self.points[..self.len.into()]
+    }
+
+    #[inline]
+    pub(super) fn push(&mut self, on_a: Vec3, gap: Fx) {
+        self.points[usize::from(self.len)] = Point { on_a, gap };
+        self.len += 1;
+    }
+
+    /// The least gap, or `Fx::MAX` if there are no points.
+    #[inline]
+    pub(super) fn least_gap(&self) -> Fx {
+        self.points().iter().fold(Fx::MAX, |least, point| least.min(point.gap))
+    }
+
+    /// The same contact with the shapes' roles exchanged, given where the present B lies in the present A's frame.
+    pub(super) fn flipped(mut self, origin: Vec3, axes: &Mat3) -> Self {
+        if self.len == 0 {
+            return Self::EMPTY;
+        }
+        for point in &mut self.points[..self.len.into()] {
+            point.on_a = origin + axes.apply(point.on_a - self.normal * point.gap);
+        }
+        self.normal = -axes.apply(self.normal);
+        self
+    }
+}
