@@ -1,13 +1,30 @@
 //! Deterministic 3D physics with joints, in I32F32 fixed point.
 
 #![no_std]
+#![allow(dead_code, unused_imports)]
 
 extern crate alloc;
 
-#[allow(dead_code, unused_imports)]
 mod collide;
+mod constants;
+mod edit;
+mod error;
+mod hash;
+mod id;
+mod joint;
 mod math;
+mod object;
+mod range;
+mod settings;
 mod shape;
+mod tagged;
 
+pub use constants::SIMULATION_VERSION;
+pub use edit::Edit;
+pub use error::Error;
+pub use id::{JointId, ObjectId, Spawner};
+pub use joint::{Drive, Joint, JointKind, Motor};
 pub use math::{Fx, ParseFxError, Pose, Quat, Rng, Vec3};
+pub use object::{BodyKind, Object, Property, Value};
+pub use settings::Settings;
 pub use shape::{Geometry, Shape, ShapeError};

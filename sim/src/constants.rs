@@ -1,0 +1,91 @@
+//! Every tuning value and limit of the simulation, each with its unit and reason.
+//!
+//! Changing a tuning value changes simulated bits, and so [`SIMULATION_VERSION`].
+
+use crate::math::Fx;
+
+/// Rises whenever the same state and edits would lead to different bits.
+pub const SIMULATION_VERSION: u32 = 1;
+
+// The stated range.
+
+/// Metres from the origin along each axis. The difference of two positions still fits I32F32.
+pub(crate) const MAX_POSITION: Fx = Fx::from_int(1_000_000_000);
+/// Metres from a body's origin to an anchor, and the longest rope: the size of the largest shape.
+pub(crate) const MAX_LEVER: Fx = Fx::from_int(20_000);
+/// Metres a second.
+pub(crate) const MAX_SPEED: Fx = Fx::from_int(400);
+/// Degrees a second. Two bodies then turn less than half a turn apart per substep, so a hinge can count turns.
+pub(crate) const MAX_SPIN_DEGREES: Fx = Fx::from_int(20_000);
+/// [`MAX_SPIN_DEGREES`] in radians a second, rounded down.
+pub(crate) const MAX_SPIN: Fx = Fx::from_ratio(349_065, 1000);
+/// Kilograms.
+pub(crate) const MIN_MASS: Fx = Fx::from_ratio(1, 10_000);
+/// Kilograms.
+pub(crate) const MAX_MASS: Fx = Fx::from_int(1_000_000_000);
+/// Newtons or newton metres: where the forces that users give and read saturate.
+pub(crate) const MAX_FORCE: Fx = Fx::from_int(2_000_000_000);
+/// Metres a second squared.
+pub(crate) const MAX_GRAVITY: Fx = Fx::from_int(10_000);
+/// For friction, damping and gravity scale, which are of order one in any real scene.
+pub(crate) const MAX_COEFFICIENT: Fx = Fx::from_int(10_000);
+pub(crate) const TICK_RATES: core::ops::RangeInclusive<u32> = 20..=240;
+pub(crate) const MAX_OBJECTS: u32 = 200_000;
+/// Named joints, or `data` entries, on one object. Editing an object costs time in proportion.
+pub(crate) const MAX_ENTRIES: usize = 1024;
+/// Bytes in the name of an object, a joint or a `data` entry.
+pub(crate) const MAX_NAME_BYTES: usize = 1024;
+/// Bytes in a script or a text value.
+pub(crate) const MAX_TEXT_BYTES: usize = 1 << 20;
+
+// Stepping.
+
+/// Substeps a second, at least. Holding this across tick rates keeps stacks and joints equally firm at all of them.
+pub(crate) const SUBSTEP_RATE: u32 = 240;
+/// A second substep lets friction act on positions within the tick.
+pub(crate) const MIN_SUBSTEPS: u32 = 2;
+
+// Contacts.
+
+/// Metres. Surfaces this close count as touching; it is a tolerance, not a depth to rest at.
+pub(crate) const SLOP: Fx = Fx::from_ratio(5, 1000);
+/// Metres. Surfaces this close get contact points even at rest, so that a settling body is caught before it sinks.
+pub(crate) const SPECULATIVE_MARGIN: Fx = Fx::from_ratio(20, 1000);
+/// Metres. A pair keeps its manifold until it has moved this far...
+pub(crate) const RECYCLE_DISTANCE: Fx = Fx::from_ratio(10, 1000);
+/// ...or by the smaller body's bounding radius over this, which bounds the error of stale normals to about a degree.
+pub(crate) const RECYCLE_DIVISOR: i32 = 48;
+/// Metres that a box in the broad phase has to spare, so that a slow body seldom touches the tree.
+pub(crate) const BROAD_MARGIN: Fx = Fx::from_ratio(5, 100);
+/// Ticks of travel that a box in the broad phase anticipates.
+pub(crate) const BROAD_LOOKAHEAD_TICKS: i32 = 6;
+/// Hertz. At the usual 30 a column of twenty boxes is close to buckling.
+pub(crate) const CONTACT_HERTZ: i32 = 60;
+/// Damping ratio. Far above 1, so that overlap is eased out without a bounce.
+pub(crate) const CONTACT_DAMPING: i32 = 10;
+/// Metres a second at which overlap, or a joint that was pulled apart, is corrected at most.
+pub(crate) const PUSH_OUT_SPEED: Fx = Fx::from_int(3);
+/// Metres a second of approach below which nothing bounces, so that bouncing ends.
+pub(crate) const BOUNCE_SPEED: Fx = Fx::ONE;
+
+// Joints.
+
+/// Radians a second at which a joint that was twisted apart is corrected at most.
+pub(crate) const UNTWIST_SPEED: Fx = Fx::from_int(12);
+/// Metres, or radians, of drift in one substep past which a joint is tightened again.
+pub(crate) const JOINT_TOLERANCE: Fx = Fx::from_ratio(4, 10_000);
+/// Most tightening passes in a substep.
+pub(crate) const TIGHTEN_PASSES: u32 = 6;
+/// Most times in a solve that limits and motors may change their minds about holding.
+pub(crate) const ACTIVE_SET_PASSES: u32 = 4;
+/// Per second: the share of the way to its target that a motor covers. A millionth is left after 1.4 s.
+pub(crate) const MOTOR_RATE: i32 = 10;
+/// Metres, or radians: a motor this near its target has reached it, and lets its island sleep.
+pub(crate) const MOTOR_ARRIVED: Fx = Fx::from_ratio(2, 1000);
+
+// Sleep.
+
+/// Metres a second, at the fastest point of a body.
+pub(crate) const SLEEP_SPEED: Fx = Fx::from_ratio(5, 100);
+/// An island sleeps when all of it has been slow for a second over this.
+pub(crate) const SLEEP_TIME_DIVISOR: u32 = 2;

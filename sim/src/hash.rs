@@ -1,0 +1,22 @@
+//! XXH3 of values, the same on any byte order.
+
+use alloc::vec::Vec;
+
+use serde::Serialize;
+use twox_hash::XxHash3_64;
+
+/// A value's `postcard` bytes.
+pub(crate) fn encode<T: Serialize + ?Sized>(value: &T, out: Vec<u8>) -> Vec<u8> {
+    postcard::to_extend(value, out).expect("state holds only types that postcard can write")
+}
+
+/// Hashes any value by its stored bytes.
+pub(crate) fn hash_of<T: Serialize + ?Sized>(value: &T) -> u64 {
+    XxHash3_64::oneshot(&encode(value, Vec::with_capacity(128)))
+}
+
+/// Hashes a fixed record without encoding it, for the parts of the state that change every tick.
+#[inline]
+pub(crate) fn hash_words<const N: usize>(words: [u64; N]) -> u64 {
+    XxHash3_64::oneshot(words.map(u64::to_le_bytes).as_flattened())
+}

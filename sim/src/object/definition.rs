@@ -1,0 +1,165 @@
+//! The properties of an object that a step does not rewrite, with all that follows from them worked out once.
+//!
+//! A definition is immutable and shared between a world and its saves.
+
+use alloc::string::String;
+use alloc::vec::Vec;
+
+use serde::{Deserialize, Serialize};
+
+use super::{BodyKind, Inertia, Motion, Object, Property, Value};
+use crate::hash::hash_of;
+use crate::id::ObjectId;
+use crate::joint::{Joint, Link};
+use crate::math::Fx;
+use crate::shape::{Geometry, Shape};
+
+/// An object in bytes: only the properties that differ from their defaults.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Stored {
+    pub shape: Shape,
+    pub properties: Vec<Property>,
+    pub joints: Vec<(Option<String>, Joint)>,
+}
+
+impl Stored {
+    pub fn to_object(&self) -> Object {
+        let mut object = Object::new(self.shape.clone());
+        self.properties.iter().for_each(|property| object.set(property.clone()));
+        self.joints.iter().for_each(|(name, joint)| object.put_joint(name.as_deref(), Some(joint.clone())));
+        object
+    }
+}
+
+/// One of the object's joints, in the order of [`Stored::joints`].
+#[derive(Debug)]
+pub(crate) struct Held {
+    /// Ties the joint to its carry-over. It outlasts changes of motor and limits, but not a new zero.
+    pub key: u32,
+    pub link: Link,
+}
+
+#[derive(Debug)]
+pub(crate) struct Definition {
+    pub stored: Stored,
+    pub hash: u64,
+    pub held: Vec<Held>,
+    pub kind: BodyKind,
+    /// Covers all that a contact's rows depend on.
+    pub stamp: u64,
+    pub mass: Fx,
+    pub inertia: Inertia,
+    /// The bounding radius.
+    pub reach: Fx,
+    /// How far the surface can move toward a neighbour per radian turned: nothing for a sphere.
+    pub sweep: Fx,
+    /// Square roots multiply to the geometric mean.
+    pub friction_root: Fx,
+    pub restitution: Fx,
+    pub linear_damping: Fx,
+    pub angular_damping: Fx,
+    pub gravity_scale: Fx,
+    /// Both zero if the object touches nothing.
+    pub layers: u32,
+    pub mask: u32,
+    pub can_sleep: bool,
+}
+
+impl Definition {
+    /// From a checked object. Its motion is left out.
+    pub fn new(mut object: Object) -> Self {
+        Motion::NONE.write_to(&mut object);
+        let stored = object.to_stored();
+        let mut held: Vec<Held> = Vec::with_capacity(stored.joints.len());
+        for (name, joint) in &stored.joints {
+            // The zero's position and `to` are left out: they would make the key depend on place and on ids.
+            let mut key = hash_of(&(name, joint.kind, joint.anchor, joint.zero.map(|zero| zero.rotation))) as u32;
+            while held.iter().any(|other| other.key == key) {
+                key = key.wrapping_add(1);
+            }
+            held.push(Held { key, link: Link::settle(joint) });
+        }
+        let (shape, mass) = (&object.shape, object.effective_mass());
+        let reach = shape.reach();
+        Self {
+            hash: hash_of(&stored),
+            stored,
+            held,
+            kind: object.kind,
+            stamp: hash_of(&(shape, (object.kind == BodyKind::Dynamic).then_some(mass))),
+            mass,
+            inertia: Inertia::new(shape.gyration()),
+            reach,
+            sweep: match shape.geometry() {
+                Geometry::Sphere { .. } => Fx::ZERO,
+                _ => reach,
+            },
+            friction_root: object.friction.sqrt(),
+            restitution: object.restitution,
+            linear_damping: object.linear_damping,
+            angular_damping: object.angular_damping,
+            gravity_scale: object.gravity_scale,
+            layers: if object.collide { object.layers } else { 0 },
+            mask: if object.collide { object.mask } else { 0 },
+            can_sleep: object.can_sleep,
+        }
+    }
+
+    pub fn to_object(&self, motion: &Motion) -> Object {
+        let mut object = self.stored.to_object();
+        motion.write_to(&mut object);
+        object
+    }
+
+    #[inline]
+    pub fn shape(&self) -> &Shape {
+        &self.stored.shape
+    }
+
+    #[inline]
+    pub fn is_dynamic(&self) -> bool {
+        self.kind == BodyKind::Dynamic
+    }
+
+    pub fn name(&self) -> Option<&str> {
+        match self.stored.properties.first() {
+            Some(Property::Name(name)) => name.as_deref(),
+            _ => None,
+        }
+    }
+
+    pub fn script(&self) -> Option<&str> {
+        self.stored.properties.iter().find_map(|property| match property {
+            Property::Script(source) => source.as_deref(),
+            _ => None,
+        })
+    }
+
+    pub fn data(&self, key: &str) -> Option<&Value> {
+        self.stored.properties.iter().find_map(|property| match property {
+            Property::Data(found, value) if found == key => value.as_ref(),
+            _ => None,
+        })
+    }
+
+    /// The joint with this name, as it was set and as it is solved.
+    pub fn joint(&self, name: Option<&str>) -> Option<(&Joint, &Held)> {
+        let index = self.stored.joints.binary_search_by(|(other, _)| other.as_deref().cmp(&name)).ok()?;
+        Some((&self.stored.joints[index].1, &self.held[index]))
+    }
+
+    /// The objects that its joints are tied to.
+    pub fn partners(&self) -> impl Iterator<Item = ObjectId> {
+        self.held.iter().filter_map(|held| held.link.to)
+    }
+
+    /// Whether layers, kinds and joints let the two objects touch.
+    pub fn meets(&self, id: ObjectId, other: &Self, other_id: ObjectId) -> bool {
+        let shuns = |this: &Self, that| this.held.iter().any(|held| held.link.to == Some(that) && !held.link.collide);
+        self.layers & other.mask != 0
+            && other.layers & self.mask != 0
+            && (self.is_dynamic() || other.is_dynamic())
+            && !shuns(self, other_id)
+            && !shuns(other, id)
+    }
+}
