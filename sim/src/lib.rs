@@ -2,6 +2,7 @@
 
 #![no_std]
 #![allow(dead_code, unused_imports)]
+#![deny(clippy::float_arithmetic)]
 
 extern crate alloc;
 

@@ -10,6 +10,8 @@ use crate::math::{Fx, Vec3};
 
 /// A spine that crosses an edge at a sine below this lies along it.
 const ALONG_EDGE: Fx = fx!(0.1);
+/// An end that faces the box more than about 8° off the normal is round a corner, and the normal is not its own.
+const SAME_SIDE: Fx = fx!(0.99);
 
 /// The box spans `-half` to `half`.
 pub(super) fn collide(spine: &Segment, radius: Fx, half: Vec3, margin: Fx) -> Manifold {
@@ -34,8 +36,13 @@ pub(super) fn collide(spine: &Segment, radius: Fx, half: Vec3, margin: Fx) -> Ma
             span = spine.trim(span, axis, point[axis].min(-half[axis]), point[axis].max(half[axis]));
         }
     }
+    let gap_at = |point| {
+        let offset = beyond_box(point, half);
+        let distance = offset.length();
+        if offset.dot(normal) >= distance * SAME_SIDE { distance - radius } else { Fx::MAX }
+    };
     let normal = skimming_normal(normal, offset.length() - radius, face_gaps, radius);
-    spine.contact(radius, normal, nearest, span, margin, |point| beyond_box(point, half).length() - radius)
+    spine.contact(radius, normal, nearest, span, margin, gap_at)
 }
 
 /// The shortest way out for a spine that enters the box: through a face, or sideways over an edge.

@@ -60,3 +60,6 @@ pub(crate) fn manifold(a: &Shape, b: &Shape, a_in_b: &Pose, margin: Fx) -> Manif
         }
     }
 }
+
+#[cfg(test)]
+mod tests;

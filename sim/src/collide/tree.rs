@@ -1,4 +1,4 @@
-//! The broad phase's index: a binary tree of bounding boxes, kept in AVL balance as leaves come and go.
+//! The broad phase's index: a binary tree of bounding boxes, kept tight and roughly balanced as leaves come and go.
 //!
 //! Its layout depends on the order of insertion, and so does the order of a query's results. Callers sort them.
 
@@ -7,8 +7,10 @@ use alloc::vec::Vec;
 use super::Aabb;
 
 const NONE: u32 = u32::MAX;
-/// An AVL tree of 2^32 nodes is under 47 high, and a query holds at most one node for each level.
-const STACK: usize = 48;
+/// How far two siblings' heights may differ. Strict balance forces swaps that pair boxes from far apart.
+const LEAN: u32 = 6;
+/// A tree this high has over a million leaves, and a query holds at most one node for each level.
+const STACK: usize = 64;
 
 #[derive(Clone, Debug)]
 struct Node {
@@ -40,7 +42,7 @@ impl Tree {
             // not follow the ground into its subtree.
             let cost = |child: u32| {
                 let old = &self.node(child).bounds;
-                4 * old.union(&bounds).girth() - 3 * old.girth()
+                old.union(&bounds).girth() - old.girth() + (old.girth() >> 10)
             };
             let [left, right] = self.node(sibling).children;
             sibling = if cost(left) <= cost(right) { left } else { right };
@@ -131,28 +133,36 @@ impl Tree {
         }
     }
 
-    /// Swaps the shorter child with one of the taller's children, if balance needs it or the bounds get tighter.
+    /// Swaps a child with one of its sibling's children, if that makes the bounds tighter or balance needs it.
     fn rotate(&mut self, index: u32) {
+        let Node { children: [left, right], height: old_height, .. } = *self.node(index);
         let height = |node: u32| self.node(node).height;
-        let [left, right] = self.node(index).children;
-        let (short, tall) = if height(left) <= height(right) { (left, right) } else { (right, left) };
-        if height(tall) == height(short) {
-            return;
+        let mut most_saved = if height(left).abs_diff(height(right)) > LEAN { i64::MIN } else { 0 };
+        let mut best = None;
+        for (sinking, branch) in [(left, right), (right, left)] {
+            let Node { children: [first, second], ref bounds, height: 1.., .. } = *self.node(branch) else { continue };
+            for (rising, staying) in [(first, second), (second, first)] {
+                let saved = bounds.girth() - self.node(staying).bounds.union(&self.node(sinking).bounds).girth();
+                let below = height(staying).max(height(sinking)) + 1;
+                // While no height changes by more than one, a single swap is enough to balance the parent.
+                if saved > most_saved
+                    && height(staying).abs_diff(height(sinking)).max(below.abs_diff(height(rising))) <= LEAN
+                    && (below.max(height(rising)) + 1).abs_diff(old_height) <= 1
+                {
+                    (most_saved, best) = (saved, Some((sinking, branch, rising)));
+                }
+            }
         }
-        // Only a child as tall as its sibling can move up and leave the tree in balance.
-        let [first, second] = self.node(tall).children;
-        let cost = |staying: u32| self.node(staying).bounds.union(&self.node(short).bounds).girth();
-        let rank = |staying: u32| (height(staying), cost(staying));
-        let (rising, staying) = if rank(second) <= rank(first) { (first, second) } else { (second, first) };
-        if height(tall) > height(short) + 1 || cost(staying) < self.node(tall).bounds.girth() {
-            self.replace_child(index, short, rising);
-            self.replace_child(tall, rising, short);
-            self.refit(tall);
+        if let Some((sinking, branch, rising)) = best {
+            self.replace_child(index, sinking, rising);
+            self.replace_child(branch, rising, sinking);
+            self.refit(branch);
         }
     }
 
     fn refit(&mut self, index: u32) {
         let [left, right] = self.node(index).children.map(|child| self.node(child));
+        debug_assert!(left.height.abs_diff(right.height) <= LEAN);
         let (bounds, height) = (left.bounds.union(&right.bounds), left.height.max(right.height) + 1);
         let node = self.node_mut(index);
         (node.bounds, node.height) = (bounds, height);

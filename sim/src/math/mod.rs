@@ -21,3 +21,6 @@ pub use rng::Rng;
 #[allow(unused_imports)]
 pub(crate) use root::{rsqrt_mantissa, sqrt_wide};
 pub use vec3::Vec3;
+
+#[cfg(test)]
+pub(crate) mod tests;

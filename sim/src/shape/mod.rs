@@ -157,3 +157,6 @@ impl Shape {
 pub(crate) fn half_spine(radius: Fx, height: Fx) -> Fx {
     (height / 2 - radius).max(Fx::ZERO)
 }
+
+#[cfg(test)]
+mod tests;
