@@ -13,6 +13,8 @@ pub const SIMULATION_VERSION: u32 = 1;
 pub(crate) const MAX_POSITION: Fx = Fx::from_int(1_000_000_000);
 /// Metres from a body's origin to an anchor, and the longest rope: the size of the largest shape.
 pub(crate) const MAX_LEVER: Fx = Fx::from_int(20_000);
+/// Metres between the origins of two shapes that may touch within a tick, with room to spare.
+pub(crate) const MAX_PAIR_OFFSET: Fx = Fx::from_int(32_000);
 /// Metres a second.
 pub(crate) const MAX_SPEED: Fx = Fx::from_int(400);
 /// Degrees a second. Two bodies then turn less than half a turn apart per substep, so a hinge can count turns.
@@ -51,6 +53,10 @@ pub(crate) const MIN_SUBSTEPS: u32 = 2;
 pub(crate) const SLOP: Fx = Fx::from_ratio(5, 1000);
 /// Metres. Surfaces this close get contact points even at rest, so that a settling body is caught before it sinks.
 pub(crate) const SPECULATIVE_MARGIN: Fx = Fx::from_ratio(20, 1000);
+/// Metres. A moving pair looks further ahead in steps of this size, so that slow ones keep their manifolds.
+pub(crate) const MARGIN_STEP: Fx = Fx::from_ratio(1, 128);
+/// Times that a fast pair is advanced along its path to find where, and whether, it meets.
+pub(crate) const ADVANCES: u32 = 4;
 /// Metres. A pair keeps its manifold until it has moved this far...
 pub(crate) const RECYCLE_DISTANCE: Fx = Fx::from_ratio(10, 1000);
 /// ...or by the smaller body's bounding radius over this, which bounds the error of stale normals to about a degree.
@@ -67,6 +73,8 @@ pub(crate) const CONTACT_DAMPING: i32 = 10;
 pub(crate) const PUSH_OUT_SPEED: Fx = Fx::from_int(3);
 /// Metres a second of approach below which nothing bounces, so that bouncing ends.
 pub(crate) const BOUNCE_SPEED: Fx = Fx::ONE;
+/// Sweeps over the points of a manifold that bounces, so that a box that lands flat leaves flat.
+pub(crate) const BOUNCE_PASSES: u32 = 6;
 
 // Joints.
 
@@ -80,6 +88,25 @@ pub(crate) const TIGHTEN_PASSES: u32 = 6;
 pub(crate) const ACTIVE_SET_PASSES: u32 = 4;
 /// Per second: the share of the way to its target that a motor covers. A millionth is left after 1.4 s.
 pub(crate) const MOTOR_RATE: i32 = 10;
+/// Per second, and metres or radians a second: far from its target a motor goes at this share of the way plus this
+/// speed, which is gentler on what it carries and still arrives within two seconds from ten turns or 100 m.
+pub(crate) const MOTOR_CRUISE: (i32, Fx) = (3, Fx::from_int(7));
+/// The share of its force that a motor counts on for stopping at its target. The rest is for gravity and the like.
+pub(crate) const MOTOR_BRAKING: Fx = Fx::from_ratio(6, 10);
+/// A joint that closes a loop gives way by 2^-13 of what a free body would, which keeps redundant joints solvable.
+pub(crate) const LOOP_GIVE_BITS: u32 = 13;
+/// The same for a motor that another motor or a limit may oppose. It is less, since a brake creeps by it.
+pub(crate) const MOTOR_GIVE_BITS: u32 = 18;
+/// Joints treat a body as no lighter than 2^-24 of the heaviest that it is linked with.
+pub(crate) const MASS_RATIO_BITS: i32 = 24;
+/// Updates of 3×3 blocks that factoring a mechanism may take, for each block and in all. Past that it is iterated.
+pub(crate) const FACTOR_BUDGET: (u64, u64) = (64, 40_000);
+/// Most joints of one body in one layer of an iterated mechanism.
+pub(crate) const LAYER_DEGREE: u32 = 6;
+/// Sweeps over the layers of an iterated mechanism in each solve.
+pub(crate) const LAYER_SWEEPS: u32 = 2;
+/// Metres. A shorter rope has no steady direction, and holds as a ball joint does.
+pub(crate) const SHORTEST_ROPE: Fx = Fx::from_ratio(1, 1000);
 /// Metres, or radians: a motor this near its target has reached it, and lets its island sleep.
 pub(crate) const MOTOR_ARRIVED: Fx = Fx::from_ratio(2, 1000);
 

@@ -59,6 +59,10 @@ impl Error {
         }
     }
 
+    pub(crate) fn within(self, id: ObjectId) -> Self {
+        Self::InObject(id, Box::new(self))
+    }
+
     /// The property or option at fault, by its key in scene files.
     pub fn property(&self) -> Option<&'static str> {
         match self {

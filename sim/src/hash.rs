@@ -10,9 +10,13 @@ pub(crate) fn encode<T: Serialize + ?Sized>(value: &T, out: Vec<u8>) -> Vec<u8> 
     postcard::to_extend(value, out).expect("state holds only types that postcard can write")
 }
 
+pub(crate) fn hash_bytes(bytes: &[u8]) -> u64 {
+    XxHash3_64::oneshot(bytes)
+}
+
 /// Hashes any value by its stored bytes.
 pub(crate) fn hash_of<T: Serialize + ?Sized>(value: &T) -> u64 {
-    XxHash3_64::oneshot(&encode(value, Vec::with_capacity(128)))
+    hash_bytes(&encode(value, Vec::with_capacity(128)))
 }
 
 /// Hashes a fixed record without encoding it, for the parts of the state that change every tick.

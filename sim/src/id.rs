@@ -60,6 +60,16 @@ impl Spawner {
     }
 }
 
+impl fmt::Display for Spawner {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match *self {
+            Self::SCENE => f.write_str("scene"),
+            Self::AUTHORITY => f.write_str("authority"),
+            Self(number) => write!(f, "player {}", number - 2),
+        }
+    }
+}
+
 /// Addresses a joint: the object that it holds and, unless it is that object's unnamed joint, its name.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct JointId {

@@ -1,7 +1,6 @@
 //! Deterministic 3D physics with joints, in I32F32 fixed point.
 
 #![no_std]
-#![allow(dead_code, unused_imports)]
 #![deny(clippy::float_arithmetic)]
 
 extern crate alloc;
@@ -16,9 +15,14 @@ mod joint;
 mod math;
 mod object;
 mod range;
+mod sets;
 mod settings;
 mod shape;
+mod snapshot;
+mod solver;
+mod state;
 mod tagged;
+mod world;
 
 pub use constants::SIMULATION_VERSION;
 pub use edit::Edit;
@@ -29,3 +33,6 @@ pub use math::{Fx, ParseFxError, Pose, Quat, Rng, Vec3};
 pub use object::{BodyKind, Object, Property, Value};
 pub use settings::Settings;
 pub use shape::{Geometry, Shape, ShapeError};
+pub use snapshot::{Changes, Difference, Snapshot, SnapshotError};
+pub use state::{Touch, TouchKind};
+pub use world::{JointReading, ObjectRef, World};

@@ -49,19 +49,38 @@ pub(crate) struct Link {
     pub turns: i32,
 }
 
+impl Joint {
+    fn settled_zero(&self) -> Pose {
+        self.zero.map_or(Pose::IDENTITY, |zero| Pose::new(zero.position, unit(zero.rotation)))
+    }
+
+    /// Where it is fixed, in the frame of `to`.
+    pub(crate) fn far_end(&self) -> Vec3 {
+        let at_zero = || self.settled_zero().transform(clamp_each(self.anchor, MAX_LEVER));
+        self.to_anchor.filter(|_| self.kind.spans()).unwrap_or_else(at_zero)
+    }
+}
+
 impl Link {
+    #[inline]
+    pub fn is_limited(&self) -> bool {
+        self.min.is_some() || self.max.is_some()
+    }
+
     pub fn settle(joint: &Joint) -> Self {
         let kind = joint.kind;
-        let zero = joint.zero.unwrap_or(Pose::IDENTITY);
-        let zero = Pose::new(zero.position, unit(zero.rotation));
+        let zero = joint.settled_zero();
         let anchor = clamp_each(joint.anchor, MAX_LEVER);
         let basis = turn_x_to(joint.axis.and_then(Vec3::normalize).unwrap_or(Vec3::Y));
-        let far_end = joint.to_anchor.filter(|_| kind.spans()).unwrap_or_else(|| zero.transform(anchor));
+        let far_end = joint.far_end();
         let mut link = Self {
             kind,
             to: joint.to,
             frame_a: Pose::new(anchor, basis),
-            frame_b: Pose::new(far_end, zero.rotation * basis),
+            frame_b: Pose::new(
+                if joint.to.is_some() { clamp_each(far_end, MAX_LEVER) } else { far_end },
+                zero.rotation * basis,
+            ),
             min: None,
             max: None,
             swing: None,

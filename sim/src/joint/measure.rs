@@ -32,7 +32,7 @@ impl Measure {
         let gap = (a.position - b.position - lever_b) + lever_a;
         let axes = Mat3 { x: Vec3::X, y: Vec3::Y, z: Vec3::Z };
         let mut measure = Self { lever_a, lever_b, gap, axes, turn: Quat::IDENTITY, position: Fx::ZERO };
-        let limited = link.min.is_some() || link.max.is_some();
+        let limited = link.is_limited();
         match link.kind {
             JointKind::Rope | JointKind::Spring => measure.position = gap.length(),
             JointKind::Ball if !limited && link.swing.is_none() && link.aim.is_none() => {}
@@ -48,6 +48,12 @@ impl Measure {
             }
         }
         measure
+    }
+
+    /// A hinge's angle with its whole turns.
+    #[inline]
+    pub fn total_angle(&self, turns: i32) -> Fx {
+        self.position + Fx::PI * 2 * turns
     }
 
     /// The rotation from where A's joint frame is to `target`, as axis times angle in B's joint frame.

@@ -8,6 +8,7 @@ use alloc::vec::Vec;
 use serde::{Deserialize, Serialize};
 
 use super::{BodyKind, Inertia, Motion, Object, Property, Value};
+use crate::constants::{RECYCLE_DISTANCE, RECYCLE_DIVISOR};
 use crate::hash::hash_of;
 use crate::id::ObjectId;
 use crate::joint::{Joint, Link};
@@ -51,6 +52,9 @@ pub(crate) struct Definition {
     pub inertia: Inertia,
     /// The bounding radius.
     pub reach: Fx,
+    pub inverse_reach: Fx,
+    /// How far it may move against a neighbour before their manifold is made again.
+    pub recycle_distance: Fx,
     /// How far the surface can move toward a neighbour per radian turned: nothing for a sphere.
     pub sweep: Fx,
     /// Square roots multiply to the geometric mean.
@@ -90,6 +94,8 @@ impl Definition {
             mass,
             inertia: Inertia::new(shape.gyration()),
             reach,
+            inverse_reach: reach.recip(),
+            recycle_distance: RECYCLE_DISTANCE.min(reach / RECYCLE_DIVISOR),
             sweep: match shape.geometry() {
                 Geometry::Sphere { .. } => Fx::ZERO,
                 _ => reach,
@@ -119,6 +125,16 @@ impl Definition {
     #[inline]
     pub fn is_dynamic(&self) -> bool {
         self.kind == BodyKind::Dynamic
+    }
+
+    /// Whether a step moves it, unless it sleeps.
+    pub fn moves_with(&self, motion: &Motion) -> bool {
+        self.is_dynamic() || self.kind == BodyKind::Kinematic && !motion.is_still()
+    }
+
+    #[inline]
+    pub fn is_same(&self, other: &Self) -> bool {
+        core::ptr::eq(self, other) || self.hash == other.hash && self.stored == other.stored
     }
 
     pub fn name(&self) -> Option<&str> {
@@ -151,6 +167,18 @@ impl Definition {
     /// The objects that its joints are tied to.
     pub fn partners(&self) -> impl Iterator<Item = ObjectId> {
         self.held.iter().filter_map(|held| held.link.to)
+    }
+
+    #[inline]
+    pub fn can_meet(&self) -> bool {
+        self.layers != 0 && self.mask != 0
+    }
+
+    /// Whether it has the same partners as `other`, and [`Self::meets`] the same objects.
+    pub fn meets_as(&self, other: &Self) -> bool {
+        let tie = |held: &Held| (held.link.to, held.link.collide);
+        (self.kind, self.layers, self.mask) == (other.kind, other.layers, other.mask)
+            && self.held.iter().map(tie).eq(other.held.iter().map(tie))
     }
 
     /// Whether layers, kinds and joints let the two objects touch.

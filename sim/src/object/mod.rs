@@ -11,7 +11,7 @@ use alloc::vec::Vec;
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-pub(crate) use self::definition::{Definition, Held, Stored};
+pub(crate) use self::definition::{Definition, Stored};
 pub(crate) use self::inertia::Inertia;
 pub(crate) use self::motion::Motion;
 pub use self::property::{Property, Value};

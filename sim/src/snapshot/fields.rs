@@ -1,0 +1,139 @@
+//! Spells any part of the state out as single values under readable paths, for comparing.
+
+use alloc::collections::BTreeMap;
+use alloc::format;
+use alloc::string::{String, ToString};
+use alloc::vec::Vec;
+
+use crate::id::ObjectId;
+use crate::joint::{Drive, Joint, JointKind, Motor};
+use crate::math::{Fx, Pose, Quat, Vec3};
+use crate::object::{BodyKind, Object, Value};
+use crate::settings::Settings;
+use crate::shape::{Geometry, Shape};
+use crate::state::{Contact, Impulses, Load, Reference, Strain};
+
+pub(super) type Sheet = Vec<(String, Value)>;
+
+pub(super) trait Fields {
+    fn write(&self, path: &str, sheet: &mut Sheet);
+
+    fn sheet(&self, path: &str) -> Sheet {
+        let mut sheet = Sheet::new();
+        self.write(path, &mut sheet);
+        sheet
+    }
+
+    fn write_under(&self, path: &str, key: &str, sheet: &mut Sheet) {
+        self.write(&if path.is_empty() { key.into() } else { format!("{path}.{key}") }, sheet);
+    }
+}
+
+macro_rules! single {
+    ($($ty:ty: |$it:ident| $value:expr;)*) => {$(
+        impl Fields for $ty {
+            fn write(&self, path: &str, sheet: &mut Sheet) {
+                let $it = self;
+                sheet.push((path.into(), $value.into()));
+            }
+        }
+    )*};
+}
+
+/// Naming every field makes a new one a compile error until it is listed.
+macro_rules! record {
+    ($($ty:ident { $($field:ident $(as $key:literal)?),* $(; $($skipped:ident),*)? })*) => {$(
+        impl Fields for $ty {
+            fn write(&self, path: &str, sheet: &mut Sheet) {
+                let Self { $($field,)* $($($skipped: _,)*)? } = self;
+                $($field.write_under(path, [$($key,)? stringify!($field)][0], sheet);)*
+            }
+        }
+    )*};
+}
+
+/// As a number if it fits one.
+fn whole(number: u64) -> Value {
+    i32::try_from(number).map_or_else(|_| number.to_string().into(), Value::from)
+}
+
+single! {
+    bool: |it| *it;
+    Fx: |it| *it;
+    i8: |it| i32::from(*it);
+    u8: |it| i32::from(*it);
+    u16: |it| i32::from(*it);
+    i32: |it| *it;
+    u32: |it| whole((*it).into());
+    u64: |it| whole(*it);
+    ObjectId: |it| whole(it.get());
+    String: |it| it.as_str();
+    &str: |it| *it;
+    Value: |it| it.clone();
+    JointKind: |it| it.name();
+    BodyKind: |it| format!("{it:?}").to_lowercase();
+}
+
+record! {
+    Vec3 { x, y, z }
+    Quat { x, y, z, w }
+    Pose { position, rotation }
+    Settings { tick_rate, gravity, sleep }
+    Load { force, torque }
+    Object {
+        name, shape, position, rotation, kind, mass, density, velocity, angular_velocity, friction, restitution,
+        linear_damping, angular_damping, gravity_scale, collide, layers, mask, can_sleep, joint, joints, data, script
+    }
+    Joint {
+        kind as "type", to, anchor, axis, min, max, swing, motor, force, length, stiffness, damping, to_anchor, collide,
+        break_force, break_torque, zero, turns
+    }
+    Contact { reference, count, touching, spots, impulses; a, b }
+    Reference { offset, turn, reach, stamp }
+    Impulses { shift, normal, friction, twist }
+    Strain { force, torque, modes; object, key }
+}
+
+impl<T: Fields> Fields for Option<T> {
+    fn write(&self, path: &str, sheet: &mut Sheet) {
+        self.iter().for_each(|value| value.write(path, sheet));
+    }
+}
+
+impl<T: Fields, const N: usize> Fields for [T; N] {
+    fn write(&self, path: &str, sheet: &mut Sheet) {
+        self.iter().enumerate().for_each(|(index, value)| value.write(&format!("{path}[{index}]"), sheet));
+    }
+}
+
+impl<T: Fields> Fields for BTreeMap<String, T> {
+    fn write(&self, path: &str, sheet: &mut Sheet) {
+        self.iter().for_each(|(key, value)| value.write_under(path, key, sheet));
+    }
+}
+
+impl Fields for Motor {
+    fn write(&self, path: &str, sheet: &mut Sheet) {
+        let Self { drive, stiffness, damping } = self;
+        match drive {
+            Drive::Speed(speed) => speed.write_under(path, "speed", sheet),
+            Drive::Spin(spin) => spin.write_under(path, "speed", sheet),
+            Drive::Target(target) => target.write_under(path, "target", sheet),
+            Drive::Rotation(rotation) => rotation.write_under(path, "target", sheet),
+        }
+        stiffness.write_under(path, "stiffness", sheet);
+        damping.write_under(path, "damping", sheet);
+    }
+}
+
+impl Fields for Shape {
+    fn write(&self, path: &str, sheet: &mut Sheet) {
+        let geometry = self.geometry();
+        let fields: &[(&str, &dyn Fields)] = match &geometry {
+            Geometry::Cuboid { size } => &[("type", &"box"), ("size", size)],
+            Geometry::Sphere { radius } => &[("type", &"sphere"), ("radius", radius)],
+            Geometry::Capsule { radius, height } => &[("type", &"capsule"), ("radius", radius), ("height", height)],
+        };
+        fields.iter().for_each(|(key, value)| value.write_under(path, key, sheet));
+    }
+}

@@ -1,0 +1,172 @@
+//! A state laid out for storage, as its difference from a base. A whole snapshot's base is the empty world.
+
+use alloc::collections::BTreeMap;
+use alloc::sync::Arc;
+use alloc::vec::Vec;
+
+use serde::{Deserialize, Serialize};
+
+use super::{SnapshotError, ensure, take_all, validate};
+use crate::constants::MAX_OBJECTS;
+use crate::hash::encode;
+use crate::id::{JointId, ObjectId, Spawner};
+use crate::object::{Definition, Motion, Stored};
+use crate::settings::Settings;
+use crate::state::{Contact, Dormant, Entry, Frame, Load, Mover, Rest, State, Strain, Touch};
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct Image {
+    tick: u64,
+    settings: Settings,
+    counters: Vec<(Spawner, u64)>,
+    removed: Vec<ObjectId>,
+    /// Every mover, and every other object that differs from the base's.
+    records: Vec<Record>,
+    loads: Vec<(ObjectId, Load)>,
+    touches: Vec<Touch>,
+    broken: Vec<JointId>,
+    /// A [`CarryOver`]. Its layout belongs to the simulation version, so other versions must be able to skip it.
+    carry_over: Vec<u8>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Record {
+    id: ObjectId,
+    definition: Source,
+    motion: Motion,
+}
+
+#[derive(Serialize, Deserialize)]
+enum Source {
+    Given(Stored),
+    /// That of an earlier object with no joints.
+    Like(ObjectId),
+    /// The one it has in the base.
+    Kept,
+}
+
+#[derive(Default, Serialize, Deserialize)]
+struct CarryOver {
+    /// One for each record.
+    statuses: Vec<Status>,
+    contacts: Vec<Contact>,
+    strains: Vec<Strain>,
+    islands: Vec<(ObjectId, Option<Dormant>)>,
+    /// Of the whole state. It catches a delta applied to the wrong base.
+    hash: u64,
+}
+
+#[derive(Clone, Copy, Serialize, Deserialize)]
+enum Status {
+    Moving { calm: u8 },
+    Resting { island: Option<ObjectId> },
+}
+
+impl Image {
+    pub fn of(state: &State, base: &State) -> Self {
+        let mut ids = state.entries().changed(base.entries());
+        ids.extend(state.movers().map(|mover| mover.id));
+        ids.sort_unstable();
+        ids.dedup();
+        let (mut removed, mut records, mut statuses) = (Vec::new(), Vec::new(), Vec::new());
+        let mut first_of: BTreeMap<u64, (ObjectId, &Definition)> = BTreeMap::new();
+        for id in ids {
+            let Some((Entry { definition, rest }, &motion)) = state.object(id) else {
+                removed.push(id);
+                continue;
+            };
+            let &mut (first, like) = first_of.entry(definition.hash).or_insert((id, definition));
+            let source = if base.entries().get(id).is_some_and(|old| old.definition.is_same(definition)) {
+                Source::Kept
+            } else if first != id && definition.held.is_empty() && like.is_same(definition) {
+                Source::Like(first)
+            } else {
+                Source::Given(definition.stored.clone())
+            };
+            records.push(Record { id, definition: source, motion });
+            statuses.push(match rest {
+                Some(rest) => Status::Resting { island: rest.island },
+                None => Status::Moving { calm: state.mover(id).map_or(0, |mover| mover.calm) },
+            });
+        }
+        let island = |id| (id, state.dormant().get(id).map(|island| Dormant::clone(island)));
+        let carry_over = CarryOver {
+            statuses,
+            contacts: state.contacts().into_owned(),
+            strains: state.strains().into_owned(),
+            islands: state.dormant().changed(base.dormant()).into_iter().map(island).collect(),
+            hash: state.hash(),
+        };
+        Self {
+            tick: state.tick,
+            settings: state.settings,
+            counters: state.counters.to_vec(),
+            removed,
+            records,
+            loads: state.loads.iter().map(|(id, load)| (id, *load)).collect(),
+            touches: state.frame().touches.clone(),
+            broken: state.frame().broken.clone(),
+            carry_over: encode(&carry_over, Vec::new()),
+        }
+    }
+
+    /// The state, checked. Unless it is `native` to this simulation version, all its dynamic bodies are awake.
+    pub fn build(self, base: &State, native: bool) -> Result<State, SnapshotError> {
+        ensure(self.records.len() <= MAX_OBJECTS as usize, "it holds too many objects")?;
+        ensure(self.records.is_sorted_by(|a, b| a.id < b.id), "its objects are out of order")?;
+        let carry_over: CarryOver = if native { take_all(&self.carry_over)? } else { CarryOver::default() };
+        let mut state = base.clone();
+        (state.tick, state.settings, state.counters) = (self.tick, self.settings, Arc::new(self.counters));
+        state.loads = Default::default();
+        self.loads.into_iter().for_each(|(id, load)| state.loads.insert(id, load));
+        self.removed.into_iter().for_each(|id| state.set_entry(id, None));
+        let mut movers = BTreeMap::new();
+        for (index, Record { id, definition, motion }) in self.records.into_iter().enumerate() {
+            let definition = definition.resolve(id, &state)?;
+            validate::motion(&motion).map_err(|error| error.within(id))?;
+            let rest = match carry_over.statuses.get(index) {
+                Some(&Status::Resting { island }) => Some(Rest { motion, island }),
+                None if !definition.moves_with(&motion) => Some(Rest { motion, island: None }),
+                status => {
+                    let calm = if let Some(&Status::Moving { calm }) = status { calm } else { 0 };
+                    movers.insert(id, Mover { id, motion, calm });
+                    None
+                }
+            };
+            state.set_entry(id, Some(Entry { definition, rest }));
+        }
+        if !native {
+            // A body that this simulation took for awake may have no record, because it slept in the other.
+            let unrecorded =
+                base.movers().filter(|mover| state.entries().get(mover.id).is_some_and(|e| e.rest.is_none()));
+            unrecorded.for_each(|mover| _ = movers.entry(mover.id).or_insert(*mover));
+        }
+        carry_over.islands.into_iter().for_each(|(id, island)| state.set_dormant(id, island.map(Arc::new)));
+        state.set_frame(Arc::new(Frame {
+            movers: movers.into_values().collect(),
+            contacts: carry_over.contacts,
+            strains: carry_over.strains,
+            touches: self.touches,
+            broken: self.broken,
+        }));
+        validate::state(&state)?;
+        ensure(!native || state.hash() == carry_over.hash, "it does not have the hash that was stored with it")?;
+        Ok(state)
+    }
+}
+
+impl Source {
+    fn resolve(self, id: ObjectId, state: &State) -> Result<Arc<Definition>, SnapshotError> {
+        let existing = |id| state.entries().get(id).map(|entry| entry.definition.clone());
+        let found = match self {
+            Self::Given(stored) => {
+                let object = stored.to_object();
+                object.check().map_err(|error| error.within(id))?;
+                Some(Arc::new(Definition::new(object)))
+            }
+            Self::Like(other) => existing(other).filter(|definition| definition.held.is_empty()),
+            Self::Kept => existing(id),
+        };
+        found.ok_or(SnapshotError::Damaged("an object refers to properties that are not there"))
+    }
+}

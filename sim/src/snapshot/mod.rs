@@ -1,0 +1,146 @@
+//! A saved world: its bytes, and how it differs from another.
+
+mod compare;
+mod fields;
+mod image;
+mod validate;
+
+use alloc::vec::Vec;
+
+pub use self::compare::{Changes, Difference};
+use self::image::Image;
+use crate::constants::SIMULATION_VERSION;
+use crate::error::Error;
+use crate::hash::{encode, hash_bytes};
+use crate::state::State;
+
+const MAGIC: [u8; 4] = *b"LJSN";
+const DELTA_MAGIC: [u8; 4] = *b"LJSD";
+const FORMAT_VERSION: u32 = 1;
+
+/// The whole state of a world at one tick. It shares what has not changed with that world and with other snapshots,
+/// so making or cloning one takes constant time.
+#[derive(Clone, Debug)]
+pub struct Snapshot(pub(crate) State);
+
+/// Why bytes could not be read as a snapshot.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum SnapshotError {
+    /// They do not begin as one does.
+    #[error("this is not a Lockjoint snapshot")]
+    NotASnapshot,
+    /// A later release wrote them, in this format version.
+    #[error("the snapshot has format version {0}, which needs a later release of Lockjoint")]
+    NewerFormat(u32),
+    /// They were cut short or altered.
+    #[error("the snapshot is damaged: {0}")]
+    Damaged(&'static str),
+    /// They hold a value that no world could have.
+    #[error("the snapshot holds an invalid value: {0}")]
+    Invalid(#[from] Error),
+}
+
+impl Snapshot {
+    /// The number of steps that led to this state.
+    pub fn tick(&self) -> u64 {
+        self.0.tick
+    }
+
+    /// As [`World::hash`](crate::World::hash).
+    pub fn hash(&self) -> u64 {
+        self.0.hash()
+    }
+
+    /// As [`World::hash_from_scratch`](crate::World::hash_from_scratch).
+    pub fn hash_from_scratch(&self) -> u64 {
+        self.0.hash_from_scratch()
+    }
+
+    /// The state as bytes. Equal states give equal bytes, on any machine.
+    pub fn to_bytes(&self) -> Vec<u8> {
+        seal(MAGIC, &Image::of(&self.0, &State::default()))
+    }
+
+    /// Reads what [`Self::to_bytes`] wrote. From another simulation version, every property is kept, and carry-over
+    /// such as contacts and sleep starts afresh.
+    ///
+    /// # Errors
+    ///
+    /// The bytes are damaged, or are not a snapshot.
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self, SnapshotError> {
+        open(MAGIC, bytes, &State::default())
+    }
+
+    /// Whether `bytes` begin as a snapshot does.
+    pub fn is_snapshot(bytes: &[u8]) -> bool {
+        bytes.starts_with(&MAGIC)
+    }
+
+    /// The [`SIMULATION_VERSION`] under which a snapshot's bytes were written.
+    pub fn simulation_version_of(bytes: &[u8]) -> Option<u32> {
+        let ((_format, simulation), _) = postcard::take_from_bytes::<(u32, u32)>(bytes.strip_prefix(&MAGIC)?).ok()?;
+        Some(simulation)
+    }
+
+    /// Bytes that turn `base` into this state. They hold what moves and what differs.
+    pub fn delta_from(&self, base: &Self) -> Vec<u8> {
+        seal(DELTA_MAGIC, &Image::of(&self.0, &base.0))
+    }
+
+    /// The state that `delta` was made from, given that this one was its base.
+    ///
+    /// # Errors
+    ///
+    /// The bytes are damaged, or were made against another base.
+    pub fn apply_delta(&self, delta: &[u8]) -> Result<Self, SnapshotError> {
+        open(DELTA_MAGIC, delta, &self.0)
+    }
+
+    /// Every value that differs between this state (`a`) and `other` (`b`): the world's own, then objects'
+    /// properties in id order, then carry-over. It is empty exactly if the two are the same.
+    pub fn differences(&self, other: &Self) -> Vec<Difference> {
+        compare::differences(&self.0, &other.0)
+    }
+
+    /// What a renderer that last drew `earlier` has to update.
+    pub fn changes_since(&self, earlier: &Self) -> Changes {
+        compare::changes(&earlier.0, &self.0)
+    }
+}
+
+/// Magic, format version, simulation version, the image, and a checksum of all that.
+fn seal(magic: [u8; 4], image: &Image) -> Vec<u8> {
+    let mut bytes = encode(&(magic, FORMAT_VERSION, SIMULATION_VERSION, image), Vec::new());
+    bytes.extend(hash_bytes(&bytes).to_le_bytes());
+    bytes
+}
+
+fn open(magic: [u8; 4], bytes: &[u8], base: &State) -> Result<Snapshot, SnapshotError> {
+    if !bytes.starts_with(&magic) {
+        return Err(SnapshotError::NotASnapshot);
+    }
+    let sealed = bytes.split_last_chunk().filter(|(body, sum)| hash_bytes(body) == u64::from_le_bytes(**sum));
+    let (body, _) = sealed.ok_or(SnapshotError::Damaged("its checksum does not match"))?;
+    let ((_, format, simulation), body) = take::<([u8; 4], u32, u32)>(body)?;
+    if format != FORMAT_VERSION {
+        return Err(SnapshotError::NewerFormat(format));
+    }
+    take_all::<Image>(body)?.build(base, simulation == SIMULATION_VERSION).map(Snapshot)
+}
+
+fn take<T: serde::de::DeserializeOwned>(bytes: &[u8]) -> Result<(T, &[u8]), SnapshotError> {
+    postcard::take_from_bytes(bytes).map_err(|_| SnapshotError::Damaged("it cannot be decoded"))
+}
+
+fn take_all<T: serde::de::DeserializeOwned>(bytes: &[u8]) -> Result<T, SnapshotError> {
+    let (value, rest) = take(bytes)?;
+    ensure(rest.is_empty(), "it has bytes to spare").map(|()| value)
+}
+
+fn ensure(holds: bool, otherwise: &'static str) -> Result<(), SnapshotError> {
+    if holds { Ok(()) } else { Err(SnapshotError::Damaged(otherwise)) }
+}
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,76 @@
+//! The checksum stops accidents. These go past it, to the checks that stop bytes which were written wrong.
+
+use alloc::vec::Vec;
+
+use super::*;
+use crate::{Joint, Motor, Object, Rng, Shape, World, fx, vec3};
+
+fn busy_world() -> World {
+    let mut world = World::new();
+    let block = |x| Object::new(Shape::cuboid(vec3!(1, 1, 1))).at(vec3!(0, 0.5, 0) + crate::Vec3::X * x).dynamic();
+    world.spawn(Object::new(Shape::cuboid(vec3!(40, 1, 40))).at(vec3!(0, -0.5, 0)).named("ground")).unwrap();
+    world.spawn(block(-6).data("score", 3)).unwrap();
+    let base = world.spawn(block(0)).unwrap();
+    let hinge = Joint::hinge().to(base).motor(Motor::speed(fx!(90))).force(fx!(5000)).limits(fx!(-10), fx!(400));
+    world.spawn(block(2).joint(hinge).named_joint("leash", Joint::rope().length(fx!(2)))).unwrap();
+    (0..50).for_each(|_| world.step());
+    world.apply_force(base, vec3!(10, 0, 0)).unwrap();
+    assert!(world.objects().any(|object| object.is_asleep()));
+    world
+}
+
+fn resealed(mut body: Vec<u8>) -> Vec<u8> {
+    body.extend(hash_bytes(&body).to_le_bytes());
+    body
+}
+
+fn body_of(world: &World) -> Vec<u8> {
+    let bytes = world.save().to_bytes();
+    bytes[..bytes.len() - 8].to_vec()
+}
+
+/// The byte that holds the simulation version, while both versions are below 128.
+const SIMULATION_AT: usize = MAGIC.len() + 1;
+
+#[test]
+fn whatever_loads_from_altered_bytes_steps_and_saves_again() {
+    let (good, mut rng, mut loaded) = (body_of(&busy_world()), Rng::new(5), 0);
+    for trial in 0..6000 {
+        let mut body = good.clone();
+        // Under another simulation version no stored hash stands in the way.
+        body[SIMULATION_AT] += u8::from(trial % 2 == 0);
+        for _ in 0..=trial % 3 {
+            let at = rng.below(body.len() as u64) as usize;
+            body[at] = rng.next_u64() as u8;
+        }
+        if let Ok(snapshot) = Snapshot::from_bytes(&resealed(body)) {
+            let mut world = World::from(&snapshot);
+            (0..3).for_each(|_| world.step());
+            assert_eq!(Snapshot::from_bytes(&world.save().to_bytes()).map(|again| again.hash()), Ok(world.hash()));
+            loaded += 1;
+        }
+    }
+    assert!(loaded > 500, "only {loaded} got as far as a step");
+}
+
+#[test]
+fn a_snapshot_from_another_simulation_version_keeps_every_property_and_plays_on() {
+    let world = busy_world();
+    let mut body = body_of(&world);
+    body[SIMULATION_AT] += 1;
+    let bytes = resealed(body);
+    assert_eq!(Snapshot::simulation_version_of(&bytes), Some(SIMULATION_VERSION + 1));
+    let mut loaded = World::from(&Snapshot::from_bytes(&bytes).unwrap());
+    assert!(
+        loaded.objects().map(|it| (it.id(), it.to_object())).eq(world.objects().map(|it| (it.id(), it.to_object())))
+    );
+    (0..60).for_each(|_| loaded.step());
+    assert!(loaded.objects().skip(1).all(|block| (block.position().y - fx!(0.5)).abs() < fx!(0.01)));
+}
+
+#[test]
+fn a_later_format_is_refused_as_that() {
+    let mut body = body_of(&World::new());
+    body[MAGIC.len()] += 1;
+    assert_eq!(Snapshot::from_bytes(&resealed(body)).err(), Some(SnapshotError::NewerFormat(FORMAT_VERSION + 1)));
+}

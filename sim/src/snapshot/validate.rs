@@ -1,0 +1,72 @@
+//! The invariants that a step relies on, checked for a state that came from bytes.
+
+use super::{SnapshotError, ensure};
+use crate::constants::{MAX_FORCE, MAX_OBJECTS, MAX_PAIR_OFFSET};
+use crate::error::{Error, require};
+use crate::id::ObjectId;
+use crate::math::Vec3;
+use crate::object::{Motion, Property};
+use crate::range::within;
+use crate::state::{Contact, Entry, Impulses, Rest, State, Strain};
+
+pub(super) fn motion(motion: &Motion) -> Result<(), Error> {
+    require(motion.pose.rotation.is_unit(), "rotation", "must have length 1")?;
+    motion.properties().iter().try_for_each(Property::check)
+}
+
+pub(super) fn state(state: &State) -> Result<(), SnapshotError> {
+    state.settings.check()?;
+    ensure(state.len() <= MAX_OBJECTS, "it holds too many objects")?;
+    let counters = &state.counters;
+    let usable = counters.iter().all(|&(spawner, count)| spawner.id(count).is_some());
+    ensure(usable && counters.is_sorted_by(|a, b| a.0 < b.0), "its id counters are invalid")?;
+    state.entries().iter().try_for_each(|(id, entry)| object(state, id, entry))?;
+    for (id, load) in state.loads.iter() {
+        let awake = state.entries().get(id).is_some_and(|entry| entry.definition.is_dynamic() && entry.rest.is_none());
+        ensure(awake && are_forces(load.force, load.torque), "a force is invalid")?;
+    }
+    let island_of = |id| state.entries().get(id).and_then(|entry| entry.rest?.island);
+    carry_over(&state.frame().contacts, &state.frame().strains, |owner| island_of(owner).is_none())?;
+    for (id, island) in state.dormant().iter() {
+        let inside = |member| island_of(member) == Some(id);
+        let whole = island.members.first() == Some(&id) && island.members.iter().copied().all(inside);
+        ensure(whole && island.members.is_sorted_by(|a, b| a < b), "a sleeping island is invalid")?;
+        carry_over(&island.contacts, &island.strains, inside)?;
+    }
+    Ok(())
+}
+
+fn object(state: &State, id: ObjectId, Entry { definition, rest }: &Entry) -> Result<(), SnapshotError> {
+    let counted = id.split().is_some_and(|(spawner, count)| count <= state.count(spawner));
+    ensure(counted, "an object has an id that was never given out")?;
+    let fits = match rest {
+        None => state.mover(id).is_some_and(|mover| definition.moves_with(&mover.motion)),
+        Some(Rest { motion, island: None }) => !definition.moves_with(motion),
+        Some(Rest { motion, island: Some(island) }) => {
+            let listed = state.dormant().get(*island).is_some_and(|island| island.members.binary_search(&id).is_ok());
+            listed && definition.is_dynamic() && motion.is_still()
+        }
+    };
+    ensure(fits, "an object is neither moving nor at rest")?;
+    let exists = |partner| partner != id && state.entries().get(partner).is_some();
+    ensure(definition.partners().all(exists), "a joint is tied to an object that is not there")?;
+    ensure(definition.stored.joints.iter().all(|(_, joint)| joint.zero.is_some()), "a joint has no zero")
+}
+
+fn are_forces(force: Vec3, torque: Vec3) -> bool {
+    within(force, MAX_FORCE) && within(torque, MAX_FORCE)
+}
+
+fn carry_over(contacts: &[Contact], strains: &[Strain], owns: impl Fn(ObjectId) -> bool) -> Result<(), SnapshotError> {
+    let contact = |contact: &Contact| {
+        let pose = contact.reference.pose();
+        let placed = within(pose.position, MAX_PAIR_OFFSET) && pose.rotation.is_unit();
+        placed && contact.count <= 4 && contact.impulses.shift <= Impulses::MAX_SHIFT && owns(contact.a)
+    };
+    ensure(contacts.is_sorted_by(|a, b| a.pair() < b.pair()) && contacts.iter().all(contact), "a contact is invalid")?;
+    let strain = |strain: &Strain| are_forces(strain.force, strain.torque) && owns(strain.object);
+    ensure(
+        strains.is_sorted_by(|a, b| a.joint() < b.joint()) && strains.iter().all(strain),
+        "a joint's load is invalid",
+    )
+}

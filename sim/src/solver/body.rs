@@ -1,0 +1,158 @@
+//! A body during one tick, and how it moves when nothing holds it.
+
+use alloc::sync::Arc;
+
+use super::quick;
+use super::scaled::Scaled;
+use crate::constants::{MAX_POSITION, MAX_SPEED, MAX_SPIN, MAX_SPIN_DEGREES};
+use crate::id::ObjectId;
+use crate::math::{Fx, Mat3, Pose, Vec3};
+use crate::object::{Definition, Motion};
+use crate::range::{clamp_each, clamp_length};
+use crate::settings::Settings;
+use crate::state::{Load, Mover};
+
+/// How a tick is divided.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Clock {
+    pub substeps: i32,
+    /// Substeps a second.
+    pub rate: i32,
+    pub substep_seconds: Fx,
+    pub tick_seconds: Fx,
+    /// The velocity that gravity adds in a substep.
+    fall: Vec3,
+}
+
+impl Clock {
+    pub fn new(settings: &Settings) -> Self {
+        let substeps = settings.substeps() as i32;
+        let rate = substeps * settings.tick_rate as i32;
+        let substep_seconds = Fx::from_ratio(1, rate.into());
+        Self { substeps, rate, substep_seconds, tick_seconds: settings.tick_seconds(), fall: settings.gravity / rate }
+    }
+}
+
+/// An awake dynamic body, or a moving kinematic one.
+#[derive(Clone, Debug)]
+pub(crate) struct Body {
+    pub id: ObjectId,
+    pub definition: Arc<Definition>,
+    /// At the start of the tick, and after the solve at its end.
+    pub motion: Motion,
+    pub calm: u8,
+    /// The index of the first body of its island.
+    pub island: u32,
+    /// The rotation at the start of the tick.
+    pub axes: Mat3,
+    /// At the start of the tick, in radians a second about its own axes.
+    pub spin: Vec3,
+    /// What gravity and forces add to the velocity in a substep.
+    pub push: Vec3,
+    /// What torques add to the spin in a substep.
+    pub twist: Vec3,
+    /// How far the solve moved its centre.
+    pub moved: Vec3,
+    /// A motor or a moving partner keeps it from sleeping.
+    pub driven: bool,
+}
+
+impl Body {
+    /// Damping acts here, once a tick.
+    #[inline]
+    pub fn new(mover: &Mover, definition: Arc<Definition>, load: Option<&Load>, clock: &Clock) -> Self {
+        let Mover { id, mut motion, calm } = *mover;
+        let axes = Mat3::from_quat(motion.pose.rotation);
+        let (mut push, mut twist) = (Vec3::ZERO, Vec3::ZERO);
+        if definition.is_dynamic() {
+            motion.velocity = damped(motion.velocity, definition.linear_damping, clock);
+            motion.angular_velocity = damped(motion.angular_velocity, definition.angular_damping, clock);
+            push = quick::times(clock.fall, definition.gravity_scale);
+            if let Some(load) = load {
+                let seconds = Scaled::ONE / Scaled::new(clock.rate as u64, 0);
+                let (linear, angular) = response(&definition, &axes, seconds, load.force, load.torque);
+                (push, twist) = (push + linear, clamp_length(angular, MAX_SPIN));
+            }
+            push = clamp_length(push, MAX_SPEED);
+        }
+        let spin = quick::inward(&axes, motion.angular_velocity.map(Fx::to_radians));
+        Self { id, definition, motion, calm, island: 0, axes, spin, push, twist, moved: Vec3::ZERO, driven: false }
+    }
+
+    /// Where it is likely to go in this tick.
+    #[inline]
+    pub fn travel(&self, clock: &Clock) -> Vec3 {
+        quick::times(quick::add(self.motion.velocity, self.push * ((clock.substeps + 1) / 2)), clock.tick_seconds)
+    }
+
+    /// Moves it through the tick in I32F32, with no constraint.
+    pub(super) fn fly(&mut self, clock: &Clock) {
+        let (mut velocity, mut moved) = (self.motion.velocity, Vec3::ZERO);
+        for _ in 0..clock.substeps {
+            velocity = clamp_length(quick::add(velocity, self.push), MAX_SPEED);
+            moved = quick::add(moved, velocity);
+        }
+        let (mut rotation, mut spin) = (self.motion.pose.rotation, self.spin);
+        let inertia = &self.definition.inertia;
+        if self.twist != Vec3::ZERO || spin != Vec3::ZERO && self.definition.is_dynamic() && inertia.is_uneven() {
+            // Tumbling for half a substep on either side of each turn keeps the angular momentum from drifting.
+            let half = clock.substep_seconds * Fx::HALF;
+            spin = inertia.tumble(spin, half);
+            for left in (0..clock.substeps).rev() {
+                spin = clamp_length(spin + self.twist, MAX_SPIN);
+                rotation = quick::turned(rotation, quick::times(spin, clock.substep_seconds));
+                spin = inertia.tumble(spin, if left > 0 { clock.substep_seconds } else { half });
+            }
+            rotation = quick::renormalised(rotation);
+        } else if spin != Vec3::ZERO {
+            rotation = quick::renormalised(quick::turned(rotation, quick::times(spin, clock.tick_seconds)));
+        }
+        let position = self.motion.pose.position + moved / clock.rate;
+        self.arrive(Pose::new(position, rotation), velocity, (spin != self.spin).then_some(spin));
+    }
+
+    /// Ends the tick. With no new `spin` the angular velocity keeps its bits.
+    #[inline]
+    pub(super) fn arrive(&mut self, pose: Pose, velocity: Vec3, spin: Option<Vec3>) {
+        let position = clamp_each(pose.position, MAX_POSITION);
+        self.moved = position - self.motion.pose.position;
+        self.motion.pose = Pose::new(position, pose.rotation);
+        self.motion.velocity = clamp_length(velocity, MAX_SPEED);
+        if let Some(spin) = spin {
+            self.spin = spin;
+            let degrees = quick::outward(&Mat3::from_quat(pose.rotation), spin).map(Fx::to_degrees);
+            self.motion.angular_velocity = clamp_length(degrees, MAX_SPIN_DEGREES);
+        }
+    }
+}
+
+/// Divides by the first three terms of e^(rate · seconds), which never reverses the motion.
+#[inline]
+fn damped(velocity: Vec3, rate: Fx, clock: &Clock) -> Vec3 {
+    if rate == Fx::ZERO {
+        return velocity;
+    }
+    let decay = rate * clock.tick_seconds;
+    velocity * (Fx::ONE + decay + decay * decay * Fx::HALF).recip()
+}
+
+/// The changes of velocity and of body-frame spin that `force` and `torque` make in `seconds`.
+fn response(definition: &Definition, axes: &Mat3, seconds: Scaled, force: Vec3, torque: Vec3) -> (Vec3, Vec3) {
+    let per_mass = seconds / Scaled::of(definition.mass);
+    let (torque, inverse) =
+        (axes.apply_transposed(torque), definition.inertia.inverse_gyration.to_array().map(Scaled::of));
+    let spin = [0, 1, 2].map(|axis| (per_mass * inverse[axis] * inverse[axis]).times(torque[axis]));
+    (per_mass.times_each(force), Vec3::from_array(spin))
+}
+
+/// A dynamic body's motion after an impulse and an angular impulse about its centre.
+pub(crate) fn struck(definition: &Definition, motion: &Motion, impulse: Vec3, angular: Vec3) -> Motion {
+    let axes = Mat3::from_quat(motion.pose.rotation);
+    let (_, spin) = response(definition, &axes, Scaled::ONE, Vec3::ZERO, angular);
+    let turn = axes.apply(clamp_length(spin, MAX_SPIN * 2)).map(Fx::to_degrees);
+    Motion {
+        pose: motion.pose,
+        velocity: clamp_length(motion.velocity + impulse / definition.mass, MAX_SPEED),
+        angular_velocity: clamp_length(motion.angular_velocity + turn, MAX_SPIN_DEGREES),
+    }
+}

@@ -1,0 +1,224 @@
+//! Runs the kernel over all batches and bodies, on the widest instructions that the CPU has.
+
+use alloc::vec::Vec;
+
+use super::kernel::{self, Batch, SPEED_LIMIT, Softness, gather};
+use super::lanes::{LANES, Lanes, Plain, Row};
+use super::patch::Patch;
+use super::schedule::Schedule;
+
+/// Which instructions the solver uses. All give the same bits.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Simd {
+    Scalar,
+    #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+    Avx2(fearless_simd::Avx2),
+}
+
+impl Simd {
+    /// Without `std` this is what the build's target features promise.
+    pub fn best() -> Self {
+        #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+        if let Some(token) = fearless_simd::Level::try_detect().unwrap_or(fearless_simd::Level::baseline()).as_avx2() {
+            return Self::Avx2(token);
+        }
+        Self::Scalar
+    }
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Scalar => "scalar",
+            #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+            Self::Avx2(_) => "avx2",
+        }
+    }
+}
+
+/// Calls a method that is generic over [`Lanes`], compiled for the chosen instructions.
+macro_rules! dispatch {
+    ($simd:expr, $self:ident.$method:ident($($argument:expr),*)) => {
+        match $simd {
+            Simd::Scalar => $self.$method::<Plain<i32>>((), $($argument),*),
+            #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+            Simd::Avx2(token) => fearless_simd::Simd::vectorize(
+                token,
+                #[inline(always)]
+                || $self.$method::<super::avx2::Narrow>(token, $($argument),*),
+            ),
+        }
+    };
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Pass {
+    /// Adds a substep's forces and the last substep's impulses.
+    Warm,
+    PushApart,
+    /// Moves the bodies by a substep, and relaxes.
+    Relax,
+    Bounce,
+}
+
+/// One contact, before it is transposed into a batch.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Lane {
+    pub seats: [u32; 2],
+    pub patch: u32,
+    pub rows: [Row; 4],
+}
+
+/// Each list of rows has one for each seat: v, w and two spare. Seat 0 is everything that does not move.
+#[derive(Clone, Default)]
+pub(super) struct Narrowed {
+    pub lanes: Vec<Lane>,
+    pub speeds: Vec<Row>,
+    /// What forces add in a substep.
+    pub pushes: Vec<Row>,
+    /// The sum of the speeds at which the substeps were taken, and the same within the kernel's limit.
+    pub travel: Vec<Row>,
+    near_travel: Vec<Row>,
+    /// The speeds without this substep's contact impulses. The difference is all of them summed, which is the next
+    /// substep's warm start with no pass over the contacts.
+    unpushed: Vec<Row>,
+    warmth: Vec<Row>,
+    /// The most that contacts have added or taken in any substep.
+    pushed: Vec<Row>,
+    softness: Softness,
+    schedule: Schedule,
+    /// It only grows, so that batches need no clearing.
+    batches: Vec<Batch>,
+}
+
+impl Narrowed {
+    pub fn reset(&mut self, seats: usize, softness: Softness) {
+        let Self { speeds, pushes, travel, near_travel, unpushed, warmth, pushed, .. } = self;
+        for rows in [speeds, pushes, travel, near_travel, unpushed, warmth, pushed] {
+            rows.clear();
+            rows.resize(seats, Row::default());
+        }
+        self.softness = softness;
+    }
+
+    pub fn fill(&mut self, simd: Simd, patches: &[Patch]) {
+        let contacts = self.lanes.iter().map(|lane| (lane.seats, patches[lane.patch as usize].count));
+        self.schedule.arrange(self.speeds.len(), contacts);
+        self.batches.resize_with(self.batches.len().max(self.schedule.batches().len()), Batch::default);
+        dispatch!(simd, self.fill_with(patches));
+    }
+
+    #[inline(always)]
+    fn fill_with<L: Lanes>(&mut self, token: L::Token, patches: &[Patch]) {
+        let idle = (Lane::default(), Patch::default());
+        for (batch, members) in self.batches.iter_mut().zip(self.schedule.batches()) {
+            let mut sources = [(&idle.0, &idle.1); LANES];
+            batch.count = 0;
+            for (index, &member) in members.iter().enumerate() {
+                if let Some(lane) = self.lanes.get(member as usize) {
+                    sources[index] = (lane, &patches[lane.patch as usize]);
+                }
+                [batch.a[index], batch.b[index]] = sources[index].0.seats;
+                batch.count = batch.count.max(sources[index].1.count.into());
+            }
+            macro_rules! columns {
+                (|$lane:pat_param, $patch:pat_param| $row:expr) => {{
+                    let mut rows = [&idle.0.rows[0]; LANES];
+                    for (row, ($lane, $patch)) in rows.iter_mut().zip(sources) {
+                        *row = &$row;
+                    }
+                    let mut columns = [Row::default(); 8];
+                    for (column, lanes) in columns.iter_mut().zip(gather::<L>(token, rows)) {
+                        *column = lanes.store();
+                    }
+                    columns
+                }};
+            }
+            let [nx, ny, nz, ax, ay, az, share, friction] = columns!(|lane, _| lane.rows[0]);
+            let [bx, by, bz, along, across, twist, restitution, _] = columns!(|lane, _| lane.rows[1]);
+            (batch.normal, batch.tangents) = ([nx, ny, nz], [[ax, ay, az], [bx, by, bz]]);
+            (batch.share, batch.friction, batch.restitution) = (share, friction, restitution);
+            [batch.push_out, batch.bounce, ..] = columns!(|lane, _| lane.rows[3]);
+            for (index, impulse) in [along, across, twist].into_iter().enumerate() {
+                (batch.rubs[index].coefficients, batch.rubs[index].impulse) =
+                    (columns!(|_, patch| patch.rubs[index]), impulse);
+            }
+            let gaps_and_impulses = columns!(|lane, _| lane.rows[2]);
+            for (index, point) in batch.points[..batch.count].iter_mut().enumerate() {
+                point.line.coefficients = columns!(|_, patch| patch.points[index]);
+                (point.first_gap, point.gap) = (gaps_and_impulses[index], gaps_and_impulses[index]);
+                (point.line.impulse, point.peak) = (gaps_and_impulses[4 + index], Row::default());
+            }
+            kernel::begin::<L>(token, batch, &self.speeds, &mut self.warmth);
+        }
+    }
+
+    pub fn run(&mut self, simd: Simd, pass: Pass) {
+        dispatch!(simd, self.run_with(pass));
+    }
+
+    #[inline(always)]
+    fn run_with<L: Lanes>(&mut self, token: L::Token, pass: Pass) {
+        let batches = &mut self.batches[..self.schedule.batches().len()];
+        let (zero, limit) = (L::splat(token, 0), L::splat(token, SPEED_LIMIT));
+        match pass {
+            Pass::Warm => {
+                for seat in 0..self.speeds.len() {
+                    let unpushed = L::load(token, &self.speeds[seat]) + L::load(token, &self.pushes[seat]);
+                    self.unpushed[seat] = unpushed.store();
+                    self.speeds[seat] =
+                        (unpushed + L::load(token, &self.warmth[seat])).min(limit).max(zero - limit).store();
+                }
+            }
+            Pass::PushApart => {
+                for batch in batches {
+                    kernel::push_apart::<L>(token, batch, &mut self.speeds, self.softness);
+                }
+            }
+            Pass::Relax => {
+                for seat in 0..self.speeds.len() {
+                    let speed = L::load(token, &self.speeds[seat]);
+                    let (travel, added) =
+                        (L::load(token, &self.travel[seat]) + speed, speed - L::load(token, &self.unpushed[seat]));
+                    self.travel[seat] = travel.store();
+                    self.near_travel[seat] = travel.min(limit).max(zero - limit).store();
+                    self.pushed[seat] = L::load(token, &self.pushed[seat]).max(added).max(zero - added).store();
+                }
+                for batch in batches {
+                    kernel::relax::<L>(token, batch, &mut self.speeds, &self.near_travel);
+                }
+                for seat in 0..self.speeds.len() {
+                    self.warmth[seat] =
+                        (L::load(token, &self.speeds[seat]) - L::load(token, &self.unpushed[seat])).store();
+                }
+            }
+            Pass::Bounce => {
+                for batch in batches {
+                    kernel::bounce::<L>(token, batch, &mut self.speeds);
+                }
+            }
+        }
+    }
+
+    /// Changes a seat's speeds for a reason other than contacts.
+    #[inline]
+    pub fn replace(&mut self, seat: usize, speeds: Row) {
+        for ((unpushed, old), new) in self.unpushed[seat].iter_mut().zip(self.speeds[seat]).zip(speeds) {
+            *unpushed = unpushed.wrapping_add(new.wrapping_sub(old));
+        }
+        self.speeds[seat] = speeds;
+    }
+
+    #[inline]
+    pub fn was_pushed(&self, seat: usize) -> bool {
+        self.pushed[seat] != Row::default() || self.speeds[seat] != self.unpushed[seat]
+    }
+
+    /// Calls `visit` with each contact's index, batch and lane.
+    #[inline]
+    pub fn each_result(&self, mut visit: impl FnMut(usize, &Batch, usize)) {
+        for (batch, members) in self.batches.iter().zip(self.schedule.batches()) {
+            for (lane, &member) in members.iter().enumerate().filter(|(_, member)| **member != Schedule::IDLE) {
+                visit(member as usize, batch, lane);
+            }
+        }
+    }
+}

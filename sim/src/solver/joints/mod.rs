@@ -1,0 +1,158 @@
+//! Joints during one tick: grouped into mechanisms, each of which is solved by itself.
+
+mod block;
+mod factor;
+mod freedom;
+mod hold;
+mod mechanism;
+mod part;
+mod plan;
+
+use alloc::collections::BTreeMap;
+use alloc::sync::Arc;
+use alloc::vec::Vec;
+
+use self::mechanism::{Mechanism, Scene};
+use self::plan::{Edge, Plan};
+use super::contacts::Contacts;
+use super::{Body, Clock};
+use crate::joint::Link;
+use crate::math::{Fx, Pose};
+use crate::sets::{Groups, Sets};
+use crate::state::Strain;
+
+/// The plans are dropped when they hold this many joints more than are in use.
+const SPARE_PLANNED_JOINTS: usize = 10_000;
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Partner {
+    Body(u32),
+    /// The world, or an object that does not move.
+    Fixed(Pose),
+}
+
+/// A joint of an awake body.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Tie {
+    pub body: u32,
+    /// Its place among the body's joints.
+    pub held: u32,
+    pub partner: Partner,
+    pub spans: bool,
+    /// From the last tick, and after the solve from this one.
+    pub strain: Strain,
+    /// After the solve: a hinge's whole turns, and its angle within them.
+    pub turns: i32,
+    pub wrapped: Option<Fx>,
+}
+
+impl Tie {
+    #[inline]
+    pub fn link<'a>(&self, bodies: &'a [Body]) -> &'a Link {
+        &bodies[self.body as usize].definition.held[self.held as usize].link
+    }
+
+    #[inline]
+    pub fn dynamic_partner(&self, bodies: &[Body]) -> Option<u32> {
+        match self.partner {
+            Partner::Body(body) if bodies[body as usize].definition.is_dynamic() => Some(body),
+            _ => None,
+        }
+    }
+}
+
+#[derive(Clone, Default)]
+pub(super) struct Joints {
+    sets: Sets,
+    /// By body: whether it has joints, and its place in its mechanism.
+    jointed: Vec<bool>,
+    places: Vec<u32>,
+    /// By the first body of each mechanism.
+    members: Groups,
+    ties: Groups,
+    edges: Vec<Edge>,
+    plans: BTreeMap<Vec<Edge>, Arc<Plan>>,
+    planned_joints: usize,
+    /// The first `touching` are mechanisms that have contacts, and so go through the substeps side by side.
+    mechanisms: Vec<Mechanism>,
+    touching: usize,
+}
+
+impl Joints {
+    pub fn group(&mut self, bodies: &[Body], ties: &[Tie]) {
+        self.sets.reset(bodies.len());
+        self.jointed.clear();
+        self.jointed.resize(bodies.len(), false);
+        for tie in ties {
+            let other = tie.dynamic_partner(bodies).unwrap_or(tie.body);
+            self.sets.unite(tie.body, other);
+            (self.jointed[tie.body as usize], self.jointed[other as usize]) = (true, true);
+        }
+        let roots = self.sets.roots();
+        let jointed = (0..bodies.len() as u32).filter(|&body| self.jointed[body as usize]);
+        self.members.arrange(bodies.len(), jointed.map(|body| (roots[body as usize], body)));
+        self.ties.arrange(bodies.len(), (0..).zip(ties).map(|(index, tie)| (roots[tie.body as usize], index)));
+        self.places.resize(bodies.len(), 0);
+        if self.planned_joints > ties.len() + SPARE_PLANNED_JOINTS {
+            (self.plans, self.planned_joints) = Default::default();
+        }
+    }
+
+    pub fn holds(&self, body: u32) -> bool {
+        self.jointed[body as usize]
+    }
+
+    /// Sets every mechanism up. One that touches nothing is taken through the whole tick at once.
+    pub fn begin(&mut self, clock: &Clock, bodies: &mut [Body], ties: &mut [Tie], contacts: &mut Contacts) {
+        self.touching = 0;
+        for (root, members) in self.members.iter() {
+            let joints = self.ties.get(root);
+            (0..).zip(members).for_each(|(place, &body)| self.places[body as usize] = place);
+            self.edges.clear();
+            self.edges.extend(joints.iter().map(|&joint| {
+                let (tie, place) = (&ties[joint as usize], |body: u32| self.places[body as usize]);
+                let (blocks, grip) = hold::outline(tie.link(bodies));
+                Edge { a: place(tie.body), b: tie.dynamic_partner(bodies).map(place), blocks, grip }
+            }));
+            let plan = match self.plans.get(&self.edges) {
+                Some(plan) => plan,
+                None => {
+                    self.planned_joints += self.edges.len();
+                    self.plans.entry(self.edges.clone()).or_insert(Arc::new(Plan::new(&self.edges)))
+                }
+            };
+            if self.mechanisms.len() == self.touching {
+                self.mechanisms.push(Mechanism::default());
+            }
+            let (mechanism, scene) = (&mut self.mechanisms[self.touching], Scene { clock, bodies, ties });
+            mechanism.load(scene, contacts, [members, joints, &self.places], plan);
+            if members.iter().any(|&body| contacts.seat(body).is_taken()) {
+                self.touching += 1;
+                continue;
+            }
+            for substep in 0..clock.substeps {
+                mechanism.pull(scene, contacts, substep == 0);
+                mechanism.advance(scene, contacts);
+            }
+            mechanism.unload(clock, bodies, ties, contacts);
+        }
+    }
+
+    pub fn pull(&mut self, clock: &Clock, bodies: &[Body], ties: &[Tie], contacts: &mut Contacts, first_substep: bool) {
+        for mechanism in &mut self.mechanisms[..self.touching] {
+            mechanism.pull(Scene { clock, bodies, ties }, contacts, first_substep);
+        }
+    }
+
+    pub fn advance(&mut self, clock: &Clock, bodies: &[Body], ties: &[Tie], contacts: &mut Contacts) {
+        for mechanism in &mut self.mechanisms[..self.touching] {
+            mechanism.advance(Scene { clock, bodies, ties }, contacts);
+        }
+    }
+
+    pub fn finish(&mut self, clock: &Clock, bodies: &mut [Body], ties: &mut [Tie], contacts: &Contacts) {
+        for mechanism in &mut self.mechanisms[..self.touching] {
+            mechanism.unload(clock, bodies, ties, contacts);
+        }
+    }
+}

@@ -1,0 +1,51 @@
+//! Moves bodies through one tick, given their contacts and joints. It keeps buffers between ticks, and no state.
+
+mod body;
+mod contacts;
+mod joints;
+mod quick;
+mod scaled;
+
+pub(crate) use self::body::{Body, Clock, struck};
+use self::contacts::{Contacts, Pass};
+pub(crate) use self::contacts::{Coupling, Patch, Place, Side, Simd, renew, would_touch};
+use self::joints::Joints;
+pub(crate) use self::joints::{Partner, Tie};
+use crate::state::Contact;
+
+/// Whole islands. The solve updates `bodies`, `contacts` and `ties` in place.
+pub(crate) struct Work<'a> {
+    pub bodies: &'a mut [Body],
+    pub contacts: &'a mut [Contact],
+    pub couplings: &'a [Coupling],
+    pub patches: &'a [Patch],
+    pub ties: &'a mut [Tie],
+}
+
+#[derive(Clone, Default)]
+pub(crate) struct Solver {
+    contacts: Contacts,
+    joints: Joints,
+}
+
+impl Solver {
+    pub fn solve(&mut self, clock: &Clock, simd: Simd, work: Work) {
+        let Self { contacts, joints } = self;
+        joints.group(work.bodies, work.ties);
+        contacts.prepare(clock, &work, |body| joints.holds(body), simd);
+        joints.begin(clock, work.bodies, work.ties, contacts);
+        for substep in 0..clock.substeps {
+            contacts.run(simd, Pass::Warm);
+            joints.pull(clock, work.bodies, work.ties, contacts, substep == 0);
+            contacts.run(simd, Pass::PushApart);
+            joints.advance(clock, work.bodies, work.ties, contacts);
+            contacts.run(simd, Pass::Relax);
+        }
+        contacts.run(simd, Pass::Bounce);
+        joints.finish(clock, work.bodies, work.ties, contacts);
+        for (index, body) in (0..).zip(work.bodies).filter(|(index, _)| !joints.holds(*index)) {
+            contacts.finish_body(clock, index, body);
+        }
+        contacts.finish(work.couplings, work.patches, work.contacts);
+    }
+}

@@ -1,0 +1,129 @@
+//! Vector arithmetic for the solver's inner loops, without the checks that make [`Fx`] saturate.
+//!
+//! Callers pass only quantities that the stated range bounds far inside I32F32: directions, levers and clamped speeds.
+
+use crate::math::{Fx, Mat3, Quat, Vec3, rsqrt_mantissa};
+
+/// Rounds a sum of products to nearest, halves up.
+#[inline(always)]
+fn round<const N: usize>(products: [i128; N]) -> Fx {
+    Fx::from_bits((products.into_iter().fold(1 << 31, i128::wrapping_add) >> 32) as i64)
+}
+
+#[inline(always)]
+fn minus(a: Fx, b: Fx) -> i128 {
+    a.mul_wide(Fx::from_bits(b.to_bits().wrapping_neg()))
+}
+
+#[inline(always)]
+fn zip(a: Vec3, b: Vec3, f: impl Fn(Fx, Fx) -> Fx) -> Vec3 {
+    Vec3::new(f(a.x, b.x), f(a.y, b.y), f(a.z, b.z))
+}
+
+#[inline(always)]
+pub fn mul(a: Fx, b: Fx) -> Fx {
+    round([a.mul_wide(b)])
+}
+
+#[inline(always)]
+pub fn add(a: Vec3, b: Vec3) -> Vec3 {
+    zip(a, b, |a, b| Fx::from_bits(a.to_bits().wrapping_add(b.to_bits())))
+}
+
+#[inline(always)]
+pub fn sub(a: Vec3, b: Vec3) -> Vec3 {
+    zip(a, b, |a, b| Fx::from_bits(a.to_bits().wrapping_sub(b.to_bits())))
+}
+
+#[inline(always)]
+pub fn scale(a: Vec3, b: Vec3) -> Vec3 {
+    zip(a, b, mul)
+}
+
+#[inline(always)]
+pub fn times(v: Vec3, factor: Fx) -> Vec3 {
+    scale(v, Vec3::splat(factor))
+}
+
+#[inline(always)]
+pub fn dot(a: Vec3, b: Vec3) -> Fx {
+    round([a.x.mul_wide(b.x), a.y.mul_wide(b.y), a.z.mul_wide(b.z)])
+}
+
+#[inline(always)]
+pub fn cross(a: Vec3, b: Vec3) -> Vec3 {
+    let part = |p: Fx, q: Fx, r: Fx, s: Fx| round([p.mul_wide(q).wrapping_sub(r.mul_wide(s))]);
+    Vec3::new(part(a.y, b.z, a.z, b.y), part(a.z, b.x, a.x, b.z), part(a.x, b.y, a.y, b.x))
+}
+
+#[inline(always)]
+pub fn rows(m: &Mat3) -> [Vec3; 3] {
+    [Vec3::new(m.x.x, m.y.x, m.z.x), Vec3::new(m.x.y, m.y.y, m.z.y), Vec3::new(m.x.z, m.y.z, m.z.z)]
+}
+
+/// From a body's frame to the world's.
+#[inline(always)]
+pub fn outward(axes: &Mat3, v: Vec3) -> Vec3 {
+    let [x, y, z] = rows(axes);
+    Vec3::new(dot(x, v), dot(y, v), dot(z, v))
+}
+
+/// From the world's frame to a body's.
+#[inline(always)]
+pub fn inward(axes: &Mat3, v: Vec3) -> Vec3 {
+    Vec3::new(dot(axes.x, v), dot(axes.y, v), dot(axes.z, v))
+}
+
+/// The sum of the parts' sizes: at least the length, and at most √3 times it.
+#[inline(always)]
+pub fn spread(v: Vec3) -> Fx {
+    let [x, y, z] = v.to_array().map(|part| part.to_bits().wrapping_abs());
+    Fx::from_bits(x.wrapping_add(y).wrapping_add(z))
+}
+
+/// `1 / √value`, for a value above zero.
+#[inline]
+pub fn inverse_root(value: Fx) -> Fx {
+    let bits = value.to_bits().max(1) as u64;
+    let half_shift = bits.leading_zeros() / 2;
+    Fx::from_bits((rsqrt_mantissa(bits << (2 * half_shift)) >> (46 - half_shift)) as i64)
+}
+
+#[inline(always)]
+fn product(a: Quat, b: Quat) -> Quat {
+    Quat::from_xyzw(
+        round([a.w.mul_wide(b.x), a.x.mul_wide(b.w), a.y.mul_wide(b.z), minus(a.z, b.y)]),
+        round([a.w.mul_wide(b.y), a.y.mul_wide(b.w), a.z.mul_wide(b.x), minus(a.x, b.z)]),
+        round([a.w.mul_wide(b.z), a.z.mul_wide(b.w), a.x.mul_wide(b.y), minus(a.y, b.x)]),
+        round([a.w.mul_wide(b.w), minus(a.x, b.x), minus(a.y, b.y), minus(a.z, b.z)]),
+    )
+}
+
+/// `rotation` after a turn about the body's own axes, given as axis times radians.
+#[inline]
+pub fn turned(rotation: Quat, turn: Vec3) -> Quat {
+    let square = dot(turn, turn);
+    let step = if square < Fx::from_ratio(1, 64) {
+        // Up to 7°, the series for sin(θ/2)/θ and cos(θ/2) are exact to the last bit after three terms.
+        let series = |first: Fx, second: Fx, third: Fx| first - mul(square, second - mul(square, third));
+        let sine = series(Fx::HALF, const { Fx::from_ratio(1, 48) }, const { Fx::from_ratio(1, 3840) });
+        let cosine = series(Fx::ONE, const { Fx::from_ratio(1, 8) }, const { Fx::from_ratio(1, 384) });
+        let vector = times(turn, sine);
+        Quat::from_xyzw(vector.x, vector.y, vector.z, cosine)
+    } else {
+        let angle = turn.length();
+        let (sine, cosine) = (angle * Fx::HALF).sin_cos();
+        let vector = times(turn, sine / angle);
+        Quat::from_xyzw(vector.x, vector.y, vector.z, cosine)
+    };
+    product(rotation, step)
+}
+
+/// Takes out the rounding that a few turns leave in a rotation's length: one Newton step, q (3 − |q|²) / 2.
+#[inline]
+pub fn renormalised(q: Quat) -> Quat {
+    let excess = (round(q.to_array().map(|part| part.mul_wide(part))).to_bits() - (1 << 32)) / 2;
+    let [x, y, z, w] =
+        q.to_array().map(|part| Fx::from_bits(part.to_bits() - ((part.to_bits() * excess + (1 << 31)) >> 32)));
+    Quat::from_xyzw(x, y, z, w)
+}

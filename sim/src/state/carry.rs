@@ -1,0 +1,120 @@
+//! What one step leaves for the next beyond objects' properties.
+
+use serde::{Deserialize, Serialize};
+
+use crate::hash::hash_words;
+use crate::id::ObjectId;
+use crate::math::{Fx, Pose, Quat, Vec3};
+
+/// A pair that touches, or nearly does. `a` is dynamic, and the lower id if both are.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Contact {
+    pub a: ObjectId,
+    pub b: ObjectId,
+    pub reference: Reference,
+    /// Points in the manifold. With none, the pair is remembered only so that it need not be tested every tick.
+    pub count: u8,
+    pub touching: bool,
+    /// Roughly where the points are on the smaller body, for handing their impulses on to the next manifold.
+    pub spots: [[i8; 3]; 4],
+    pub impulses: Impulses,
+}
+
+/// All that a pair's manifold is made from. The manifold itself is a cache.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Reference {
+    /// A's origin in B's frame.
+    pub offset: Vec3,
+    /// A's rotation in B's frame, in Q30.
+    pub turn: [i32; 4],
+    /// How much further than usual the manifold looks, in steps of `MARGIN_STEP`.
+    pub reach: u16,
+    /// Tells whether the two shapes and masses are still the same.
+    pub stamp: u32,
+}
+
+/// Per substep, as the change that they make to the pair's relative velocity, in units of 2^`shift` least bits.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Impulses {
+    pub shift: u8,
+    pub normal: [i32; 4],
+    /// In B's frame.
+    pub friction: [i32; 3],
+    pub twist: i32,
+}
+
+/// A joint's load over the last step, and which of its limits and motors were holding at the end.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Strain {
+    pub object: ObjectId,
+    pub key: u32,
+    pub force: Vec3,
+    pub torque: Vec3,
+    pub modes: u8,
+}
+
+impl Reference {
+    pub fn pose(&self) -> Pose {
+        let [x, y, z, w] = self.turn.map(|part| Fx::from_bits(i64::from(part) << 2));
+        Pose::new(self.offset, Quat::from_xyzw(x, y, z, w))
+    }
+}
+
+impl Impulses {
+    pub const MAX_SHIFT: u8 = 30;
+}
+
+fn pack(low: i32, high: i32) -> u64 {
+    u64::from(low as u32) | u64::from(high as u32) << 32
+}
+
+pub(super) fn words(v: Vec3) -> [u64; 3] {
+    v.to_array().map(|part| part.to_bits() as u64)
+}
+
+impl Contact {
+    #[inline]
+    pub fn pair(&self) -> (ObjectId, ObjectId) {
+        (self.a, self.b)
+    }
+
+    #[inline]
+    pub fn hash(&self) -> u64 {
+        let Self { a, b, reference, count, touching, spots, impulses } = *self;
+        let Reference { offset, turn, reach, stamp } = reference;
+        let Impulses { shift, normal, friction, twist } = impulses;
+        let [x, y, z] = words(offset);
+        let spots = spots.map(|[x, y, z]| i32::from_le_bytes([x as u8, y as u8, z as u8, 0]));
+        hash_words([
+            a.get(),
+            b.get(),
+            x,
+            y,
+            z,
+            pack(turn[0], turn[1]),
+            pack(turn[2], turn[3]),
+            pack(reach.into(), stamp as i32),
+            u64::from_le_bytes([count, touching.into(), shift, 0, 0, 0, 0, 0]),
+            pack(spots[0], spots[1]),
+            pack(spots[2], spots[3]),
+            pack(normal[0], normal[1]),
+            pack(normal[2], normal[3]),
+            pack(friction[0], friction[1]),
+            pack(friction[2], twist),
+        ])
+    }
+}
+
+impl Strain {
+    #[inline]
+    pub fn joint(&self) -> (ObjectId, u32) {
+        (self.object, self.key)
+    }
+
+    #[inline]
+    pub fn hash(&self) -> u64 {
+        let Self { object, key, force, torque, modes } = *self;
+        let ([a, b, c], [d, e, f]) = (words(force), words(torque));
+        hash_words([object.get(), pack(key as i32, modes.into()), a, b, c, d, e, f])
+    }
+}

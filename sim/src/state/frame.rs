@@ -1,0 +1,97 @@
+//! The part of the state that every step rewrites, and what a sleeping island keeps of it.
+
+use alloc::vec::Vec;
+
+use serde::{Deserialize, Serialize};
+
+use super::carry::{Contact, Strain, words};
+use crate::hash::{hash_of, hash_words};
+use crate::id::{JointId, ObjectId};
+use crate::object::Motion;
+
+/// Two objects began or stopped touching.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Touch {
+    /// The lower id.
+    pub a: ObjectId,
+    /// The higher id.
+    pub b: ObjectId,
+    /// Which of the two happened.
+    pub kind: TouchKind,
+}
+
+/// What a [`Touch`] reports.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum TouchKind {
+    /// They pressed on each other, or came within 5 mm.
+    Began,
+    /// They parted, or one was removed.
+    Ended,
+}
+
+/// An awake dynamic body, or a kinematic one that is moving.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Mover {
+    pub id: ObjectId,
+    pub motion: Motion,
+    /// Ticks for which it has been slow enough to sleep.
+    pub calm: u8,
+}
+
+/// Every list is in id order.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Frame {
+    pub movers: Vec<Mover>,
+    pub contacts: Vec<Contact>,
+    pub strains: Vec<Strain>,
+    pub touches: Vec<Touch>,
+    pub broken: Vec<JointId>,
+}
+
+/// A sleeping island. It is known by its first member.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Dormant {
+    pub members: Vec<ObjectId>,
+    pub contacts: Vec<Contact>,
+    pub strains: Vec<Strain>,
+}
+
+#[inline]
+pub(super) fn hash_motion(id: ObjectId, motion: &Motion, tag: u64) -> u64 {
+    let ([a, b, c], [d, e, f]) = (words(motion.pose.position), words(motion.velocity));
+    let [g, h, i] = words(motion.angular_velocity);
+    let [x, y, z, w] = motion.pose.rotation.to_array().map(|part| part.to_bits() as u64);
+    hash_words([id.get(), tag, a, b, c, d, e, f, g, h, i, x, y, z, w, 0])
+}
+
+pub(super) fn sum(hashes: impl Iterator<Item = u64>) -> u64 {
+    hashes.fold(0, u64::wrapping_add)
+}
+
+pub(super) fn hash_carry(contacts: &[Contact], strains: &[Strain]) -> u64 {
+    sum(contacts.iter().map(Contact::hash).chain(strains.iter().map(Strain::hash)))
+}
+
+impl Mover {
+    #[inline]
+    pub fn hash(&self) -> u64 {
+        // Ids are below 2^53, so this tag is never a sleeper's.
+        hash_motion(self.id, &self.motion, !u64::from(self.calm))
+    }
+}
+
+impl Frame {
+    pub fn clear(&mut self) {
+        self.movers.clear();
+        self.contacts.clear();
+        self.strains.clear();
+        self.touches.clear();
+        self.broken.clear();
+    }
+
+    pub(super) fn hash_without_movers(&self) -> u64 {
+        hash_carry(&self.contacts, &self.strains).wrapping_add(hash_of(&(&self.touches, &self.broken)))
+    }
+}

@@ -1,0 +1,216 @@
+//! A cache of the state for finding things: which objects are near which, and whose joints are tied to whom.
+//!
+//! Its layout depends on the world's past. No result does, because every pair that it offers is tested again against
+//! bounds that follow from the state alone, and in id order.
+
+use alloc::collections::{BTreeMap, BTreeSet};
+use alloc::sync::Arc;
+use alloc::vec::Vec;
+
+use crate::collide::{Aabb, Tree};
+use crate::constants::{BROAD_LOOKAHEAD_TICKS, BROAD_MARGIN};
+use crate::id::ObjectId;
+use crate::math::Vec3;
+use crate::object::{BodyKind, Definition};
+use crate::solver::{Patch, Place, Side};
+use crate::state::Entry;
+
+#[derive(Clone, Debug)]
+pub(super) struct Slot {
+    pub id: ObjectId,
+    pub definition: Arc<Definition>,
+    /// Always current for an object at rest. A mover's is set by each step.
+    pub place: Place,
+    /// The island that it sleeps in.
+    pub island: Option<ObjectId>,
+    /// During a step, a mover's index among the bodies.
+    pub body: Option<u32>,
+    /// In id order: the objects that it may meet and whose loose bounds overlap its own. A static object keeps none.
+    pub near: Vec<Near>,
+    /// Its leaf in the tree, and the loose bounds there, which contain `place.bounds`.
+    leaf: Option<(u32, Aabb)>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Near {
+    pub id: ObjectId,
+    pub slot: u32,
+    pub patch: Option<u32>,
+}
+
+/// Every pair's rows. A patch says what it was built from, so one left by another pair is merely out of date.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Patches {
+    pub all: Vec<Patch>,
+    free: Vec<u32>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub(super) struct Index {
+    pub slots: Vec<Slot>,
+    pub patches: Patches,
+    /// Objects and tree nodes visited so far.
+    pub work: u64,
+    free: Vec<u32>,
+    by_id: BTreeMap<ObjectId, u32>,
+    /// (partner, the object whose joint is tied to it).
+    holders: BTreeSet<(ObjectId, ObjectId)>,
+    tree: Tree,
+    found: Vec<Near>,
+}
+
+impl Slot {
+    #[inline]
+    pub fn side(&self) -> Side<'_> {
+        Side { id: self.id, definition: &self.definition, place: &self.place }
+    }
+}
+
+impl Patches {
+    /// A patch that no pair has, until [`Self::claim`].
+    #[inline]
+    pub fn spare(&mut self) -> u32 {
+        if self.free.is_empty() {
+            self.free.push(self.all.len() as u32);
+            self.all.push(Patch::default());
+        }
+        self.free[self.free.len() - 1]
+    }
+
+    pub fn claim(&mut self) -> Option<u32> {
+        self.free.pop()
+    }
+}
+
+impl Index {
+    pub fn slot_of(&self, id: ObjectId) -> Option<u32> {
+        self.by_id.get(&id).copied()
+    }
+
+    /// The objects with a joint tied to `id`, in order.
+    pub fn holders_of(&self, id: ObjectId) -> Vec<ObjectId> {
+        self.holders.range((id, ObjectId::new(0))..=(id, ObjectId::new(u64::MAX))).map(|pair| pair.1).collect()
+    }
+
+    /// Calls `found`, in no set order, with at least every resting object whose bounds overlap `bounds`.
+    pub fn each_near(&self, bounds: &Aabb, mut found: impl FnMut(&Slot)) {
+        self.tree.query(bounds, |slot| found(&self.slots[slot as usize]));
+    }
+
+    /// Follows a change to the state's entry for `id`.
+    pub fn update(&mut self, id: ObjectId, entry: Option<&Entry>) {
+        self.work += 1;
+        let existing = self.slot_of(id);
+        if let Some(slot) = existing {
+            let old = self.slots[slot as usize].definition.clone();
+            if entry.is_none_or(|entry| !entry.definition.meets_as(&old)) {
+                self.unlink(slot);
+                old.partners().for_each(|partner| _ = self.holders.remove(&(partner, id)));
+            }
+        }
+        let Some(Entry { definition, rest }) = entry else {
+            // No object has id 0, so nothing can take a free slot for its own.
+            existing.inspect(|&slot| self.slots[slot as usize].id = ObjectId::new(0));
+            self.free.extend(self.by_id.remove(&id));
+            return;
+        };
+        let index = existing.unwrap_or_else(|| self.add_slot(id, definition));
+        self.holders.extend(definition.partners().map(|partner| (partner, id)));
+        let slot = &mut self.slots[index as usize];
+        (slot.definition, slot.island) = (definition.clone(), rest.and_then(|rest| rest.island));
+        if let Some(rest) = rest {
+            self.set_place(index, Place::resting(definition, &rest.motion.pose));
+        }
+    }
+
+    fn add_slot(&mut self, id: ObjectId, definition: &Arc<Definition>) -> u32 {
+        let definition = definition.clone();
+        let slot =
+            Slot { id, definition, place: Place::default(), island: None, body: None, near: Vec::new(), leaf: None };
+        let index = self.free.pop().unwrap_or(self.slots.len() as u32);
+        match self.slots.get_mut(index as usize) {
+            Some(reused) => *reused = slot,
+            None => self.slots.push(slot),
+        }
+        self.by_id.insert(id, index);
+        index
+    }
+
+    #[inline]
+    pub fn set_place(&mut self, index: u32, place: Place) {
+        let slot = &mut self.slots[index as usize];
+        slot.place = place;
+        if slot.definition.can_meet() && slot.leaf.is_none_or(|(_, loose)| !loose.contains(&place.bounds)) {
+            self.link(index);
+        }
+    }
+
+    /// Gives a slot new loose bounds, and brings every list of neighbours up to date with them.
+    fn link(&mut self, index: u32) {
+        if self.slots[index as usize].definition.kind == BodyKind::Static {
+            self.unlink(index);
+        }
+        let slot = &mut self.slots[index as usize];
+        let (id, keeps_list) = (slot.id, slot.definition.kind != BodyKind::Static);
+        let (bounds, ahead) = (slot.place.bounds.grown(BROAD_MARGIN), slot.place.travel * BROAD_LOOKAHEAD_TICKS);
+        let loose = Aabb { min: bounds.min + ahead.min(Vec3::ZERO), max: bounds.max + ahead.max(Vec3::ZERO) };
+        slot.leaf.inspect(|&(leaf, _)| self.tree.remove(leaf));
+        let (mut old, mut new) = (core::mem::take(&mut slot.near), core::mem::take(&mut self.found));
+        self.find_neighbours(index, &loose, &mut new);
+        self.slots[index as usize].leaf = Some((self.tree.insert(loose, index), loose));
+        let mut before = old.iter().peekable();
+        for near in &mut new {
+            while let Some(gone) = before.next_if(|old| old.id < near.id) {
+                self.part(id, gone);
+            }
+            match before.next_if(|old| old.id == near.id) {
+                Some(kept) => near.patch = kept.patch,
+                None => {
+                    let other = &mut self.slots[near.slot as usize];
+                    if other.definition.kind != BodyKind::Static {
+                        let at = other.near.partition_point(|near| near.id < id);
+                        other.near.insert(at, Near { id, slot: index, patch: None });
+                    }
+                }
+            }
+        }
+        before.for_each(|gone| self.part(id, gone));
+        if keeps_list {
+            old.clone_from(&new);
+            self.slots[index as usize].near = old;
+        }
+        self.found = new;
+    }
+
+    fn find_neighbours(&mut self, index: u32, bounds: &Aabb, found: &mut Vec<Near>) {
+        let slot = &self.slots[index as usize];
+        found.clear();
+        let visited = self.tree.query(bounds, |candidate| {
+            let other = &self.slots[candidate as usize];
+            if slot.definition.meets(slot.id, &other.definition, other.id) {
+                found.push(Near { id: other.id, slot: candidate, patch: None });
+            }
+        });
+        self.work += u64::from(visited);
+        found.sort_unstable_by_key(|near| near.id);
+    }
+
+    /// Takes a slot out of the tree and of every list.
+    fn unlink(&mut self, index: u32) {
+        let slot = &mut self.slots[index as usize];
+        let Some((leaf, loose)) = slot.leaf.take() else { return };
+        let (id, mut near) = (slot.id, core::mem::take(&mut slot.near));
+        self.tree.remove(leaf);
+        if slot.definition.kind == BodyKind::Static {
+            self.find_neighbours(index, &loose, &mut near);
+        }
+        near.iter().for_each(|gone| self.part(id, gone));
+    }
+
+    /// Takes `id` off the list of a neighbour that it is leaving.
+    fn part(&mut self, id: ObjectId, gone: &Near) {
+        let theirs = &mut self.slots[gone.slot as usize].near;
+        let patch = theirs.binary_search_by_key(&id, |near| near.id).ok().and_then(|at| theirs.remove(at).patch);
+        self.patches.free.extend(patch.into_iter().chain(gone.patch));
+    }
+}

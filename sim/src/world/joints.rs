@@ -1,0 +1,102 @@
+//! Carries out edits to joints, and keeps their zeros and turns right when objects are moved.
+
+use alloc::vec::Vec;
+
+use super::store::Store;
+use crate::constants::MAX_LEVER;
+use crate::error::{Error, require};
+use crate::id::{JointId, ObjectId};
+use crate::joint::{Joint, JointKind, Measure, turns_after};
+use crate::math::{Fx, Pose};
+use crate::object::{BodyKind, Motion};
+use crate::range::{check_position, check_rotation, unit, within};
+
+/// Checks a joint for the object `id`, and records its zero if it has none.
+pub(super) fn tie(
+    joint: &mut Joint,
+    id: ObjectId,
+    pose: &Pose,
+    pose_of: impl Fn(Option<ObjectId>) -> Option<Pose>,
+) -> Result<(), Error> {
+    joint.check()?;
+    require(joint.to != Some(id), "to", "must not be the object itself")?;
+    let frame = pose_of(joint.to).ok_or_else(|| Error::NoSuchPartner(joint.to.unwrap_or(id)))?;
+    joint.zero.get_or_insert_with(|| pose.relative_to(&frame));
+    require(joint.to.is_none() || within(joint.far_end(), MAX_LEVER), "to", "must be within 20 km of the joint")
+}
+
+impl Store {
+    pub fn set_joint(&mut self, id: &JointId, joint: &Joint) -> Result<(), Error> {
+        let (mut object, mut joint) = (self.object(id.object)?, joint.clone());
+        tie(&mut joint, id.object, &Motion::of(&object).pose, |partner| self.pose_of(partner))?;
+        object.put_joint(id.name.as_deref(), Some(joint));
+        object.kind = BodyKind::Dynamic;
+        object.check().map(|()| self.replace(id.object, object))
+    }
+
+    pub fn joint(&self, id: &JointId) -> Result<&Joint, Error> {
+        let entry = self.state.entries().get(id.object).ok_or(Error::NoSuchObject(id.object))?;
+        entry.definition.joint(id.name.as_deref()).map(|(joint, _)| joint).ok_or(Error::NoSuchJoint(id.object))
+    }
+
+    pub fn update_joint(&mut self, id: &JointId, change: impl FnOnce(&mut Joint)) -> Result<(), Error> {
+        let old = self.joint(id)?;
+        let mut joint = old.clone();
+        change(&mut joint);
+        require(joint.kind == old.kind, "type", "cannot be updated; set the joint again")?;
+        require(joint.to == old.to, "to", "cannot be updated; set the joint again")?;
+        (joint.zero, joint.turns) = (old.zero, old.turns);
+        if joint == *old { Ok(()) } else { self.set_joint(id, &joint) }
+    }
+
+    pub fn clear_joint(&mut self, id: &JointId) -> Result<(), Error> {
+        let mut object = self.object(id.object)?;
+        object.put_joint(id.name.as_deref(), None);
+        self.replace(id.object, object);
+        Ok(())
+    }
+
+    pub fn carry(&mut self, id: ObjectId, to: &Pose) -> Result<(), Error> {
+        let mut object = self.object(id)?;
+        check_position(to.position, "position")?;
+        check_rotation(to.rotation, "rotation")?;
+        let (from, to) = (Motion::of(&object).pose, Pose::new(to.position, unit(to.rotation)));
+        // With no turn it is a plain shift, which is exact.
+        let turn = (to.rotation != from.rotation).then(|| to.rotation * from.rotation.conjugate());
+        let moved = |point| to.position + turn.map_or(point - from.position, |turn| turn.rotate(point - from.position));
+        for joint in object.all_joints_mut().filter(|joint| joint.to.is_none()) {
+            let rotation = |zero: Pose| turn.map_or(zero.rotation, |turn| unit(turn * unit(zero.rotation)));
+            joint.zero = joint.zero.map(|zero| Pose::new(moved(zero.position), rotation(zero)));
+            joint.to_anchor = joint.to_anchor.map(moved);
+            joint.to_anchor.map_or(Ok(()), |point| check_position(point, "to_anchor"))?;
+        }
+        (object.position, object.rotation) = (to.position, to.rotation);
+        self.keeping_turns(id, |store| store.replace(id, object))
+    }
+
+    /// Makes a change that may turn the object `id`. Each hinge on it is taken to have gone the short way round.
+    pub fn keeping_turns(&mut self, id: ObjectId, change: impl FnOnce(&mut Self)) -> Result<(), Error> {
+        let owners = self.index.holders_of(id).into_iter().chain([id]);
+        let before: Vec<_> = owners.map(|owner| (owner, self.hinge_angles(owner))).collect();
+        change(self);
+        for (owner, before) in before {
+            let laps: Vec<_> =
+                before.into_iter().zip(self.hinge_angles(owner)).map(|(from, to)| turns_after(0, from, to)).collect();
+            if laps.iter().any(|&laps| laps != 0) {
+                let mut object = self.object(owner)?;
+                let hinges = object.all_joints_mut().filter(|joint| joint.kind == JointKind::Hinge);
+                hinges.zip(laps).for_each(|(joint, laps)| joint.turns = joint.turns.saturating_add(laps));
+                self.redefine(owner, object);
+            }
+        }
+        Ok(())
+    }
+
+    fn hinge_angles(&self, id: ObjectId) -> Vec<Fx> {
+        let Some((entry, motion)) = self.state.object(id) else { return Vec::new() };
+        let hinges = entry.definition.held.iter().map(|held| &held.link).filter(|link| link.kind == JointKind::Hinge);
+        hinges
+            .map(|link| Measure::new(link, &motion.pose, &self.pose_of(link.to).unwrap_or_default()).position)
+            .collect()
+    }
+}

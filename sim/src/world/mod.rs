@@ -1,0 +1,239 @@
+//! A world: its state, the one door for edits, and the step.
+
+mod apply;
+mod index;
+mod joints;
+mod outcome;
+mod pool;
+mod step;
+mod store;
+mod verbs;
+mod view;
+
+use alloc::sync::Arc;
+use alloc::vec::Vec;
+use core::fmt;
+
+use self::pool::Pool;
+use self::step::Tick;
+use self::store::Store;
+pub use self::view::{JointReading, ObjectRef};
+use crate::edit::Edit;
+use crate::error::Error;
+use crate::id::{JointId, ObjectId};
+use crate::joint::Joint;
+use crate::settings::Settings;
+use crate::snapshot::Snapshot;
+use crate::solver::{Clock, Simd};
+use crate::state::{Map, Touch};
+
+/// Objects and their joints, stepped in fixed ticks.
+///
+/// ```
+/// use lockjoint_sim::{Joint, Object, Shape, World, fx, vec3};
+///
+/// let mut world = World::new();
+/// let gate = world.spawn(Object::new(Shape::cuboid(vec3!(2, 1, 0.1))).at(vec3!(0, 0.6, 0)))?;
+/// world.set_joint(gate, Joint::hinge().anchor(vec3!(-1, 0, 0)).limits(fx!(0), fx!(120)))?;
+/// world.apply_impulse(gate, vec3!(0, 0, -200))?;
+///
+/// let before = world.save();
+/// world.step();
+/// let predicted = world.hash();
+/// world.restore(&before);
+/// world.step();
+/// assert_eq!(world.hash(), predicted);
+/// # Ok::<(), lockjoint_sim::Error>(())
+/// ```
+#[derive(Clone)]
+pub struct World {
+    store: Store,
+    journal: Option<Vec<Edit>>,
+    simd: Simd,
+    tick: Tick,
+    pool: Pool,
+}
+
+impl World {
+    /// An empty world with the default [`Settings`].
+    pub fn new() -> Self {
+        Self {
+            store: Store::default(),
+            journal: None,
+            simd: Simd::best(),
+            tick: Tick::default(),
+            pool: Pool::default(),
+        }
+    }
+
+    /// An empty world.
+    ///
+    /// # Errors
+    ///
+    /// A setting is out of range.
+    pub fn with_settings(settings: Settings) -> Result<Self, Error> {
+        let mut world = Self::new();
+        world.apply(&Edit::Settings(settings)).map(|_| world)
+    }
+
+    /// Advances by one tick.
+    pub fn step(&mut self) {
+        let Self { store, tick, pool, simd, .. } = self;
+        let settings = store.state.settings;
+        let clock = Clock::new(&settings);
+        let mut shared = pool.take();
+        let frame = Arc::make_mut(&mut shared);
+
+        tick.gather_bodies(store, &clock);
+        tick.wake_touched(store, &clock);
+        let last_contacts = store.state.contacts();
+        tick.find_contacts(&mut store.index, &last_contacts, frame);
+        tick.find_ties(&store.index, &store.state.strains());
+        tick.find_islands();
+        tick.solve(&store.index, &clock, *simd, frame);
+        outcome::note_touches(&last_contacts, frame);
+        tick.settle_joints(store, frame);
+        tick.watch_calm(&settings, frame);
+        tick.publish(store, frame);
+
+        pool.watch(&shared);
+        store.state.set_frame(shared);
+        store.state.loads = Map::Empty;
+        store.state.tick = store.state.tick.saturating_add(1);
+    }
+
+    /// Makes a change, and gives the ids of the objects that it added, in the order given.
+    ///
+    /// # Errors
+    ///
+    /// The edit is refused, and the world is as it was.
+    pub fn apply(&mut self, edit: &Edit) -> Result<Vec<ObjectId>, Error> {
+        let mut spawned = Vec::new();
+        self.store.apply(edit, &mut spawned)?;
+        self.journal.iter_mut().for_each(|journal| journal.push(edit.clone()));
+        Ok(spawned)
+    }
+
+    /// Starts or stops keeping a list of the edits that apply. Stopping discards it.
+    pub fn record_edits(&mut self, record: bool) {
+        self.journal = record.then(|| self.journal.take().unwrap_or_default());
+    }
+
+    /// Takes the edits recorded since the last call.
+    pub fn take_edits(&mut self) -> Vec<Edit> {
+        self.journal.as_mut().map(core::mem::take).unwrap_or_default()
+    }
+
+    /// The state as it is now. This takes constant time.
+    pub fn save(&self) -> Snapshot {
+        Snapshot(self.store.state.clone())
+    }
+
+    /// Returns to a state, from this world or any other. The cost follows what differs.
+    pub fn restore(&mut self, snapshot: &Snapshot) {
+        self.store.restore(&snapshot.0);
+    }
+
+    /// A hash of the whole state. Its cost follows what is awake.
+    pub fn hash(&self) -> u64 {
+        self.store.state.hash()
+    }
+
+    /// The same value as [`Self::hash`], from every object afresh: a check on that one's bookkeeping.
+    pub fn hash_from_scratch(&self) -> u64 {
+        self.store.state.hash_from_scratch()
+    }
+
+    /// The number of steps taken.
+    pub fn tick(&self) -> u64 {
+        self.store.state.tick
+    }
+
+    /// The settings. [`Edit::Settings`] changes them.
+    pub fn settings(&self) -> Settings {
+        self.store.state.settings
+    }
+
+    /// The number of objects.
+    pub fn len(&self) -> usize {
+        self.store.state.len() as usize
+    }
+
+    /// Whether there are no objects.
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+
+    /// The object with this id.
+    pub fn object(&self, id: ObjectId) -> Option<ObjectRef<'_>> {
+        self.store.state.object(id).map(|(entry, motion)| ObjectRef { id, entry, motion })
+    }
+
+    /// Every object, in id order.
+    pub fn objects(&self) -> impl Iterator<Item = ObjectRef<'_>> {
+        let state = &self.store.state;
+        state.entries().iter().filter_map(|(id, entry)| Some(ObjectRef { id, entry, motion: state.motion(id, entry)? }))
+    }
+
+    /// The objects with this name, in id order. It looks at every object, so keep the ids that you need each tick.
+    pub fn named(&self, name: &str) -> impl Iterator<Item = ObjectRef<'_>> {
+        self.objects().filter(move |object| object.name() == Some(name))
+    }
+
+    /// A joint exactly as it was set, with its zero and turns.
+    pub fn joint(&self, id: impl Into<JointId>) -> Option<Joint> {
+        self.store.joint(&id.into()).ok().cloned()
+    }
+
+    /// A joint's position, speed and load.
+    pub fn joint_reading(&self, id: impl Into<JointId>) -> Option<JointReading> {
+        JointReading::new(&self.store.state, &id.into())
+    }
+
+    /// The touches that began or ended in the last step, in id order.
+    pub fn touches(&self) -> &[Touch] {
+        &self.store.state.frame().touches
+    }
+
+    /// The joints that broke in the last step, in id order.
+    pub fn broken_joints(&self) -> &[JointId] {
+        &self.store.state.frame().broken
+    }
+
+    /// Allows the solver to use SIMD instructions, as it does by default, or keeps it to the scalar path. The bits are
+    /// the same either way.
+    pub fn set_simd(&mut self, allowed: bool) {
+        self.simd = if allowed { Simd::best() } else { Simd::Scalar };
+    }
+
+    /// The instructions in use, such as `avx2` or `scalar`.
+    pub fn simd(&self) -> &'static str {
+        self.simd.name()
+    }
+
+    /// How many objects and tree nodes this world has visited, for tests of what an operation costs. Not a stable API.
+    #[doc(hidden)]
+    pub fn work(&self) -> u64 {
+        self.store.index.work
+    }
+}
+
+impl Default for World {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl From<&Snapshot> for World {
+    fn from(snapshot: &Snapshot) -> Self {
+        let mut world = Self::new();
+        world.restore(snapshot);
+        world
+    }
+}
+
+impl fmt::Debug for World {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("World").field("tick", &self.tick()).field("objects", &self.len()).finish_non_exhaustive()
+    }
+}

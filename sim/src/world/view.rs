@@ -1,0 +1,155 @@
+//! Reading objects and joints.
+
+use crate::id::{JointId, ObjectId};
+use crate::joint::{JointKind, Measure};
+use crate::math::{Fx, Pose, Quat, Vec3};
+use crate::object::{BodyKind, Motion, Object, Value};
+use crate::shape::Shape;
+use crate::state::{Entry, State};
+
+/// An object in a world, borrowed.
+#[derive(Clone, Copy, Debug)]
+pub struct ObjectRef<'a> {
+    pub(super) id: ObjectId,
+    pub(super) entry: &'a Entry,
+    pub(super) motion: &'a Motion,
+}
+
+impl<'a> ObjectRef<'a> {
+    /// Its id.
+    pub fn id(&self) -> ObjectId {
+        self.id
+    }
+
+    /// Its name.
+    pub fn name(&self) -> Option<&'a str> {
+        self.entry.definition.name()
+    }
+
+    /// Its geometry.
+    pub fn shape(&self) -> &'a Shape {
+        self.entry.definition.shape()
+    }
+
+    /// What moves it.
+    pub fn kind(&self) -> BodyKind {
+        self.entry.definition.kind
+    }
+
+    /// Of its origin, in metres.
+    pub fn position(&self) -> Vec3 {
+        self.motion.pose.position
+    }
+
+    /// Its orientation.
+    pub fn rotation(&self) -> Quat {
+        self.motion.pose.rotation
+    }
+
+    /// Its position and rotation.
+    pub fn pose(&self) -> Pose {
+        self.motion.pose
+    }
+
+    /// Of its centre of mass, in m/s.
+    pub fn velocity(&self) -> Vec3 {
+        self.motion.velocity
+    }
+
+    /// In degrees a second, in the world's frame.
+    pub fn angular_velocity(&self) -> Vec3 {
+        self.motion.angular_velocity
+    }
+
+    /// In kilograms: as given, or else from its density.
+    pub fn mass(&self) -> Fx {
+        self.entry.definition.mass
+    }
+
+    /// Whether it is a dynamic body in a sleeping island.
+    pub fn is_asleep(&self) -> bool {
+        self.entry.rest.is_some_and(|rest| rest.island.is_some())
+    }
+
+    /// One of the game's own properties.
+    pub fn data(&self, key: &str) -> Option<&'a Value> {
+        self.entry.definition.data(key)
+    }
+
+    /// Its script's source text.
+    pub fn script(&self) -> Option<&'a str> {
+        self.entry.definition.script()
+    }
+
+    /// A copy of all its properties.
+    pub fn to_object(&self) -> Object {
+        self.entry.definition.to_object(self.motion)
+    }
+}
+
+/// Where a joint stands, how fast it moves, and what it carried in the last step.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct JointReading {
+    position: Option<Fx>,
+    wrapped_angle: Option<Fx>,
+    speed: Option<Fx>,
+    force: Vec3,
+    torque: Vec3,
+}
+
+impl JointReading {
+    pub(super) fn new(state: &State, id: &JointId) -> Option<Self> {
+        let (entry, a) = state.object(id.object)?;
+        let (_, held) = entry.definition.joint(id.name.as_deref())?;
+        let b = match held.link.to.and_then(|id| state.object(id)) {
+            Some((partner, motion)) if partner.rest.is_none() => *motion,
+            partner => partner.map_or(Motion::NONE, |(_, motion)| Motion::at(motion.pose)),
+        };
+        let measure = Measure::new(&held.link, &a.pose, &b.pose);
+        let speed_at =
+            |motion: &Motion, lever| motion.velocity + motion.angular_velocity.map(Fx::to_radians).cross(lever);
+        let speed_along =
+            |direction: Vec3, lever_b| direction.dot(speed_at(a, measure.lever_a) - speed_at(&b, lever_b));
+        let wrapped_angle = (held.link.kind == JointKind::Hinge).then(|| measure.position.to_degrees());
+        let (position, speed) = match held.link.kind {
+            JointKind::Hinge => Some((
+                measure.position.to_degrees() + Fx::from_int(360) * held.link.turns,
+                measure.axes.x.dot(a.angular_velocity - b.angular_velocity),
+            )),
+            JointKind::Slider => Some((measure.position, speed_along(measure.axes.x, measure.lever_b + measure.gap))),
+            JointKind::Rope | JointKind::Spring => {
+                Some((measure.position, speed_along(measure.gap.normalize().unwrap_or_default(), measure.lever_b)))
+            }
+            JointKind::Ball | JointKind::Weld => None,
+        }
+        .unzip();
+        let (force, torque) =
+            state.strain(id.object, held.key).map(|strain| (strain.force, strain.torque)).unwrap_or_default();
+        Some(Self { position, wrapped_angle, speed, force, torque })
+    }
+
+    /// A hinge's total angle in degrees, a slider's offset, or a rope's or spring's span. Other kinds have none.
+    pub fn position(&self) -> Option<Fx> {
+        self.position
+    }
+
+    /// A hinge's angle within ±180°.
+    pub fn wrapped_angle(&self) -> Option<Fx> {
+        self.wrapped_angle
+    }
+
+    /// How fast [`Self::position`] is changing, per second.
+    pub fn speed(&self) -> Option<Fx> {
+        self.speed
+    }
+
+    /// The mean force on the object over the last step, in N and the world's frame. Motors and limits count.
+    pub fn force(&self) -> Vec3 {
+        self.force
+    }
+
+    /// The mean torque on the object about its anchor, in N·m.
+    pub fn torque(&self) -> Vec3 {
+        self.torque
+    }
+}
