@@ -4,6 +4,8 @@
 #![deny(clippy::float_arithmetic)]
 
 extern crate alloc;
+#[cfg(feature = "scene")]
+extern crate std;
 
 mod collide;
 mod constants;
@@ -15,6 +17,8 @@ mod joint;
 mod math;
 mod object;
 mod range;
+#[cfg(feature = "scene")]
+pub mod scene;
 mod sets;
 mod settings;
 mod shape;

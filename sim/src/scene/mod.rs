@@ -1,0 +1,102 @@
+//! Scene files: a world and timed events, as JSON that people write.
+//!
+//! ```
+//! use lockjoint_sim::scene::Scene;
+//!
+//! let scene: Scene = r#"{
+//!     "world": { "gravity": [0, 0, 0] },
+//!     "objects": [{ "name": "ball", "shape": { "type": "sphere", "radius": 0.5 }, "dynamic": true, "mass": 2 }],
+//!     "events": [{ "tick": 10, "object": "ball", "impulse": [6, 0, 0] }],
+//! }"#
+//! .parse()?;
+//! let mut world = scene.world();
+//! while world.tick() < 70 {
+//!     for event in scene.events_at(world.tick()) {
+//!         world.apply(event.edit())?;
+//!     }
+//!     world.step();
+//! }
+//! // One second at 3 m/s.
+//! assert_eq!(world.named("ball").next().unwrap().position().x.round().to_int(), 3);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod diagnostic;
+mod events;
+mod joint;
+mod json;
+mod names;
+mod object;
+mod read;
+mod spawn;
+mod text;
+mod write;
+
+use std::path::Path;
+use std::prelude::rust_2024::*;
+use std::str::FromStr;
+
+pub use diagnostic::Diagnostic;
+pub use events::Event;
+pub use write::to_json;
+
+use crate::{Snapshot, World};
+
+/// A starting world and what happens to it later.
+#[derive(Clone)]
+pub struct Scene {
+    start: Snapshot,
+    events: Vec<Event>,
+    warnings: Vec<Diagnostic>,
+}
+
+impl Scene {
+    /// Reads a scene file in UTF-8 or UTF-16. Files that it names are looked for beside it.
+    pub fn load(path: impl AsRef<Path>) -> Result<Self, Diagnostic> {
+        let path = path.as_ref();
+        let file = path.display().to_string();
+        Self::read(&file, &text::read(path)?, path.parent())
+    }
+
+    fn read(file: &str, text: &str, folder: Option<&Path>) -> Result<Self, Diagnostic> {
+        let contents = read::scene(text, folder).map_err(|fault| fault.error_in(file, text))?;
+        let warnings = contents.warnings.into_iter().map(|fault| fault.warning_in(file, text)).collect();
+        Ok(Self { start: contents.start, events: contents.events, warnings })
+    }
+
+    /// A new world in the scene's starting state.
+    pub fn world(&self) -> World {
+        World::from(&self.start)
+    }
+
+    /// Every event, by tick and then in the order of the file.
+    pub fn events(&self) -> &[Event] {
+        &self.events
+    }
+
+    /// The events to apply to state `tick`, before stepping it.
+    pub fn events_at(&self, tick: u64) -> &[Event] {
+        let from_tick = &self.events[self.events.partition_point(|event| event.tick() < tick)..];
+        &from_tick[..from_tick.partition_point(|event| event.tick() == tick)]
+    }
+
+    /// What was accepted but is probably a mistake: the first 20 such places.
+    pub fn warnings(&self) -> &[Diagnostic] {
+        &self.warnings
+    }
+}
+
+/// Reads a scene from text. Such a scene has no folder, so it cannot name other files.
+impl FromStr for Scene {
+    type Err = Diagnostic;
+
+    fn from_str(text: &str) -> Result<Self, Diagnostic> {
+        Self::read("<scene>", text.trim_start_matches('\u{feff}'), None)
+    }
+}
+
+impl std::fmt::Debug for Scene {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Scene").field("hash", &self.start.hash()).field("events", &self.events.len()).finish()
+    }
+}

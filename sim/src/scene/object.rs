@@ -1,0 +1,212 @@
+//! An object's own keys. One reader serves both an entry of `objects` and an event's `set`.
+
+use std::format;
+use std::path::Path;
+use std::prelude::rust_2024::*;
+
+use jsonc_parser::ast::Value as Json;
+
+use super::diagnostic::{Fault, Result, quoted};
+use super::json::{Fields, Node};
+use super::names::Names;
+use super::text;
+use crate::{BodyKind, Fx, Property, Quat, Shape, Value, Vec3, fx};
+
+/// The keys of an object, after `motor` and before `id`: `set` has the first but not the last.
+const KEYS: [&str; 26] = [
+    "motor",
+    "name",
+    "shape",
+    "position",
+    "rotation",
+    "dynamic",
+    "kinematic",
+    "mass",
+    "density",
+    "velocity",
+    "angular_velocity",
+    "friction",
+    "restitution",
+    "linear_damping",
+    "angular_damping",
+    "gravity_scale",
+    "collide",
+    "layers",
+    "mask",
+    "can_sleep",
+    "sensor",
+    "joint",
+    "joints",
+    "data",
+    "script",
+    "id",
+];
+const MAX_WARNINGS: usize = 20;
+
+/// What reading one object needs to know of the rest of the file.
+#[derive(Default)]
+pub(super) struct Reader<'a> {
+    pub names: Names<'a>,
+    pub warnings: Vec<Fault>,
+    folder: Option<&'a Path>,
+    script_bytes: u64,
+}
+
+pub(super) fn object_fields(node: Node) -> Result<Fields> {
+    node.fields("an object", &KEYS[1..])
+}
+
+pub(super) fn set_fields(node: Node) -> Result<Fields> {
+    node.fields("`set`", &KEYS[..KEYS.len() - 1])
+}
+
+impl<'a> Reader<'a> {
+    pub fn in_folder(folder: Option<&'a Path>) -> Self {
+        Self { folder, ..Self::default() }
+    }
+
+    pub fn warn(&mut self, fault: Fault) {
+        if self.warnings.len() < MAX_WARNINGS {
+            self.warnings.push(fault);
+        }
+    }
+
+    /// The property under this key, if it is one that stands for exactly one.
+    pub fn property(&mut self, node: Node) -> Result<Option<Property>> {
+        let optional = node.present();
+        Ok(Some(match node.key {
+            "name" => Property::Name(optional.map(Node::text).transpose()?.map(String::from)),
+            "shape" => Property::Shape(shape(node)?),
+            "position" => Property::Position(node.vector()?),
+            "rotation" => Property::Rotation(self.rotation(node)?),
+            "mass" => Property::Mass(optional.map(Node::number).transpose()?),
+            "density" => Property::Density(node.number()?),
+            "velocity" => Property::Velocity(node.vector()?),
+            "angular_velocity" => Property::AngularVelocity(node.vector()?),
+            "friction" => Property::Friction(node.number()?),
+            "restitution" => Property::Restitution(node.number()?),
+            "linear_damping" => Property::LinearDamping(node.number()?),
+            "angular_damping" => Property::AngularDamping(node.number()?),
+            "gravity_scale" => Property::GravityScale(node.number()?),
+            "collide" => Property::Collide(node.flag()?),
+            "layers" => Property::Layers(node.integer()?),
+            "mask" => Property::Mask(node.integer()?),
+            "can_sleep" => Property::CanSleep(node.flag()?),
+            "script" => Property::Script(optional.map(|node| self.script(node)).transpose()?),
+            "sensor" if node.flag()? => {
+                return Err(node
+                    .fault("sensors are not supported in this version")
+                    .help(r#"remove `sensor`; "collide": false lets things pass through"#));
+            }
+            _ => return Ok(None),
+        }))
+    }
+
+    /// Three angles or a quaternion. A unit quaternion keeps its bits, so that a saved world loads exactly.
+    pub fn rotation(&mut self, node: Node) -> Result<Quat> {
+        const WANTED: &str = "three angles in degrees or a quaternion [x, y, z, w]";
+        if node.items(WANTED)?.len() == 3 {
+            return Ok(Quat::from_euler(node.vector()?));
+        }
+        let [x, y, z, w] = node.numbers(WANTED)?;
+        let given = Quat::from_xyzw(x, y, z, w);
+        if given.is_unit() {
+            return Ok(given);
+        }
+        let unit = given.normalize();
+        let unit =
+            unit.ok_or_else(|| node.fault("a quaternion cannot be all zeros").help("no turn is [0, 0, 0, 1]"))?;
+        if (x * x + y * y + z * z + w * w - Fx::ONE).abs() > fx!(0.05) {
+            self.warn(
+                node.fault("this quaternion is far from length 1, and was scaled to it")
+                    .help("four numbers are a quaternion [x, y, z, w], not an axis and an angle; three are degrees"),
+            );
+        }
+        Ok(unit)
+    }
+
+    fn script(&mut self, node: Node) -> Result<String> {
+        let source = match node.value {
+            Json::StringLit(text) => text.value.to_string(),
+            Json::Object(_) => self.file(node.fields("a script", &["file"])?.required("file", r#""door.lua""#)?)?,
+            _ => return Err(node.mismatch(r#"source text or { "file": PATH }"#)),
+        };
+        if self.script_bytes == 0 && !source.is_empty() {
+            self.warn(node.fault("scripts are stored with their objects, but this version does not run them"));
+        }
+        self.script_bytes += source.len() as u64;
+        if self.script_bytes > text::MAX_BYTES {
+            return Err(node.fault(format!("the scripts add up to more than {} MiB", text::MAX_BYTES >> 20)));
+        }
+        Ok(source)
+    }
+
+    fn file(&self, node: Node) -> Result<String> {
+        let name = node.text()?;
+        let folder = self.folder.ok_or_else(|| node.fault("a scene that is not in a file cannot name other files"))?;
+        let path = folder.join(name.replace('\\', "/"));
+        if !path.is_file() {
+            return Err(node
+                .fault(format!("there is no file {}", quoted(name)))
+                .help("paths start at the scene's folder"));
+        }
+        let text = text::read(&path).map_err(|error| node.fault(error.to_string()))?;
+        // Git changes line ends on checkout, and the source is part of the world's hash.
+        Ok(text.replace("\r\n", "\n"))
+    }
+}
+
+/// The kind that `dynamic` and `kinematic` ask for, of an object that is now `current`.
+pub(super) fn kind(fields: Fields, current: BodyKind) -> Result<BodyKind> {
+    Ok(match (fields.optional("dynamic", Node::flag)?, fields.optional("kinematic", Node::flag)?, current) {
+        (Some(true), Some(true), _) => {
+            let node = fields.get("kinematic").unwrap_or(fields.node);
+            return Err(node.fault("an object cannot be both `dynamic` and `kinematic`").help("remove one of them"));
+        }
+        (Some(true), ..) => BodyKind::Dynamic,
+        (_, Some(true), _) => BodyKind::Kinematic,
+        (Some(false), _, BodyKind::Dynamic) | (_, Some(false), BodyKind::Kinematic) => BodyKind::Static,
+        _ => current,
+    })
+}
+
+/// The entries of `data`, with `None` for each `null`.
+pub(super) fn data(fields: Fields) -> Result<Vec<(String, Option<Value>)>> {
+    let Some(map) = fields.optional("data", Node::map)? else { return Ok(Vec::new()) };
+    let value = |node: Node| match node.value {
+        Json::BooleanLit(flag) => Ok(Some(Value::Bool(flag.value))),
+        Json::NumberLit(_) => Ok(Some(Value::Number(node.number()?))),
+        Json::StringLit(text) => Ok(Some(Value::Text(text.value.to_string()))),
+        Json::Array(_) => Ok(Some(Value::Vector(node.vector()?))),
+        Json::NullKeyword(_) => Ok(None),
+        Json::Object(_) => Err(node.mismatch("true, false, a number, a vector or text")),
+    };
+    map.iter().map(|node| Ok((node.key.into(), value(node)?))).collect()
+}
+
+pub(super) fn shape(node: Node) -> Result<Shape> {
+    const TYPES: [&str; 3] = ["box", "sphere", "capsule"];
+    const KEYS: [&str; 4] = ["type", "size", "radius", "height"];
+    let map = node.map().map_err(|fault| fault.help(r#"a shape is like { "type": "box", "size": [1, 1, 1] }"#))?;
+    let named = match map.get("type") {
+        Some(named) => named,
+        None => node.fields("a shape", &KEYS)?.required("type", r#""box", "sphere" or "capsule""#)?,
+    };
+    match named.word()?.as_str() {
+        "box" => {
+            let size: Vec3 = node.fields("a box", &["type", "size"])?.required("size", "[1, 1, 1]")?.vector()?;
+            Ok(Shape::cuboid(size))
+        }
+        "sphere" => {
+            Ok(Shape::sphere(node.fields("a sphere", &["type", "radius"])?.required("radius", "0.5")?.number()?))
+        }
+        "capsule" => {
+            let fields = node.fields("a capsule", &["type", "radius", "height"])?;
+            Ok(Shape::capsule(fields.required("radius", "0.25")?.number()?, fields.required("height", "1")?.number()?))
+        }
+        other @ ("cylinder" | "hull" | "compound" | "mesh" | "heightfield") => Err(named
+            .fault(format!("the `{other}` shape is not supported in this version"))
+            .help("use a box, a sphere or a capsule")),
+        other => Err(named.fault(format!("there is no shape {}", quoted(other))).choose_from(other, &TYPES)),
+    }
+}

@@ -1,0 +1,42 @@
+//! A whole scene: its settings, the ids of its objects, the starting world, then the events.
+
+use std::path::Path;
+use std::prelude::rust_2024::*;
+
+use super::diagnostic::{Fault, Result};
+use super::events::{self, Event};
+use super::json::{self, Node};
+use super::object::{Reader, object_fields};
+use super::spawn::{self, Ids};
+use crate::{Settings, Snapshot, World};
+
+pub(super) struct Contents {
+    pub start: Snapshot,
+    pub events: Vec<Event>,
+    pub warnings: Vec<Fault>,
+}
+
+pub(super) fn scene(text: &str, folder: Option<&Path>) -> Result<Contents> {
+    let root = json::parse(text)?;
+    let scene = Node { key: "scene", value: &root }.fields("a scene", &["world", "objects", "events", "$schema"])?;
+    let mut world = scene.optional("world", empty_world)?.unwrap_or_default();
+    let list = scene.required("objects", "[ ... ]")?;
+    let objects = list.items("a list, [ ... ]")?.map(object_fields).collect::<Result<Vec<_>>>()?;
+    let timeline = scene.optional("events", events::timeline)?.unwrap_or_default();
+
+    let mut ids = Ids::given_in(objects.iter().copied().chain(timeline.iter().filter_map(|entry| entry.spawn)))?;
+    let mut reader = Reader::in_folder(folder);
+    spawn::insert(&mut reader, &mut ids, &mut world, list, &objects)?;
+    let start = world.save();
+    let events = events::rehearse(&mut reader, &mut ids, &mut world, &timeline)?;
+    Ok(Contents { start, events, warnings: reader.warnings })
+}
+
+fn empty_world(node: Node) -> Result<World> {
+    let fields = node.fields("`world`", &["tick_rate", "gravity", "sleep"])?;
+    let mut settings = Settings::default();
+    settings.tick_rate = fields.optional("tick_rate", Node::integer)?.unwrap_or(settings.tick_rate);
+    settings.gravity = fields.optional("gravity", Node::vector)?.unwrap_or(settings.gravity);
+    settings.sleep = fields.optional("sleep", Node::flag)?.unwrap_or(settings.sleep);
+    World::with_settings(settings).map_err(|error| node.refused(&error))
+}

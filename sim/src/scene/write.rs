@@ -1,0 +1,161 @@
+//! A world's properties as a scene in plain JSON. Defaults are left out, and every number reads back to its bits.
+
+use std::fmt::{self, Display, Write};
+use std::format;
+use std::prelude::rust_2024::*;
+
+use crate::{BodyKind, Drive, Geometry, Joint, Motor, Object, ObjectId, Quat, Shape, Value, Vec3, World};
+
+/// The settings and objects of `world` as a scene file, an object to a line.
+///
+/// Loading it gives the same properties bit for bit, each joint's zero and turns among them. It does not hold the tick,
+/// contacts or sleep timers: only a [`Snapshot`](crate::Snapshot) continues exactly.
+pub fn to_json(world: &World) -> String {
+    let settings = world.settings();
+    let header = Map::default()
+        .with("tick_rate", settings.tick_rate)
+        .with("gravity", vector(settings.gravity))
+        .with("sleep", settings.sleep);
+    let lines: Vec<_> = world.objects().map(|each| format!("\n    {}", object(each.id(), &each.to_object()))).collect();
+    format!("{{\n  \"world\": {header},\n  \"objects\": [{}\n  ]\n}}\n", lines.join(","))
+}
+
+fn object(id: ObjectId, object: &Object) -> Map {
+    let usual = Object::new(object.shape.clone());
+    let unusual_vector = |value, usual| unless(value, usual).map(vector);
+    let is_static = object.kind == BodyKind::Static;
+    let could_mislead = object.mass.is_some() || [object.velocity, object.angular_velocity] != [Vec3::ZERO; 2];
+    // Saying that it is static on purpose keeps the reader from warning.
+    let dynamic = (object.kind == BodyKind::Dynamic || is_static && could_mislead).then_some(!is_static);
+    let joints = object.joints.iter().fold(Map::default(), |map, (name, each)| map.with(name, joint(each)));
+    let data = object.data.iter().fold(Map::default(), |map, (key, each)| map.with(key, value(each)));
+    Map::default()
+        .with("id", id.get())
+        .maybe("name", object.name.as_deref().map(Text))
+        .with("shape", shape(&object.shape))
+        .maybe("position", unusual_vector(object.position, usual.position))
+        .maybe("rotation", unless(object.rotation, usual.rotation).map(quaternion))
+        .maybe("dynamic", dynamic)
+        .maybe("kinematic", (object.kind == BodyKind::Kinematic).then_some(true))
+        .maybe("mass", object.mass)
+        .maybe("density", unless(object.density, usual.density))
+        .maybe("velocity", unusual_vector(object.velocity, usual.velocity))
+        .maybe("angular_velocity", unusual_vector(object.angular_velocity, usual.angular_velocity))
+        .maybe("friction", unless(object.friction, usual.friction))
+        .maybe("restitution", unless(object.restitution, usual.restitution))
+        .maybe("linear_damping", unless(object.linear_damping, usual.linear_damping))
+        .maybe("angular_damping", unless(object.angular_damping, usual.angular_damping))
+        .maybe("gravity_scale", unless(object.gravity_scale, usual.gravity_scale))
+        .maybe("collide", unless(object.collide, usual.collide))
+        .maybe("layers", unless(object.layers, usual.layers))
+        .maybe("mask", unless(object.mask, usual.mask))
+        .maybe("can_sleep", unless(object.can_sleep, usual.can_sleep))
+        .maybe("joint", object.joint.as_ref().map(joint))
+        .maybe("joints", unless(joints, Map::default()))
+        .maybe("data", unless(data, Map::default()))
+        .maybe("script", object.script.as_deref().map(Text))
+}
+
+fn shape(shape: &Shape) -> Map {
+    let of_type = |name| Map::default().with("type", Text(name));
+    match shape.geometry() {
+        Geometry::Cuboid { size } => of_type("box").with("size", vector(size)),
+        Geometry::Sphere { radius } => of_type("sphere").with("radius", radius),
+        Geometry::Capsule { radius, height } => of_type("capsule").with("radius", radius).with("height", height),
+    }
+}
+
+fn joint(joint: &Joint) -> Map {
+    let zero = joint
+        .zero
+        .map(|zero| Map::default().with("position", vector(zero.position)).with("rotation", quaternion(zero.rotation)));
+    Map::default()
+        .with("type", Text(joint.kind.name()))
+        .maybe("to", joint.to.map(ObjectId::get))
+        .maybe("anchor", unless(joint.anchor, Vec3::ZERO).map(vector))
+        .maybe("axis", joint.axis.map(vector))
+        .maybe("min", joint.min)
+        .maybe("max", joint.max)
+        .maybe("swing", joint.swing)
+        .maybe("motor", joint.motor.as_ref().map(motor))
+        .maybe("force", joint.force)
+        .maybe("length", joint.length)
+        .maybe("stiffness", joint.stiffness)
+        .maybe("damping", joint.damping)
+        .maybe("to_anchor", joint.to_anchor.map(vector))
+        .maybe("collide", joint.collide)
+        .maybe("break_force", joint.break_force)
+        .maybe("break_torque", joint.break_torque)
+        .maybe("zero", zero)
+        .maybe("turns", unless(joint.turns, 0))
+}
+
+fn motor(motor: &Motor) -> Map {
+    let driven = match motor.drive {
+        Drive::Speed(speed) => Map::default().with("speed", speed),
+        Drive::Spin(spin) => Map::default().with("speed", vector(spin)),
+        Drive::Target(target) => Map::default().with("target", target),
+        Drive::Rotation(target) => Map::default().with("target", quaternion(target)),
+    };
+    driven.maybe("stiffness", motor.stiffness).maybe("damping", motor.damping)
+}
+
+fn value(value: &Value) -> String {
+    match value {
+        Value::Bool(flag) => flag.to_string(),
+        Value::Number(number) => number.to_string(),
+        Value::Vector(v) => vector(*v),
+        Value::Text(text) => Text(text).to_string(),
+    }
+}
+
+fn vector(v: Vec3) -> String {
+    format!("[{}, {}, {}]", v.x, v.y, v.z)
+}
+
+fn quaternion(q: Quat) -> String {
+    format!("[{}, {}, {}, {}]", q.x, q.y, q.z, q.w)
+}
+
+fn unless<T: PartialEq>(value: T, usual: T) -> Option<T> {
+    (value != usual).then_some(value)
+}
+
+/// A JSON object on one line.
+#[derive(Default, PartialEq)]
+struct Map(Vec<String>);
+
+impl Map {
+    fn with(mut self, key: &str, value: impl Display) -> Self {
+        self.0.push(format!("{}: {value}", Text(key)));
+        self
+    }
+
+    fn maybe(self, key: &str, value: Option<impl Display>) -> Self {
+        value.into_iter().fold(self, |map, value| map.with(key, value))
+    }
+}
+
+impl Display for Map {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{{ {} }}", self.0.join(", "))
+    }
+}
+
+/// A JSON string.
+struct Text<'a>(&'a str);
+
+impl Display for Text<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_char('"')?;
+        for c in self.0.chars() {
+            match c {
+                '"' | '\\' => write!(f, "\\{c}")?,
+                '\n' => f.write_str("\\n")?,
+                c if c.is_control() => write!(f, "\\u{:04x}", u32::from(c))?,
+                c => f.write_char(c)?,
+            }
+        }
+        f.write_char('"')
+    }
+}
