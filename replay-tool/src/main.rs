@@ -1,3 +1,5 @@
 //! The `lockjoint` command.
 
-fn main() {}
+fn main() -> std::process::ExitCode {
+    lockjoint_replay::run(std::env::args_os())
+}

@@ -1,0 +1,63 @@
+//! `lockjoint bench`: what a scene costs on this machine.
+
+use std::path::PathBuf;
+
+use serde_json::json;
+
+use crate::console::{Console, Progress};
+use crate::failure::{Exit, Result};
+use crate::measure::{Figures, MEASURED_TICKS, Meter, Ours};
+use crate::report::{Table, count};
+use crate::{files, stage};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// The scene file
+    scene: PathBuf,
+}
+
+pub fn execute(args: &Args, console: &mut Console) -> Result<Exit> {
+    let scene = files::scene(&args.scene)?;
+    if cfg!(debug_assertions) {
+        crate::console::warn("this is a debug build, which is slower than a release build");
+    }
+    let events = stage::timed_edits(&scene);
+    let start = || Ours { world: stage::prepared(scene.world()), events: &events };
+    let mut meter = Meter::new(start, 1);
+    let mut progress = Progress::new("measuring", MEASURED_TICKS.end);
+    while let Some(tick) = meter.advance() {
+        progress.reach(tick);
+    }
+    drop(progress);
+
+    let world = start().world;
+    let Figures { step_ms, save_ms, restore_ms, hash_ms, full_frame_ms, corrected_frame_ms, snapshot_bytes } =
+        meter.figures();
+    let json = || {
+        json!({
+            "step_ms": step_ms, "save_ms": save_ms, "restore_ms": restore_ms, "hash_ms": hash_ms,
+            "full_frame_ms": full_frame_ms, "corrected_frame_ms": corrected_frame_ms,
+            "snapshot_bytes": snapshot_bytes, "simd": world.simd(), "objects": world.len(),
+        })
+    };
+    console.result(json, || {
+        let rows = [
+            ("step", step_ms, ""),
+            ("save", save_ms, ""),
+            ("restore", restore_ms, ""),
+            ("hash", hash_ms, ""),
+            ("full frame", full_frame_ms, "restore 7 ticks back, 8 x (step, save), hash"),
+            ("corrected frame", corrected_frame_ms, "the same, with a late impulse on one body"),
+        ];
+        let mut table = Table::new(["", ">ms", ""]);
+        for (name, ms, note) in rows {
+            table.row([name.into(), format!("{ms:.4}"), note.into()]);
+        }
+        let (objects, simd) = (count(world.len() as u64, "object"), world.simd());
+        let (first, last) = (MEASURED_TICKS.start, MEASURED_TICKS.end);
+        format!(
+            "{objects}, SIMD {simd}, medians over ticks {first} to {last}\n{table}\nsnapshot: {snapshot_bytes} bytes"
+        )
+    });
+    Ok(Exit::Agreed)
+}

@@ -1,0 +1,12 @@
+//! One file for each command: its arguments, and an `execute` that carries it out.
+
+pub mod bench;
+pub mod run;
+pub mod synctest;
+
+/// The most ticks that a command takes: over two years at 60 a second.
+const MAX_TICKS: u64 = u32::MAX as u64;
+
+fn ticks_from(least: u64) -> clap::builder::RangedU64ValueParser {
+    clap::value_parser!(u64).range(least..=MAX_TICKS)
+}

@@ -1,0 +1,146 @@
+//! `lockjoint synctest`: a world that rolls back and one that is reloaded from bytes must match one that only steps.
+
+use std::collections::VecDeque;
+use std::path::PathBuf;
+
+use lockjoint_sim::scene::Scene;
+use lockjoint_sim::{Difference, Snapshot, World};
+use serde::Serialize;
+use serde_json::json;
+
+use crate::console::{Console, Progress};
+use crate::failure::{Exit, Result};
+use crate::report::changes::{self, Change};
+use crate::report::{count, hex};
+use crate::{files, stage};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// The scene file
+    scene: PathBuf,
+    /// How many ticks to test
+    #[arg(long, value_name = "N", value_parser = super::ticks_from(1))]
+    ticks: u64,
+    /// How many ticks each rollback goes back
+    #[arg(long, value_name = "D", default_value_t = 8, value_parser = clap::value_parser!(u16).range(1..=1000))]
+    depth: u16,
+}
+
+pub fn execute(args: &Args, console: &mut Console) -> Result<Exit> {
+    let scene = files::scene(&args.scene)?;
+    let mut test = Test::new(&scene, args.depth.into());
+    let mut progress = Progress::new("testing", args.ticks);
+    let outcome = (1..=args.ticks).try_for_each(|done| test.tick().map(|()| progress.reach(done)));
+    drop(progress);
+
+    let Err(Mismatch { tick, check, differences }) = outcome else {
+        let (ticks, depth, hash) = (args.ticks, args.depth, hex(test.straight.hash()));
+        console.result(
+            || json!({ "same": true, "tick": ticks, "depth": depth, "hash": hash }),
+            || {
+                format!(
+                    "{} agreed, each rolled back by {depth} and reloaded from bytes; hash {hash}",
+                    count(ticks, "tick")
+                )
+            },
+        );
+        return Ok(Exit::Agreed);
+    };
+    console.result(
+        || Report { same: false, tick, check, changes: changes::json(&differences) },
+        || format!("state {tick} differs after {check}\n{}", changes::text(&differences, ["straight", "tested"])),
+    );
+    Ok(Exit::Diverged)
+}
+
+#[derive(Serialize)]
+struct Report<'a> {
+    same: bool,
+    tick: u64,
+    check: &'a str,
+    changes: Vec<Change<'a>>,
+}
+
+struct Mismatch {
+    tick: u64,
+    check: &'static str,
+    differences: Vec<Difference>,
+}
+
+struct Test<'a> {
+    scene: &'a Scene,
+    depth: usize,
+    straight: World,
+    rolled: World,
+    loaded: World,
+    /// Recent states, oldest first: the straight world's, and the rolled world's own saves.
+    history: VecDeque<(Snapshot, Snapshot)>,
+    /// The straight world's last state.
+    bytes: Vec<u8>,
+}
+
+impl<'a> Test<'a> {
+    fn new(scene: &'a Scene, depth: usize) -> Self {
+        let [straight, rolled, loaded] = [(); 3].map(|()| stage::prepared(scene.world()));
+        let (history, bytes) = ([(straight.save(), rolled.save())].into(), straight.save().to_bytes());
+        Self { scene, depth, straight, rolled, loaded, history, bytes }
+    }
+
+    fn tick(&mut self) -> Result<(), Mismatch> {
+        let advance = |world: &mut World| stage::advance(self.scene, world, |_, _| {});
+        advance(&mut self.straight);
+        let state = self.straight.save();
+        let earlier_bytes = std::mem::replace(&mut self.bytes, state.to_bytes());
+        expect(state.hash() == state.hash_from_scratch(), "hashing from scratch", &state, &state)?;
+
+        advance(&mut self.rolled);
+        self.history.push_back((state.clone(), self.rolled.save()));
+        if self.history.len() > self.depth + 1 {
+            self.history.pop_front();
+        }
+        self.rolled.restore(&self.history[0].1);
+        for (wanted, saved) in self.history.iter_mut().skip(1) {
+            advance(&mut self.rolled);
+            *saved = self.rolled.save();
+            expect(saved.hash() == wanted.hash(), "a rollback", wanted, saved)?;
+        }
+        let rolled = self.rolled.save();
+        expect(rolled.to_bytes() == self.bytes, "a rollback", &state, &rolled)?;
+
+        let unreadable =
+            |_| Mismatch { tick: state.tick() - 1, check: "reading its own bytes", differences: Vec::new() };
+        let reloaded = Snapshot::from_bytes(&earlier_bytes).map_err(unreadable)?;
+        // A used world has stale caches and a new one has none. Either could go wrong, so they take turns.
+        if state.tick().is_multiple_of(2) {
+            self.loaded.restore(&reloaded);
+        } else {
+            self.loaded = stage::prepared(World::from(&reloaded));
+        }
+        advance(&mut self.loaded);
+        let loaded = self.loaded.save();
+        expect(loaded.to_bytes() == self.bytes, "reloading from bytes", &state, &loaded)
+    }
+}
+
+fn expect(same: bool, check: &'static str, wanted: &Snapshot, got: &Snapshot) -> Result<(), Mismatch> {
+    if same { Ok(()) } else { Err(Mismatch { tick: wanted.tick(), check, differences: wanted.differences(got) }) }
+}
+
+#[cfg(test)]
+mod tests {
+    use lockjoint_sim::{ObjectId, Vec3};
+
+    use super::*;
+
+    #[test]
+    fn a_rollback_that_ends_elsewhere_is_caught_and_named() {
+        let scene =
+            r#"{ "objects": [{ "shape": { "type": "sphere", "radius": 1 }, "dynamic": true }] }"#.parse().unwrap();
+        let mut test = Test::new(&scene, 3);
+        assert!((0..5).all(|_| test.tick().is_ok()));
+        test.straight.apply_impulse(ObjectId::new(1), Vec3::X).unwrap();
+        let mismatch = test.tick().unwrap_err();
+        assert_eq!((mismatch.tick, mismatch.check), (6, "a rollback"));
+        assert!(mismatch.differences.iter().any(|difference| difference.property == "velocity.x"));
+    }
+}

@@ -1,0 +1,71 @@
+//! How a command ends: the exit codes, and errors worded for the person who typed it.
+
+use std::fmt::Display;
+use std::path::Path;
+
+use lockjoint_sim::scene::Diagnostic;
+
+use crate::console::printable;
+
+/// Scripts rely on these numbers.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Exit {
+    #[default]
+    Agreed = 0,
+    Diverged = 1,
+    BadInput = 2,
+    OtherVersion = 3,
+    NothingFound = 4,
+}
+
+impl Exit {
+    /// Over many files the lowest code that is not zero wins.
+    pub fn and(self, other: Self) -> Self {
+        if self == Self::Agreed || other == Self::Agreed { self.max(other) } else { self.min(other) }
+    }
+}
+
+#[derive(Debug)]
+pub struct Failure {
+    pub exit: Exit,
+    /// Ready for the terminal.
+    pub message: String,
+}
+
+pub type Result<T, E = Failure> = std::result::Result<T, E>;
+
+impl Failure {
+    pub fn new(reason: impl Display) -> Self {
+        Self { exit: Exit::BadInput, message: format!("error: {}", printable(reason)) }
+    }
+
+    pub fn about(path: &Path, reason: impl Display) -> Self {
+        Self::new(format_args!("{}: {reason}", path.display()))
+    }
+
+    pub fn help(self, help: impl Display) -> Self {
+        Self { message: format!("{}\n help: {}", self.message, printable(help)), ..self }
+    }
+
+    pub fn exit(self, exit: Exit) -> Self {
+        Self { exit, ..self }
+    }
+}
+
+impl From<Diagnostic> for Failure {
+    fn from(diagnostic: Diagnostic) -> Self {
+        Self { exit: Exit::BadInput, message: diagnostic.render() }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Exit::*;
+
+    #[test]
+    fn the_lowest_code_that_is_not_zero_wins() {
+        assert_eq!(Agreed.and(Agreed), Agreed);
+        assert_eq!(Agreed.and(OtherVersion).and(Agreed), OtherVersion);
+        assert_eq!(OtherVersion.and(Diverged).and(BadInput), Diverged);
+    }
+}

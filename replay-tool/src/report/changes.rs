@@ -1,0 +1,79 @@
+//! The properties in which two states differ.
+
+use lockjoint_sim::{Difference, Value};
+use serde::Serialize;
+
+use super::{Exact, Table};
+
+/// A table lists this many differences. JSON has them all.
+const LISTED: usize = 20;
+
+#[derive(Serialize)]
+pub struct Change<'a> {
+    id: Option<u64>,
+    name: Option<&'a str>,
+    property: &'a str,
+    a: Option<Plain>,
+    b: Option<Plain>,
+}
+
+#[derive(Serialize)]
+#[serde(untagged)]
+enum Plain {
+    Bool(bool),
+    Number(Exact),
+    Vector([Exact; 3]),
+    Text(String),
+}
+
+fn plain(value: &Value) -> Plain {
+    match value {
+        Value::Bool(flag) => Plain::Bool(*flag),
+        Value::Number(number) => Plain::Number(Exact(*number)),
+        Value::Vector(vector) => Plain::Vector(vector.to_array().map(Exact)),
+        Value::Text(text) => Plain::Text(text.clone()),
+        other => Plain::Text(format!("{other:?}")),
+    }
+}
+
+pub fn json(differences: &[Difference]) -> Vec<Change<'_>> {
+    let changes = differences.iter().map(|difference| Change {
+        id: difference.id.map(|id| id.get()),
+        name: difference.name.as_deref(),
+        property: &difference.property,
+        a: difference.a.as_ref().map(plain),
+        b: difference.b.as_ref().map(plain),
+    });
+    changes.collect()
+}
+
+/// A table with a column of values under each of `sides`. Empty if nothing differs.
+pub fn text(differences: &[Difference], sides: [&str; 2]) -> String {
+    let shown = |value: &Option<Value>| {
+        value.as_ref().and_then(|value| serde_json::to_string(&plain(value)).ok()).unwrap_or_else(|| "none".into())
+    };
+    let mut table = Table::new(["object", "property", sides[0], sides[1], ""]);
+    for difference in differences.iter().take(LISTED) {
+        let object = match (difference.id, &difference.name) {
+            (Some(id), Some(name)) => format!("{name} (id {})", id.get()),
+            (Some(id), None) => format!("id {}", id.get()),
+            (None, _) => "the world".into(),
+        };
+        table.row([object, difference.property.clone(), shown(&difference.a), shown(&difference.b), gap(difference)]);
+    }
+    match differences.len() {
+        0 => String::new(),
+        1..=LISTED => table.to_string(),
+        all => format!("{table}\n  and {} more; --json lists them all", all - LISTED),
+    }
+}
+
+/// Two decimals that are a few bits apart look alike, so say how far apart they are.
+fn gap(difference: &Difference) -> String {
+    match (&difference.a, &difference.b) {
+        (Some(Value::Number(a)), Some(Value::Number(b))) if a.to_bits().abs_diff(b.to_bits()) < 1000 => {
+            format!("{} apart", super::count(a.to_bits().abs_diff(b.to_bits()), "least bit"))
+        }
+        _ => String::new(),
+    }
+}
