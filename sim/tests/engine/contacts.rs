@@ -1,0 +1,118 @@
+//! Friction, bounce and stacking at everyday sizes.
+
+use glam::DVec3;
+use lockjoint_sim::{Object, Settings, Vec3};
+
+use crate::support::*;
+
+/// The body after 2 s on a slope that falls toward `bearing`, and its speed down that slope.
+fn on_a_slope(object: Object, degrees: f64, bearing: f64) -> (Body, f64) {
+    let (sin, cos) = degrees.to_radians().sin_cos();
+    let down = DVec3::new(bearing.to_radians().cos(), 0.0, bearing.to_radians().sin());
+    let settings = Settings::default().gravity(v(G * sin * down.x, -G * cos, G * sin * down.z));
+    let end = world_with(settings, [object.at(v(0, 0.5, 0)), ground()]).after(120);
+    (end, end.velocity.dot(down))
+}
+
+#[test]
+fn friction_holds_slides_and_rolls_by_the_book_in_any_direction() {
+    for bearing in [0.0, 45.0, 110.0] {
+        let held = on_a_slope(cube(1), 20.0, bearing).0.position;
+        at_most(held.x.hypot(held.z), 0.002, "creep on 20°");
+        let (sin, cos) = 35_f64.to_radians().sin_cos();
+        near(on_a_slope(cube(1), 35.0, bearing).1, 2.0 * G * (sin - 0.5 * cos), 0.07, "sliding speed");
+        let rolling = 2.0 * G * 20_f64.to_radians().sin() * 5.0 / 7.0;
+        near(on_a_slope(ball(0.5), 20.0, bearing).1, rolling, 0.05, "rolling speed");
+    }
+}
+
+#[test]
+fn friction_is_the_geometric_mean_of_the_pair() {
+    for (own, floor) in [(0.0, 1.0), (0.8, 0.05), (0.1, 0.9)] {
+        let slider = cube(1).at(v(0, 0.5, 0)).velocity(v(8, 0, 0)).friction(n(own));
+        let end = world([slider, ground().friction(n(floor))]).after(60);
+        near(end.velocity.x, 8.0 - G * f64::sqrt(own * floor), 0.03, "speed after 1 s");
+    }
+}
+
+#[test]
+fn a_skidding_ball_ends_up_rolling_at_five_sevenths_of_its_speed() {
+    let end = world([ball(0.5).at(v(0, 0.5, 0)).velocity(v(7, 0, 0)), ground()]).after(120);
+    near(end.velocity.x, 5, 0.03, "speed");
+    near(end.spin.z, -10, 0.1, "spin");
+}
+
+#[test]
+fn a_box_spinning_on_the_ground_is_stopped_by_friction() {
+    let path = world([cube(1).at(v(0, 0.5, 0)).angular_velocity(v(0, 360, 0)), ground()]).track(60);
+    // Friction acts at a mean radius between a uniform square's 0.383 m and the corners' 0.707 m.
+    let slowing = |radius: f64| 0.5 * G * radius * 6.0 / 6.0;
+    let lost = std::f64::consts::TAU - path[9].spin.y;
+    assert!((slowing(0.37)..slowing(0.72)).contains(&lost), "lost {lost} rad/s in a sixth of a second");
+    at_most(path[59].spin.length(), 1e-3, "spin after 1 s");
+}
+
+#[test]
+fn a_ball_bounces_to_the_square_of_the_greater_restitution() {
+    for (own, floor) in [(0.7, 0.0), (0.3, 0.7)] {
+        let path = world([ball(0.25).at(v(0, 4.25, 0)).restitution(n(own)), ground().restitution(n(floor))]).track(130);
+        near(highest(&path[65..], |ball| ball.position.y - 0.25), 4.0 * 0.49, 0.12, "first bounce");
+    }
+}
+
+#[test]
+fn a_collision_keeps_momentum() {
+    let mut world =
+        weightless([cube(1).mass(n(3)).velocity(v(4, 0, 0)), capsule(0.3, 2).mass(n(1)).at(v(3, 0.7, 0.2))]);
+    let (a, b) = (world.after(120), world.body(OTHER));
+    assert!(b.velocity.x > 1.0, "they never met");
+    near_vector(3.0 * a.velocity + b.velocity, [12.0, 0.0, 0.0], 0.002, "momentum");
+}
+
+#[test]
+fn twenty_boxes_stand_for_a_minute() {
+    let top = sleepless((0..20).rev().map(|i| cube(1).at(v(0, 0.5 + f64::from(i), 0))).chain([ground()])).after(3600);
+    at_most(top.position.x.hypot(top.position.z), 0.05, "sideways drift");
+    near(top.position.y, 19.5, 0.15, "height of the top box");
+}
+
+#[test]
+fn a_pyramid_stands_and_falls_asleep() {
+    let mut world = world(crate::scenes::pyramid(20));
+    near(world.after(600).position.y, 19.5, 0.1, "height of the top box");
+    assert!(world.objects().take(210).all(|cube| cube.is_asleep()), "still awake after 10 s");
+}
+
+#[test]
+fn a_box_over_an_edge_tips_only_if_its_centre_is_past_it() {
+    let height = |x: f64| world([cube(1).at(v(200.0 + x, 0.5, 0)), ground()]).after(180).position.y;
+    near(height(-0.03), 0.5, 0.005, "height just inside the edge");
+    at_most(height(0.03), -2, "height just past the edge");
+}
+
+#[test]
+fn overlapping_bodies_are_eased_apart() {
+    let path = world([cube(1).at(v(0, 0.1, 0)), ground()]).track(120);
+    at_most(highest(&path, |cube| cube.position.y), 0.52, "greatest height");
+    near(path[119].position.y, 0.5, 0.005, "resting height");
+}
+
+#[test]
+fn a_kinematic_platform_carries_and_lifts_its_load() {
+    let platform = block(8, 1, 8).kinematic().at(v(0, -0.5, 0)).velocity(v(1, 0.5, 0));
+    let mut world = world([cube(1).at(v(0, 0.5, 0)), platform]);
+    let load = world.after(240);
+    near_vector(load.velocity, [1.0, 0.5, 0.0], 1e-3, "velocity");
+    near(load.position.y, 2.5, 0.005, "height");
+    assert_eq!(world.object(OTHER).unwrap().velocity(), v(1, 0.5, 0));
+}
+
+#[test]
+fn layers_and_masks_must_both_agree() {
+    let lands =
+        |object: Object| world([object.at(Vec3::Y), ground().layers(0b01).mask(0b10)]).after(60).position.y > 0.0;
+    assert!(lands(cube(1).layers(0b110).mask(0b101)));
+    assert!(!lands(cube(1).layers(0b001)));
+    assert!(!lands(cube(1).layers(0b010).mask(0b110)));
+    assert!(!lands(cube(1).layers(0b010).collide(false)));
+}

@@ -1,0 +1,21 @@
+//! The engine through its public API. Right answers come from theory, worked out in `f64`.
+
+#![allow(clippy::disallowed_types)]
+
+mod random;
+mod scenes;
+mod support;
+
+mod contacts;
+mod edits;
+mod flight;
+mod games;
+mod joint_strain;
+mod joint_verbs;
+mod joints;
+mod motors;
+mod promises;
+mod range;
+mod sleep;
+mod snapshots;
+mod touches;
