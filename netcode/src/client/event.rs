@@ -1,0 +1,73 @@
+//! What a client tells the program around it.
+
+use crate::error::Reason;
+use crate::log::Desync;
+use crate::player::{CommandId, PlayerId};
+
+/// Something that happened on a [`Client`](crate::Client). `E` is the game's [`Event`](crate::Game::Event).
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum ClientEvent<E> {
+    /// The host gave this client a seat, and the world is loaded.
+    Seated(PlayerId),
+    /// The log has begun, with this player in it.
+    Started,
+    /// News of one of the game's events.
+    Game(GameEvent<E>),
+    /// One of this client's commands is settled. Each gets one such event, unless the session ends first.
+    #[non_exhaustive]
+    Command {
+        /// Which one.
+        id: CommandId,
+        /// What came of it.
+        outcome: CommandOutcome,
+    },
+    /// This machine stopped agreeing with the host. It is not reported again unless it first agrees again.
+    Desync(Desync),
+    /// Recording stopped, and play goes on. [`Client::finish_recording`](crate::Client::finish_recording) gives the
+    /// error.
+    RecordingFailed,
+    /// The session reached its end. The world is the last confirmed one.
+    Finished,
+    /// The connection ended before the session did. The world is the last confirmed one.
+    Disconnected(Reason),
+}
+
+/// What came of a command.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum CommandOutcome {
+    /// It was carried out in this tick.
+    Confirmed(u64),
+    /// The host kept it out of the log for this reason, and its prediction is undone.
+    Vetoed(String),
+    /// It reached the log, but the game called [`Tick::fail`](crate::Tick::fail) with this reason.
+    Failed(String),
+}
+
+/// One of the game's events, and how sure it is. A predicted event is later confirmed or cancelled, under the same id.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct GameEvent<E> {
+    /// The same in all news of one event, and never reused by this client.
+    pub id: u64,
+    /// The tick that emitted it. A rollback may move it.
+    pub tick: u64,
+    /// How sure it is.
+    pub status: EventStatus,
+    /// Whether this is the first news of it. Play a sound when this is set, and it plays once.
+    pub is_new: bool,
+    /// What the game emitted.
+    pub event: E,
+}
+
+/// How sure a [`GameEvent`] is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum EventStatus {
+    /// It happened in a tick that may yet be rolled back.
+    Predicted,
+    /// It happened, on every machine.
+    Confirmed,
+    /// It was predicted, and did not happen.
+    Cancelled,
+}

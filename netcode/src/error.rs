@@ -1,0 +1,122 @@
+//! Why a call was refused, and why a connection ended.
+
+use crate::bytes::Malformed;
+use crate::limits::MAX_REASON_CHARS;
+use crate::replay::ReplayError;
+
+/// The reason for a refused call or packet. The session is as it was before.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// A packet fails its checksum or its layout, or belongs to another session.
+    #[error("a packet was ignored: {0}")]
+    BadPacket(&'static str),
+    /// A setting or an argument is out of range.
+    #[error("{0}")]
+    Invalid(&'static str),
+    /// Too many commands, or too many bytes of them, are still on their way to the log.
+    #[error("at most 256 commands, of 256 KiB in all, can wait for the host")]
+    TooManyCommands,
+    /// The session has ended, or has not yet seated this client.
+    #[error("the session is not running")]
+    NotRunning,
+    /// A replay could not be written.
+    #[error("the replay could not be written: {0}")]
+    Recording(#[from] ReplayError),
+}
+
+impl From<Malformed> for Error {
+    fn from(Malformed(why): Malformed) -> Self {
+        Self::BadPacket(why)
+    }
+}
+
+pub(crate) fn valid(holds: bool, rule: &'static str) -> Result<(), Error> {
+    if holds { Ok(()) } else { Err(Error::Invalid(rule)) }
+}
+
+/// Why a client and its host parted. Text from the other side is shown with control characters escaped.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum Reason {
+    /// The client left.
+    #[error("the player left")]
+    Left,
+    /// Nothing was heard for too long.
+    #[error("the other side went silent")]
+    TimedOut,
+    /// The transport reported the connection gone.
+    #[error("the connection was lost")]
+    Lost,
+    /// The two sides use different versions of the protocol.
+    #[error("the host uses another version of the protocol")]
+    OtherProtocol,
+    /// The two sides have different [`Game::ID`](crate::Game::ID)s.
+    #[error("the host runs another game")]
+    OtherGame,
+    /// The two sides have different [`Game::RULES_VERSION`](crate::Game::RULES_VERSION)s.
+    #[error("the host runs another version of the game's rules")]
+    OtherRules,
+    /// The two sides have different versions of the physics.
+    #[error("the host runs another simulation version")]
+    OtherSimulation,
+    /// No seat is free, or not the one asked for.
+    #[error("the seat is taken, or the session is full")]
+    NoSeat,
+    /// The session takes no more players.
+    #[error("the session has already started")]
+    Started,
+    /// The host removed the player, with this message.
+    #[error("removed by the host: {}", .0.escape_debug())]
+    Removed(String),
+    /// An intact packet broke the protocol or a limit.
+    #[error("the protocol was broken: {}", .0.escape_debug())]
+    Violation(String),
+    /// A reason that this version has no name for.
+    #[error("{}", .0.escape_debug())]
+    Other(String),
+}
+
+impl Reason {
+    /// The reasons without text. On the wire each is its place here plus 3, so new ones go last.
+    const PLAIN: [Self; 9] = [
+        Self::Left,
+        Self::TimedOut,
+        Self::Lost,
+        Self::OtherProtocol,
+        Self::OtherGame,
+        Self::OtherRules,
+        Self::OtherSimulation,
+        Self::NoSeat,
+        Self::Started,
+    ];
+
+    /// A code, and text for a peer that does not know the code.
+    pub(crate) fn to_wire(&self) -> (u32, String) {
+        match self {
+            Self::Other(text) => (0, shortened(text)),
+            Self::Removed(text) => (1, shortened(text)),
+            Self::Violation(text) => (2, shortened(text)),
+            plain => (3 + Self::PLAIN.iter().take_while(|&other| other != plain).count() as u32, plain.to_string()),
+        }
+    }
+
+    pub(crate) fn from_wire(code: u32, text: &str) -> Self {
+        match code {
+            0 => Self::Other(shortened(text)),
+            1 => Self::Removed(shortened(text)),
+            2 => Self::Violation(shortened(text)),
+            _ => Self::PLAIN.get(code as usize - 3).cloned().unwrap_or_else(|| Self::Other(shortened(text))),
+        }
+    }
+}
+
+impl From<Malformed> for Reason {
+    fn from(Malformed(why): Malformed) -> Self {
+        Self::Violation(why.into())
+    }
+}
+
+pub(crate) fn shortened(text: &str) -> String {
+    text.chars().take(MAX_REASON_CHARS).collect()
+}

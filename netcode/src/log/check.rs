@@ -1,0 +1,103 @@
+//! Comparing confirmed states between machines. A check covers every tick of a span, so a difference that heals
+//! before the span ends is still found.
+
+use std::collections::VecDeque;
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+use twox_hash::XxHash3_64;
+
+use crate::player::PlayerId;
+
+/// How far back a check can be judged: 17 s at the highest tick rate.
+const KEPT_TICKS: usize = 4096;
+
+/// A client's confirmed state differed from the host's.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Desync {
+    /// Whose machine it was, if it had a player.
+    pub player: Option<PlayerId>,
+    /// The first state that differs comes after this tick.
+    pub after: u64,
+    /// It comes no later than this tick.
+    pub by: u64,
+}
+
+impl fmt::Display for Desync {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.player {
+            Some(player) => write!(f, "player {player}")?,
+            None => f.write_str("this machine")?,
+        }
+        write!(f, " parted from the host between ticks {} and {}", self.after, self.by)
+    }
+}
+
+pub(crate) fn hash_bytes(bytes: &[u8]) -> u64 {
+    XxHash3_64::oneshot(bytes)
+}
+
+/// The hashes of one state.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Hashes {
+    pub world: u64,
+    pub game: u64,
+}
+
+/// A digest of the `span` states up to and including `tick`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Check {
+    pub tick: u64,
+    span: u64,
+    digest: [u8; 8],
+}
+
+impl Check {
+    pub fn blame(&self, player: Option<PlayerId>) -> Desync {
+        Desync { player, after: self.tick.saturating_sub(self.span), by: self.tick }
+    }
+}
+
+/// Running sums of recent states' hashes, from which the digest of any span is one subtraction.
+pub(crate) struct History {
+    tick: u64,
+    sums: VecDeque<u64>,
+    /// Where the last check that was issued ended.
+    issued: u64,
+}
+
+impl History {
+    pub fn new(tick: u64) -> Self {
+        Self { tick, sums: VecDeque::from([0]), issued: tick }
+    }
+
+    /// Adds the next state.
+    pub fn push(&mut self, hashes: Hashes) {
+        self.tick += 1;
+        let term = hash_bytes([self.tick, hashes.world, hashes.game].map(u64::to_le_bytes).as_flattened());
+        self.sums.push_back(self.sums[self.sums.len() - 1].wrapping_add(term));
+        if self.sums.len() > KEPT_TICKS {
+            self.sums.pop_front();
+        }
+    }
+
+    /// A check of the states since the last one, if there are any and the tick is a multiple of `interval`.
+    pub fn issue(&mut self, interval: u64) -> Option<Check> {
+        if self.tick == self.issued || !self.tick.is_multiple_of(interval) {
+            return None;
+        }
+        let span = self.tick - std::mem::replace(&mut self.issued, self.tick);
+        Some(Check { tick: self.tick, span, digest: self.digest(self.tick, span)? })
+    }
+
+    /// `None` if the span is not all here.
+    pub fn agrees(&self, check: &Check) -> Option<bool> {
+        Some(self.digest(check.tick, check.span)? == check.digest)
+    }
+
+    fn digest(&self, tick: u64, span: u64) -> Option<[u8; 8]> {
+        let sum = |tick: u64| self.sums.iter().rev().nth(usize::try_from(self.tick.checked_sub(tick)?).ok()?);
+        Some(sum(tick)?.wrapping_sub(*sum(tick.checked_sub(span)?)?).to_le_bytes())
+    }
+}

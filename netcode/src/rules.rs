@@ -1,0 +1,91 @@
+//! Running one entry of the log. Hosts, clients and replays all do it here, so they cannot do it differently.
+
+use lockjoint_sim::{Edit, ObjectId, Snapshot, World};
+
+use crate::bytes::{Malformed, decode, encode};
+use crate::game::{Game, Tick};
+use crate::log::{Command, Entry, Hashes, Slot, hash_bytes};
+use crate::player::{CommandId, PlayerCommand, PlayerId, PlayerInput};
+
+/// A world and a game's state, in a form that needs no game to hold.
+#[derive(Clone)]
+pub(crate) struct State {
+    pub world: Snapshot,
+    pub game: Vec<u8>,
+}
+
+impl State {
+    pub fn hashes(&self) -> Hashes {
+        Hashes { world: self.world.hash(), game: hash_bytes(&self.game) }
+    }
+}
+
+/// What a tick did, besides changing the state.
+pub(crate) struct Outcome<E> {
+    /// Every edit that applied, the host's and then the game's.
+    pub edits: Vec<Edit>,
+    /// What came of each of the host's edits.
+    pub logged: Vec<Result<Vec<ObjectId>, lockjoint_sim::Error>>,
+    pub events: Vec<E>,
+    pub failures: Vec<(PlayerId, CommandId, String)>,
+}
+
+pub(crate) struct Rules<G: Game> {
+    pub game: G,
+    pub config: G::Config,
+}
+
+impl<G: Game> Rules<G> {
+    pub fn read(game: &[u8], config: &[u8]) -> Result<Self, Malformed> {
+        Ok(Self { game: read_game(game)?, config: decode(config, "the game cannot read its config")? })
+    }
+
+    pub fn state(&self, world: &World) -> State {
+        State { world: world.save(), game: encode(&self.game) }
+    }
+
+    /// Applies the host's edits and runs the game, up to but not including the step. An error changes nothing.
+    pub fn play(&mut self, world: &mut World, entry: &Entry) -> Result<Outcome<G::Event>, Malformed> {
+        let inputs = entry.slots.iter().map(input_of::<G>).collect::<Result<Vec<_>, _>>()?;
+        let commands = entry.commands().map(read_command::<G>).collect::<Result<Vec<_>, _>>()?;
+        let (joined, left) = (Vec::from_iter(entry.joined()), Vec::from_iter(entry.left()));
+        let touches = world.touches().to_vec();
+
+        world.record_edits(true);
+        let logged = entry.edits().map(|edit| world.apply(edit)).collect();
+        let mut tick = Tick {
+            number: world.tick(),
+            config: &self.config,
+            inputs: &inputs,
+            commands: &commands,
+            joined: &joined,
+            left: &left,
+            touches: &touches,
+            events: Vec::new(),
+            failures: Vec::new(),
+        };
+        self.game.tick(world, &mut tick);
+        let edits = world.take_edits();
+        world.record_edits(false);
+        Ok(Outcome { edits, logged, events: tick.events, failures: tick.failures })
+    }
+}
+
+pub(crate) fn read_game<G: Game>(bytes: &[u8]) -> Result<G, Malformed> {
+    decode(bytes, "the game cannot read its state")
+}
+
+pub(crate) fn read_input<G: Game>(bytes: &[u8]) -> Result<G::Input, Malformed> {
+    decode(bytes, "the game cannot read an input")
+}
+
+pub(crate) fn read_command<G: Game>(command: &Command) -> Result<PlayerCommand<G::Command>, Malformed> {
+    let Command { player, id, ref bytes } = *command;
+    Ok(PlayerCommand { player, id, command: decode(bytes, "the game cannot read a command")? })
+}
+
+fn input_of<G: Game>(slot: &Slot) -> Result<PlayerInput<G::Input>, Malformed> {
+    let sent = read_input::<G>(&slot.input)?;
+    let input = if slot.filled_in { G::guess(&sent) } else { sent };
+    Ok(PlayerInput { player: slot.player, input, filled_in: slot.filled_in })
+}

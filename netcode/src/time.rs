@@ -1,0 +1,58 @@
+//! Session time, in which tick `N` is due at `N` ÷ the tick rate.
+
+use std::time::Duration;
+
+/// Wide enough for any `Duration` and any tick.
+pub(crate) type Micros = i128;
+
+const SECOND: Micros = 1_000_000;
+const MILLISECOND: Micros = 1_000;
+
+pub(crate) fn micros(time: Duration) -> Micros {
+    time.as_micros() as Micros
+}
+
+/// A time as datagrams carry it: milliseconds, modulo 65,536.
+pub(crate) fn stamp(time: Micros) -> u16 {
+    time.div_euclid(MILLISECOND) as u16
+}
+
+/// The time within 32 s of `near` that has this stamp.
+pub(crate) fn unstamp(stamped: u16, near: Micros) -> Micros {
+    (near.div_euclid(MILLISECOND) + Micros::from(stamped.wrapping_sub(stamp(near)) as i16)) * MILLISECOND
+}
+
+/// Ticks a second. Never 0, since it comes from a world's settings.
+#[derive(Clone, Copy)]
+pub(crate) struct Pace(pub u32);
+
+impl Pace {
+    /// How long `ticks` take, rounded down.
+    pub fn time_of(self, ticks: u64) -> Micros {
+        Micros::from(ticks) * SECOND / Micros::from(self.0)
+    }
+
+    /// How many ticks are due by `time`, tick 0 among them.
+    pub fn due_by(self, time: Micros) -> u64 {
+        ((time * Micros::from(self.0)).div_euclid(SECOND) + 1).clamp(0, u64::MAX.into()) as u64
+    }
+
+    /// The longest gap between datagrams. Over one tick, so that a side that sends every tick adds none.
+    pub fn heartbeat(self) -> Micros {
+        self.time_of(3) / 2
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_stamp_reads_back_across_the_wrap_and_below_zero() {
+        for time in [-70_000_000, -1_000, 0, 65_535_000, 65_536_000, 86_400_000_000] {
+            for error in [-32_000_000, -1, 0, 32_000_000] {
+                assert_eq!(unstamp(stamp(time), time + error), time);
+            }
+        }
+    }
+}
