@@ -1,1 +1,63 @@
 //! Rollback sessions and replays for Lockjoint.
+//!
+//! A game implements [`Game`]. One [`Host`] fixes every player's input for each tick in a log, and each [`Client`] runs
+//! ahead of it on guesses and rolls back when the log differs. Neither touches a socket or a clock. [`replay`] stores
+//! the log and checks it later, and [`simulated`] runs a whole session over a bad link in a test.
+//!
+//! ```
+//! use std::time::Duration;
+//!
+//! use lockjoint_netcode::simulated::{Conditions, Plan, Session};
+//! use lockjoint_netcode::{Game, Tick};
+//! use lockjoint_sim::{Object, ObjectId, Shape, World, fx, vec3};
+//!
+//! #[derive(Clone, serde::Serialize, serde::Deserialize)]
+//! struct Kickabout {
+//!     ball: ObjectId,
+//! }
+//!
+//! impl Game for Kickabout {
+//!     const ID: &'static str = "kickabout";
+//!     type Input = bool;
+//!     type Command = ();
+//!     type Config = ();
+//!     type Event = ();
+//!
+//!     fn tick(&mut self, world: &mut World, tick: &mut Tick<'_, Self>) {
+//!         for _ in tick.inputs().iter().filter(|kick| kick.input) {
+//!             world.apply_impulse(self.ball, vec3!(0, 100, 0)).ok();
+//!         }
+//!     }
+//! }
+//!
+//! let mut world = World::new();
+//! let ball = world.spawn(Object::new(Shape::sphere(fx!(0.2))).dynamic())?;
+//! let link = Conditions::new().round_trip(Duration::from_millis(150)).loss_percent(10.0);
+//! let session = Session::new(world, Kickabout { ball }, (), Plan::new(2, 300).link(link))?;
+//! let report = session.run(|view| view.tick % 40 == 0)?;
+//! assert!(report.clients.iter().all(|client| client.hash == report.hash && client.statistics.rollbacks > 0));
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod bytes;
+mod client;
+mod error;
+mod game;
+mod host;
+mod limits;
+mod log;
+mod player;
+pub mod replay;
+mod rules;
+pub mod simulated;
+mod time;
+mod wire;
+
+pub use client::{Client, ClientEvent, ClientSettings, CommandOutcome, EventStatus, GameEvent, Statistics};
+pub use error::{Error, Reason};
+pub use game::{Game, Tick, View};
+pub use host::{EditId, Host, HostEvent, HostSettings};
+pub use limits::MAX_PLAYERS;
+pub use log::Desync;
+pub use player::{CommandId, PlayerCommand, PlayerId, PlayerInput};
+pub use wire::{Channel, Packet, PeerId};

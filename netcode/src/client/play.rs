@@ -131,7 +131,8 @@ impl<G: Game> Play<G> {
         }
         for id in played.entry.commands().filter(|command| command.player == self.player).map(|command| command.id) {
             let failure = played.failures.iter().find(|failure| (failure.0, failure.1) == (self.player, id));
-            let outcome = failure.map_or(CommandOutcome::Confirmed(tick), |failure| CommandOutcome::Failed(failure.2.clone()));
+            let outcome =
+                failure.map_or(CommandOutcome::Confirmed(tick), |failure| CommandOutcome::Failed(failure.2.clone()));
             self.forecast.settle_command(id);
             out.ledger.news.push_back(ClientEvent::Command { id, outcome });
         }

@@ -25,7 +25,14 @@ pub struct ClientSettings {
 
 impl Default for ClientSettings {
     fn default() -> Self {
-        Self { input_delay: 2, window: 30, seat: None, timeout: DEFAULT_TIMEOUT, packet_bytes: DEFAULT_PACKET_BYTES, simd: true }
+        Self {
+            input_delay: 2,
+            window: 30,
+            seat: None,
+            timeout: DEFAULT_TIMEOUT,
+            packet_bytes: DEFAULT_PACKET_BYTES,
+            simd: true,
+        }
     }
 }
 

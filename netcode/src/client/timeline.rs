@@ -76,7 +76,12 @@ impl<G: Game> Timeline<G> {
         self.roll_back(kept, ledger)
     }
 
-    pub fn predict_until(&mut self, tick: u64, forecast: &Forecast, ledger: &mut Ledger<G::Event>) -> Result<(), Malformed> {
+    pub fn predict_until(
+        &mut self,
+        tick: u64,
+        forecast: &Forecast,
+        ledger: &mut Ledger<G::Event>,
+    ) -> Result<(), Malformed> {
         while self.world.tick() < tick {
             let played = self.play(forecast.entry(self.world.tick()), EventStatus::Predicted, ledger)?;
             self.predicted.push_back(played);
@@ -97,7 +102,12 @@ impl<G: Game> Timeline<G> {
         undone
     }
 
-    fn play(&mut self, entry: Entry, status: EventStatus, ledger: &mut Ledger<G::Event>) -> Result<Played<G>, Malformed> {
+    fn play(
+        &mut self,
+        entry: Entry,
+        status: EventStatus,
+        ledger: &mut Ledger<G::Event>,
+    ) -> Result<Played<G>, Malformed> {
         let tick = self.world.tick();
         let mut outcome = self.rules.play(&mut self.world, &entry)?;
         for fault in self.faults.iter_mut().filter(|fault| fault.tick == tick) {

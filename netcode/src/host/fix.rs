@@ -16,7 +16,8 @@ impl<G: Game> Host<G> {
         self.log_commands(tick, &mut entry);
         entry.slots = self.seats.values_mut().map(|seat| seat.take_input(tick)).collect();
 
-        let outcome = self.rules.play(&mut self.world, &entry).expect("inputs and commands were read when they arrived");
+        let outcome =
+            self.rules.play(&mut self.world, &entry).expect("inputs and commands were read when they arrived");
         self.world.step();
         let state = self.rules.state(&self.world);
         self.history.push(state.hashes());

@@ -60,7 +60,8 @@ impl<G: Game> Host<G> {
     /// When several new inputs arrive together, the oldest set out that many ticks before this datagram. Counting
     /// that makes one figure cover delay, jitter, loss and slow frames.
     fn note_lead(&mut self, now: Micros, id: PeerId, sent_at: Option<u16>, inputs: u64) {
-        let (Phase::Running { origin }, Some(sent_at), Some(peer)) = (self.phase, sent_at, self.peers.get_mut(&id)) else {
+        let (Phase::Running { origin }, Some(sent_at), Some(peer)) = (self.phase, sent_at, self.peers.get_mut(&id))
+        else {
             return;
         };
         let overdue = self.pace.time_of(inputs.saturating_sub(1).min(MAX_OVERDUE_TICKS));
@@ -120,7 +121,8 @@ impl<G: Game> Host<G> {
         };
         let connection = Connection::new(Side::Host, session, player, self.settings.packet_bytes);
         let next_input = self.world.tick();
-        self.peers.insert(id, Peer { player, connection, ready: false, heard_at: now, next_input, lead: None, agrees: true });
+        self.peers
+            .insert(id, Peer { player, connection, ready: false, heard_at: now, next_input, lead: None, agrees: true });
         self.seats.insert(player, Seat::new::<G>(player, id));
         self.packets.push_back((id, Message::Welcome(welcome).packet()));
         self.events.push_back(HostEvent::Seated { peer: id, player });

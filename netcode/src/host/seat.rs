@@ -24,7 +24,14 @@ pub(super) struct Seat {
 impl Seat {
     pub fn new<G: Game>(player: PlayerId, peer: PeerId) -> Self {
         let last_input = encode(&G::Input::default()).into();
-        Self { player, peer: Some(peer), announced: false, last_input, inputs: VecDeque::new(), commands: VecDeque::new() }
+        Self {
+            player,
+            peer: Some(peer),
+            announced: false,
+            last_input,
+            inputs: VecDeque::new(),
+            commands: VecDeque::new(),
+        }
     }
 
     /// Takes the player's part in `tick`, when the log is about to fix `next`.

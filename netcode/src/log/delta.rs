@@ -120,7 +120,8 @@ fn change(slot: &mut Slot, kind: u64, reader: &mut Reader<'_>) -> Result<(), Mal
         REPLACE => slot.input = reader.take(length)?.into(),
         PATCH => {
             let mask = reader.take(length.div_ceil(8))?;
-            let patched = |(at, &old): (usize, &u8)| if mask[at / 8] >> (at % 8) & 1 == 1 { reader.value() } else { Ok(old) };
+            let patched =
+                |(at, &old): (usize, &u8)| if mask[at / 8] >> (at % 8) & 1 == 1 { reader.value() } else { Ok(old) };
             slot.input = slot.input.iter().enumerate().map(patched).collect::<Result<_, _>>()?;
         }
         _ => slot.filled_in = !slot.filled_in,
@@ -142,7 +143,11 @@ mod tests {
         (slots, vec(0..9_u8, 0..2)).prop_map(|(slots, joins)| Entry {
             slots: slots
                 .into_iter()
-                .map(|(index, (filled_in, input))| Slot { player: PlayerId::new(index), filled_in, input: input.into() })
+                .map(|(index, (filled_in, input))| Slot {
+                    player: PlayerId::new(index),
+                    filled_in,
+                    input: input.into(),
+                })
                 .collect(),
             items: joins.into_iter().map(|index| Item::Join(PlayerId::new(index))).collect(),
         })

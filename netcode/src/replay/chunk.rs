@@ -1,0 +1,126 @@
+//! The container: a magic number, then chunks, each a fixed head and an LZ4 block.
+//!
+//! A head has its own checksum, so a reader can skip from head to head without reading what lies between.
+
+use std::io::{self, Read, Seek, SeekFrom, Write};
+
+use serde::{Deserialize, Serialize};
+
+use crate::bytes::{Malformed, Reader, encode, require};
+use crate::limits::MAX_TICK;
+use crate::log::hash_bytes;
+
+/// As in PNG, these bytes show up a transfer that changed line endings or dropped the high bit.
+pub(super) const MAGIC: [u8; 8] = *b"\x89LJR\r\n\x1a\n";
+pub(super) const FORMAT_VERSION: u32 = 1;
+
+pub(super) const HEADER: u8 = 1;
+/// A whole state. The first is where the replay starts, and the rest repeat what the ticks lead to.
+pub(super) const KEYFRAME: u8 = 2;
+pub(super) const TICKS: u8 = 3;
+pub(super) const END: u8 = 4;
+/// A reader skips a kind with this bit that it does not know, and stops at one without.
+pub(super) const OPTIONAL: u8 = 0x80;
+pub(super) const HOST_CHECKS: u8 = OPTIONAL | 1;
+
+const HEAD_BYTES: usize = 31;
+/// LZ4 cannot expand by more, so a length beyond this is false.
+const MAX_EXPANSION: u64 = 255;
+const MAX_CHUNK_BYTES: u32 = 1 << 30;
+
+/// Followed by 4 bytes of its own XXH3.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub(super) struct Head {
+    pub kind: u8,
+    /// The state that the replay has reached where the chunk begins.
+    #[serde(with = "postcard::fixint::le")]
+    pub tick: u64,
+    /// How many ticks the chunk adds.
+    #[serde(with = "postcard::fixint::le")]
+    pub ticks: u16,
+    #[serde(with = "postcard::fixint::le")]
+    stored_bytes: u32,
+    #[serde(with = "postcard::fixint::le")]
+    plain_bytes: u32,
+    #[serde(with = "postcard::fixint::le")]
+    checksum: u64,
+}
+
+impl Head {
+    /// The length of the whole chunk.
+    pub fn span(&self) -> u64 {
+        HEAD_BYTES as u64 + u64::from(self.stored_bytes)
+    }
+}
+
+fn head_checksum(fields: &[u8]) -> [u8; 4] {
+    (hash_bytes(fields) as u32).to_le_bytes()
+}
+
+pub(super) fn write(sink: &mut dyn Write, kind: u8, tick: u64, ticks: u16, plain: &[u8]) -> io::Result<()> {
+    let plain_bytes = u32::try_from(plain.len()).ok().filter(|&length| length <= MAX_CHUNK_BYTES);
+    let plain_bytes = plain_bytes.ok_or_else(|| io::Error::other("one chunk of the replay is over 1 GiB"))?;
+    let stored = lz4_flex::block::compress(plain);
+    let head =
+        Head { kind, tick, ticks, stored_bytes: stored.len() as u32, plain_bytes, checksum: hash_bytes(&stored) };
+    let fields = encode(&head);
+    sink.write_all(&[&fields[..], &head_checksum(&fields), &stored].concat())
+}
+
+/// Why a chunk could not be read. The caller knows up to which tick all was well.
+pub(super) enum Flaw {
+    Io(io::Error),
+    Cut,
+    Damaged(&'static str),
+    Newer,
+}
+
+impl From<Malformed> for Flaw {
+    fn from(Malformed(why): Malformed) -> Self {
+        Self::Damaged(why)
+    }
+}
+
+pub(super) trait Seekable: Read + Seek + Send {}
+impl<T: Read + Seek + Send> Seekable for T {}
+
+/// A replay's bytes, as long as they were when it was opened.
+pub(super) struct Source {
+    bytes: Box<dyn Seekable>,
+    pub length: u64,
+}
+
+impl Source {
+    pub fn new(mut bytes: Box<dyn Seekable>) -> io::Result<Self> {
+        Ok(Self { length: bytes.seek(SeekFrom::End(0))?, bytes })
+    }
+
+    pub fn read(&mut self, offset: u64, count: u64) -> Result<Vec<u8>, Flaw> {
+        if offset + count > self.length {
+            return Err(Flaw::Cut);
+        }
+        let mut out = vec![0; count as usize];
+        self.bytes.seek(SeekFrom::Start(offset)).and_then(|_| self.bytes.read_exact(&mut out)).map_err(Flaw::Io)?;
+        Ok(out)
+    }
+
+    /// The head at `offset`, if its whole chunk is there.
+    pub fn head(&mut self, offset: u64) -> Result<Head, Flaw> {
+        let bytes = self.read(offset, HEAD_BYTES as u64)?;
+        let (fields, checksum) = bytes.split_at(HEAD_BYTES - 4);
+        require(checksum == head_checksum(fields), "a chunk's head fails its checksum")?;
+        let head: Head = Reader(fields).value()?;
+        let most = (u64::from(head.stored_bytes) * MAX_EXPANSION).min(MAX_CHUNK_BYTES.into());
+        require(u64::from(head.plain_bytes) <= most && head.tick < MAX_TICK, "a chunk's head is out of range")?;
+        if offset + head.span() > self.length { Err(Flaw::Cut) } else { Ok(head) }
+    }
+
+    pub fn contents(&mut self, offset: u64, head: &Head) -> Result<Vec<u8>, Flaw> {
+        let stored = self.read(offset + HEAD_BYTES as u64, head.stored_bytes.into())?;
+        require(hash_bytes(&stored) == head.checksum, "a chunk fails its checksum")?;
+        let plain = lz4_flex::block::decompress(&stored, head.plain_bytes as usize).ok();
+        plain
+            .filter(|plain| plain.len() == head.plain_bytes as usize)
+            .ok_or(Flaw::Damaged("a chunk does not decompress"))
+    }
+}

@@ -1,0 +1,100 @@
+//! Why a replay could not be written, read or played.
+
+use std::io;
+
+/// Why a replay could not be written, read or played. A replay that plays but disagrees is a result, not an error.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum ReplayError {
+    /// Reading or writing failed.
+    #[error(transparent)]
+    Io(#[from] io::Error),
+    /// The bytes do not begin as a replay does.
+    #[error("this is not a replay")]
+    NotAReplay,
+    /// It has a later format version, or a required chunk of an unknown kind.
+    #[error("this replay needs a newer version of Lockjoint")]
+    #[non_exhaustive]
+    NewerFormat {},
+    /// It stops before its end mark, as after a crash or a full disk.
+    #[error("the replay is cut short: {}", whole(*.whole_until))]
+    #[non_exhaustive]
+    Cut {
+        /// The last state that can still be reached.
+        whole_until: Option<u64>,
+    },
+    /// A checksum fails, or the contents make no sense.
+    #[error("the replay is damaged ({why}): {}", whole(*.whole_until))]
+    #[non_exhaustive]
+    Damaged {
+        /// The last state that was read before the damage.
+        whole_until: Option<u64>,
+        /// What is wrong.
+        why: &'static str,
+    },
+    /// It was recorded under other physics, so it cannot be expected to agree.
+    #[error("it was recorded under simulation version {recorded}, and this is version {current}")]
+    OtherSimulation {
+        /// The replay's version.
+        recorded: u32,
+        /// This build's.
+        current: u32,
+    },
+    /// It was recorded under other rules of the same game.
+    #[error("it was recorded under version {recorded} of the game's rules, and this is version {current}")]
+    OtherRules {
+        /// The replay's version.
+        recorded: u32,
+        /// The game's.
+        current: u32,
+    },
+    /// It is of another game, or of none.
+    #[error("it is not a replay of `{expected}`")]
+    #[non_exhaustive]
+    OtherGame {
+        /// The game that was offered.
+        expected: &'static str,
+    },
+    /// The game has the replay's id and rules version, but its types do not read what is stored.
+    #[error("{why}: if its types have changed, raise its rules version")]
+    #[non_exhaustive]
+    OtherTypes {
+        /// What could not be read.
+        why: &'static str,
+    },
+    /// It holds inputs only, and no game is attached.
+    #[error("the replay holds only inputs, so playing it needs the game's own code")]
+    #[non_exhaustive]
+    NeedsGame {},
+    /// It does not hold that tick.
+    #[error("there is no tick {tick}: the replay runs from tick {first} to {last}")]
+    NoSuchTick {
+        /// The tick asked for.
+        tick: u64,
+        /// The first state held.
+        first: u64,
+        /// The last.
+        last: u64,
+    },
+    /// Playing a tick here did not give the recorded hash. [`Replay::verify`](super::Replay::verify) says why.
+    #[error("tick {tick} does not play here as it was recorded")]
+    NotReproduced {
+        /// The tick that was played.
+        tick: u64,
+    },
+    /// A recorder was given a world that is not one step past the last.
+    #[error("the recorder expected the state at tick {expected}, and was given tick {given}")]
+    OutOfOrder {
+        /// The tick that comes next.
+        expected: u64,
+        /// The world's.
+        given: u64,
+    },
+    /// The client was never seated, so there was no state to record.
+    #[error("the player never reached the session, so nothing was recorded")]
+    NothingRecorded,
+}
+
+fn whole(until: Option<u64>) -> String {
+    until.map_or_else(|| "no tick of it is whole".into(), |tick| format!("it is whole up to tick {tick}"))
+}

@@ -1,0 +1,74 @@
+//! What a replay says about itself.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use crate::bytes::encode;
+use crate::game::Game;
+use crate::player::PlayerId;
+use crate::time::Pace;
+
+/// How much a replay stores for each tick, besides the log and the hashes.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum Level {
+    /// A hash of the game's edits. It is the smallest, and playing it needs the game's code.
+    Inputs,
+    /// The game's edits, so that it plays without the game's code.
+    #[default]
+    Edits,
+    /// The edits and the state that changed, so that a difference can be named even where it cannot be reproduced.
+    Full,
+}
+
+/// Which game a replay is of.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct GameId {
+    /// Its [`Game::ID`].
+    pub id: String,
+    /// Its [`Game::RULES_VERSION`].
+    pub rules_version: u32,
+}
+
+/// The facts at the front of a replay. Its text comes from the file, so escape it for a terminal.
+// Stored in this order. A reader ignores what follows the fields that it knows.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Header {
+    /// The version of the file's layout.
+    pub format_version: u32,
+    /// The version of the physics that recorded it.
+    pub simulation_version: u32,
+    /// How much it stores.
+    pub level: Level,
+    /// Ticks a second.
+    pub tick_rate: u32,
+    /// The same in all replays of one session. `None` for a plain run.
+    pub session: Option<u64>,
+    /// Whose machine recorded it. `None` for a host or a plain run.
+    pub player: Option<PlayerId>,
+    /// `None` for a plain run.
+    pub game: Option<GameId>,
+    /// Whatever the recorder's owner added.
+    pub metadata: BTreeMap<String, String>,
+    pub(super) config: Vec<u8>,
+}
+
+/// The part of a header that the recording machine supplies.
+#[derive(Default)]
+pub(crate) struct Origin {
+    pub tick_rate: u32,
+    pub session: Option<u64>,
+    pub player: Option<PlayerId>,
+    pub game: Option<GameId>,
+    pub config: Vec<u8>,
+}
+
+impl Origin {
+    pub fn of<G: Game>(session: u64, player: Option<PlayerId>, pace: Pace, config: &G::Config) -> Self {
+        let game = Some(GameId { id: G::ID.into(), rules_version: G::RULES_VERSION });
+        Self { tick_rate: pace.0, session: Some(session), player, game, config: encode(config) }
+    }
+}

@@ -1,0 +1,52 @@
+//! Recording a session or a plain run, and playing, checking and comparing what was recorded.
+//!
+//! A replay holds the edits that the game made, so all of this works without the game's code.
+//! [`Replay::attach_game`] adds that code, and with it a check of the game's own logic.
+//!
+//! ```
+//! use lockjoint_netcode::replay::{Buffer, Recorder, Recording, Replay};
+//! use lockjoint_sim::{Object, Shape, World, fx};
+//!
+//! let mut world = World::new();
+//! world.spawn(Object::new(Shape::sphere(fx!(1))).dynamic())?;
+//! let file = Buffer::new();
+//! let mut recorder = Recorder::start(Recording::new(file.clone()), &world)?;
+//! for _ in 0..100 {
+//!     world.step();
+//!     recorder.record_tick(&[], &world)?;
+//! }
+//! recorder.finish()?;
+//!
+//! let mut replay = Replay::from_bytes(file.bytes())?;
+//! assert!(replay.verify(|_| {})?.agrees());
+//! replay.seek(100)?;
+//! assert_eq!(replay.world().hash(), world.hash());
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod buffer;
+mod chunk;
+mod compare;
+mod cursor;
+mod divergence;
+mod error;
+mod header;
+mod logic;
+mod playback;
+mod record;
+mod recorder;
+mod tape;
+mod verify;
+
+pub use buffer::Buffer;
+pub use compare::Comparison;
+pub use cursor::{Ending, Summary};
+pub use divergence::{Cause, Divergence, Evidence, FieldChange};
+pub use error::ReplayError;
+pub(crate) use header::Origin;
+pub use header::{GameId, Header, Level};
+pub use playback::Replay;
+pub use record::Record;
+pub use recorder::{Recorder, Recording};
+pub(crate) use tape::Tape;
+pub use verify::Verification;

@@ -1,0 +1,38 @@
+//! How a simulated session went.
+
+use crate::client::Statistics;
+use crate::error::Reason;
+use crate::log::Desync;
+use crate::player::PlayerId;
+
+/// The end of a simulated session.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Report {
+    /// The host's last tick.
+    pub tick: u64,
+    /// The hash of the host's last world.
+    pub hash: u64,
+    /// The desyncs that the host found.
+    pub desyncs: Vec<Desync>,
+    /// One for each player, in order.
+    pub clients: Vec<ClientReport>,
+}
+
+/// The end of one client.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct ClientReport {
+    /// Its seat.
+    pub player: PlayerId,
+    /// Its last confirmed tick, or 0 if it was never seated.
+    pub tick: u64,
+    /// The hash of its last confirmed world, or 0 if it was never seated.
+    pub hash: u64,
+    /// Its totals.
+    pub statistics: Statistics,
+    /// Why it did not reach the end, if it did not.
+    pub disconnected: Option<Reason>,
+    /// Whether a fault took effect here. One does not if its object is missing or cannot move.
+    pub fault_planted: bool,
+}
