@@ -146,7 +146,7 @@ impl<G: Game> Host<G> {
     fn next_tick_is_due(&mut self, now: Micros) -> bool {
         let ready = self.peers.values().filter(|peer| peer.ready).count();
         let due = match self.phase {
-            Phase::Lobby { start_anyway } if start_anyway || ready == self.settings.players.into() => {
+            Phase::Lobby { start_anyway } if start_anyway || ready == usize::from(self.settings.players) => {
                 // The first tick holds the joins and no real input. It is fixed now, so nobody has to guess who plays.
                 let origin = now + micros(self.settings.countdown) - self.pace.time_of(self.tick());
                 self.phase = Phase::Running { origin };

@@ -85,7 +85,7 @@ impl Cursor {
         let head = source.head(offset)?;
         require(head.kind == HEADER, "it has no header")?;
         let bytes = source.contents(offset, &head)?;
-        if Reader(&bytes).varint()? > FORMAT_VERSION.into() {
+        if Reader(&bytes).varint()? > u64::from(FORMAT_VERSION) {
             return Err(Flaw::Newer);
         }
         let header: Header = Reader(&bytes).value()?;
