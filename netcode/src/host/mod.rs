@@ -265,3 +265,6 @@ impl<G: Game> Host<G> {
         self.seats.iter().filter(|(_, seat)| seat.peer.is_some()).map(|(&player, _)| player)
     }
 }
+
+#[cfg(test)]
+mod tests;

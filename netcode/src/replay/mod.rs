@@ -50,3 +50,6 @@ pub use record::Record;
 pub use recorder::{Recorder, Recording};
 pub(crate) use tape::Tape;
 pub use verify::Verification;
+
+#[cfg(test)]
+mod tests;

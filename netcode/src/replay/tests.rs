@@ -1,0 +1,107 @@
+//! Replays with sound checksums that this version did not write.
+
+use lockjoint_sim::{Object, Rng, Shape, World, fx};
+
+use super::chunk::{self, HEADER, Head, MAGIC, OPTIONAL, Source, TICKS};
+use super::{Buffer, Header, Level, Recorder, Recording, Replay, ReplayError, Verification};
+use crate::bytes::{Reader, encode};
+
+type Chunks = Vec<(Head, Vec<u8>)>;
+
+/// Header, keyframe, three chunks of ticks, keyframe and end.
+fn chunks(level: Level) -> Chunks {
+    let (mut world, file) = (World::new(), Buffer::new());
+    world.spawn(Object::new(Shape::sphere(fx!(1))).dynamic()).unwrap();
+    let mut recorder = Recorder::start(Recording::new(file.clone()).level(level), &world).unwrap();
+    for _ in 0..250 {
+        world.step();
+        recorder.record_tick(&[], &world).unwrap();
+    }
+    recorder.finish().unwrap();
+    let (mut source, mut offset) =
+        (Source::new(Box::new(std::io::Cursor::new(file.bytes()))).unwrap(), MAGIC.len() as u64);
+    let next = || {
+        let head = source.head(offset).ok()?;
+        let contents = source.contents(offset, &head).ok()?;
+        offset += head.span();
+        Some((head, contents))
+    };
+    std::iter::from_fn(next).collect()
+}
+
+fn open(chunks: &Chunks) -> Result<Replay, ReplayError> {
+    let mut file = MAGIC.to_vec();
+    chunks.iter().for_each(|(head, plain)| chunk::write(&mut file, head.kind, head.tick, head.ticks, plain).unwrap());
+    Replay::from_bytes(file)
+}
+
+fn verify(chunks: &Chunks) -> Result<Verification, ReplayError> {
+    open(chunks)?.verify(|_| {})
+}
+
+fn with_header(level: Level, change: impl FnOnce(&mut Header)) -> Chunks {
+    let mut chunks = chunks(level);
+    let mut header = Reader(&chunks[0].1).value().unwrap();
+    change(&mut header);
+    chunks[0].1 = encode(&header);
+    chunks
+}
+
+#[test]
+fn what_a_later_version_adds_is_skipped_if_optional_and_refused_if_not() {
+    for place in [3, 7] {
+        let mut chunks = chunks(Level::Edits);
+        chunks[0].1.extend(b"a new field");
+        let mut added = chunks[place.min(6)].clone();
+        (added.0.kind, added.0.ticks) = (OPTIONAL | 99, 0);
+        chunks.insert(place, added);
+        assert!(verify(&chunks).unwrap().agrees());
+        chunks[place].0.kind = 99;
+        assert!(matches!(verify(&chunks), Err(ReplayError::NewerFormat {})));
+    }
+    let newer = with_header(Level::Edits, |header| header.format_version += 1);
+    assert!(matches!(open(&newer), Err(ReplayError::NewerFormat {})));
+}
+
+#[test]
+fn a_chunk_that_is_missing_repeated_or_out_of_place_is_damage() {
+    let changes: [fn(&mut Chunks); 4] = [
+        |chunks| drop(chunks.remove(3)),
+        |chunks| chunks.insert(3, chunks[3].clone()),
+        |chunks| chunks.swap(3, 4),
+        |chunks| chunks[3].0.kind = HEADER,
+    ];
+    for change in changes {
+        let mut chunks = chunks(Level::Edits);
+        change(&mut chunks);
+        assert!(matches!(verify(&chunks), Err(ReplayError::Damaged { whole_until: Some(120 | 240), .. })));
+    }
+}
+
+#[test]
+fn another_simulation_version_is_reported_as_that_and_its_stored_states_still_open() {
+    for (level, stored_tick) in [(Level::Edits, 250), (Level::Full, 77)] {
+        let mut replay = open(&with_header(level, |header| header.simulation_version += 1)).unwrap();
+        assert!(matches!(replay.verify(|_| {}), Err(ReplayError::OtherSimulation { .. })));
+        replay.seek(stored_tick).unwrap();
+        assert_eq!(replay.world().tick(), stored_tick);
+    }
+}
+
+#[test]
+fn nonsense_under_a_sound_checksum_never_passes() {
+    let mut rng = Rng::new(1);
+    for level in [Level::Edits, Level::Full] {
+        let sound = chunks(level);
+        for _ in 0..150 {
+            let mut chunks = sound.clone();
+            let (head, plain) = &mut chunks[1 + rng.below(5) as usize];
+            let at = rng.below(plain.len() as u64) as usize;
+            plain[at] ^= 1 + rng.below(255) as u8;
+            // A plain run has no game to hold a tick's game hash to, so only a comparison shows a change in it.
+            let is_ticks = head.kind == TICKS;
+            let differs = || open(&chunks)?.compare(&mut open(&sound)?).map(|compared| compared.divergence.is_some());
+            assert!(!verify(&chunks).is_ok_and(|verified| verified.agrees()) || is_ticks && differs().unwrap_or(true));
+        }
+    }
+}
