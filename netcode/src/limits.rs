@@ -19,8 +19,8 @@ pub(crate) const MAX_UNREAD_INPUT_BYTES: usize = 1 << 20;
 pub(crate) const MAX_UNREAD_LOG_BYTES: usize = 64 << 20;
 /// A reason given to a peer is cut to this length.
 pub(crate) const MAX_REASON_CHARS: usize = 500;
-/// How far past the log a client's input may be: over 4 s at the highest tick rate.
-pub(crate) const MAX_LEAD_TICKS: u64 = 1024;
+/// How far past the log a client's input may be: more than the widest window, the longest delay and a second.
+pub(crate) const MAX_LEAD_TICKS: u64 = 2048;
 /// Ticks stay below this, so that sums of them cannot overflow.
 pub(crate) const MAX_TICK: u64 = 1 << 62;
 

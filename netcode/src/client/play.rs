@@ -10,7 +10,7 @@ use super::settings::{ClientSettings, Statistics};
 use super::timeline::Timeline;
 use crate::bytes::{Malformed, encode, require};
 use crate::game::{Game, View};
-use crate::limits::{MAX_LEAD_TICKS, MAX_TICK};
+use crate::limits::MAX_TICK;
 use crate::log::{Check, Entry, History};
 use crate::player::PlayerId;
 use crate::replay::{Origin, Recorder, ReplayError, Tape};
@@ -52,7 +52,8 @@ pub(super) struct Play<G: Game> {
     next_input: Option<u64>,
     /// The tick that the host will take the next input to be for.
     host_expects: u64,
-    /// Where the world stood when an input was last sent.
+    /// The clock's last tick, and where the world stood then.
+    was_due: Option<u64>,
     shown_tick: u64,
 }
 
@@ -78,6 +79,7 @@ impl<G: Game> Play<G> {
             agrees: true,
             next_input: None,
             host_expects: tick,
+            was_due: None,
             shown_tick: tick,
         })
     }
@@ -172,28 +174,35 @@ impl<G: Game> Play<G> {
     ) -> Result<bool, Malformed> {
         let confirmed = self.timeline.confirmed_tick();
         let (Some(next), Some(due)) = (self.next_input, self.clock.due(now, confirmed)) else { return Ok(false) };
-        let due = due.min(self.last_tick).min(confirmed + MAX_LEAD_TICKS);
+        let due = due.min(self.last_tick);
+        let (delay, limit) = (u64::from(settings.input_delay), confirmed + u64::from(settings.window));
+        // A host that has paused would later have to play out whatever is sent now, so a second is all that it gets.
+        let end = due.min(limit + delay + u64::from(self.pace.0));
         let first = next.max(confirmed).max(due.saturating_sub(MAX_INPUTS_AT_ONCE));
-        let wanted = |inputs: u64| inputs.saturating_sub(settings.input_delay.into());
-        let limit = confirmed + u64::from(settings.window);
+        let shown = |inputs: u64| inputs.saturating_sub(delay).min(limit);
 
-        for tick in first..due {
+        for tick in first..end {
+            self.timeline.predict_until(shown(tick), &self.forecast, &mut out.ledger)?;
             let Timeline { world, rules, .. } = &self.timeline;
             let chosen = input(&View { player: self.player, tick, world, game: &rules.game, config: &rules.config });
             if std::mem::replace(&mut self.host_expects, tick + 1) != tick {
                 self.connection.write_note(&Note::SkipTo(tick));
             }
             self.connection.write_entry(&self.forecast.add_input(tick, encode(&chosen).into()));
-            self.timeline.predict_until(wanted(tick + 1).min(limit), &self.forecast, &mut out.ledger)?;
         }
-        if first < due {
-            self.next_input = Some(due);
-            let head = self.timeline.world.tick();
-            let moved = head - std::mem::replace(&mut self.shown_tick, head);
-            if head < wanted(due) {
-                out.statistics.stalls += (due - first).saturating_sub(moved);
-            }
+        self.next_input = Some(next.max(end));
+        self.timeline.predict_until(shown(due), &self.forecast, &mut out.ledger)?;
+        out.statistics.stalls += self.count_stalls(due, delay);
+        Ok(first < end)
+    }
+
+    /// The ticks that the clock has just passed and the world has not, unless the world is where it should be.
+    fn count_stalls(&mut self, due: u64, delay: u64) -> u64 {
+        let (was_due, head) = (self.was_due.replace(due).unwrap_or(due), self.timeline.world.tick());
+        if due <= was_due {
+            return 0;
         }
-        Ok(first < due)
+        let moved = head - std::mem::replace(&mut self.shown_tick, head);
+        if head + delay < due { (due - was_due).saturating_sub(moved) } else { 0 }
     }
 }

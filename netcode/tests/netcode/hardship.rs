@@ -65,8 +65,8 @@ fn a_host_that_pauses_resumes_where_it_was() {
     rig.host_paused = false;
     rig.frames(2);
     assert!(rig.host.tick() <= 103);
-    // The clients sent three seconds of inputs meanwhile, and wait for the host to use them up.
-    rig.frames(200);
+    // The clients sent a second and a half of inputs meanwhile, and wait for the host to use them up.
+    rig.frames(100);
     assert_eq!(troubles(&mut rig, 300), [(0, 0); 2]);
     rig.finish_together();
 }
