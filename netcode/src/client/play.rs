@@ -178,7 +178,7 @@ impl<G: Game> Play<G> {
         let (delay, limit) = (u64::from(settings.input_delay), confirmed + u64::from(settings.window));
         // A host that has paused would later have to play out whatever is sent now, so a second is all that it gets.
         let end = due.min(limit + delay + u64::from(self.pace.0));
-        let first = next.max(confirmed).max(due.saturating_sub(MAX_INPUTS_AT_ONCE));
+        let first = next.max(confirmed).max(end.saturating_sub(MAX_INPUTS_AT_ONCE));
         let shown = |inputs: u64| inputs.saturating_sub(delay).min(limit);
 
         for tick in first..end {

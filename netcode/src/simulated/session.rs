@@ -16,6 +16,9 @@ use crate::player::PlayerId;
 use crate::replay::Recording;
 use crate::wire::PeerId;
 
+/// A shade under a whole number of frames, so that rounding never leaves a host's frame without its tick.
+const COUNTDOWN: Duration = Duration::from_micros(999_990);
+
 /// What to simulate.
 #[derive(Clone, Debug)]
 #[must_use]
@@ -83,8 +86,12 @@ impl<G: Game> Session<G> {
         let (tick_rate, first_tick) = (world.settings().tick_rate, world.tick());
         let identity = encode(&(G::ID, world.hash(), &game, &config, players, ticks, link.words(), seed));
         world.set_simd(clients.simd);
-        let host =
-            Host::new(world, game, config, HostSettings::new(players).ticks(ticks).session(hash_bytes(&identity)))?;
+        let host = Host::new(
+            world,
+            game,
+            config,
+            HostSettings::new(players).countdown(COUNTDOWN).ticks(ticks).session(hash_bytes(&identity)),
+        )?;
 
         let mut rng = Rng::new(seed);
         let machine = |player| {
