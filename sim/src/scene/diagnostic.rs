@@ -66,7 +66,10 @@ impl Diagnostic {
                     .annotation(AnnotationKind::Primary.span(place.marked.clone())),
             ),
         };
-        Renderer::plain().render(&[group.elements(help.iter().map(|help| Level::HELP.message(help)))])
+        let text = Renderer::plain().render(&[group.elements(help.iter().map(|help| Level::HELP.message(help)))]);
+        // The excerpt is cut and escaped, so its column is not the file's, and the origin is given apart from it. The
+        // renderer then gives the excerpt an empty origin of its own.
+        text.lines().filter(|line| line.trim() != ":::").collect::<Vec<_>>().join("\n")
     }
 }
 

@@ -91,7 +91,9 @@ impl<'a> Node<'a> {
 
     /// Places the world's refusal at the key that it blames, if that is somewhere inside this value.
     pub fn refused(self, error: &Error) -> Fault {
-        error.property().and_then(|key| self.find(key)).unwrap_or(self).fault(error.to_string())
+        // The place says which object it is, and the file may not give its id.
+        let reason = if let Error::InObject(_, inner) = error { inner } else { error };
+        error.property().and_then(|key| self.find(key)).unwrap_or(self).fault(reason.to_string())
     }
 
     fn find(self, key: &str) -> Option<Self> {
@@ -151,7 +153,7 @@ impl<'a> Node<'a> {
             let help = if digits.contains(',') {
                 "write a decimal point, and no thousands separator"
             } else {
-                "write a plain decimal within ±2147483647, in metres, kilograms, seconds or degrees"
+                "units are metres, kilograms, seconds and degrees, and are not written"
             };
             self.fault(format!("{} cannot be {}: {error}", quoted(self.key), quoted(digits))).help(help)
         })
