@@ -5,7 +5,7 @@ use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
 
-use crate::commands::{bench, run, synctest};
+use crate::commands::{bench, demo, diff, inspect, netsim, run, synctest, verify};
 use crate::console::{self, Console};
 use crate::failure::{Exit, Failure, Result};
 use crate::stage;
@@ -29,10 +29,20 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Four bots play over a bad link; their replays are verified; a one-bit fault is planted and found
+    Demo(demo::Args),
     /// Step a scene and print its state
     Run(run::Args),
     /// Roll back, re-simulate and reload from bytes on every tick, and compare
     Synctest(synctest::Args),
+    /// Play a rollback session with bots on a simulated link, and record each player
+    Netsim(netsim::Args),
+    /// Re-simulate replays against their hashes, the host's and each other
+    Verify(verify::Args),
+    /// Find the first tick where two replays part, and why; or compare two snapshots
+    Diff(diff::Args),
+    /// Show what a replay or snapshot holds
+    Inspect(inspect::Args),
     /// Measure what a scene costs on this machine
     Bench(bench::Args),
 }
@@ -57,8 +67,13 @@ fn execute(cli: Cli) -> Result<Exit> {
     stage::check_simd_setting()?;
     let mut console = Console::new(cli.json);
     let exit = match cli.command {
+        Command::Demo(args) => demo::execute(&args, &mut console),
         Command::Run(args) => run::execute(&args, &mut console),
         Command::Synctest(args) => synctest::execute(&args, &mut console),
+        Command::Netsim(args) => netsim::execute(&args, &mut console),
+        Command::Verify(args) => verify::execute(&args, &mut console),
+        Command::Diff(args) => diff::execute(&args, &mut console),
+        Command::Inspect(args) => inspect::execute(&args, &mut console),
         Command::Bench(args) => bench::execute(&args, &mut console),
     }?;
     let lost = |error| Failure::new(format!("cannot write the output: {error}")).exit(exit.and(Exit::BadInput));

@@ -3,6 +3,7 @@
 use std::fmt::Display;
 use std::path::Path;
 
+use lockjoint_netcode::replay::ReplayError;
 use lockjoint_sim::scene::Diagnostic;
 
 use crate::console::printable;
@@ -41,6 +42,14 @@ impl Failure {
 
     pub fn about(path: &Path, reason: impl Display) -> Self {
         Self::new(format_args!("{}: {reason}", path.display()))
+    }
+
+    pub fn of_replay(file: impl Display, error: &ReplayError) -> Self {
+        Self::new(format_args!("{file}: {error}")).exit(match error {
+            ReplayError::OtherSimulation { .. } | ReplayError::OtherRules { .. } => Exit::OtherVersion,
+            ReplayError::NotReproduced { .. } => Exit::Diverged,
+            _ => Exit::BadInput,
+        })
     }
 
     pub fn help(self, help: impl Display) -> Self {

@@ -5,12 +5,14 @@ use std::fs::{self, File};
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
+use lockjoint_netcode::replay::{Replay, ReplayError};
 use lockjoint_sim::Snapshot;
 use lockjoint_sim::scene::Scene;
 use walkdir::WalkDir;
 
 use crate::console;
 use crate::failure::{Failure, Result};
+use crate::playground::Playground;
 use crate::stage;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -26,7 +28,7 @@ pub fn kind(path: &Path) -> Result<Kind> {
     File::open(path)
         .and_then(|file| file.take(64).read_to_end(&mut start))
         .map_err(|error| unreadable(path, &error))?;
-    Ok(match (false, Snapshot::is_snapshot(&start)) {
+    Ok(match (Replay::is_replay(&start), Snapshot::is_snapshot(&start)) {
         (true, _) => Kind::Replay,
         (_, true) => Kind::Snapshot,
         _ => Kind::Other,
@@ -70,6 +72,30 @@ pub fn snapshot(path: &Path) -> Result<Saved> {
     let bytes = fs::read(path).map_err(|error| unreadable(path, &error))?;
     let state = Snapshot::from_bytes(&bytes).map_err(|error| Failure::about(path, error))?;
     Ok(Saved { state, bytes: bytes.len(), simulation_version: Snapshot::simulation_version_of(&bytes) })
+}
+
+/// Opens a replay, with the playground's logic attached if it is a replay of that under today's rules.
+pub fn replay(path: &Path) -> Result<Replay> {
+    open_replay(path, |error| matches!(error, ReplayError::OtherGame { .. } | ReplayError::OtherRules { .. }))
+}
+
+/// The same, but refuses a replay of the playground under other rules.
+pub fn replay_under_these_rules(path: &Path) -> Result<Replay> {
+    open_replay(path, |error| matches!(error, ReplayError::OtherGame { .. }))
+}
+
+fn open_replay(path: &Path, opens_without_logic: fn(&ReplayError) -> bool) -> Result<Replay> {
+    if kind(path)? != Kind::Replay {
+        return Err(
+            Failure::about(path, "this is not a replay").help("`lockjoint run SCENE --record FILE.ljr` makes one")
+        );
+    }
+    let mut replay = Replay::open(path).map_err(|error| Failure::of_replay(path.display(), &error))?;
+    replay.set_simd(stage::simd_allowed());
+    match replay.attach_game::<Playground>() {
+        Err(error) if !opens_without_logic(&error) => Err(Failure::of_replay(path.display(), &error)),
+        _ => Ok(replay),
+    }
 }
 
 /// The files named, and the `.ljr` files under the folders named, in order of name and each once.

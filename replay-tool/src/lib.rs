@@ -1,7 +1,5 @@
 //! The `lockjoint` command as a library: it runs scenes, simulates sessions, verifies replays and finds where two part.
 
-#![allow(dead_code, unused_imports)]
-
 mod cli;
 mod commands;
 mod console;
@@ -9,6 +7,7 @@ mod failure;
 mod files;
 mod measure;
 mod output;
+mod playground;
 mod report;
 mod stage;
 

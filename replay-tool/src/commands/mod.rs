@@ -1,8 +1,13 @@
 //! One file for each command: its arguments, and an `execute` that carries it out.
 
 pub mod bench;
+pub mod demo;
+pub mod diff;
+pub mod inspect;
+pub mod netsim;
 pub mod run;
 pub mod synctest;
+pub mod verify;
 
 /// The most ticks that a command takes: over two years at 60 a second.
 const MAX_TICKS: u64 = u32::MAX as u64;

@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use lockjoint_netcode::replay::{Level, Recorder, Recording};
 use lockjoint_sim::{Edit, SIMULATION_VERSION, World, scene};
 
 use crate::console::{Console, Progress, printable, warn};
@@ -24,6 +25,12 @@ pub struct Args {
     /// Also print each tick divisible by K
     #[arg(long, value_name = "K", value_parser = super::ticks_from(1))]
     every: Option<u64>,
+    /// Write a replay
+    #[arg(long, value_name = "FILE")]
+    record: Option<PathBuf>,
+    /// Store each tick's changed state in the replay too
+    #[arg(long, requires = "record")]
+    full: bool,
     /// Write the last state: FILE.ljs as an exact snapshot, FILE.json as a scene
     #[arg(long, value_name = "FILE")]
     save: Option<PathBuf>,
@@ -38,6 +45,7 @@ pub fn execute(args: &Args, console: &mut Console) -> Result<Exit> {
     refuse_overwriting(args)?;
     // Outputs open first, so that a wrong path is reported before the work and not after it.
     let save = args.save.as_deref().map(Output::create).transpose()?;
+    let mut tape = args.record.as_deref().map(|path| Tape::start(Output::create(path)?, args, &world)).transpose()?;
 
     let mut progress = Progress::new("running", args.ticks);
     for done in 1..=args.ticks {
@@ -46,9 +54,12 @@ pub fn execute(args: &Args, console: &mut Console) -> Result<Exit> {
             None => edits.push(edit.clone()),
             Some(error) => progress.suspend(|| warn(format_args!("an event at tick {tick} did nothing: {error}"))),
         });
+        if let Some(tape) = &mut tape {
+            tape.record(&edits, &world)?;
+        }
         if done < args.ticks && args.every.is_some_and(|every| world.tick().is_multiple_of(every)) {
             progress.suspend(|| state::print(console, &world, LISTED_OBJECTS));
-            if console.is_closed() && save.is_none() {
+            if console.is_closed() && tape.is_none() && save.is_none() {
                 return Ok(Exit::Agreed);
             }
         }
@@ -57,11 +68,12 @@ pub fn execute(args: &Args, console: &mut Console) -> Result<Exit> {
     drop(progress);
 
     state::print(console, &world, LISTED_OBJECTS);
+    tape.map(Tape::finish).transpose()?;
     if let Some(output) = save {
         let bytes = if is_json(output.path()) { scene::to_json(&world).into_bytes() } else { world.save().to_bytes() };
         output.fill(&bytes)?;
     }
-    if let Some(path) = &args.save {
+    for path in args.record.iter().chain(&args.save) {
         console.say(format_args!("wrote {}", printable(path.display())));
     }
     Ok(Exit::Agreed)
@@ -84,7 +96,7 @@ fn starting_world(args: &Args, scene: &scene::Scene) -> Result<World> {
 fn refuse_overwriting(args: &Args) -> Result<()> {
     let snapshot = args.save.as_ref().filter(|path| !is_json(path));
     let scene = Some(&args.scene);
-    let record = None::<&PathBuf>;
+    let record = args.record.as_ref();
     for pair in [(record, scene), (record, args.from.as_ref()), (record, args.save.as_ref()), (snapshot, scene)] {
         if let (Some(written), Some(other)) = pair
             && output::same(written, other)
@@ -93,4 +105,29 @@ fn refuse_overwriting(args: &Args) -> Result<()> {
         }
     }
     Ok(())
+}
+
+/// A recorder and the file that it fills.
+struct Tape {
+    output: Output,
+    recorder: Recorder,
+}
+
+impl Tape {
+    fn start(output: Output, args: &Args, world: &World) -> Result<Self> {
+        let recording = Recording::new(output.sink()?)
+            .level(if args.full { Level::Full } else { Level::Edits })
+            .metadata("scene", files::name(&args.scene));
+        let recorder = Recorder::start(recording, world).map_err(|error| Failure::about(output.path(), error))?;
+        Ok(Self { output, recorder })
+    }
+
+    fn record(&mut self, edits: &[Edit], after: &World) -> Result<()> {
+        self.recorder.record_tick(edits, after).map_err(|error| Failure::about(self.output.path(), error))
+    }
+
+    fn finish(self) -> Result<()> {
+        self.recorder.finish().map_err(|error| Failure::about(self.output.path(), error))?;
+        self.output.commit()
+    }
 }

@@ -1,6 +1,8 @@
 //! States and differences put into words, tables and JSON.
 
 pub mod changes;
+pub mod divergence;
+pub mod session;
 pub mod state;
 mod table;
 

@@ -1,0 +1,136 @@
+//! `lockjoint netsim`: a whole rollback session on a simulated clock and link.
+
+use std::ops::RangeInclusive;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use lockjoint_netcode::MAX_PLAYERS;
+use lockjoint_netcode::simulated::Report;
+use lockjoint_sim::ObjectId;
+use lockjoint_sim::scene::Scene;
+
+use crate::console::{Console, Progress, printable, warn};
+use crate::failure::{Exit, Failure, Result};
+use crate::files;
+use crate::playground::{Fault, HOPELESS_LINK, Match, Setup};
+use crate::report::{count, session};
+
+const MAX_DELAY_MS: f64 = 10_000.0;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// The scene file. Each player's avatar is added to it
+    scene: PathBuf,
+    /// How many ticks to play
+    #[arg(long, value_name = "N", value_parser = super::ticks_from(1))]
+    ticks: u64,
+    /// How many bots play. They count from 0
+    #[arg(long, value_name = "P", value_parser = clap::value_parser!(u8).range(1..=MAX_PLAYERS as i64))]
+    players: u8,
+    /// The folder for the replays, player-0.ljr and on
+    #[arg(long, value_name = "DIR")]
+    out: PathBuf,
+    /// The round trip between each player and the host
+    #[arg(long, value_name = "MS", default_value = "0", value_parser = milliseconds)]
+    rtt: Duration,
+    /// How much a packet's delay varies
+    #[arg(long, value_name = "MS", default_value = "0", value_parser = milliseconds)]
+    jitter: Duration,
+    /// The share of packets lost, each way
+    #[arg(long, value_name = "PERCENT", default_value = "0", value_parser = percent)]
+    loss: f64,
+    /// Seeds the link and the bots
+    #[arg(long, value_name = "S", default_value_t = 1)]
+    seed: u64,
+    /// On player P's machine only, at tick T, add one least bit to the velocity.x of an object, by name or id
+    #[arg(long, value_name = "P@T:OBJECT", value_parser = fault)]
+    fault: Option<(u8, u64, String)>,
+}
+
+fn number(text: &str, unit: &str, range: RangeInclusive<f64>) -> Result<f64, String> {
+    let parsed = text.trim_end_matches(unit).trim().parse().ok().filter(|number| range.contains(number));
+    parsed.ok_or_else(|| format!("give a number from {} to {} {unit}", range.start(), range.end()))
+}
+
+fn milliseconds(text: &str) -> Result<Duration, String> {
+    number(text, "ms", 0.0..=MAX_DELAY_MS).map(|ms| Duration::from_micros((ms * 1000.0).round() as u64))
+}
+
+fn percent(text: &str) -> Result<f64, String> {
+    number(text, "%", 0.0..=100.0)
+}
+
+fn fault(text: &str) -> Result<(u8, u64, String), &'static str> {
+    let parts = || {
+        let (player, rest) = text.split_once('@')?;
+        let (tick, object) = rest.split_once(':')?;
+        Some((player.parse().ok()?, tick.parse().ok()?, object.into()))
+    };
+    parts().ok_or("write the player, the tick and the object, as in 2@217:lamp")
+}
+
+pub fn execute(args: &Args, console: &mut Console) -> Result<Exit> {
+    let scene = files::scene(&args.scene)?;
+    let Args { players, ticks, rtt: round_trip, jitter, loss: loss_percent, seed, .. } = *args;
+    let fault = args.fault.as_ref().map(|wanted| resolve(wanted, args, &scene)).transpose()?;
+    let setup = Setup { players, ticks, round_trip, jitter, loss_percent, seed, fault };
+    let mut game = Match::new(&scene, &files::name(&args.scene), setup, &args.out)?;
+    let mut progress = Progress::new("playing", ticks);
+    while let Some(tick) = game.advance() {
+        progress.reach(tick);
+    }
+    drop(progress);
+
+    let report = game.finish()?;
+    console.result(|| session::json(&report), || session::text(&report, scene.world().settings().tick_rate));
+    console.say(format_args!("wrote {} in {}", count(players.into(), "replay"), printable(args.out.display())));
+    let leftover = Match::replay_path(&args.out, players);
+    if leftover.exists() {
+        warn(format_args!("{} is left from an earlier session", leftover.display()));
+    }
+    outcome(&report, &setup)
+}
+
+/// A session that did not do what was asked must not pass for one that agreed.
+fn outcome(report: &Report, setup: &Setup) -> Result<Exit> {
+    let finished = report.clients.iter().filter(|client| client.tick == report.tick);
+    if !report.desyncs.is_empty() || finished.clone().any(|client| client.hash != report.hash) {
+        return Ok(Exit::Diverged);
+    }
+    if let Some(client) = report.clients.iter().find(|client| client.tick < setup.ticks) {
+        let reason = client.disconnected.as_ref().map_or(String::new(), |reason| format!(": {reason}"));
+        let stopped = format!("player {} got no further than tick {}{reason}", client.player.index(), client.tick);
+        return Err(Failure::new(stopped).help(HOPELESS_LINK));
+    }
+    if setup.fault.is_some() && !report.clients.iter().any(|client| client.fault_planted) {
+        return Err(Failure::new("the fault could not be planted: its object was gone, or at the speed limit"));
+    }
+    Ok(Exit::Agreed)
+}
+
+/// Finds the object among those that the scene has at the fault's tick.
+fn resolve(&(player, tick, ref object): &(u8, u64, String), args: &Args, scene: &Scene) -> Result<Fault> {
+    if player >= args.players {
+        return Err(Failure::new(format!(
+            "--fault names player {player}, but the last player is {}",
+            args.players - 1
+        )));
+    }
+    if tick >= args.ticks {
+        return Err(Failure::new(format!(
+            "--fault names tick {tick}, but the last step is from tick {}",
+            args.ticks - 1
+        )));
+    }
+    let mut world = scene.world();
+    for event in scene.events().iter().take_while(|event| event.tick() < tick) {
+        // Reading the scene has tried each of these already.
+        let _ = world.apply(event.edit());
+    }
+    let by_id = object.parse().ok().map(ObjectId::new).filter(|&id| world.object(id).is_some());
+    match (&world.named(object).map(|each| each.id()).collect::<Vec<_>>()[..], by_id) {
+        (&[object], _) | (&[], Some(object)) => Ok(Fault { player, tick, object }),
+        ([], None) => Err(Failure::new(format!("--fault: the scene has no object `{object}` at tick {tick}"))),
+        _ => Err(Failure::new(format!("--fault: several objects are named `{object}`")).help("give an id")),
+    }
+}

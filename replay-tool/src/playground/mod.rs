@@ -1,0 +1,91 @@
+//! The playground: a small game that can be played in any scene. Each player rolls a ball about, shoves things, and
+//! grabs them with a rope, so rollbacks cross the making and removing of joints.
+
+mod avatar;
+mod bot;
+mod session;
+
+use std::collections::BTreeMap;
+
+pub use bot::Bots;
+use lockjoint_netcode::{Game, PlayerId, Tick};
+use lockjoint_sim::scene::Scene;
+use lockjoint_sim::{BodyKind, Edit, Vec3, World};
+use serde::{Deserialize, Serialize};
+pub use session::{Fault, HOPELESS_LINK, Match, Setup};
+
+use self::avatar::Avatar;
+use crate::stage;
+
+/// The level that the demo plays.
+pub const SCENE: &str = include_str!("../../assets/playground.json");
+
+/// The state that rolls back with the world.
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub struct Playground {
+    pub avatars: BTreeMap<PlayerId, Avatar>,
+}
+
+/// One player's input for one tick: 4 bytes.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Controls {
+    /// The stick along X and Z, each within ±127.
+    pub stick: [i8; 2],
+    /// Held to keep hold of a thing.
+    pub grab: bool,
+    pub shove: bool,
+}
+
+/// What a session needs to know of its scene, beyond the starting world.
+#[derive(Serialize, Deserialize)]
+pub struct Level {
+    /// The scene's events, in order of tick.
+    events: Vec<(u64, Edit)>,
+    /// Players arrive around here.
+    centre: Vec3,
+}
+
+impl Level {
+    pub fn of(scene: &Scene) -> Self {
+        let world = scene.world();
+        let moving: Vec<_> = world.objects().filter(|object| object.kind() == BodyKind::Dynamic).collect();
+        let centre = moving.iter().map(|object| object.position() / moving.len() as i32).sum();
+        Self { events: stage::timed_edits(scene), centre }
+    }
+}
+
+impl Game for Playground {
+    const ID: &'static str = "lockjoint-playground";
+
+    type Input = Controls;
+    type Command = ();
+    type Config = Level;
+    type Event = ();
+
+    // An edit that is refused does nothing, the same on every machine, so the game plays on without it.
+    fn tick(&mut self, world: &mut World, tick: &mut Tick<'_, Self>) {
+        let (now, level) = (tick.number(), tick.config());
+        let due = &level.events[level.events.partition_point(|(at, _)| *at < now)..];
+        for (_, edit) in due.iter().take_while(|(at, _)| *at == now) {
+            let _ = world.apply(edit);
+        }
+        for avatar in tick.left().iter().filter_map(|player| self.avatars.remove(player)) {
+            let _ = world.remove(avatar.body);
+        }
+        for &player in tick.joined() {
+            if let Ok(avatar) = Avatar::arrive(world, player, level.centre) {
+                self.avatars.insert(player, avatar);
+            }
+        }
+        for each in tick.inputs() {
+            if let Some(avatar) = self.avatars.get_mut(&each.player) {
+                let _ = avatar.act(world, each.input);
+            }
+        }
+    }
+
+    /// A shove happens once, so it is never guessed.
+    fn guess(last: &Controls) -> Controls {
+        Controls { shove: false, ..*last }
+    }
+}

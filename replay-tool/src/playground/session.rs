@@ -1,0 +1,84 @@
+//! A match of the playground between bots on a simulated link, with a replay file for each player.
+
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use lockjoint_netcode::replay::{Recording, ReplayError};
+use lockjoint_netcode::simulated::{Conditions, Plan, Report, Session};
+use lockjoint_netcode::{ClientSettings, Error, PlayerId};
+use lockjoint_sim::ObjectId;
+use lockjoint_sim::scene::Scene;
+
+use super::{Bots, Level, Playground};
+use crate::failure::{Failure, Result};
+use crate::output::{self, Output};
+use crate::stage;
+
+pub const HOPELESS_LINK: &str = "this link is too bad to play on; lower --loss or --rtt";
+
+#[derive(Clone, Copy)]
+pub struct Setup {
+    pub players: u8,
+    pub ticks: u64,
+    pub round_trip: Duration,
+    pub jitter: Duration,
+    pub loss_percent: f64,
+    pub seed: u64,
+    pub fault: Option<Fault>,
+}
+
+/// One least bit added to an object's `velocity.x`, on one player's machine.
+#[derive(Clone, Copy)]
+pub struct Fault {
+    pub player: u8,
+    pub tick: u64,
+    pub object: ObjectId,
+}
+
+pub struct Match {
+    pub session: Session<Playground>,
+    bots: Bots,
+    replays: Vec<Output>,
+}
+
+impl Match {
+    /// Where a match keeps this player's replay.
+    pub fn replay_path(folder: &Path, player: u8) -> PathBuf {
+        folder.join(format!("player-{player}.ljr"))
+    }
+
+    pub fn new(scene: &Scene, scene_name: &str, setup: Setup, folder: &Path) -> Result<Self> {
+        let link = Conditions::new().round_trip(setup.round_trip).jitter(setup.jitter).loss_percent(setup.loss_percent);
+        let clients = ClientSettings::new().simd(stage::simd_allowed());
+        let plan = Plan::new(setup.players, setup.ticks).link(link).seed(setup.seed).clients(clients);
+        let world = stage::prepared(scene.world());
+        let mut session = Session::new(world, Playground::default(), Level::of(scene), plan).map_err(Failure::new)?;
+        if let Some(Fault { player, tick, object }) = setup.fault {
+            session.plant_fault(PlayerId::new(player), tick, object).map_err(Failure::new)?;
+        }
+        output::create_folder(folder)?;
+        let mut replays = Vec::new();
+        for player in 0..setup.players {
+            let output = Output::create(&Self::replay_path(folder, player))?;
+            let recording = Recording::new(output.sink()?).metadata("scene", scene_name);
+            session.record(PlayerId::new(player), recording).map_err(|error| Failure::about(output.path(), error))?;
+            replays.push(output);
+        }
+        Ok(Self { session, bots: Bots::new(setup.seed), replays })
+    }
+
+    /// Plays one frame on every machine. Gives the host's tick, or `None` once the match is over.
+    pub fn advance(&mut self) -> Option<u64> {
+        self.session.advance(|view| self.bots.controls(view)).then(|| self.session.host().tick())
+    }
+
+    /// Puts the replays in place.
+    pub fn finish(self) -> Result<Report> {
+        let report = self.session.finish().map_err(|error| match error {
+            Error::Recording(cause @ ReplayError::NothingRecorded) => Failure::new(cause).help(HOPELESS_LINK),
+            error => Failure::new(error),
+        })?;
+        self.replays.into_iter().try_for_each(Output::commit)?;
+        Ok(report)
+    }
+}

@@ -1,0 +1,51 @@
+//! How a simulated session went.
+
+use lockjoint_netcode::Desync;
+use lockjoint_netcode::simulated::{ClientReport, Report};
+use serde_json::{Value, json};
+
+use super::{Table, count, hex};
+
+pub fn json(report: &Report) -> Value {
+    let client = |client: &ClientReport| {
+        let figures = &client.statistics;
+        json!({
+            "player": client.player.index(), "tick": client.tick, "hash": hex(client.hash),
+            "input_delay": figures.input_delay, "stalls": figures.stalls, "rollbacks": figures.rollbacks,
+            "deepest_rollback": figures.deepest_rollback, "late_inputs": figures.late_inputs,
+            "bytes_sent": figures.bytes_sent, "bytes_received": figures.bytes_received,
+            "disconnected": client.disconnected.as_ref().map(ToString::to_string),
+        })
+    };
+    let clients: Vec<_> = report.clients.iter().map(client).collect();
+    json!({ "tick": report.tick, "hash": hex(report.hash), "desyncs": report.desyncs.len(), "clients": clients })
+}
+
+pub fn text(report: &Report, tick_rate: u32) -> String {
+    let headings = [">player", "hash", ">rollbacks", ">deepest", ">late inputs", ">stalls", ">KiB/s up", ">down"];
+    let mut table = Table::new(headings);
+    let rate = |bytes: u64| format!("{:.1}", bytes as f64 * f64::from(tick_rate) / report.tick.max(1) as f64 / 1024.0);
+    for client in &report.clients {
+        let figures = &client.statistics;
+        let counts = [figures.rollbacks, figures.deepest_rollback.into(), figures.late_inputs, figures.stalls];
+        let [rollbacks, deepest, late, stalls] = counts.map(|number| number.to_string());
+        let (up, down) = (rate(figures.bytes_sent), rate(figures.bytes_received));
+        table.row([client.player.index().to_string(), hex(client.hash), rollbacks, deepest, late, stalls, up, down]);
+    }
+    let mut lines = vec![table.to_string()];
+    lines.extend(report.desyncs.iter().map(|each| format!("desync: {}", desync(each))));
+    if report.desyncs.is_empty() {
+        lines.push(format!("no desync in {}", count(report.tick, "tick")));
+    } else if report.clients.iter().all(|client| client.hash == report.hash) {
+        lines.push("The last hashes match because the difference has died out again.".into());
+    }
+    lines.join("\n")
+}
+
+pub fn desync(desync: &Desync) -> String {
+    let who = desync.player.map_or("this machine".into(), |player| format!("player {}", player.index()));
+    match desync.by.saturating_sub(desync.after) {
+        0 | 1 => format!("{who} differs from the host at state {}", desync.by),
+        _ => format!("{who} parts from the host between states {} and {}", desync.after, desync.by),
+    }
+}
