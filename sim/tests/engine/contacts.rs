@@ -116,3 +116,25 @@ fn layers_and_masks_must_both_agree() {
     assert!(!lands(cube(1).layers(0b010).mask(0b110)));
     assert!(!lands(cube(1).layers(0b010).collide(false)));
 }
+
+#[test]
+fn a_fast_tumbling_body_does_not_fall_through_a_thin_floor() {
+    let mut rng = lockjoint_sim::Rng::new(4);
+    for case in 0..60 {
+        let [tilt, spin] = [180, 1500].map(|most| Vec3::ZERO.map(|_| rng.between(n(-most), n(most))));
+        let shape = [cube(0.2), block(1, 0.05, 0.3).dynamic(), capsule(0.05, 1)][case % 3].clone();
+        let thrown = shape.at(v(0, 3, 0)).rotated(lockjoint_sim::Quat::from_euler(tilt)).angular_velocity(spin);
+        let path = world([thrown.velocity(-Vec3::Y * rng.between(n(5), n(60))), block(400, 0.05, 400)]).track(90);
+        at_most(highest(&path, |body| -body.position.y), 0, &format!("depth in case {case}"));
+    }
+}
+
+#[test]
+fn a_ball_and_a_log_keep_rolling() {
+    for round in [ball(0.25), capsule(0.25, 2).rotated(turn(90, 0, 0))] {
+        let rolling = round.at(v(-100, 0.25, 0)).velocity(v(10, 0, 0)).angular_velocity(v(0, 0, -40_f64.to_degrees()));
+        let path = world([rolling, ground()]).track(600);
+        near_vector(path[599].velocity, [10.0, 0.0, 0.0], 0.1, "velocity after 10 s");
+        at_most(highest(&path, |body| (body.position.y - 0.25).abs()), 0.003, "hop");
+    }
+}

@@ -13,6 +13,7 @@ mod games;
 mod joint_strain;
 mod joint_verbs;
 mod joints;
+mod machines;
 mod motors;
 mod promises;
 mod range;

@@ -1,5 +1,7 @@
 //! The seven promises, as properties of random scenes under random edits.
 
+use std::sync::LazyLock;
+
 use lockjoint_sim::{Edit, Joint, Object, ObjectId, Property, Rng, Snapshot, Vec3, World};
 use proptest::prelude::*;
 
@@ -22,6 +24,17 @@ fn used(story: &Story) -> World {
     world
 }
 
+/// The stories' ground, with a few or with many objects, static and asleep, in a far corner.
+static IDLERS: LazyLock<[World; 2]> = LazyLock::new(|| {
+    [8, 64].map(|side: u32| {
+        let place = |i: u32| v(9000 + i % side * 2, 0.5, 9000 + i / side * 2);
+        let idle = (0..side * side).map(|i| if i % 2 == 0 { cube(1) } else { block(1, 1, 1) }.at(place(i)));
+        let mut world = world([Stage::default().ground()]);
+        world.apply(&Edit::Insert((1000..).map(id).zip(idle).collect())).unwrap();
+        world.run(40).clone()
+    })
+});
+
 fn properties(world: &World) -> Vec<(ObjectId, Object)> {
     world.objects().map(|object| (object.id(), object.to_object())).collect()
 }
@@ -38,6 +51,32 @@ fn seen(world: &World, id: ObjectId, origin: Vec3) -> impl PartialEq + std::fmt:
 
 proptest! {
     #![proptest_config(config())]
+
+    #[test]
+    fn simd_and_scalar_give_the_same_bits(story in story(), stage in stage()) {
+        let (mut wide, mut scalar) = (story.world(stage), story.world(stage));
+        scalar.set_simd(false);
+        for edits in story.script(stage) {
+            assert_eq!(play(&mut wide, &edits), play(&mut scalar, &edits));
+            assert_same(&wide, &scalar);
+        }
+    }
+
+    #[test]
+    fn a_world_loaded_from_bytes_continues_exactly(story in story(), other in story(), stage in stage()) {
+        let (mut world, mut reused) = (story.world(stage), used(&other));
+        for edits in story.script(stage) {
+            let (before, mut fresh) = (reloaded(&world), World::from(&reloaded(&world)));
+            reused.restore(&before);
+            let refused = play(&mut world, &edits);
+            for loaded in [&mut fresh, &mut reused] {
+                assert_eq!(play(loaded, &edits), refused);
+                assert_same(loaded, &world);
+            }
+            assert_eq!(world.hash(), world.hash_from_scratch());
+            assert_eq!(before.apply_delta(&world.save().delta_from(&before)).unwrap().to_bytes(), world.save().to_bytes());
+        }
+    }
 
     #[test]
     fn a_wrong_prediction_leaves_no_trace_once_rolled_back(story in story(), guess in story(), depth in 1..9_usize) {
@@ -123,6 +162,46 @@ proptest! {
                 assert_eq!(seen(&alone, id, Vec3::ZERO), seen(&crowded, id, Vec3::ZERO), "tick {}", alone.tick());
             }
         }
+    }
+
+    #[test]
+    fn static_and_sleeping_objects_cost_nothing(story in story()) {
+        let stage = Stage::default();
+        let work = |idlers: &World| {
+            let mut world = idlers.clone();
+            world.apply(&Edit::Insert(story.objects(stage))).unwrap();
+            let start = world.work();
+            for edits in story.script(stage) {
+                let before = world.save();
+                play(&mut world, &edits);
+                world.restore(&before);
+                play(&mut world, &edits);
+            }
+            world.work() - start
+        };
+        // The count includes the broad phase's nodes, and its tree is twice as deep for the square of the objects.
+        let [few, many] = IDLERS.each_ref().map(work);
+        assert!(many <= 2 * few, "{few} visits among 64 idlers, and {many} among 4,096");
+    }
+
+    #[test]
+    fn extreme_values_never_panic_or_leave_the_stated_range(story in story()) {
+        let stage = Stage { extreme: true, ..Stage::default() };
+        let mut world = story.world(stage);
+        for edits in story.script(stage) {
+            for edit in edits {
+                let before = world.clone();
+                if world.apply(&edit).is_err() {
+                    assert_same(&world, &before);
+                }
+            }
+            for object in world.run(1).objects().map(|object| object.id()).collect::<Vec<_>>() {
+                let body = world.body(object);
+                assert!(body.position.abs().max_element() <= 1e9 && (body.rotation.length() - 1.0).abs() < 1e-7, "{body:?}");
+                assert!(body.velocity.length() <= 400.001 && body.spin.length().to_degrees() <= 20_000.01, "{body:?}");
+            }
+        }
+        assert_same(&World::from(&reloaded(&world)), &world);
     }
 }
 

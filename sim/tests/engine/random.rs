@@ -43,6 +43,12 @@ pub struct Stage {
     pub extreme: bool,
 }
 
+impl Stage {
+    pub fn ground(self) -> Object {
+        block(20_000, 2, 20_000).at(self.origin - Vec3::Y)
+    }
+}
+
 impl Story {
     pub fn settings(&self, stage: Stage) -> Settings {
         let mut dice = self.dice(self.settings, stage);
@@ -65,7 +71,7 @@ impl Story {
 
     /// The ground, under id 1, and the story's objects.
     pub fn level(&self, stage: Stage) -> Vec<(ObjectId, Object)> {
-        [vec![(IT, block(20_000, 2, 20_000).at(stage.origin - Vec3::Y))], self.objects(stage)].concat()
+        [vec![(IT, stage.ground())], self.objects(stage)].concat()
     }
 
     pub fn world(&self, stage: Stage) -> World {

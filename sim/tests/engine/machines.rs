@@ -1,0 +1,57 @@
+//! Mechanisms whose motion has a closed form.
+
+use std::f64::consts::TAU;
+
+use lockjoint_sim::{Joint, Motor, Rng, Settings, Vec3, World};
+
+use crate::scenes::{chain, to_previous};
+use crate::support::*;
+
+#[test]
+fn a_crank_drives_a_piston_through_a_closed_loop() {
+    let pin = |x: f64| Joint::hinge().axis(Vec3::Z).anchor(v(x, 0, 0));
+    let piston = cube(0.3).at(v(2.5, 0, 0)).joint(Joint::slider().axis(Vec3::X));
+    let crank = block(0.5, 0.1, 0.1).at(v(0.25, 0, 0)).joint(pin(-0.25).motor(Motor::speed(n(360))));
+    let rod = block(2, 0.1, 0.1).at(v(1.5, 0, 0)).joint(pin(-1.0).to(OTHER)).named_joint("wrist", pin(1.0).to(IT));
+    let path = world([piston, crank, rod].map(|part| part.collide(false))).track(300);
+    for (tick, piston) in (1..).zip(path) {
+        let (sin, cos) = (TAU * f64::from(tick) / 60.0).sin_cos();
+        near(piston.position.x, 0.5 * cos + (4.0 - 0.25 * sin * sin).sqrt(), 0.02, "the piston");
+    }
+}
+
+#[test]
+fn a_gyroscope_precesses_and_does_not_fall() {
+    // The rate is m g r / (I ω), and a ball's I is 0.4 m R².
+    let (spin, lever) = (100.0_f64, 0.2);
+    let rate = G * lever / (0.4 * 0.09 * spin);
+    let top = ball(0.3).at(v(lever, 0, 0)).angular_velocity(v(spin.to_degrees(), rate.to_degrees(), 0));
+    let path = world([top.velocity(v(0, 0, -rate * lever)).joint(Joint::ball().anchor(v(-lever, 0, 0)))]).track(120);
+    near((-path[119].position.z).atan2(path[119].position.x), 2.0 * rate, 0.1, "precession in 2 s");
+    at_most(highest(&path, |top| -top.position.y), 0.02, "droop");
+}
+
+#[test]
+fn a_sprung_car_sags_by_its_weight_and_drives() {
+    let corner = |(i, (x, z)): (u64, (f64, f64))| {
+        let strut =
+            Joint::slider().to(IT).limits(n(-0.3), n(0.3)).motor(Motor::target(n(0)).spring(n(30_000), n(3000)));
+        let axle = Joint::hinge().to(id(2 + 2 * i)).axis(-Vec3::Z).motor(Motor::speed(n(716.2))).force(n(300));
+        let hub = cube(0.1).mass(n(2)).collide(false).joint(strut);
+        [hub, ball(0.4).mass(n(20)).friction(n(2)).joint(axle)].map(|part| part.at(v(x, 0.4, z)))
+    };
+    let corners = (0..).zip([(-1.3, -1.3), (-1.3, 1.3), (1.3, -1.3), (1.3, 1.3)]).flat_map(corner);
+    let chassis = block(4, 0.5, 1.6).dynamic().mass(n(1200)).at(v(0, 0.7, 0));
+    let end = world([chassis].into_iter().chain(corners).chain([ground()])).after(420);
+    near(end.position.y, 0.7 - 300.0 * G / 30_000.0, 0.01, "ride height");
+    near_vector(end.velocity, [5.0, 0.0, 0.0], 0.05, "velocity");
+}
+
+/// Kinetic and potential energy, for balls of radius 0.2 m.
+fn energy(world: &World) -> f64 {
+    let each = world.objects().map(|object| (object.mass().to_f64(), world.body(object.id())));
+    each.map(|(mass, body)| {
+        mass * (body.velocity.length_squared() / 2.0 + 0.008 * body.spin.length_squared() + G * body.position.y)
+    })
+    .sum()
+}
