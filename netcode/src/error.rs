@@ -31,6 +31,11 @@ impl From<Malformed> for Error {
     }
 }
 
+/// For bytes that the caller's own value gave, and not a packet.
+pub(crate) fn invalid(Malformed(why): Malformed) -> Error {
+    Error::Invalid(why)
+}
+
 pub(crate) fn valid(holds: bool, rule: &'static str) -> Result<(), Error> {
     if holds { Ok(()) } else { Err(Error::Invalid(rule)) }
 }

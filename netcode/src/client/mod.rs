@@ -18,8 +18,8 @@ pub(crate) use timeline::Fault;
 
 use self::ledger::Ledger;
 use self::play::{Outlets, Play};
-use crate::bytes::{Malformed, encode};
-use crate::error::{Error, Reason};
+use crate::bytes::{Malformed, decode, encode};
+use crate::error::{Error, Reason, invalid};
 use crate::game::{Game, View};
 use crate::player::{CommandId, PlayerId};
 use crate::replay::{Recording, ReplayError, Tape};
@@ -201,11 +201,13 @@ impl<G: Game> Client<G> {
     /// Sends a command with the next input, and predicts it. [`ClientEvent::Command`] says what came of it.
     pub fn send_command(&mut self, command: &G::Command) -> Result<CommandId, Error> {
         let play = self.play.as_mut().filter(|_| !self.closed).ok_or(Error::NotRunning)?;
-        play.forecast.add_command(encode(command))
+        let bytes = encode(command);
+        decode::<G::Command>(&bytes, "the game cannot read this command back").map_err(invalid)?;
+        play.forecast.add_command(bytes)
     }
 
     /// Records confirmed ticks from now on, or from the start if this client has no seat yet. A recording that is under
-    /// way is finished first.
+    /// way is finished first. Dropping the client in the middle of one leaves a replay that reads as cut short.
     pub fn record(&mut self, recording: Recording) -> Result<(), ReplayError> {
         self.out.tape.finish()?;
         let Some(play) = &self.play else {

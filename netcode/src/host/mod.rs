@@ -16,8 +16,8 @@ pub use settings::HostSettings;
 use self::event::Events;
 use self::peers::Peer;
 use self::seat::Seat;
-use crate::bytes::{Malformed, encode};
-use crate::error::{Error, Reason, valid};
+use crate::bytes::{decode, encode};
+use crate::error::{Error, Reason, invalid, valid};
 use crate::game::Game;
 use crate::limits::{CHECKS_PER_SECOND, MAX_EDIT_BYTES, MAX_TICK};
 use crate::log::History;
@@ -82,7 +82,7 @@ impl<G: Game> Host<G> {
         // The host starts from the same bytes as its clients, so a field that is not stored cannot set it apart.
         let rules = read_input::<G>(&encode(&G::Input::default()))
             .and_then(|_| Rules::read(&encode(&game), &encode(&config)))
-            .map_err(|Malformed(why)| Error::Invalid(why))?;
+            .map_err(invalid)?;
         world.take_edits();
         let pace = Pace(world.settings().tick_rate);
         Ok(Self {
@@ -224,16 +224,20 @@ impl<G: Game> Host<G> {
         if matches!(self.phase, Phase::Ended) {
             return Err(Error::NotRunning);
         }
+        let sent = encode(&edit);
         // With the most that the log adds around it.
-        let bytes = encode(&edit).len() + 8;
+        let bytes = sent.len() + 8;
         valid(bytes <= MAX_EDIT_BYTES, "an edit must be under 16 MiB")?;
+        // The host applies what its clients will read.
+        let edit = decode(&sent, "the edit holds a value that cannot be sent").map_err(invalid)?;
         self.edits_queued += 1;
         let id = EditId(self.edits_queued);
         self.edits.push_back(QueuedEdit { id, edit, bytes });
         Ok(id)
     }
 
-    /// Records from the present state on. A recording that is under way is finished first.
+    /// Records from the present state on. A recording that is under way is finished first. Dropping the
+    /// host in the middle of one leaves a replay that reads as cut short.
     pub fn record(&mut self, recording: Recording) -> Result<(), ReplayError> {
         self.tape.finish()?;
         let origin = Origin::of::<G>(self.settings.session, None, self.pace, &self.rules.config);

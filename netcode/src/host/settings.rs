@@ -6,6 +6,9 @@ use std::time::Duration;
 use crate::error::{Error, valid};
 use crate::limits::{DEFAULT_PACKET_BYTES, DEFAULT_TIMEOUT, MAX_PLAYERS, MIN_PACKET_BYTES};
 
+/// A client places the host's time stamps by the log, which stands still meanwhile, and they repeat every 65 s.
+const MAX_COUNTDOWN: Duration = Duration::from_secs(20);
+
 /// The choices that a [`Host`](crate::Host) makes for a session.
 #[derive(Clone, Debug)]
 #[must_use]
@@ -43,8 +46,8 @@ impl HostSettings {
         Self { ticks: Some(ticks), ..self }
     }
 
-    /// The pause after the first tick, in which clients set their clocks. It should be over two round trips. 1 s by
-    /// default.
+    /// The pause after the first tick, in which clients set their clocks. It should be over two round trips. Up to 20 s,
+    /// and 1 s by default.
     pub fn countdown(self, countdown: Duration) -> Self {
         Self { countdown, ..self }
     }
@@ -66,6 +69,7 @@ impl HostSettings {
 
     pub(super) fn check(&self) -> Result<(), Error> {
         valid((1..=MAX_PLAYERS).contains(&self.players), "a session has from 1 to 64 players")?;
+        valid(self.countdown <= MAX_COUNTDOWN, "the countdown must be at most 20 s")?;
         valid(self.packet_bytes >= MIN_PACKET_BYTES, "the packet size must be at least 64 bytes")
     }
 }

@@ -52,6 +52,7 @@ fn settings_out_of_range_are_refused() {
         Plan::new(1, 1).clients(ClientSettings::new().packet_bytes(63)),
     ];
     assert!(plans.into_iter().all(|plan| Session::new(World::new(), Tally(0), (), plan).is_err()));
+    assert!(Host::new(World::new(), Tally(0), (), HostSettings::new(1).countdown(ms(21_000))).is_err());
 }
 
 #[test]
@@ -159,4 +160,18 @@ fn a_datagram_counts_only_for_its_own_session_player_and_direction() {
     assert!(rig.host.handle_packet(rig.now, PeerId(9), channel, &bytes).is_err());
     assert!(rig.stations[0].client.handle_packet(rig.now, channel, &bytes).is_err());
     assert!(rig.host.handle_packet(rig.now, PeerId(0), channel, &bytes).is_ok());
+}
+
+#[test]
+fn a_session_keeps_the_pace_of_any_tick_rate() {
+    for tick_rate in [20, 144, 240] {
+        let mut settings = lockjoint_sim::Settings::default();
+        settings.tick_rate = tick_rate;
+        let (world, plan) = (World::with_settings(settings).unwrap(), Plan::new(3, 600).link(link(40, 5, 1)));
+        let report = Session::new(world, Tally(0), (), plan).unwrap().run(crate::games::noise).unwrap();
+        assert_agreed(&report);
+        assert!(
+            report.clients.iter().all(|client| client.statistics.stalls == 0 && client.statistics.late_inputs <= 3)
+        );
+    }
 }
