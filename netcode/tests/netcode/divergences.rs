@@ -30,7 +30,11 @@ fn another_start_another_edit_and_another_length_are_told_apart() {
     let found = compare(&base, &run(other_start, 100, Level::Edits, |_| {}).0);
     assert_eq!((found.tick, found.cause, properties(&found)), (0, Cause::Start, vec!["friction"]));
 
-    let edited = run(yard(), 100, Level::Edits, |world| (world.tick() == 40).then(|| roughen(world)).unwrap_or(()));
+    let edited = run(yard(), 100, Level::Edits, |world| {
+        if world.tick() == 40 {
+            roughen(world);
+        }
+    });
     let found = compare(&base, &edited.0);
     assert_eq!((found.tick, found.cause, properties(&found)), (40, Cause::Edit, vec!["friction"]));
 

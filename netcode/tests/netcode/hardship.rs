@@ -148,3 +148,9 @@ fn survive(seed: u64) {
 fn sessions_survive_random_weather() {
     (0..100).for_each(survive);
 }
+
+#[test]
+#[ignore = "takes minutes"]
+fn sessions_survive_ten_thousand_kinds_of_weather() {
+    (0..10_000).for_each(survive);
+}
