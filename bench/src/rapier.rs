@@ -171,3 +171,27 @@ impl Engine for Rapier<'_> {
         postcard::to_allocvec(&self.state).expect("Rapier's state serialises").len()
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// A third of a second is enough for chains to swing and piles to land, and too little for chaos.
+    #[test]
+    fn both_engines_are_given_the_same_scenes() {
+        for (name, build) in crate::scenes::ALL {
+            let scene = build();
+            let (mut ours, mut theirs) = (scene.world(), Rapier::new(&scene));
+            for _ in 0..20 {
+                ours.step();
+                theirs.step();
+            }
+            for object in ours.objects().filter(|object| object.kind() == BodyKind::Dynamic) {
+                let body = theirs.body(object.id().get());
+                let gap = body.translation().distance(vector(object.position()));
+                assert!(gap < 0.05, "{name}: object {} is {gap} m apart", object.id());
+                assert!((body.mass() / object.mass().to_f32() - 1.0).abs() < 1e-4, "{name}: mass of {}", object.id());
+            }
+        }
+    }
+}

@@ -152,8 +152,10 @@ impl<'a> Node<'a> {
         parsed.map_err(|error| {
             let help = if digits.contains(',') {
                 "write a decimal point, and no thousands separator"
-            } else {
+            } else if digits.contains(|c: char| c.is_ascii_digit()) {
                 "units are metres, kilograms, seconds and degrees, and are not written"
+            } else {
+                "for no limit, or for the default, leave the key out"
             };
             self.fault(format!("{} cannot be {}: {error}", quoted(self.key), quoted(digits))).help(help)
         })
