@@ -16,8 +16,7 @@ mod tolerance;
 mod tree;
 
 pub(crate) use aabb::Aabb;
-#[allow(unused_imports)]
-pub(crate) use manifold::{Manifold, Point};
+pub(crate) use manifold::Manifold;
 pub(crate) use tree::Tree;
 
 use crate::math::{Fx, Mat3, Pose};

@@ -18,7 +18,6 @@ pub(crate) use mat3::Mat3;
 pub use pose::Pose;
 pub use quat::Quat;
 pub use rng::Rng;
-#[allow(unused_imports)]
 pub(crate) use root::{rsqrt_mantissa, sqrt_wide};
 pub use vec3::Vec3;
 

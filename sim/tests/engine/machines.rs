@@ -47,6 +47,14 @@ fn a_sprung_car_sags_by_its_weight_and_drives() {
     near_vector(end.velocity, [5.0, 0.0, 0.0], 0.05, "velocity");
 }
 
+#[test]
+fn a_chain_dropped_on_the_ground_comes_to_rest() {
+    let links = chain(1, v(0, 2, 0), 12).map(|link| link.collide(true).linear_damping(n(1)));
+    let mut world = world(links.chain([ground()]));
+    let last = world.run(1200).body(id(12));
+    assert!(last.asleep && (last.position.y - 0.05).abs() < 0.005, "{last:?}");
+}
+
 /// Kinetic and potential energy, for balls of radius 0.2 m.
 fn energy(world: &World) -> f64 {
     let each = world.objects().map(|object| (object.mass().to_f64(), world.body(object.id())));
