@@ -12,3 +12,9 @@ mod report;
 mod stage;
 
 pub use cli::run;
+
+/// Runs the examples in the README and the manual as doctests.
+#[cfg(doctest)]
+#[doc = include_str!("../../README.md")]
+#[doc = include_str!("../../docs/joints.md")]
+struct Manual;
