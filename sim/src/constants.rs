@@ -46,6 +46,11 @@ pub(crate) const MAX_TEXT_BYTES: usize = 1 << 20;
 pub(crate) const SUBSTEP_RATE: u32 = 240;
 /// A second substep lets friction act on positions within the tick.
 pub(crate) const MIN_SUBSTEPS: u32 = 2;
+/// A light body caught under one that is more than this many times heavier gets twice, or four times, the substeps.
+pub(crate) const FINER_MASS_RATIOS: [i32; 2] = [16, 40];
+/// Per second squared. The same for a column of n bodies of radius r, by n³ g / r: it buckles at about 90,000 at the
+/// usual substep, and at four times that for each halving.
+pub(crate) const FINER_COLUMNS: [i32; 2] = [16_000, 120_000];
 
 // Contacts.
 
@@ -65,10 +70,11 @@ pub(crate) const RECYCLE_DIVISOR: i32 = 48;
 pub(crate) const BROAD_MARGIN: Fx = Fx::from_ratio(5, 100);
 /// Ticks of travel that a box in the broad phase anticipates.
 pub(crate) const BROAD_LOOKAHEAD_TICKS: i32 = 6;
-/// Hertz. At the usual 30 a column of twenty boxes is close to buckling.
-pub(crate) const CONTACT_HERTZ: i32 = 60;
-/// Damping ratio. Far above 1, so that overlap is eased out without a bounce.
-pub(crate) const CONTACT_DAMPING: i32 = 10;
+/// Hertz, at the usual substep h. With two passes a substep, a large stack starts to shake when (ωh)² passes 2, which
+/// is 54 Hz.
+pub(crate) const CONTACT_HERTZ: i32 = 45;
+/// Damping ratio. Well above 1, so that overlap is eased out without a bounce; at 10, ragdolls come to rest later.
+pub(crate) const CONTACT_DAMPING: i32 = 5;
 /// Metres a second at which overlap, or a joint that was pulled apart, is corrected at most.
 pub(crate) const PUSH_OUT_SPEED: Fx = Fx::from_int(3);
 /// Metres a second of approach below which nothing bounces, so that bouncing ends.
@@ -83,9 +89,12 @@ pub(crate) const UNTWIST_SPEED: Fx = Fx::from_int(12);
 /// Metres, or radians, of drift in one substep past which a joint is tightened again.
 pub(crate) const JOINT_TOLERANCE: Fx = Fx::from_ratio(4, 10_000);
 /// Most tightening passes in a substep.
-pub(crate) const TIGHTEN_PASSES: u32 = 6;
-/// Most times in a solve that limits and motors may change their minds about holding.
-pub(crate) const ACTIVE_SET_PASSES: u32 = 4;
+pub(crate) const TIGHTEN_PASSES: u32 = 4;
+/// Most times in a solve that limits and motors may change their minds about holding. A row of slack ropes comes
+/// taut one in each.
+pub(crate) const ACTIVE_SET_PASSES: u32 = 16;
+/// Only in this many of them may one let go, so that they cannot go round in circles.
+pub(crate) const LET_GO_PASSES: u32 = 2;
 /// Per second: the share of the way to its target that a motor covers. A millionth is left after 1.4 s.
 pub(crate) const MOTOR_RATE: i32 = 10;
 /// Per second, and metres or radians a second: far from its target a motor goes at this share of the way plus this
@@ -93,6 +102,18 @@ pub(crate) const MOTOR_RATE: i32 = 10;
 pub(crate) const MOTOR_CRUISE: (i32, Fx) = (3, Fx::from_int(7));
 /// The share of its force that a motor counts on for stopping at its target. The rest is for gravity and the like.
 pub(crate) const MOTOR_BRAKING: Fx = Fx::from_ratio(6, 10);
+/// Metres a second squared, on top of ten times gravity. A motor with no ceiling would drive a door through a wall, so
+/// while its mechanism touches something it gets the force to move its whole island this hard.
+pub(crate) const UNLIMITED_ACCELERATION: Fx = Fx::from_int(100);
+/// A weight this many times what the load calls for has proved too light.
+pub(crate) const STIFFEN_SLACK: Fx = Fx::from_ratio(5, 4);
+/// An iterated mechanism lags, so it corrects errors this many times more slowly, or it would overshoot.
+pub(crate) const LAYER_PATIENCE: i32 = 4;
+/// Most times in a substep that joints are solved again because their load proved far stiffer than was allowed for.
+pub(crate) const STIFFEN_PASSES: u32 = 3;
+/// Metres, or radians. A joint that closes a loop softens as it is forced open past this, so that joints which
+/// contradict each other settle at a moderate force.
+pub(crate) const LOOP_YIELD: Fx = Fx::from_ratio(1, 200);
 /// A joint that closes a loop gives way by 2^-13 of what a free body would, which keeps redundant joints solvable.
 pub(crate) const LOOP_GIVE_BITS: u32 = 13;
 /// The same for a motor that another motor or a limit may oppose. It is less, since a brake creeps by it.
@@ -100,9 +121,9 @@ pub(crate) const MOTOR_GIVE_BITS: u32 = 18;
 /// Joints treat a body as no lighter than 2^-24 of the heaviest that it is linked with.
 pub(crate) const MASS_RATIO_BITS: i32 = 24;
 /// Updates of 3×3 blocks that factoring a mechanism may take, for each block and in all. Past that it is iterated.
-pub(crate) const FACTOR_BUDGET: (u64, u64) = (64, 40_000);
-/// Most joints of one body in one layer of an iterated mechanism.
-pub(crate) const LAYER_DEGREE: u32 = 6;
+pub(crate) const FACTOR_BUDGET: (u64, u64) = (400, 40_000);
+/// A body with more joints than the first number is solved as welded slices that hold the second number each.
+pub(crate) const HUB_JOINTS: (u32, u32) = (8, 3);
 /// Sweeps over the layers of an iterated mechanism in each solve.
 pub(crate) const LAYER_SWEEPS: u32 = 2;
 /// Metres. A shorter rope has no steady direction, and holds as a ball joint does.

@@ -14,11 +14,6 @@ impl Sets {
         self.parents.extend(0..len as u32);
     }
 
-    pub fn add(&mut self) -> u32 {
-        self.parents.push(self.parents.len() as u32);
-        self.parents.len() as u32 - 1
-    }
-
     #[inline]
     pub fn find(&mut self, mut member: u32) -> u32 {
         loop {

@@ -62,6 +62,24 @@ impl Joint {
 }
 
 impl Link {
+    /// A weld of two bodies that are in the same place.
+    pub const SEAM: Self = Self {
+        kind: JointKind::Weld,
+        to: None,
+        frame_a: Pose::IDENTITY,
+        frame_b: Pose::IDENTITY,
+        min: None,
+        max: None,
+        swing: None,
+        aim: None,
+        spring: None,
+        force: None,
+        collide: false,
+        break_force: None,
+        break_torque: None,
+        turns: 0,
+    };
+
     #[inline]
     pub fn is_limited(&self) -> bool {
         self.min.is_some() || self.max.is_some()
@@ -81,16 +99,11 @@ impl Link {
                 if joint.to.is_some() { clamp_each(far_end, MAX_LEVER) } else { far_end },
                 zero.rotation * basis,
             ),
-            min: None,
-            max: None,
-            swing: None,
-            aim: None,
-            spring: None,
-            force: None,
             collide: joint.collide.unwrap_or(kind.spans()),
             break_force: joint.break_force,
             break_torque: joint.break_torque,
             turns: if kind == JointKind::Hinge { joint.turns } else { 0 },
+            ..Self::SEAM
         };
         let length = joint.length.unwrap_or(DEFAULT_LENGTH).clamp(Fx::ZERO, MAX_LEVER);
         match kind {

@@ -20,8 +20,12 @@ pub(crate) struct Clock {
     pub rate: i32,
     pub substep_seconds: Fx,
     pub tick_seconds: Fx,
-    /// The velocity that gravity adds in a substep.
+    /// How many times the usual substep has been halved.
+    pub pace: u8,
+    /// The velocity that gravity adds in a usual substep.
     fall: Vec3,
+    /// Its strength, in m/s².
+    pub gravity: Fx,
 }
 
 impl Clock {
@@ -29,7 +33,13 @@ impl Clock {
         let substeps = settings.substeps() as i32;
         let rate = substeps * settings.tick_rate as i32;
         let substep_seconds = Fx::from_ratio(1, rate.into());
-        Self { substeps, rate, substep_seconds, tick_seconds: settings.tick_seconds(), fall: settings.gravity / rate }
+        let (tick_seconds, fall) = (settings.tick_seconds(), settings.gravity / rate);
+        Self { substeps, rate, substep_seconds, tick_seconds, pace: 0, fall, gravity: settings.gravity.length() }
+    }
+
+    pub(super) fn at_pace(&self, pace: u8) -> Self {
+        let rate = self.rate << pace;
+        Self { substeps: self.substeps << pace, rate, substep_seconds: Fx::from_ratio(1, rate.into()), pace, ..*self }
     }
 }
 
@@ -43,6 +53,8 @@ pub(crate) struct Body {
     pub calm: u8,
     /// The index of the first body of its island.
     pub island: u32,
+    /// Its island's [`Clock::pace`].
+    pub pace: u8,
     /// The rotation at the start of the tick.
     pub axes: Mat3,
     /// At the start of the tick, in radians a second about its own axes.
@@ -76,7 +88,27 @@ impl Body {
             push = clamp_length(push, MAX_SPEED);
         }
         let spin = quick::inward(&axes, motion.angular_velocity.map(Fx::to_radians));
-        Self { id, definition, motion, calm, island: 0, axes, spin, push, twist, moved: Vec3::ZERO, driven: false }
+        Self {
+            id,
+            definition,
+            motion,
+            calm,
+            island: 0,
+            pace: 0,
+            axes,
+            spin,
+            push,
+            twist,
+            moved: Vec3::ZERO,
+            driven: false,
+        }
+    }
+
+    #[inline]
+    pub(super) fn set_pace(&mut self, pace: u8) {
+        if pace > 0 {
+            (self.pace, self.push, self.twist) = (pace, self.push / (1 << pace), self.twist / (1 << pace));
+        }
     }
 
     /// Where it is likely to go in this tick.

@@ -3,6 +3,7 @@
 mod body;
 mod contacts;
 mod joints;
+mod pace;
 mod quick;
 mod scaled;
 
@@ -11,6 +12,7 @@ use self::contacts::{Contacts, Pass};
 pub(crate) use self::contacts::{Coupling, Patch, Place, Side, Simd, renew, would_touch};
 use self::joints::Joints;
 pub(crate) use self::joints::{Partner, Tie};
+use self::pace::Paces;
 use crate::state::Contact;
 
 /// Whole islands. The solve updates `bodies`, `contacts` and `ties` in place.
@@ -26,13 +28,23 @@ pub(crate) struct Work<'a> {
 pub(crate) struct Solver {
     contacts: Contacts,
     joints: Joints,
+    paces: Paces,
 }
 
 impl Solver {
-    pub fn solve(&mut self, clock: &Clock, simd: Simd, work: Work) {
-        let Self { contacts, joints } = self;
-        joints.group(work.bodies, work.ties);
-        contacts.prepare(clock, &work, |body| joints.holds(body), simd);
+    pub fn solve(&mut self, clock: &Clock, simd: Simd, mut work: Work) {
+        let used = self.paces.assign(clock, &mut work);
+        // A kinematic body is at pace 0 and has to stay at its start for the islands that it moves.
+        for pace in (0..u8::BITS as u8).rev().filter(|pace| used >> pace & 1 == 1) {
+            self.solve_at(&clock.at_pace(pace), simd, &mut work);
+        }
+    }
+
+    /// Takes the islands that go at the clock's pace through the tick.
+    fn solve_at(&mut self, clock: &Clock, simd: Simd, work: &mut Work) {
+        let Self { contacts, joints, .. } = self;
+        joints.group(clock, work.bodies, work.ties);
+        contacts.prepare(clock, work, |body| joints.holds(body), simd);
         joints.begin(clock, work.bodies, work.ties, contacts);
         for substep in 0..clock.substeps {
             contacts.run(simd, Pass::Warm);
@@ -43,9 +55,11 @@ impl Solver {
         }
         contacts.run(simd, Pass::Bounce);
         joints.finish(clock, work.bodies, work.ties, contacts);
-        for (index, body) in (0..).zip(work.bodies).filter(|(index, _)| !joints.holds(*index)) {
-            contacts.finish_body(clock, index, body);
+        for (index, body) in (0..).zip(work.bodies.iter_mut()) {
+            if body.pace == clock.pace && !joints.holds(index) {
+                contacts.finish_body(clock, index, body);
+            }
         }
-        contacts.finish(work.couplings, work.patches, work.contacts);
+        contacts.finish(clock, work.couplings, work.patches, work.contacts);
     }
 }

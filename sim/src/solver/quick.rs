@@ -102,7 +102,7 @@ fn product(a: Quat, b: Quat) -> Quat {
 /// `rotation` after a turn about the body's own axes, given as axis times radians.
 #[inline]
 pub fn turned(rotation: Quat, turn: Vec3) -> Quat {
-    let square = dot(turn, turn);
+    let square = if spread(turn) < Fx::ONE { dot(turn, turn) } else { Fx::ONE };
     let step = if square < Fx::from_ratio(1, 64) {
         // Up to 7°, the series for sin(θ/2)/θ and cos(θ/2) are exact to the last bit after three terms.
         let series = |first: Fx, second: Fx, third: Fx| first - mul(square, second - mul(square, third));
@@ -126,4 +126,14 @@ pub fn renormalised(q: Quat) -> Quat {
     let [x, y, z, w] =
         q.to_array().map(|part| Fx::from_bits(part.to_bits() - ((part.to_bits() * excess + (1 << 31)) >> 32)));
     Quat::from_xyzw(x, y, z, w)
+}
+
+/// Two unit vectors square to `normal` and to each other (Duff and others, "Building an Orthonormal Basis, Revisited").
+#[inline]
+pub fn tangents(normal: Vec3) -> [Vec3; 2] {
+    let n = if normal.y < Fx::ZERO { -normal } else { normal };
+    let a = Fx::from_bits((u64::MAX / (n.y + Fx::ONE).to_bits() as u64) as i64);
+    let (xa, za) = (mul(n.x, a), mul(n.z, a));
+    let mixed = -mul(xa, n.z);
+    [Vec3::new(Fx::ONE - mul(xa, n.x), -n.x, mixed), Vec3::new(mixed, -n.z, Fx::ONE - mul(za, n.z))]
 }

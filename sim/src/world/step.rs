@@ -146,7 +146,7 @@ impl Tick {
                     body: at as u32,
                     held: place,
                     partner: held.link.to.map_or(Partner::Fixed(Pose::IDENTITY), |id| self.partner(index, id, at)),
-                    spans: held.link.kind.spans(),
+
                     strain: own
                         .binary_search_by_key(&held.key, |strain| strain.key)
                         .map_or(unloaded, |found| own[found]),

@@ -31,6 +31,8 @@ pub struct Batch {
     pub b: [u32; LANES],
     pub normal: [Row; 3],
     pub tangents: [[Row; 3]; 2],
+    /// The speeds along them that friction aims for.
+    pub slip: [Row; 2],
     pub share: Row,
     pub friction: Row,
     pub restitution: Row,
@@ -40,7 +42,11 @@ pub struct Batch {
     /// The two tangents, then the twist about the normal.
     pub rubs: [Line; 3],
     pub points: [Point; 4],
+    /// What forces add to the speed along the normal in a substep.
+    pub fall: Row,
     pub count: usize,
+    /// Whether any lane has restitution.
+    pub bounces: bool,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -56,6 +62,7 @@ pub struct Point {
     /// At the start of the tick and now, as the speed that would close it in one substep.
     pub first_gap: Row,
     pub gap: Row,
+    /// The speed along the normal when the pair met.
     pub first_speed: Row,
     /// The greatest impulse of the tick.
     pub peak: Row,
@@ -167,10 +174,13 @@ fn stopping<L: Lanes>(token: L::Token, line: &Line, speed: L) -> L {
 
 /// Notes how fast each point approaches, and adds the last tick's impulses to `warmth`.
 #[inline(always)]
-pub fn begin<L: Lanes>(token: L::Token, batch: &mut Batch, bodies: &[Row], warmth: &mut [Row]) {
-    if L::load(token, &batch.restitution).positive_lanes() != 0 {
+pub fn begin<L: Lanes>(token: L::Token, batch: &mut Batch, [bodies, pushes]: [&[Row]; 2], warmth: &mut [Row]) {
+    batch.bounces = L::load(token, &batch.restitution).positive_lanes() != 0;
+    if batch.bounces {
+        let fall = Pair::<L>::gather(token, batch, pushes).along(token, &batch.normal);
+        batch.fall = fall.store();
         let pair = Pair::<L>::gather(token, batch, bodies);
-        let linear = pair.along(token, &batch.normal);
+        let linear = pair.along(token, &batch.normal) + fall;
         for point in &mut batch.points[..batch.count] {
             point.first_speed = (linear + pair.about(token, &point.line)).store();
         }
@@ -192,7 +202,7 @@ pub fn begin<L: Lanes>(token: L::Token, batch: &mut Batch, bodies: &[Row], warmt
     pair.scatter(token, batch, warmth);
 }
 
-/// Stops approach, and gives the sum of the impulses. With `softness`, overlap is also pushed out.
+/// Stops approach. With `softness`, overlap is also pushed out.
 #[inline(always)]
 fn press<L: Lanes>(token: L::Token, batch: &mut Batch, pair: &mut Pair<L>, softness: Option<Softness>) {
     let (zero, share) = (L::splat(token, 0), L::load(token, &batch.share));
@@ -231,6 +241,16 @@ pub fn relax<L: Lanes>(token: L::Token, batch: &mut Batch, bodies: &mut [Row], m
     for point in &mut batch.points[..batch.count] {
         point.gap = (L::load(token, &point.first_gap) + linear + moved.about(token, &point.line)).store();
     }
+    if batch.bounces {
+        let mut peak = L::splat(token, 0);
+        for point in &batch.points[..batch.count] {
+            peak = peak.max(L::load(token, &point.peak));
+        }
+        let fall = peak.if_positive(L::splat(token, 0), L::load(token, &batch.fall));
+        for point in &mut batch.points[..batch.count] {
+            point.first_speed = (L::load(token, &point.first_speed) + fall).store();
+        }
+    }
     let mut pair = Pair::<L>::gather(token, batch, bodies);
     press(token, batch, &mut pair, None);
     rub(token, batch, &mut pair);
@@ -254,8 +274,16 @@ fn rub<L: Lanes>(token: L::Token, batch: &mut Batch, pair: &mut Pair<L>) {
     pair.settle(token, share, twist, impulse);
 
     let limit = pressure.min(most).times(friction).min(most);
-    let mut x = stopping(token, first, pair.along(token, &batch.tangents[0]) + pair.about(token, first));
-    let mut y = stopping(token, second, pair.along(token, &batch.tangents[1]) + pair.about(token, second));
+    let mut x = stopping(
+        token,
+        first,
+        pair.along(token, &batch.tangents[0]) + pair.about(token, first) - L::load(token, &batch.slip[0]),
+    );
+    let mut y = stopping(
+        token,
+        second,
+        pair.along(token, &batch.tangents[1]) + pair.about(token, second) - L::load(token, &batch.slip[1]),
+    );
     (x, y) = (limit.if_positive(x, zero), limit.if_positive(y, zero));
     let mut sliding = (x.max(zero - x) + y.max(zero - y) - limit).positive_lanes();
     if sliding != 0 {
@@ -287,10 +315,10 @@ fn within_disc(x: i32, y: i32, radius: i32) -> [i32; 2] {
 /// After the last substep: points that struck hard enough leave at their share of the speed they came with.
 #[inline(always)]
 pub fn bounce<L: Lanes>(token: L::Token, batch: &mut Batch, bodies: &mut [Row]) {
-    let restitution = L::load(token, &batch.restitution);
-    if restitution.positive_lanes() == 0 {
+    if !batch.bounces {
         return;
     }
+    let restitution = L::load(token, &batch.restitution);
     let mut pair = Pair::<L>::gather(token, batch, bodies);
     let (zero, share) = (L::splat(token, 0), L::load(token, &batch.share));
     let (linear, mut added) = (pair.along(token, &batch.normal), zero);

@@ -96,20 +96,26 @@ impl Contacts {
         self.wide.clear();
         self.wide.push([Vec3::ZERO; 2]);
         self.narrowed.lanes.clear();
-        for coupling in *couplings {
+        for (index, coupling) in (0..).zip(*couplings) {
             let a = &bodies[coupling.a as usize];
+            if a.pace != clock.pace {
+                continue;
+            }
             let seats = [Some(coupling.a), coupling.b]
                 .map(|index| index.map_or(0, |index| self.sit(clock, bodies, index, a, &jointed)));
             let Impulses { shift, normal, friction: [x, y, z], twist } = contacts[coupling.contact as usize].impulses;
             let size =
                 normal.into_iter().chain([x, y, z, twist]).fold(0, |size, impulse| size | impulse.unsigned_abs());
-            self.sizes[a.island as usize] |= u64::from(size) << shift;
-            self.narrowed.lanes.push(Lane { seats, patch: coupling.patch, rows: Default::default() });
+            self.sizes[a.island as usize] |= u64::from(size) << shift >> clock.pace;
+            self.narrowed.lanes.push(Lane { seats, coupling: index, patch: coupling.patch, rows: Default::default() });
         }
         self.narrowed.reset(self.wide.len(), softness(clock));
-        for (index, coupling) in couplings.iter().enumerate() {
+        // The sum of a tick's speeds has to fit as well.
+        let spare_bits = SPEED_BITS - (clock.substeps as u32).div_ceil(4).next_power_of_two().ilog2();
+        for index in 0..self.narrowed.lanes.len() {
+            let coupling = &couplings[self.narrowed.lanes[index].coupling as usize];
             let size = self.sizes[bodies[coupling.a as usize].island as usize];
-            let shift = (size.ilog2() + 1 - SPEED_BITS).min(Impulses::MAX_SHIFT.into());
+            let shift = (size.ilog2() + 1 - spare_bits).min((Impulses::MAX_SHIFT - clock.pace).into());
             for (body, seat) in [Some(coupling.a), coupling.b].into_iter().zip(self.narrowed.lanes[index].seats) {
                 let Some(body) = body.filter(|&body| self.seats[body as usize].shift == 0) else { continue };
                 let (seat, state) = (Seat { index: seat, shift }, &bodies[body as usize]);
@@ -123,7 +129,16 @@ impl Contacts {
                 }
             }
             let (patch, last) = (&patches[coupling.patch as usize], &contacts[coupling.contact as usize].impulses);
-            self.narrowed.lanes[index].rows = lane_rows(clock, Seat { index: 0, shift }, &coupling.stance, patch, last);
+            let rows = &mut self.narrowed.lanes[index].rows;
+            *rows = lane_rows(clock, Seat { index: 0, shift }, &coupling.stance, patch, last);
+            if let Some(b) =
+                coupling.b.map(|b| &bodies[b as usize]).filter(|b| patch.count > 2 && size_of(b.spin) > 1 << 27)
+            {
+                let [x, y, z, ..] =
+                    Seat { index: 0, shift }.narrow([chord(clock, &bodies[coupling.a as usize], b), Vec3::ZERO]);
+                [rows[3][2], rows[3][3]] =
+                    [1, 2].map(|tangent| project(coupling.stance.directions[tangent], [x, y, z]));
+            }
         }
         self.narrowed.fill(simd, patches);
     }
@@ -192,9 +207,9 @@ impl Contacts {
     }
 
     /// Stores the impulses for the next tick to start from.
-    pub fn finish(&self, couplings: &[Coupling], patches: &[Patch], contacts: &mut [Contact]) {
+    pub fn finish(&self, clock: &Clock, couplings: &[Coupling], patches: &[Patch], contacts: &mut [Contact]) {
         self.narrowed.each_result(|index, batch, lane| {
-            let coupling = &couplings[index];
+            let coupling = &couplings[self.narrowed.lanes[index].coupling as usize];
             let (contact, patch) = (&mut contacts[coupling.contact as usize], &patches[coupling.patch as usize]);
             let [along, across, twist] = from_fn(|rub| batch.rubs[rub].impulse[lane]);
             let [_, first, second] = patch.directions;
@@ -206,7 +221,8 @@ impl Contacts {
             let friction = from_fn(|axis| {
                 narrow(i64::from(along) * i64::from(first[axis]) + i64::from(across) * i64::from(second[axis]))
             });
-            contact.impulses = Impulses { shift: self.seat(coupling.a).shift as u8, normal, friction, twist };
+            contact.impulses =
+                Impulses { shift: self.seat(coupling.a).shift as u8 + clock.pace, normal, friction, twist };
         });
     }
 }
@@ -215,7 +231,8 @@ impl Contacts {
 #[inline]
 fn lane_rows(clock: &Clock, unit: Seat, stance: &Stance, patch: &Patch, last: &Impulses) -> [Row; 4] {
     let rescale = |impulse: i32| {
-        ((i64::from(impulse) << last.shift) >> unit.shift).clamp((-IMPULSE_LIMIT).into(), IMPULSE_LIMIT.into()) as i32
+        ((i64::from(impulse) << last.shift) >> (unit.shift + u32::from(clock.pace)))
+            .clamp((-IMPULSE_LIMIT).into(), IMPULSE_LIMIT.into()) as i32
     };
     let ([n, first, second], friction) = (stance.directions, last.friction.map(rescale));
     let gaps = stance.gaps.map(|gap| unit.narrow_one(gap * clock.rate, GAP_LIMIT));
@@ -232,10 +249,17 @@ fn lane_rows(clock: &Clock, unit: Seat, stance: &Stance, patch: &Patch, last: &I
     ]
 }
 
+/// Two bodies that turn as one move along arcs, and rows that are fixed for a tick would send them along tangents: a
+/// box would creep off a turntable. This is what the chord adds to their relative velocity.
+fn chord(clock: &Clock, a: &Body, b: &Body) -> Vec3 {
+    let spin = quick::outward(&b.axes, b.spin);
+    (spin * (clock.tick_seconds * Fx::HALF)).cross(spin.cross(a.motion.pose.position - b.motion.pose.position))
+}
+
 /// With x = ωh, an implicit spring of damping ratio ζ corrects x / (2ζ + x) of its error in a substep, and its impulse
 /// is k / (1 + k) of a rigid contact's, where k = x (2ζ + x).
 fn softness(clock: &Clock) -> Softness {
-    let x = Fx::PI * (2 * CONTACT_HERTZ) / clock.rate;
+    let x = Fx::PI * (2 * CONTACT_HERTZ) / (clock.rate >> clock.pace);
     let damped = x + Fx::from_int(2 * CONTACT_DAMPING);
     Softness { rate: coefficient(x / damped), firmness: coefficient(x * damped / (Fx::ONE + x * damped)) }
 }

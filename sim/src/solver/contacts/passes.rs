@@ -63,6 +63,7 @@ pub(crate) enum Pass {
 #[derive(Clone, Copy, Default)]
 pub(super) struct Lane {
     pub seats: [u32; 2],
+    pub coupling: u32,
     pub patch: u32,
     pub rows: [Row; 4],
 }
@@ -136,7 +137,7 @@ impl Narrowed {
             let [bx, by, bz, along, across, twist, restitution, _] = columns!(|lane, _| lane.rows[1]);
             (batch.normal, batch.tangents) = ([nx, ny, nz], [[ax, ay, az], [bx, by, bz]]);
             (batch.share, batch.friction, batch.restitution) = (share, friction, restitution);
-            [batch.push_out, batch.bounce, ..] = columns!(|lane, _| lane.rows[3]);
+            [batch.push_out, batch.bounce, batch.slip[0], batch.slip[1], ..] = columns!(|lane, _| lane.rows[3]);
             for (index, impulse) in [along, across, twist].into_iter().enumerate() {
                 (batch.rubs[index].coefficients, batch.rubs[index].impulse) =
                     (columns!(|_, patch| patch.rubs[index]), impulse);
@@ -147,7 +148,7 @@ impl Narrowed {
                 (point.first_gap, point.gap) = (gaps_and_impulses[index], gaps_and_impulses[index]);
                 (point.line.impulse, point.peak) = (gaps_and_impulses[4 + index], Row::default());
             }
-            kernel::begin::<L>(token, batch, &self.speeds, &mut self.warmth);
+            kernel::begin::<L>(token, batch, [&self.speeds, &self.pushes], &mut self.warmth);
         }
     }
 
@@ -186,8 +187,9 @@ impl Narrowed {
                     kernel::relax::<L>(token, batch, &mut self.speeds, &self.near_travel);
                 }
                 for seat in 0..self.speeds.len() {
-                    self.warmth[seat] =
-                        (L::load(token, &self.speeds[seat]) - L::load(token, &self.unpushed[seat])).store();
+                    let added = L::load(token, &self.speeds[seat]) - L::load(token, &self.unpushed[seat]);
+                    self.warmth[seat] = added.store();
+                    self.pushed[seat] = L::load(token, &self.pushed[seat]).max(added).max(zero - added).store();
                 }
             }
             Pass::Bounce => {

@@ -38,16 +38,6 @@ fn coefficients(v: Vec3) -> [i32; 3] {
     [coefficient(v.x), coefficient(v.y), coefficient(v.z)]
 }
 
-/// Two unit vectors square to `normal` and to each other (Duff and others, "Building an Orthonormal Basis, Revisited").
-#[inline]
-fn tangents(normal: Vec3) -> [Vec3; 2] {
-    let n = if normal.y < Fx::ZERO { -normal } else { normal };
-    let a = Fx::from_bits((u64::MAX / (n.y + Fx::ONE).to_bits() as u64) as i64);
-    let (xa, za) = (quick::mul(n.x, a), quick::mul(n.z, a));
-    let mixed = -quick::mul(xa, n.z);
-    [Vec3::new(Fx::ONE - quick::mul(xa, n.x), -n.x, mixed), Vec3::new(mixed, -n.z, Fx::ONE - quick::mul(za, n.z))]
-}
-
 impl Patch {
     pub fn build(&mut self, a: &Definition, b: &Definition, reference: Reference, manifold: &Manifold) {
         let points = manifold.points();
@@ -57,7 +47,7 @@ impl Patch {
         }
         let (origin, axes) = (reference.offset, Mat3::from_quat(reference.pose().rotation));
         let normal = manifold.normal;
-        let [first, second] = tangents(normal);
+        let [first, second] = quick::tangents(normal);
         let in_a = [quick::inward(&axes, normal), quick::inward(&axes, first), quick::inward(&axes, second)];
         self.directions = [coefficients(normal), coefficients(first), coefficients(second)];
         self.share = if b.is_dynamic() { coefficient(b.mass / (a.mass + b.mass)) } else { ONE };

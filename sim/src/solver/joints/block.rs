@@ -8,19 +8,20 @@
 //! ```
 //!
 //! That is u = J V. With G = J times the bodies' weights, impulses λ change the speeds by G Gᵀ λ. Each row of G is
-//! scaled by a power of two, 2^-e, to fill 28 bits, and the row's impulse is held as λ 2^e in Q40.
+//! scaled by a power of two, 2^-e, to fill 28 bits, and the row's impulse is held as λ 2^e in Q36.
 
 use core::array::from_fn;
 
 use super::factor::Triple;
 use super::part::Part;
+use crate::constants::{LOOP_GIVE_BITS, LOOP_YIELD};
 use crate::math::{Fx, Vec3};
 use crate::solver::quick;
 use crate::solver::scaled::Scaled;
 
 pub const IMPULSE_LIMIT: i64 = 1 << 60;
 /// Impulses have this many more fraction bits than [`Fx`]. It is also the least that e can be, negated.
-const EXTRA_BITS: u32 = 8;
+const EXTRA_BITS: u32 = 4;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Form {
@@ -107,6 +108,20 @@ impl Block {
         self.impulses = [0; 3];
     }
 
+    /// Sets the give of a joint that closes a loop: a small share of how its bodies would yield if they were free and
+    /// unloaded, growing with the square of how far the row has been forced.
+    pub fn soften(&mut self, parts: &[Part], row: usize, forced: Fx) {
+        let weights = self.parts.map(|part| match parts[part as usize].own_weights {
+            [_, x, y, z] if self.form == Form::Angular => Scaled::of(x.min(y).min(z)),
+            [linear, ..] => Scaled::of(linear),
+        });
+        let response = weights[0] * weights[0] + weights[1] * weights[1];
+        let strain = forced.abs().min(LOOP_YIELD * 48) * const { Fx::from_ratio(1 << 32, LOOP_YIELD.to_bits()) };
+        let bits = 2 * (self.shifts[row] as i32 - EXTRA_BITS as i32) + LOOP_GIVE_BITS as i32;
+        let give = (response * Scaled::of(Fx::ONE + strain * strain)).shifted(-bits).times_bits(1 << 60);
+        self.give[row] = give.max(self.response[row] >> 24).min(1 << 58);
+    }
+
     /// Scales a row down by more bits, to make room for a give that is larger than its response.
     pub fn shrink(&mut self, row: usize, bits: u32) {
         self.scaled.iter_mut().for_each(|side| side[row] = side[row].map(|part| ((part << 1 >> bits) + 1) >> 1));
@@ -190,7 +205,8 @@ impl Block {
             };
             let weigh = |sum: i64, weight: Fx| {
                 Fx::from_bits(
-                    ((i128::from(sum) * i128::from(weight.to_bits()) + (1 << 39)) >> (32 + EXTRA_BITS)) as i64,
+                    ((i128::from(sum) * i128::from(weight.to_bits()) + (1 << (31 + EXTRA_BITS))) >> (32 + EXTRA_BITS))
+                        as i64,
                 )
             };
             let all = |at: usize, weight: Fx| weigh(term(0, at) + term(1, at) + term(2, at), weight);

@@ -5,7 +5,9 @@
 
 use super::block::{Block, IMPULSE_LIMIT};
 use super::part::Part;
-use crate::constants::{MAX_SPEED, MOTOR_ARRIVED, MOTOR_BRAKING, MOTOR_CRUISE, MOTOR_GIVE_BITS, MOTOR_RATE};
+use crate::constants::{
+    JOINT_TOLERANCE, MAX_SPEED, MOTOR_ARRIVED, MOTOR_BRAKING, MOTOR_CRUISE, MOTOR_GIVE_BITS, MOTOR_RATE,
+};
 use crate::joint::Spring;
 use crate::math::Fx;
 use crate::solver::Clock;
@@ -49,9 +51,10 @@ pub struct Rules {
     pub max: Option<Fx>,
     pub goal: Option<Goal>,
     pub spring: Option<Spring>,
-    pub force: Option<Fx>,
+    pub force: Option<Scaled>,
     /// The most speed at which a limit that was passed is restored.
     pub restoring: Fx,
+    pub closes_loop: bool,
     /// Whether another row may oppose its motor.
     pub contested: bool,
     /// Whether it is one of three rows that share `force`.
@@ -78,6 +81,8 @@ pub struct Freedom {
     /// The speeds that would reach the limits in this substep.
     low: Fx,
     high: Fx,
+    /// A limit cannot pull, so speed spent on restoring it would stay as a bounce. This much is left to tightening.
+    deferred: Fx,
     /// The motor's speed and give if it is a row, or else the impulse that stands for it.
     speed: Option<Fx>,
     give: i64,
@@ -119,7 +124,7 @@ impl Freedom {
     /// Takes the inertia in kg, or kg·m².
     pub fn set_inertia(&mut self, inertia: Scaled) {
         let shares = if self.rules.shares_force { Fx::from_ratio(4, 7) } else { Fx::ONE };
-        self.braking = self.rules.force.map(|force| (Scaled::of(force) / inertia).times(MOTOR_BRAKING * shares));
+        self.braking = self.rules.force.map(|force| (force / inertia).times(MOTOR_BRAKING * shares));
     }
 
     /// With a deceleration a to hand, v = √(2 a x + (a/k)²) − a/k closes the way x at the rate k when near, and never
@@ -139,11 +144,22 @@ impl Freedom {
     pub fn prepare(&mut self, block: &mut Block, parts: &[Part], units: &Units, clock: &Clock) {
         let (row, rules) = (self.row, self.rules);
         let position = block.positions[row];
-        let reaching = |room: Fx| {
-            if room >= Fx::ZERO { room * clock.rate } else { -restoring_speed(room, rules.restoring, clock) }
+        self.deferred = Fx::ZERO;
+        let mut reaching = |room: Fx| {
+            if room >= Fx::ZERO {
+                return room * clock.rate;
+            }
+            let speed = restoring_speed(room, rules.restoring, clock);
+            let kept = if rules.closes_loop { speed } else { speed.min(JOINT_TOLERANCE * clock.rate) };
+            self.deferred = speed - kept;
+            -kept
         };
         self.low = rules.min.map_or(Fx::MIN, |min| -reaching(position - min));
         self.high = rules.max.map_or(Fx::MAX, |max| reaching(max - position));
+        if rules.closes_loop {
+            let past = position - position.max(rules.min.unwrap_or(Fx::MIN)).min(rules.max.unwrap_or(Fx::MAX));
+            block.soften(parts, row, past);
+        }
         (self.speed, self.constant, self.limit_give) = (None, 0, block.give[row]);
         self.give = if rules.contested { block.response[row] >> MOTOR_GIVE_BITS } else { 0 };
         match (rules.goal, rules.spring) {
@@ -153,7 +169,9 @@ impl Freedom {
             (None, _) => {}
         }
         self.ceiling = match rules.force {
-            Some(force) if !rules.shares_force || self.speed.is_none() => block.held_impulse(row, units.newton, force),
+            Some(force) if !rules.shares_force || self.speed.is_none() => {
+                block.held_impulse(row, units.newton * force, Fx::ONE)
+            }
             _ => i64::MAX,
         };
         self.constant = self.constant.clamp(-self.ceiling, self.ceiling);
@@ -185,6 +203,15 @@ impl Freedom {
             self.give = give.shifted(-2 * bits).times_bits(1 << 60).max(block.response[row] >> MOTOR_GIVE_BITS);
             self.limit_give >>= 2 * bits;
             self.speed = Some(-(stiffness / drag).times(extension));
+        }
+    }
+
+    /// The speed by which the row is to be moved without keeping it.
+    pub fn deferred(&self) -> Fx {
+        match self.mode {
+            Mode::AtMin => self.deferred,
+            Mode::AtMax => -self.deferred,
+            _ => Fx::ZERO,
         }
     }
 
@@ -247,7 +274,7 @@ pub fn share_force(rows: &mut [Freedom], block: &Block, units: &Units) -> bool {
     let Some(force) = rows[0].rules.force.filter(|_| rows.iter().any(|row| row.ceiling == i64::MAX)) else {
         return false;
     };
-    let share = units.newton * Scaled::of(force) / Scaled::of(block.total().length());
+    let share = units.newton * force / Scaled::of(block.total().length());
     let exceeded = share < Scaled::ONE;
     for freedom in rows.iter_mut().filter(|row| exceeded && row.ceiling == i64::MAX) {
         freedom.ceiling = share.times_bits(block.impulses[freedom.row].abs());

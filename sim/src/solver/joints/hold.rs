@@ -14,14 +14,19 @@ use super::block::{Block, Form};
 use super::freedom::{Freedom, Goal, Mode, Rules, restoring_speed};
 use super::part::Part;
 use super::plan::Grip;
-use crate::constants::{LOOP_GIVE_BITS, MAX_LEVER, PUSH_OUT_SPEED, SHORTEST_ROPE, UNTWIST_SPEED};
+use crate::constants::{LOOP_YIELD, MAX_LEVER, PUSH_OUT_SPEED, SHORTEST_ROPE, UNTWIST_SPEED};
 use crate::joint::{Aim, JointKind, Link, Measure, turns_after};
 use crate::math::{Fx, Vec3};
 use crate::range::clamp_each;
+use crate::solver::scaled::Scaled;
 use crate::solver::{Clock, quick};
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Hold {
+    /// Its index among the ties. A seam between slices has none.
+    pub tie: Option<usize>,
+    /// Whether it is a rope or spring with a direction.
+    pub spans: bool,
     pub parts: [u32; 2],
     pub first_block: usize,
     pub block_count: usize,
@@ -29,6 +34,8 @@ pub struct Hold {
     pub first_freedom: usize,
     pub kept_modes: usize,
     pub closes_loop: bool,
+    /// A rope that other joints hold past its length would twang for ever, so its spare rows damp it sideways.
+    pub overstretched: bool,
     /// In each body's own frame. A fixed partner's origin is moved to its anchor.
     pub anchors: [Vec3; 2],
     /// Where the rows act. It is the anchors, except that a slider acts on its rail wherever the object is.
@@ -81,14 +88,20 @@ impl Hold {
             (block.active, block.firm, block.positions) = (locked, locked, [Fx::ZERO; 3]);
             block.directions = if block.form == Form::Point { [Vec3::X, Vec3::Y, Vec3::Z] } else { [Vec3::ZERO; 3] };
         }
-        self.first_freedom = freedoms.len();
+        (self.first_freedom, self.spans) = (freedoms.len(), form == Form::Linear && link.kind.spans());
         if !has_cone(link) && link.aim.is_none() || is_taut_point(link) {
             return;
         }
         let (block, restoring) = if form == Form::Linear { (0, PUSH_OUT_SPEED) } else { (1, UNTWIST_SPEED) };
-        let limits = Rules { min: link.min, max: link.max, restoring, ..Rules::default() };
-        let motor =
-            |goal, rules| Rules { goal, spring: link.spring, force: link.force, contested: self.closes_loop, ..rules };
+        let limits =
+            Rules { min: link.min, max: link.max, restoring, closes_loop: self.closes_loop, ..Rules::default() };
+        let motor = |goal, rules| Rules {
+            goal,
+            spring: link.spring,
+            force: link.force.map(Scaled::of),
+            contested: self.closes_loop,
+            ..rules
+        };
         let mut add = |block: usize, row, rules, modes| {
             freedoms.push(Freedom::new(self.first_block + block, row, rules, Mode::from_bits(modes)))
         };
@@ -136,6 +149,11 @@ impl Hold {
             JointKind::Rope | JointKind::Spring => {
                 (blocks[0].directions[0], blocks[0].positions[0]) =
                     (measure.gap.normalize().unwrap_or_default(), measure.position);
+                self.overstretched =
+                    self.closes_loop && link.max.is_some_and(|length| measure.position > length + LOOP_YIELD / 8);
+                let sideways =
+                    if self.overstretched { quick::tangents(blocks[0].directions[0]) } else { [Vec3::ZERO; 2] };
+                blocks[0].directions[1..].copy_from_slice(&sideways);
             }
             JointKind::Weld | JointKind::Slider => {
                 (blocks[1].directions, blocks[1].positions) = (axes, (turn.vector() * 2).to_array());
@@ -176,12 +194,11 @@ impl Hold {
     /// Adds the stiffness of its last load to its bodies: F r about each axis across a lever, the torque about every
     /// axis, and on a rope F / length sideways.
     #[inline]
-    pub fn stiffen(&self, parts: &mut [Part], all: &[Block], spans: bool) {
-        let size = |v: Vec3| if v == Vec3::ZERO { Fx::ZERO } else { v.length().min(Fx::from_int(1 << 14)) };
+    pub fn stiffen(&self, parts: &mut [Part], all: &[Block]) {
+        let size = |v: Vec3| if v == Vec3::ZERO { Fx::ZERO } else { v.length().min(Fx::from_int(1 << 15)) };
         let (pull, wrench) = (size(self.last[0]), size(self.last[1]));
         let block = &all[self.first_block];
-        let per_length =
-            (spans && block.form == Form::Linear).then(|| block.positions[0].max(Fx::from_ratio(1, 100)).recip());
+        let per_length = self.spans.then(|| block.positions[0].max(Fx::from_ratio(1, 100)).recip());
         for (&index, lever) in self.parts.iter().zip(self.levers) {
             let stiffness = &mut parts[index as usize].stiffness;
             let Vec3 { x, y, z } = quick::times(lever, pull).abs();
@@ -201,8 +218,14 @@ impl Hold {
             block.build(parts, &self.levers);
             let most = if block.form == Form::Angular { UNTWIST_SPEED } else { PUSH_OUT_SPEED };
             block.targets = block.positions.map(|error| restoring_speed(error, most, clock));
-            block.give =
-                if self.closes_loop { block.response.map(|response| response >> LOOP_GIVE_BITS) } else { [0; 3] };
+            block.give = [0; 3];
+            if self.closes_loop {
+                (0..3).for_each(|row| block.soften(parts, row, block.positions[row]));
+                for row in (1..3).filter(|_| self.spans) {
+                    block.shrink(row, 1);
+                    (block.active[row], block.give[row]) = (self.overstretched, block.response[row] * 2);
+                }
+            }
         }
     }
 
@@ -211,6 +234,5 @@ impl Hold {
     pub fn tally(&mut self, all: &[Block]) {
         let blocks = &all[self.first_block..][..self.block_count];
         self.last = [blocks[0].total(), blocks[1..].iter().map(Block::total).sum()];
-        self.sums = [self.sums[0] + self.last[0], self.sums[1] + self.last[1]];
     }
 }

@@ -4,6 +4,7 @@ mod block;
 mod factor;
 mod freedom;
 mod hold;
+mod layout;
 mod mechanism;
 mod part;
 mod plan;
@@ -12,6 +13,7 @@ use alloc::collections::BTreeMap;
 use alloc::sync::Arc;
 use alloc::vec::Vec;
 
+use self::layout::Layout;
 use self::mechanism::{Mechanism, Scene};
 use self::plan::{Edge, Plan};
 use super::contacts::Contacts;
@@ -38,7 +40,6 @@ pub(crate) struct Tie {
     /// Its place among the body's joints.
     pub held: u32,
     pub partner: Partner,
-    pub spans: bool,
     /// From the last tick, and after the solve from this one.
     pub strain: Strain,
     /// After the solve: a hinge's whole turns, and its angle within them.
@@ -64,13 +65,14 @@ impl Tie {
 #[derive(Clone, Default)]
 pub(super) struct Joints {
     sets: Sets,
-    /// By body: whether it has joints, and its place in its mechanism.
+    /// By body: whether it has joints.
     jointed: Vec<bool>,
-    places: Vec<u32>,
     /// By the first body of each mechanism.
     members: Groups,
     ties: Groups,
-    edges: Vec<Edge>,
+    /// By island.
+    masses: Vec<Fx>,
+    layout: Layout,
     plans: BTreeMap<Vec<Edge>, Arc<Plan>>,
     planned_joints: usize,
     /// The first `touching` are mechanisms that have contacts, and so go through the substeps side by side.
@@ -79,11 +81,12 @@ pub(super) struct Joints {
 }
 
 impl Joints {
-    pub fn group(&mut self, bodies: &[Body], ties: &[Tie]) {
+    pub fn group(&mut self, clock: &Clock, bodies: &[Body], ties: &[Tie]) {
         self.sets.reset(bodies.len());
         self.jointed.clear();
         self.jointed.resize(bodies.len(), false);
-        for tie in ties {
+        let paced = (0..).zip(ties).filter(|(_, tie)| bodies[tie.body as usize].pace == clock.pace);
+        for (_, tie) in paced.clone() {
             let other = tie.dynamic_partner(bodies).unwrap_or(tie.body);
             self.sets.unite(tie.body, other);
             (self.jointed[tie.body as usize], self.jointed[other as usize]) = (true, true);
@@ -91,8 +94,10 @@ impl Joints {
         let roots = self.sets.roots();
         let jointed = (0..bodies.len() as u32).filter(|&body| self.jointed[body as usize]);
         self.members.arrange(bodies.len(), jointed.map(|body| (roots[body as usize], body)));
-        self.ties.arrange(bodies.len(), (0..).zip(ties).map(|(index, tie)| (roots[tie.body as usize], index)));
-        self.places.resize(bodies.len(), 0);
+        self.ties.arrange(bodies.len(), paced.map(|(index, tie)| (roots[tie.body as usize], index)));
+        self.masses.clear();
+        self.masses.resize(bodies.len(), Fx::ZERO);
+        bodies.iter().for_each(|body| self.masses[body.island as usize] += body.definition.mass);
         if self.planned_joints > ties.len() + SPARE_PLANNED_JOINTS {
             (self.plans, self.planned_joints) = Default::default();
         }
@@ -107,26 +112,22 @@ impl Joints {
         self.touching = 0;
         for (root, members) in self.members.iter() {
             let joints = self.ties.get(root);
-            (0..).zip(members).for_each(|(place, &body)| self.places[body as usize] = place);
-            self.edges.clear();
-            self.edges.extend(joints.iter().map(|&joint| {
-                let (tie, place) = (&ties[joint as usize], |body: u32| self.places[body as usize]);
-                let (blocks, grip) = hold::outline(tie.link(bodies));
-                Edge { a: place(tie.body), b: tie.dynamic_partner(bodies).map(place), blocks, grip }
-            }));
-            let plan = match self.plans.get(&self.edges) {
+            self.layout.arrange(bodies, ties, members, joints);
+            let edges = &self.layout.edges;
+            let plan = match self.plans.get(edges) {
                 Some(plan) => plan,
                 None => {
-                    self.planned_joints += self.edges.len();
-                    self.plans.entry(self.edges.clone()).or_insert(Arc::new(Plan::new(&self.edges)))
+                    self.planned_joints += edges.len();
+                    self.plans.entry(edges.clone()).or_insert(Arc::new(Plan::new(edges)))
                 }
             };
             if self.mechanisms.len() == self.touching {
                 self.mechanisms.push(Mechanism::default());
             }
             let (mechanism, scene) = (&mut self.mechanisms[self.touching], Scene { clock, bodies, ties });
-            mechanism.load(scene, contacts, [members, joints, &self.places], plan);
+            mechanism.load(scene, contacts, &self.layout, joints, plan);
             if members.iter().any(|&body| contacts.seat(body).is_taken()) {
+                mechanism.limit_motors(scene, self.masses[bodies[root as usize].island as usize]);
                 self.touching += 1;
                 continue;
             }

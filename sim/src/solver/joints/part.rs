@@ -1,6 +1,6 @@
 //! A body as its joints see it through the substeps of one tick.
 
-use crate::constants::{MASS_RATIO_BITS, MAX_SPEED, MAX_SPIN};
+use crate::constants::{MASS_RATIO_BITS, MAX_SPEED, MAX_SPIN, STIFFEN_SLACK};
 use crate::math::{Fx, Mat3, Pose, Vec3};
 use crate::range::{clamp_each, clamp_length};
 use crate::solver::contacts::{Contacts, Row, Seat};
@@ -19,7 +19,8 @@ pub struct Part {
     pub spin: Vec3,
     /// For translation, then for turning about each axis, in this substep.
     pub weights: [Fx; 4],
-    /// The same with no load.
+    /// The same for the latest load, and for none.
+    pub next_weights: [Fx; 4],
     pub own_weights: [Fx; 4],
     /// Geometric stiffness times the substep, for the same four motions. See [`Self::stiffen`].
     pub stiffness: [Fx; 4],
@@ -34,12 +35,12 @@ impl Part {
         Self { pose, axes: Mat3::from_quat(pose.rotation), ..Self::default() }
     }
 
-    pub fn moving(index: u32, body: &Body, heaviest: Fx, contacts: &Contacts) -> Self {
+    pub fn moving(index: u32, body: &Body, slices: u32, heaviest: Fx, contacts: &Contacts) -> Self {
         let (definition, seat) = (&body.definition, contacts.seat(index));
         let mut own_weights = [Fx::ZERO; 4];
         if definition.is_dynamic() {
-            let ratio = || (heaviest / definition.mass).min(Fx::from_int(1 << MASS_RATIO_BITS));
-            let linear = if definition.mass == heaviest { Fx::ONE } else { ratio().sqrt() };
+            let ratio = || (heaviest / definition.mass * slices as i32).min(Fx::from_int(1 << MASS_RATIO_BITS));
+            let linear = if definition.mass == heaviest && slices == 1 { Fx::ONE } else { ratio().sqrt() };
             let Vec3 { x, y, z } = quick::times(definition.inertia.inverse_gyration, linear);
             own_weights = [linear, x, y, z];
         }
@@ -50,6 +51,7 @@ impl Part {
             velocity: body.motion.velocity,
             spin: body.spin,
             weights: own_weights,
+            next_weights: own_weights,
             own_weights,
             stiffness: [Fx::ZERO; 4],
             moves: true,
@@ -70,13 +72,40 @@ impl Part {
 
     /// A force F on a lever r swings the body like a spring of stiffness F r, which the substep h can follow only if
     /// the moment of inertia is at least h² F r. Raising it to that is what lets a light link carry a heavy load.
+    ///
+    /// This sets the next weights from the stiffness, and tells whether the present ones are far too light for it.
     #[inline]
-    pub fn stiffen(&mut self, clock: &Clock) {
-        for ((weight, own), stiffness) in self.weights.iter_mut().zip(self.own_weights).zip(&mut self.stiffness) {
-            let inertia = quick::mul(*stiffness, clock.substep_seconds);
-            *weight = if (inertia * own).mul_wide(own) > 1 << 64 { quick::inverse_root(inertia) } else { own };
-            *stiffness = Fx::ZERO;
+    pub fn stiffen(&mut self, clock: &Clock) -> bool {
+        let mut unstable = false;
+        for motion in 0..4 {
+            let inertia = quick::mul(core::mem::take(&mut self.stiffness[motion]), clock.substep_seconds);
+            let mut weight = self.own_weights[motion];
+            if (inertia * weight).mul_wide(weight) > 1 << 64 {
+                weight = quick::inverse_root(inertia);
+                unstable |= self.weights[motion] > quick::mul(weight, STIFFEN_SLACK);
+            }
+            self.next_weights[motion] = weight;
         }
+        unstable
+    }
+
+    /// Takes on the next weights. More inertia at the same spin would be energy from nowhere, so the spin falls.
+    #[inline]
+    pub fn take_weights(&mut self) {
+        for axis in 0..3 {
+            if self.next_weights[axis + 1] < self.weights[axis + 1] {
+                self.spin[axis] *= self.next_weights[axis + 1] / self.weights[axis + 1];
+            }
+        }
+        self.weights = self.next_weights;
+    }
+
+    /// Twice its kinetic energy at each of these speeds, in Q32.
+    pub fn energies(&self, speeds: [[Vec3; 2]; 3]) -> [i128; 3] {
+        let [linear, x, y, z] =
+            self.weights.map(|weight| Fx::from_bits((u64::MAX / weight.to_bits().max(1 << 16) as u64) as i64));
+        let square = |v: Vec3| (v.length_squared_wide() >> 32) as i128;
+        speeds.map(|[v, spin]| square(quick::times(v, linear)) + square(quick::scale(spin, Vec3::new(x, y, z))))
     }
 
     #[inline]
@@ -124,6 +153,13 @@ impl Part {
             let spin = quick::inward(&body.axes, quick::outward(&self.axes, self.spin));
             self.mark =
                 contacts.deposit(self.seat, [self.velocity, quick::scale(spin, body.definition.inertia.gyration)]);
+        }
+    }
+
+    /// For a further slice, after the first has made the deposit for all.
+    pub fn catch_up(&mut self, contacts: &Contacts) {
+        if self.seat.is_taken() {
+            self.mark = contacts.speeds(self.seat);
         }
     }
 
