@@ -42,7 +42,7 @@ pub struct Args {
 pub fn execute(args: &Args, console: &mut Console) -> Result<Exit> {
     let scene = files::scene(&args.scene)?;
     let mut world = stage::prepared(starting_world(args, &scene)?);
-    refuse_overwriting(args)?;
+    refuse_overwriting(args, &scene)?;
     // Outputs open first, so that a wrong path is reported before the work and not after it.
     let save = args.save.as_deref().map(Output::create).transpose()?;
     let mut tape = args.record.as_deref().map(|path| Tape::start(Output::create(path)?, args, &world)).transpose()?;
@@ -92,8 +92,11 @@ fn starting_world(args: &Args, scene: &scene::Scene) -> Result<World> {
     Ok(World::from(&saved.state))
 }
 
-/// A file may be replaced by one of its own kind, but not by another.
-fn refuse_overwriting(args: &Args) -> Result<()> {
+/// A file may be replaced by one of its own kind, but not by another, and not at the cost of its events.
+fn refuse_overwriting(args: &Args, scene: &scene::Scene) -> Result<()> {
+    if !scene.events().is_empty() && args.save.as_ref().is_some_and(|path| output::same(path, &args.scene)) {
+        return Err(Failure::about(&args.scene, "saving over this scene would lose its events").help("name a new file"));
+    }
     let snapshot = args.save.as_ref().filter(|path| !is_json(path));
     let scene = Some(&args.scene);
     let record = args.record.as_ref();

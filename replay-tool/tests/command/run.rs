@@ -141,6 +141,18 @@ fn a_run_that_fails_leaves_older_files_as_they_were() {
 }
 
 #[test]
+fn a_scene_is_saved_over_itself_only_if_it_has_no_events_to_lose() {
+    let desk = Desk::new();
+    let authored = desk.read("gate.json");
+    desk.exits(2, "run gate.json --ticks 40 --save ./gate.json");
+    assert_eq!(desk.read("gate.json"), authored);
+    desk.ok("run gate.json --ticks 40 --save open.json");
+    let ajar = desk.read("open.json");
+    desk.ok("run open.json --ticks 5 --save open.json");
+    assert_ne!(desk.read("open.json"), ajar);
+}
+
+#[test]
 fn a_reader_that_stops_early_still_gets_its_files() {
     let desk = Desk::new();
     let mut command = desk.command("run drift.json --ticks 5000 --every 1 --json --save end.ljs");
