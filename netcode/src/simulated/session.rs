@@ -137,10 +137,20 @@ impl<G: Game> Session<G> {
     }
 
     /// Runs one frame on every machine, with `bot` choosing the inputs. Says whether there is more to do.
-    pub fn advance(&mut self, mut bot: impl FnMut(&View<'_, G>) -> G::Input) -> bool {
+    pub fn advance(&mut self, bot: impl FnMut(&View<'_, G>) -> G::Input) -> bool {
+        self.advance_with(bot, Host::handle_time)
+    }
+
+    /// Like [`advance`](Self::advance), with `handle_time` called in place of [`Host::handle_time`], so that the host
+    /// can run scripts or queue edits after each tick.
+    pub fn advance_with(
+        &mut self,
+        mut bot: impl FnMut(&View<'_, G>) -> G::Input,
+        handle_time: impl FnOnce(&mut Host<G>, Duration),
+    ) -> bool {
         let now = Duration::from_micros(self.frames * 1_000_000 / u64::from(self.tick_rate));
         self.frames += 1;
-        self.run_host(now);
+        self.run_host(now, handle_time);
         for machine in &mut self.machines {
             machine.run(now + machine.phase, &mut bot);
         }
@@ -154,14 +164,14 @@ impl<G: Game> Session<G> {
         !(self.host.is_finished() && self.machines.iter().all(|machine| machine.client.is_finished()))
     }
 
-    fn run_host(&mut self, now: Duration) {
+    fn run_host(&mut self, now: Duration, handle_time: impl FnOnce(&mut Host<G>, Duration)) {
         for (machine, peer) in self.machines.iter_mut().zip((0..).map(PeerId)) {
             while let Some(packet) = machine.up.poll(now) {
                 // A datagram that outlives its connection is refused, as it should be.
                 let _ = self.host.handle_packet(now, peer, packet.channel, &packet.bytes);
             }
         }
-        self.host.handle_time(now);
+        handle_time(&mut self.host, now);
         while let Some((PeerId(index), packet)) = self.host.poll_packet() {
             self.machines[index as usize].down.send(now, packet);
         }

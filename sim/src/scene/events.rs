@@ -107,7 +107,7 @@ fn change<'a>(reader: &mut Reader<'a>, world: &World, entry: &Entry<'a>) -> Resu
     }
 }
 
-fn set<'a>(reader: &mut Reader<'a>, id: ObjectId, current: BodyKind, fields: Fields<'a>) -> Result<Edit> {
+pub(super) fn set<'a>(reader: &mut Reader<'a>, id: ObjectId, current: BodyKind, fields: Fields<'a>) -> Result<Edit> {
     let mut edits = Vec::new();
     for node in fields.iter() {
         edits.extend(reader.property(node)?.map(|property| Edit::Set(id, property)));

@@ -38,9 +38,16 @@ use std::str::FromStr;
 
 pub use diagnostic::Diagnostic;
 pub use events::Event;
-pub use write::to_json;
+pub use write::{joint_to_json, shape_to_json, to_json};
 
-use crate::{Snapshot, World};
+use crate::{Edit, ObjectId, Snapshot, World};
+
+/// Reads the map of a `set` event, such as `{ "motor": { "target": 90 } }`, as an edit of one object of a running
+/// world. It is for scripts and editors, so that keys and errors mean there what they do in a file. The world may still
+/// refuse the edit.
+pub fn read_set(world: &World, object: ObjectId, json: &str) -> Result<Edit, Diagnostic> {
+    read::set(world, object, json).map_err(|fault| fault.error_in("<set>", json))
+}
 
 /// A starting world and what happens to it later.
 #[derive(Clone)]

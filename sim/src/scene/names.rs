@@ -5,7 +5,7 @@ use std::format;
 
 use super::diagnostic::{Result, nearest, quoted};
 use super::json::Node;
-use crate::ObjectId;
+use crate::{ObjectId, World};
 
 /// Suggestions compare against this many names at most, so that an error in a huge scene comes at once.
 const NAMES_SEARCHED: usize = 5_000;
@@ -14,9 +14,25 @@ const NAMES_SEARCHED: usize = 5_000;
 pub(super) struct Names<'a> {
     by_id: BTreeMap<ObjectId, Option<&'a str>>,
     by_name: BTreeSet<(&'a str, ObjectId)>,
+    /// A running world, whose objects stand in for the two lists.
+    world: Option<&'a World>,
 }
 
 impl<'a> Names<'a> {
+    pub fn of(world: &'a World) -> Self {
+        Self { world: Some(world), ..Self::default() }
+    }
+
+    /// The objects of `world` that bear on one reference. Listing them all would make each edit cost as much as a load.
+    fn bearing_on(node: Node, world: &'a World) -> Self {
+        let mut names = Self::default();
+        let by_id = node.integer().ok().and_then(|id| world.object(ObjectId::new(id)));
+        let by_name =
+            node.text().ok().map(|name| world.named(name).take(2).chain(world.objects().take(NAMES_SEARCHED)));
+        by_name.into_iter().flatten().chain(by_id).for_each(|object| names.set(object.id(), object.name()));
+        names
+    }
+
     /// Adds an object, or renames it.
     pub fn set(&mut self, id: ObjectId, name: Option<&'a str>) {
         self.remove(id);
@@ -32,6 +48,9 @@ impl<'a> Names<'a> {
 
     /// Text is a name, or failing that an id in quotes.
     pub fn resolve(&self, node: Node) -> Result<ObjectId> {
+        if let Some(world) = self.world {
+            return Self::bearing_on(node, world).resolve(node);
+        }
         let by_id = node.integer().ok().map(ObjectId::new);
         let existing = by_id.filter(|id| self.by_id.contains_key(id));
         let Ok(name) = node.text() else {

@@ -131,9 +131,6 @@ impl<'a> Reader<'a> {
             Json::Object(_) => self.file(node.fields("a script", &["file"])?.required("file", r#""door.lua""#)?)?,
             _ => return Err(node.mismatch(r#"source text or { "file": PATH }"#)),
         };
-        if self.script_bytes == 0 && !source.is_empty() {
-            self.warn(node.fault("scripts are stored with their objects, but this version does not run them"));
-        }
         self.script_bytes += source.len() as u64;
         if self.script_bytes > text::MAX_BYTES {
             return Err(node.fault(format!("the scripts add up to more than {} MiB", text::MAX_BYTES >> 20)));

@@ -6,9 +6,10 @@ use std::prelude::rust_2024::*;
 use super::diagnostic::{Fault, Result};
 use super::events::{self, Event};
 use super::json::{self, Node};
-use super::object::{Reader, object_fields};
+use super::names::Names;
+use super::object::{Reader, object_fields, set_fields};
 use super::spawn::{self, Ids};
-use crate::{Settings, Snapshot, World};
+use crate::{Edit, Error, ObjectId, Settings, Snapshot, World};
 
 pub(super) struct Contents {
     pub start: Snapshot,
@@ -30,6 +31,15 @@ pub(super) fn scene(text: &str, folder: Option<&Path>) -> Result<Contents> {
     let start = world.save();
     let events = events::rehearse(&mut reader, &mut ids, &mut world, &timeline)?;
     Ok(Contents { start, events, warnings: reader.warnings })
+}
+
+pub(super) fn set(world: &World, id: ObjectId, text: &str) -> Result<Edit> {
+    let root = json::parse(text)?;
+    let node = Node { key: "set", value: &root };
+    let object = world.object(id).ok_or_else(|| node.refused(&Error::NoSuchObject(id)))?;
+    let mut reader = Reader::default();
+    reader.names = Names::of(world);
+    events::set(&mut reader, id, object.kind(), set_fields(node)?)
 }
 
 fn empty_world(node: Node) -> Result<World> {

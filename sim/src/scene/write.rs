@@ -20,6 +20,16 @@ pub fn to_json(world: &World) -> String {
     format!("{{\n  \"world\": {header},\n  \"objects\": [{}\n  ]\n}}\n", lines.join(","))
 }
 
+/// A joint as [`to_json`] writes it.
+pub fn joint_to_json(value: &Joint) -> String {
+    joint(value).to_string()
+}
+
+/// A shape as [`to_json`] writes it.
+pub fn shape_to_json(value: &Shape) -> String {
+    shape(value).to_string()
+}
+
 fn object(id: ObjectId, object: &Object) -> Map {
     let usual = Object::new(object.shape.clone());
     let unusual_vector = |value, usual| unless(value, usual).map(vector);
