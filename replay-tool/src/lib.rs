@@ -9,6 +9,7 @@ mod measure;
 mod output;
 mod playground;
 mod report;
+mod scripting;
 mod stage;
 
 pub use cli::run;

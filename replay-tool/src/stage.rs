@@ -2,10 +2,12 @@
 
 use std::env;
 
-use lockjoint_sim::scene::Scene;
+use lockjoint_sim::scene::{Event, Scene};
 use lockjoint_sim::{Edit, Error, World};
 
+use crate::console::Progress;
 use crate::failure::{Failure, Result};
+use crate::scripting::Scripting;
 
 const SIMD_VARIABLE: &str = "LOCKJOINT_SIMD";
 
@@ -38,10 +40,23 @@ pub fn timed_edits(scene: &Scene) -> Vec<(u64, Edit)> {
     scene.events().iter().map(|event| (event.tick(), event.edit().clone())).collect()
 }
 
-/// Applies this tick's events and steps. An event that no longer applies does nothing; `told` hears of each.
-pub fn advance(scene: &Scene, world: &mut World, mut told: impl FnMut(&Edit, Option<Error>)) {
-    for event in scene.events_at(world.tick()) {
-        told(event.edit(), world.apply(event.edit()).err());
+/// Applies the scripts' edits and then this tick's events, in the order that a host would, and steps. An event that no
+/// longer applies does nothing; `told` hears of each edit.
+pub fn advance(scene: &Scene, scripted: &[Edit], world: &mut World, mut told: impl FnMut(&Edit, Option<Error>)) {
+    for edit in scripted.iter().chain(scene.events_at(world.tick()).iter().map(Event::edit)) {
+        told(edit, world.apply(edit).err());
     }
     world.step();
+}
+
+/// Plays the scene with its scripts, and gives every edit that applied: what a client would be sent.
+pub fn rehearse(scene: &Scene, ticks: u64) -> Result<Vec<(u64, Edit)>> {
+    let (mut world, mut scripting, mut log) = (prepared(scene.world()), Scripting::new(scene), Vec::new());
+    let mut progress = Progress::new("rehearsing", ticks);
+    for tick in 0..ticks {
+        let scripted = scripting.edits(&world, &progress)?;
+        advance(scene, &scripted, &mut world, |edit, error| log.extend(error.is_none().then(|| (tick, edit.clone()))));
+        progress.reach(tick + 1);
+    }
+    Ok(log)
 }

@@ -21,7 +21,7 @@ pub fn execute(args: &Args, console: &mut Console) -> Result<Exit> {
     if cfg!(debug_assertions) {
         crate::console::warn("this is a debug build, which is slower than a release build");
     }
-    let events = stage::timed_edits(&scene);
+    let events = stage::rehearse(&scene, MEASURED_TICKS.end)?;
     let start = || Ours { world: stage::prepared(scene.world()), events: &events };
     let mut meter = Meter::new(start, 1);
     let mut progress = Progress::new("measuring", MEASURED_TICKS.end);

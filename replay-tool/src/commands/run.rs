@@ -10,6 +10,7 @@ use crate::failure::{Exit, Failure, Result};
 use crate::files;
 use crate::output::{self, Output};
 use crate::report::state;
+use crate::scripting::Scripting;
 use crate::stage;
 
 /// A table lists this many objects. JSON has them all.
@@ -47,10 +48,12 @@ pub fn execute(args: &Args, console: &mut Console) -> Result<Exit> {
     let save = args.save.as_deref().map(Output::create).transpose()?;
     let mut tape = args.record.as_deref().map(|path| Tape::start(Output::create(path)?, args, &world)).transpose()?;
 
+    let mut scripting = Scripting::new(&scene);
     let mut progress = Progress::new("running", args.ticks);
     for done in 1..=args.ticks {
         let (tick, mut edits) = (world.tick(), Vec::new());
-        stage::advance(&scene, &mut world, |edit, error| match error {
+        let scripted = scripting.edits(&world, &progress)?;
+        stage::advance(&scene, &scripted, &mut world, |edit, error| match error {
             None => edits.push(edit.clone()),
             Some(error) => progress.suspend(|| warn(format_args!("an event at tick {tick} did nothing: {error}"))),
         });

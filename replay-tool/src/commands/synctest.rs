@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 use std::path::PathBuf;
 
 use lockjoint_sim::scene::Scene;
-use lockjoint_sim::{Difference, Snapshot, World};
+use lockjoint_sim::{Difference, Edit, Snapshot, World};
 use serde::Serialize;
 use serde_json::json;
 
@@ -12,6 +12,7 @@ use crate::console::{Console, Progress};
 use crate::failure::{Exit, Result};
 use crate::report::changes::{self, Change};
 use crate::report::{count, hex};
+use crate::scripting::Scripting;
 use crate::{files, stage};
 
 #[derive(clap::Args)]
@@ -29,8 +30,13 @@ pub struct Args {
 pub fn execute(args: &Args, console: &mut Console) -> Result<Exit> {
     let scene = files::scene(&args.scene)?;
     let mut test = Test::new(&scene, args.depth.into());
+    let mut scripting = Scripting::new(&scene);
     let mut progress = Progress::new("testing", args.ticks);
-    let outcome = (1..=args.ticks).try_for_each(|done| test.tick().map(|()| progress.reach(done)));
+    let mut outcome = Ok(());
+    while outcome.is_ok() && test.straight.tick() < args.ticks {
+        outcome = test.tick(scripting.edits(&test.straight, &progress)?);
+        progress.reach(test.straight.tick());
+    }
     drop(progress);
 
     let Err(Mismatch { tick, check, differences }) = outcome else {
@@ -73,8 +79,9 @@ struct Test<'a> {
     straight: World,
     rolled: World,
     loaded: World,
-    /// Recent states, oldest first: the straight world's, and the rolled world's own saves.
-    history: VecDeque<(Snapshot, Snapshot)>,
+    /// Recent states, oldest first: the straight world's, and the rolled world's own saves. With each, the scripts'
+    /// edits that led to it: scripts cannot roll back, so they run on the straight world alone, as on a host.
+    history: VecDeque<(Snapshot, Snapshot, Vec<Edit>)>,
     /// The straight world's last state.
     bytes: Vec<u8>,
 }
@@ -82,25 +89,25 @@ struct Test<'a> {
 impl<'a> Test<'a> {
     fn new(scene: &'a Scene, depth: usize) -> Self {
         let [straight, rolled, loaded] = [(); 3].map(|()| stage::prepared(scene.world()));
-        let (history, bytes) = ([(straight.save(), rolled.save())].into(), straight.save().to_bytes());
+        let (history, bytes) = ([(straight.save(), rolled.save(), Vec::new())].into(), straight.save().to_bytes());
         Self { scene, depth, straight, rolled, loaded, history, bytes }
     }
 
-    fn tick(&mut self) -> Result<(), Mismatch> {
-        let advance = |world: &mut World| stage::advance(self.scene, world, |_, _| {});
-        advance(&mut self.straight);
+    fn tick(&mut self, scripted: Vec<Edit>) -> Result<(), Mismatch> {
+        let advance = |world: &mut World, scripted: &[Edit]| stage::advance(self.scene, scripted, world, |_, _| {});
+        advance(&mut self.straight, &scripted);
         let state = self.straight.save();
         let earlier_bytes = std::mem::replace(&mut self.bytes, state.to_bytes());
         expect(state.hash() == state.hash_from_scratch(), "hashing from scratch", &state, &state)?;
 
-        advance(&mut self.rolled);
-        self.history.push_back((state.clone(), self.rolled.save()));
+        advance(&mut self.rolled, &scripted);
+        self.history.push_back((state.clone(), self.rolled.save(), scripted.clone()));
         if self.history.len() > self.depth + 1 {
             self.history.pop_front();
         }
         self.rolled.restore(&self.history[0].1);
-        for (wanted, saved) in self.history.iter_mut().skip(1) {
-            advance(&mut self.rolled);
+        for (wanted, saved, scripted) in self.history.iter_mut().skip(1) {
+            advance(&mut self.rolled, scripted);
             *saved = self.rolled.save();
             expect(saved.hash() == wanted.hash(), "a rollback", wanted, saved)?;
         }
@@ -116,7 +123,7 @@ impl<'a> Test<'a> {
         } else {
             self.loaded = stage::prepared(World::from(&reloaded));
         }
-        advance(&mut self.loaded);
+        advance(&mut self.loaded, &scripted);
         let loaded = self.loaded.save();
         expect(loaded.to_bytes() == self.bytes, "reloading from bytes", &state, &loaded)
     }
@@ -137,9 +144,9 @@ mod tests {
         let scene =
             r#"{ "objects": [{ "shape": { "type": "sphere", "radius": 1 }, "dynamic": true }] }"#.parse().unwrap();
         let mut test = Test::new(&scene, 3);
-        assert!((0..5).all(|_| test.tick().is_ok()));
+        assert!((0..5).all(|_| test.tick(Vec::new()).is_ok()));
         test.straight.apply_impulse(ObjectId::new(1), Vec3::X).unwrap();
-        let mismatch = test.tick().unwrap_err();
+        let mismatch = test.tick(Vec::new()).unwrap_err();
         assert_eq!((mismatch.tick, mismatch.check), (6, "a rollback"));
         assert!(mismatch.differences.iter().any(|difference| difference.property == "velocity.x"));
     }

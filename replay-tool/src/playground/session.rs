@@ -12,6 +12,7 @@ use lockjoint_sim::scene::Scene;
 use super::{Bots, Level, Playground};
 use crate::failure::{Failure, Result};
 use crate::output::{self, Output};
+use crate::scripting::Scripting;
 use crate::stage;
 
 pub const HOPELESS_LINK: &str = "this link is too bad to play on; lower --loss or --rtt";
@@ -38,6 +39,7 @@ pub struct Fault {
 pub struct Match {
     pub session: Session<Playground>,
     bots: Bots,
+    scripting: Scripting,
     replays: Vec<Output>,
 }
 
@@ -64,12 +66,14 @@ impl Match {
             session.record(PlayerId::new(player), recording).map_err(|error| Failure::about(output.path(), error))?;
             replays.push(output);
         }
-        Ok(Self { session, bots: Bots::new(setup.seed), replays })
+        Ok(Self { session, bots: Bots::new(setup.seed), scripting: Scripting::new(scene), replays })
     }
 
     /// Plays one frame on every machine. Gives the host's tick, or `None` once the match is over.
     pub fn advance(&mut self) -> Option<u64> {
-        self.session.advance(|view| self.bots.controls(view)).then(|| self.session.host().tick())
+        let Self { session, bots, scripting, .. } = self;
+        let playing = session.advance_with(|view| bots.controls(view), |host, now| scripting.handle_time(host, now));
+        playing.then(|| session.host().tick())
     }
 
     /// Puts the replays in place.

@@ -9,6 +9,9 @@ use tempfile::TempDir;
 
 pub const FIXTURES: [&str; 6] = ["drawer", "gate", "lamp", "pendulum", "spring-platform", "windmill"];
 
+/// The files of the fixture that needs Lua.
+const SCRIPTED: [&str; 2] = ["door.json", "door.lua"];
+
 /// A weightless ball that drifts at a speed whose every position is exact.
 pub const DRIFT: &str = r#"{
   "world": { "tick_rate": 64, "gravity": [0, 0, 0] },
@@ -30,7 +33,7 @@ pub struct Desk(TempDir);
 impl Desk {
     pub fn new() -> Self {
         let desk = Self(TempDir::new().unwrap());
-        for name in FIXTURES.map(|name| format!("{name}.json")) {
+        for name in FIXTURES.map(|name| format!("{name}.json")).into_iter().chain(SCRIPTED.map(String::from)) {
             fs::copy(fixtures_folder().join("scenes").join(&name), desk.path(&name)).unwrap();
         }
         desk.write("playground.json", include_str!("../../assets/playground.json"));

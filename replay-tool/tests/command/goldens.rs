@@ -29,6 +29,13 @@ fn each_fixture_plays_as_its_golden_replay_did() {
     }
 }
 
+#[test]
+#[cfg(feature = "lua")]
+fn the_scripted_door_plays_as_its_golden_replay_did() {
+    let record = "run door.json --ticks 270 --record fresh/player-0.ljr";
+    check("door", record, &["verify golden.ljr", "diff golden.ljr fresh/player-0.ljr"]);
+}
+
 /// A new session's inputs depend on the netcode's timing, so this one is verified from its own inputs alone.
 #[test]
 fn the_golden_match_verifies_with_the_games_logic() {

@@ -6,5 +6,6 @@ mod fixtures;
 mod goldens;
 mod replays;
 mod run;
+mod scripts;
 mod sessions;
 mod usage;
