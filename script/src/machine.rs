@@ -161,10 +161,15 @@ fn explain(error: &Error, last_line: Option<u32>, memory_bytes: usize) -> Remark
         Error::RuntimeError(message) => message.split("\nstack traceback:").next().unwrap_or_default().into(),
         other => other.to_string(),
     };
-    let placed = || {
-        let (line, reason) = text.strip_prefix(CHUNK)?.strip_prefix(':')?.split_once(": ")?;
-        Some((line.parse::<u32>().ok()?, reason))
-    };
-    let (line, reason) = placed().unwrap_or((0, &text));
-    Remark::new(if line > 0 { Some(line) } else { last_line }, reason)
+    // `coroutine.wrap` puts its own place in front of the one where the error arose.
+    let (mut line, mut reason) = (last_line, text.as_str());
+    while let Some((placed, rest)) = split_place(reason) {
+        (line, reason) = (if placed > 0 { Some(placed) } else { line }, rest);
+    }
+    Remark::new(line, reason)
+}
+
+fn split_place(text: &str) -> Option<(u32, &str)> {
+    let (line, rest) = text.strip_prefix(CHUNK)?.strip_prefix(':')?.split_once(": ")?;
+    Some((line.parse().ok()?, rest))
 }

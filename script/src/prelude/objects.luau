@@ -17,6 +17,10 @@ function Object.__index(object, key)
     return methods[key] or native.property(object.id, key)
 end
 
+function Object.__newindex(_, key)
+    error(`a field cannot be assigned; call me:set("{tostring(key)}", value)`, 2)
+end
+
 function Object.__tostring(object)
     return `object {object.id}`
 end

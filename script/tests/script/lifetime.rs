@@ -87,6 +87,8 @@ fn a_failure_gives_its_object_line_and_reason() {
         ("assert(me:set_joint{ type = 'glue' })", "there is no joint type `glue`"),
         ("require('io')", "there is no module \"io\""),
         ("local x = vec(1, 2, 3) + 1", "attempt to index number"),
+        ("me.mass = 3", "a field cannot be assigned; call me:set(\"mass\", value)"),
+        ("local f = coroutine.wrap(function() error('inside') end)\nf()", "inside"),
         ("string.find()", "missing argument"),
         ("me:on_tick(function(tick) if tick == 1 then error('later') end end)", "later"),
     ] {
