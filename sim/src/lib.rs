@@ -13,6 +13,7 @@ mod edit;
 mod error;
 mod hash;
 mod id;
+pub mod ik;
 mod joint;
 mod math;
 mod object;
