@@ -7,7 +7,8 @@ use std::process::Command;
 use serde_json::Value;
 use tempfile::TempDir;
 
-pub const FIXTURES: [&str; 6] = ["drawer", "gate", "lamp", "pendulum", "spring-platform", "windmill"];
+pub const FIXTURES: [&str; 9] =
+    ["car", "drawer", "gate", "lamp", "pendulum", "ragdoll", "rope-bridge", "spring-platform", "windmill"];
 
 /// The files of the fixture that needs Lua.
 const SCRIPTED: [&str; 2] = ["door.json", "door.lua"];

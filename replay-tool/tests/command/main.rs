@@ -1,5 +1,6 @@
 //! The `lockjoint` command, driven from outside as a script would drive it.
 
+mod assemblies;
 mod demo;
 mod desk;
 mod fixtures;
