@@ -61,6 +61,14 @@ fn a_ball_bounces_to_the_square_of_the_greater_restitution() {
 }
 
 #[test]
+fn a_perfect_bounce_gains_no_height_and_a_dead_one_none_at_all() {
+    let path = world([ball(0.25).at(v(0, 2.25, 0)).restitution(n(1)), ground()]).track(1200);
+    near(highest(&path[1100..], |ball| ball.position.y), 2.0, 0.3, "height after 15 bounces");
+    let path = world([cube(0.5).at(v(0, 4.25, 0)), ground()]).track(120);
+    near(highest(&path[56..], |cube| cube.position.y), 0.25, 0.005, "height after landing");
+}
+
+#[test]
 fn a_collision_keeps_momentum() {
     let mut world =
         weightless([cube(1).mass(n(3)).velocity(v(4, 0, 0)), capsule(0.3, 2).mass(n(1)).at(v(3, 0.7, 0.2))]);
@@ -118,6 +126,14 @@ fn layers_and_masks_must_both_agree() {
 }
 
 #[test]
+fn a_ball_is_stopped_at_whatever_moment_of_the_tick_it_strikes() {
+    for gap in (0..20).map(|twentieths| f64::from(twentieths) / 20.0) {
+        let end = weightless([ball(0.3).at(v(-0.35 - gap, 0, 0)).velocity(v(60, 0, 0)), block(0.1, 9, 9)]).after(3);
+        near(end.position.x, -0.35, 0.005, &format!("position from {gap} m"));
+    }
+}
+
+#[test]
 fn a_fast_tumbling_body_does_not_fall_through_a_thin_floor() {
     let mut rng = lockjoint_sim::Rng::new(4);
     for case in 0..60 {
@@ -126,6 +142,21 @@ fn a_fast_tumbling_body_does_not_fall_through_a_thin_floor() {
         let thrown = shape.at(v(0, 3, 0)).rotated(lockjoint_sim::Quat::from_euler(tilt)).angular_velocity(spin);
         let path = world([thrown.velocity(-Vec3::Y * rng.between(n(5), n(60))), block(400, 0.05, 400)]).track(90);
         at_most(highest(&path, |body| -body.position.y), 0, &format!("depth in case {case}"));
+    }
+}
+
+#[test]
+fn ten_boxes_stand_and_sleep_at_any_size_and_tick_rate() {
+    for (rate, width, height) in
+        [(20, 1.0, 1.0), (240, 1.0, 1.0), (60, 0.05, 0.05), (60, 0.02, 0.01), (60, 0.3, 0.005), (60, 30.0, 30.0)]
+    {
+        let stack = (0..10).rev().map(|i| {
+            block(width, height, width).dynamic().rotated(turn(0, i * 7, 0)).at(v(0, (0.5 + f64::from(i)) * height, 0))
+        });
+        let top = world_with(Settings::default().tick_rate(rate), stack.chain([ground()])).after(rate * 10);
+        let what = format!("the top of {width} by {height} m at {rate} Hz");
+        near_vector(top.position, [0.0, 9.5 * height, 0.0], (height / 2.0).min(0.05), &what);
+        assert!(top.asleep, "{what}");
     }
 }
 

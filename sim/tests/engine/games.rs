@@ -98,6 +98,29 @@ fn a_seesaw_balances_by_the_law_of_the_lever() {
 }
 
 #[test]
+fn a_motorised_door_stalls_against_a_wall() {
+    for force in [Some(n(200)), None] {
+        let mut hinge = Joint::hinge().motor(Motor::speed(n(90)));
+        hinge.force = force;
+        // The wall's corner is 0.7 m from the hinge, and the door's face meets it a little before 90°.
+        let path = world([door(0.0, hinge), block(1, 2, 1).at(v(-0.5, 0, -1.2))]).track(240);
+        near(
+            highest(&path, Body::joint),
+            90.0 - (0.025_f64 / 0.7).asin().to_degrees(),
+            2,
+            &format!("angle with force {force:?}"),
+        );
+    }
+}
+
+#[test]
+fn a_lift_raises_a_load_much_heavier_than_itself() {
+    let platform = block(3, 0.2, 3).mass(n(20)).at(v(0, -0.1, 0)).joint(Joint::slider().motor(Motor::speed(n(1))));
+    let load = world([cube(1).mass(n(1000)).at(v(0.5, 0.5, 0)), platform]).after(180);
+    near_vector(load.position, [0.5, 3.5, 0.0], 0.03, "the load after 3 s");
+}
+
+#[test]
 fn a_grabbed_crate_follows_the_hand_and_flies_on_when_let_go() {
     let mut world = world([cube(0.5).at(v(0, 0.25, 0)), ball(0.1).kinematic().at(v(0, 1, 0)), ground()]);
     world.run(60).set_joint(IT, Joint::weld().to(OTHER)).unwrap();

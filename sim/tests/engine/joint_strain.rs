@@ -7,6 +7,29 @@ use crate::scenes::{chain, to_previous};
 use crate::support::*;
 
 #[test]
+fn a_light_chain_holds_a_tonne() {
+    for load in [1.0, 100.0, 1000.0] {
+        let hook = Joint::ball().to(id(20)).anchor(v(-0.25, 0, 0));
+        let weight = ball(0.25).at(v(10.25, 0, 0)).mass(n(load)).collide(false).joint(hook);
+        let mut world = sleepless(chain(1, Vec3::ZERO, 20).chain([weight]));
+        let (mut worst, mut lowest) = (0.0_f64, 0.0_f64);
+        for _ in 0..600 {
+            let end = world.run(1).body(id(21));
+            let (mut tail, mut moment) = (DVec3::ZERO, load * end.position.y);
+            for link in (1..=20).map(|i| world.body(id(i))) {
+                worst = worst.max(tail.distance(link.point(0.0, -0.25, 0.0)));
+                tail = link.point(0.0, 0.25, 0.0);
+                moment += link.position.y;
+            }
+            (worst, lowest) = (worst.max(tail.distance(end.point(-0.25, 0.0, 0.0))), lowest.min(end.position.y));
+            at_most(moment / (20.0 + load), 0.05, "height of the centre of mass, which must gain no energy");
+        }
+        at_most(lowest, -10, "lowest point of the swing");
+        at_most(worst, 0.03, &format!("worst gap under {load} kg"));
+    }
+}
+
+#[test]
 fn a_link_holds_ten_thousand_times_its_mass() {
     for joint in [Joint::ball(), Joint::hinge().axis(Vec3::Z), Joint::weld(), Joint::rope().length(n(0))] {
         let joint = joint.anchor(v(0, 0.5, 0)).collide(false);
@@ -57,4 +80,12 @@ fn a_door_on_two_hinges_swings_as_on_one() {
     let lower = Joint::hinge().anchor(v(-0.5, -0.8, 0));
     let end = world([crate::scenes::door(90.0, Joint::hinge()).named_joint("lower", lower)]).after(120);
     near(end.joint(), 180, 1, "angle after 2 s");
+}
+
+#[test]
+fn joints_that_contradict_each_other_do_not_explode() {
+    let pulled = |x: i32| Joint::rope().to_anchor(v(x, 0, 0));
+    let path = world([cube(0.5).joint(pulled(-3)).named_joint("right", pulled(3))]).track(300);
+    at_most(highest(&path, |cube| cube.position.length()), 2.1, "distance from the middle");
+    at_most(highest(&path, |cube| cube.velocity.length()), 10, "speed");
 }

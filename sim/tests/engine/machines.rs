@@ -32,6 +32,16 @@ fn a_gyroscope_precesses_and_does_not_fall() {
 }
 
 #[test]
+fn a_turntable_carries_a_box_round() {
+    let table = block(8, 1, 8).at(v(0, -0.5, 0));
+    for table in [table.clone().kinematic(), table.joint(Joint::hinge().motor(Motor::speed(n(45))))] {
+        let rider = cube(0.5).at(v(2, 0.25, 0)).velocity(v(0, 0, -TAU / 4.0)).angular_velocity(v(0, 45, 0));
+        let end = world([rider, table.angular_velocity(v(0, 45, 0))]).after(480);
+        near_vector(end.position, [2.0, 0.25, 0.0], 0.05, "the box after a whole turn");
+    }
+}
+
+#[test]
 fn a_sprung_car_sags_by_its_weight_and_drives() {
     let corner = |(i, (x, z)): (u64, (f64, f64))| {
         let strut =
@@ -45,6 +55,16 @@ fn a_sprung_car_sags_by_its_weight_and_drives() {
     let end = world([chassis].into_iter().chain(corners).chain([ground()])).after(420);
     near(end.position.y, 0.7 - 300.0 * G / 30_000.0, 0.01, "ride height");
     near_vector(end.velocity, [5.0, 0.0, 0.0], 0.05, "velocity");
+}
+
+#[test]
+fn a_row_of_ropes_catches_a_heavy_load() {
+    let mut world = world((1..=8).map(|i| {
+        let rope = to_previous(Joint::rope().to_anchor(Vec3::ZERO).length(n(0.5)), i, 1);
+        ball(0.05).mass(n(if i == 8 { 200 } else { 1 })).at(v(f64::from(i) * 0.3, 0, 0)).joint(rope)
+    }));
+    let reach = (0..300).map(|_| world.run(1).body(id(8)).position.length()).fold(0.0, f64::max);
+    near(reach, 4, 0.05, "greatest reach");
 }
 
 #[test]
@@ -62,4 +82,30 @@ fn energy(world: &World) -> f64 {
         mass * (body.velocity.length_squared() / 2.0 + 0.008 * body.spin.length_squared() + G * body.position.y)
     })
     .sum()
+}
+
+#[test]
+fn a_random_tree_of_joints_with_no_motor_gains_no_energy() {
+    for seed in 0..40 {
+        let mut rng = Rng::new(seed);
+        let links = (1..=6).map(|own| {
+            let [place, anchor, axis] = [0; 3].map(|_| Vec3::ZERO.map(|_| rng.between(n(-1), n(1))));
+            let joints = [
+                Joint::hinge().axis(axis),
+                Joint::hinge().axis(axis).limits(n(-20), n(40)),
+                Joint::slider().axis(axis).limits(n(-0.5), n(0.5)),
+                Joint::ball(),
+                Joint::ball().axis(axis).swing(n(40)).limits(n(-30), n(30)),
+                Joint::weld(),
+                Joint::rope(),
+            ];
+            let mut joint = joints[rng.below(7) as usize].clone().anchor(anchor);
+            joint.to = Some(id(rng.below(own))).filter(|to| to.get() > 0);
+            ball(0.2).mass(n(1 << rng.below(7))).at(place).collide(false).joint(joint)
+        });
+        let mut world = world_with(Settings::default().sleep(false), links);
+        let (start, mass) = (energy(&world), world.objects().map(|object| object.mass().to_f64()).sum::<f64>());
+        let most = (0..600).map(|_| energy(world.run(1))).fold(f64::MIN, f64::max);
+        at_most((most - start) / (mass * G), 0.05, &format!("energy gained with seed {seed}, as metres of height"));
+    }
 }

@@ -10,6 +10,7 @@ mod contacts;
 mod edits;
 mod flight;
 mod games;
+mod golden;
 mod joint_strain;
 mod joint_verbs;
 mod joints;

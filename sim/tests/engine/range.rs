@@ -68,6 +68,16 @@ fn a_blow_off_centre_follows_the_impulse_formula_at_any_size_and_mass() {
 }
 
 #[test]
+fn a_box_holds_a_hundred_times_its_mass_at_any_scale() {
+    for (size, mass) in [(1.0, 10.0), (0.1, 1e-4), (100.0, 1e7)] {
+        let stacked = |level: f64, mass: f64| cube(size).mass(n(mass)).at(v(0, size * level, 0));
+        let top = sleepless([stacked(1.5, mass * 100.0), stacked(0.5, mass), plain()]).after(600);
+        near_vector(top.position, [0.0, 1.5 * size, 0.0], 0.01, &format!("the load at {size} m"));
+        at_most(top.velocity.length(), 0.01, &format!("its speed at {size} m"));
+    }
+}
+
+#[test]
 fn a_crushing_ratio_of_masses_sags_but_does_not_explode() {
     let mut world = sleepless([cube(1).mass(n(1e9)).at(v(0, 1.5, 0)), cube(1).mass(n(1e-4)).at(v(0, 0.5, 0)), plain()]);
     let path = world.track(300);
@@ -77,10 +87,38 @@ fn a_crushing_ratio_of_masses_sags_but_does_not_explode() {
 }
 
 #[test]
+fn a_bullet_does_not_pass_through_a_thin_wall() {
+    for bullet in [ball(0.005), cube(0.02), capsule(0.01, 0.1)] {
+        for distance in [3.0, 10.0, 17.7] {
+            let shot = bullet.clone().at(v(-distance, 0, 0)).velocity(v(400, 0, 0));
+            let path = weightless([shot, block(0.02, 10, 10)]).track(10);
+            at_most(highest(&path, |bullet| bullet.position.x), 0, &format!("{:?} from {distance} m", bullet.shape));
+        }
+    }
+}
+
+#[test]
 fn a_fast_ball_that_misses_a_post_is_not_deflected() {
     for speed in [10.0, 50.0, 400.0] {
         let end = weightless([ball(0.1).at(v(-3.3, 0, 0.8)).velocity(v(speed, 0, 0)), block(1, 1, 1)]).after(40);
         near_vector(end.velocity, [speed, 0.0, 0.0], 1e-6, "velocity");
+    }
+}
+
+#[test]
+fn a_motor_reaches_its_target_at_any_mass_and_lever() {
+    for (size, mass) in BODIES {
+        for lever in [0.0, size / 2.0, 20.0] {
+            let hinge = Joint::hinge().axis(Vec3::Z).anchor(v(-lever, 0, 0)).motor(Motor::target(n(40)));
+            let path = world([cube(size).mass(n(mass)).joint(hinge)]).track(120);
+            let what = format!("{size} m and {mass} kg on {lever} m");
+            near(path[119].joint(), 40, 0.5, &what);
+            at_most(highest(&path, Body::joint), 40.5, &what);
+            at_most(path[119].point(-lever, 0.0, 0.0).distance(DVec3::X * -lever), 0.003, &what);
+        }
+        let path = world([cube(size).mass(n(mass)).joint(Joint::slider().motor(Motor::target(n(3))))]).track(120);
+        near(path[119].joint(), 3, 0.005, "offset of a lift");
+        at_most(highest(&path, Body::joint), 3.005, "overshoot of a lift");
     }
 }
 
