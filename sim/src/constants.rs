@@ -48,9 +48,9 @@ pub(crate) const SUBSTEP_RATE: u32 = 240;
 pub(crate) const MIN_SUBSTEPS: u32 = 2;
 /// A light body caught under one that is more than this many times heavier gets twice, or four times, the substeps.
 pub(crate) const FINER_MASS_RATIOS: [i32; 2] = [16, 40];
-/// Per second squared. The same for a column of n bodies of radius r, by n³ g / r: it buckles at about 90,000 at the
+/// Per second squared. The same for a column of n bodies of half thickness r, by n³ g / r: it buckles at about 160,000 at the
 /// usual substep, and at four times that for each halving.
-pub(crate) const FINER_COLUMNS: [i32; 2] = [16_000, 120_000];
+pub(crate) const FINER_COLUMNS: [i32; 2] = [28_000, 200_000];
 
 // Contacts.
 
@@ -79,6 +79,8 @@ pub(crate) const CONTACT_DAMPING: i32 = 5;
 pub(crate) const PUSH_OUT_SPEED: Fx = Fx::from_int(3);
 /// Metres a second of approach below which nothing bounces, so that bouncing ends.
 pub(crate) const BOUNCE_SPEED: Fx = Fx::ONE;
+/// Most sweeps over the points of a manifold in one pass. Only an impact takes more than one.
+pub(crate) const IMPACT_PASSES: u32 = 4;
 /// Sweeps over the points of a manifold that bounces, so that a box that lands flat leaves flat.
 pub(crate) const BOUNCE_PASSES: u32 = 6;
 

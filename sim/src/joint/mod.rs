@@ -10,7 +10,7 @@ use alloc::vec::Vec;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 pub(crate) use self::link::{Aim, Link, Spring};
-pub(crate) use self::measure::{Measure, turns_after};
+pub(crate) use self::measure::{Measure, total_angle, turns_after};
 pub use self::motor::{Drive, Motor};
 use crate::id::ObjectId;
 use crate::math::{Fx, Pose, Vec3};

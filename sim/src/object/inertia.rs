@@ -44,31 +44,44 @@ impl Inertia {
     /// With w = gyration ∘ spin, Euler's equations read dw/dt = a × w, where a_i = rate_i · spin_i and the middle
     /// axis has no part. Each of the other two parts turns w in a plane. Solving each by the implicit midpoint rule
     /// makes it an exact rotation, so the energy |w|² is kept at any speed.
-    pub fn tumble(&self, mut spin: Vec3, seconds: Fx) -> Vec3 {
-        let [first, second] = self.trades;
-        if first.rate == Fx::ZERO || second.rate == Fx::ZERO {
-            self.trade(if first.rate == Fx::ZERO { second } else { first }, &mut spin, seconds);
-        } else {
-            // Half, whole, half: the symmetry keeps the angular momentum from drifting.
-            self.trade(first, &mut spin, seconds * Fx::HALF);
-            self.trade(second, &mut spin, seconds);
-            self.trade(first, &mut spin, seconds * Fx::HALF);
-        }
-        spin
+    pub fn tumble(&self, spin: Vec3, seconds: Fx) -> Vec3 {
+        let before = spin.scale(self.gyration);
+        let mut scaled = before.to_array().map(Fx::to_bits);
+        self.tumble_scaled(&mut scaled, seconds, |part, axis| Fx::from_bits(part) * self.inverse_gyration[axis]);
+        spin + (Vec3::from_array(scaled.map(Fx::from_bits)) - before).scale(self.inverse_gyration)
     }
 
-    #[inline]
-    fn trade(&self, Trade { axis, rate }: Trade, spin: &mut Vec3, seconds: Fx) {
-        let i = usize::from(axis);
-        let (j, k) = ((i + 1) % 3, (i + 2) % 3);
-        let tangent = rate * spin[i] * seconds * Fx::HALF;
-        if tangent == Fx::ZERO {
-            return;
+    /// The same for w in any unit. `spin` gives the spin about an axis from w's part along it.
+    #[inline(always)]
+    pub fn tumble_scaled(&self, w: &mut [i64; 3], seconds: Fx, spin: impl Fn(i64, usize) -> Fx) {
+        let [first, second] = self.trades;
+        // Half, whole, half: the symmetry keeps the angular momentum from drifting.
+        let (trades, count) = match (first.rate == Fx::ZERO, second.rate == Fx::ZERO) {
+            (false, false) => ([(first, 2), (second, 1), (first, 2)], 3),
+            (first_idle, _) => ([(if first_idle { second } else { first }, 1); 3], 1),
+        };
+        for &(Trade { axis, rate }, halvings) in &trades[..count] {
+            let i = usize::from(axis) % 3;
+            let tangent = (rate * seconds * spin(w[i], i)).to_bits().clamp(-1 << 33, 1 << 33) / (1 << halvings);
+            if tangent != 0 {
+                turn(w, (i + 1) % 3, (i + 2) % 3, tangent);
+            }
         }
-        let sine = (tangent + tangent) / (Fx::ONE + tangent * tangent);
-        let versine = sine * tangent;
-        let (wj, wk) = (spin[j] * self.gyration[j], spin[k] * self.gyration[k]);
-        spin[j] -= (versine * wj + sine * wk) * self.inverse_gyration[j];
-        spin[k] += (sine * wj - versine * wk) * self.inverse_gyration[k];
     }
+}
+
+/// Turns `w` in the plane of two axes by twice the angle whose tangent, in Q32 and at most 1, is given.
+#[inline]
+fn turn(w: &mut [i64; 3], j: usize, k: usize, tangent: i64) {
+    let product = |a: i64, b: i64| ((i128::from(a) * i128::from(b) + (1 << 31)) >> 32) as i64;
+    let square = product(tangent, tangent);
+    // 2t / (1 + t²), by its series while that is exact.
+    let sine = if square < 1 << 19 {
+        2 * (tangent - product(tangent, square))
+    } else {
+        (tangent << 30) / ((square + (1 << 32)) >> 3)
+    };
+    let (versine, wj, wk) = (product(sine, tangent), w[j], w[k]);
+    w[j] = wj.wrapping_sub(product(versine, wj)).wrapping_sub(product(sine, wk));
+    w[k] = wk.wrapping_add(product(sine, wj)).wrapping_sub(product(versine, wk));
 }

@@ -2,6 +2,7 @@
 
 use alloc::sync::Arc;
 
+use super::fine::Rotation;
 use super::quick;
 use super::scaled::Scaled;
 use crate::constants::{MAX_POSITION, MAX_SPEED, MAX_SPIN, MAX_SPIN_DEGREES};
@@ -19,6 +20,8 @@ pub(crate) struct Clock {
     /// Substeps a second.
     pub rate: i32,
     pub substep_seconds: Fx,
+    /// The same in Q70.
+    pub fine_substep: i64,
     pub tick_seconds: Fx,
     /// How many times the usual substep has been halved.
     pub pace: u8,
@@ -34,12 +37,28 @@ impl Clock {
         let rate = substeps * settings.tick_rate as i32;
         let substep_seconds = Fx::from_ratio(1, rate.into());
         let (tick_seconds, fall) = (settings.tick_seconds(), settings.gravity / rate);
-        Self { substeps, rate, substep_seconds, tick_seconds, pace: 0, fall, gravity: settings.gravity.length() }
+        Self {
+            substeps,
+            rate,
+            substep_seconds,
+            fine_substep: ((1_i128 << 70) / i128::from(rate)) as i64,
+            tick_seconds,
+            pace: 0,
+            fall,
+            gravity: settings.gravity.length(),
+        }
     }
 
     pub(super) fn at_pace(&self, pace: u8) -> Self {
         let rate = self.rate << pace;
-        Self { substeps: self.substeps << pace, rate, substep_seconds: Fx::from_ratio(1, rate.into()), pace, ..*self }
+        Self {
+            substeps: self.substeps << pace,
+            rate,
+            substep_seconds: Fx::from_ratio(1, rate.into()),
+            fine_substep: self.fine_substep >> pace,
+            pace,
+            ..*self
+        }
     }
 }
 
@@ -128,16 +147,16 @@ impl Body {
         let inertia = &self.definition.inertia;
         if self.twist != Vec3::ZERO || spin != Vec3::ZERO && self.definition.is_dynamic() && inertia.is_uneven() {
             // Tumbling for half a substep on either side of each turn keeps the angular momentum from drifting.
-            let half = clock.substep_seconds * Fx::HALF;
+            let (half, mut turned) = (clock.substep_seconds * Fx::HALF, Rotation::of(rotation));
             spin = inertia.tumble(spin, half);
             for left in (0..clock.substeps).rev() {
                 spin = clamp_length(spin + self.twist, MAX_SPIN);
-                rotation = quick::turned(rotation, quick::times(spin, clock.substep_seconds));
+                turned = turned.turned(quick::times(spin, clock.substep_seconds));
                 spin = inertia.tumble(spin, if left > 0 { clock.substep_seconds } else { half });
             }
-            rotation = quick::renormalised(rotation);
+            rotation = turned.to_quat();
         } else if spin != Vec3::ZERO {
-            rotation = quick::renormalised(quick::turned(rotation, quick::times(spin, clock.tick_seconds)));
+            rotation = Rotation::of(rotation).turned(quick::times(spin, clock.tick_seconds)).to_quat();
         }
         let position = self.motion.pose.position + moved / clock.rate;
         self.arrive(Pose::new(position, rotation), velocity, (spin != self.spin).then_some(spin));

@@ -2,6 +2,7 @@
 
 mod body;
 mod contacts;
+mod fine;
 mod joints;
 mod pace;
 mod quick;

@@ -73,7 +73,7 @@ impl Paces {
         for (body, _) in bodies.iter().zip(&self.holds).filter(|(_, holds)| (holds.touches, holds.faces) == (2, 2)) {
             let island = &mut self.islands[body.island as usize];
             (island.stacked, island.fineness) =
-                (island.stacked + 1, island.fineness.max(body.definition.inverse_reach));
+                (island.stacked + 1, island.fineness.max(body.definition.shape().half_extents().min_element().recip()));
         }
         for Island { pace, stacked, fineness } in self.islands.iter_mut().filter(|island| island.stacked > 1) {
             let slenderness = clock.gravity * *fineness * *stacked * *stacked * *stacked;

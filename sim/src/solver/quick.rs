@@ -2,17 +2,16 @@
 //!
 //! Callers pass only quantities that the stated range bounds far inside I32F32: directions, levers and clamped speeds.
 
-use crate::math::{Fx, Mat3, Quat, Vec3, rsqrt_mantissa};
+use crate::math::{Fx, Mat3, Vec3, rsqrt_mantissa};
 
 /// Rounds a sum of products to nearest, halves up.
 #[inline(always)]
 fn round<const N: usize>(products: [i128; N]) -> Fx {
-    Fx::from_bits((products.into_iter().fold(1 << 31, i128::wrapping_add) >> 32) as i64)
-}
-
-#[inline(always)]
-fn minus(a: Fx, b: Fx) -> i128 {
-    a.mul_wide(Fx::from_bits(b.to_bits().wrapping_neg()))
+    let mut sum = 1_i128 << 31;
+    for product in &products {
+        sum = sum.wrapping_add(*product);
+    }
+    Fx::from_bits((sum >> 32) as i64)
 }
 
 #[inline(always)]
@@ -77,7 +76,7 @@ pub fn inward(axes: &Mat3, v: Vec3) -> Vec3 {
 /// The sum of the parts' sizes: at least the length, and at most √3 times it.
 #[inline(always)]
 pub fn spread(v: Vec3) -> Fx {
-    let [x, y, z] = v.to_array().map(|part| part.to_bits().wrapping_abs());
+    let (x, y, z) = (v.x.to_bits().wrapping_abs(), v.y.to_bits().wrapping_abs(), v.z.to_bits().wrapping_abs());
     Fx::from_bits(x.wrapping_add(y).wrapping_add(z))
 }
 
@@ -89,50 +88,23 @@ pub fn inverse_root(value: Fx) -> Fx {
     Fx::from_bits((rsqrt_mantissa(bits << (2 * half_shift)) >> (46 - half_shift)) as i64)
 }
 
+/// `1 / value`, for a value above zero, rounded down.
+#[inline]
+pub fn inverse(value: Fx) -> Fx {
+    Fx::from_bits((u64::MAX / value.to_bits().max(4) as u64) as i64)
+}
+
+/// The OR of the sizes of the parts' bits: less than twice the largest.
 #[inline(always)]
-fn product(a: Quat, b: Quat) -> Quat {
-    Quat::from_xyzw(
-        round([a.w.mul_wide(b.x), a.x.mul_wide(b.w), a.y.mul_wide(b.z), minus(a.z, b.y)]),
-        round([a.w.mul_wide(b.y), a.y.mul_wide(b.w), a.z.mul_wide(b.x), minus(a.x, b.z)]),
-        round([a.w.mul_wide(b.z), a.z.mul_wide(b.w), a.x.mul_wide(b.y), minus(a.y, b.x)]),
-        round([a.w.mul_wide(b.w), minus(a.x, b.x), minus(a.y, b.y), minus(a.z, b.z)]),
-    )
-}
-
-/// `rotation` after a turn about the body's own axes, given as axis times radians.
-#[inline]
-pub fn turned(rotation: Quat, turn: Vec3) -> Quat {
-    let square = if spread(turn) < Fx::ONE { dot(turn, turn) } else { Fx::ONE };
-    let step = if square < Fx::from_ratio(1, 64) {
-        // Up to 7°, the series for sin(θ/2)/θ and cos(θ/2) are exact to the last bit after three terms.
-        let series = |first: Fx, second: Fx, third: Fx| first - mul(square, second - mul(square, third));
-        let sine = series(Fx::HALF, const { Fx::from_ratio(1, 48) }, const { Fx::from_ratio(1, 3840) });
-        let cosine = series(Fx::ONE, const { Fx::from_ratio(1, 8) }, const { Fx::from_ratio(1, 384) });
-        let vector = times(turn, sine);
-        Quat::from_xyzw(vector.x, vector.y, vector.z, cosine)
-    } else {
-        let angle = turn.length();
-        let (sine, cosine) = (angle * Fx::HALF).sin_cos();
-        let vector = times(turn, sine / angle);
-        Quat::from_xyzw(vector.x, vector.y, vector.z, cosine)
-    };
-    product(rotation, step)
-}
-
-/// Takes out the rounding that a few turns leave in a rotation's length: one Newton step, q (3 − |q|²) / 2.
-#[inline]
-pub fn renormalised(q: Quat) -> Quat {
-    let excess = (round(q.to_array().map(|part| part.mul_wide(part))).to_bits() - (1 << 32)) / 2;
-    let [x, y, z, w] =
-        q.to_array().map(|part| Fx::from_bits(part.to_bits() - ((part.to_bits() * excess + (1 << 31)) >> 32)));
-    Quat::from_xyzw(x, y, z, w)
+pub fn size(v: Vec3) -> u64 {
+    v.x.to_bits().unsigned_abs() | v.y.to_bits().unsigned_abs() | v.z.to_bits().unsigned_abs()
 }
 
 /// Two unit vectors square to `normal` and to each other (Duff and others, "Building an Orthonormal Basis, Revisited").
 #[inline]
 pub fn tangents(normal: Vec3) -> [Vec3; 2] {
     let n = if normal.y < Fx::ZERO { -normal } else { normal };
-    let a = Fx::from_bits((u64::MAX / (n.y + Fx::ONE).to_bits() as u64) as i64);
+    let a = inverse(n.y + Fx::ONE);
     let (xa, za) = (mul(n.x, a), mul(n.z, a));
     let mixed = -mul(xa, n.z);
     [Vec3::new(Fx::ONE - mul(xa, n.x), -n.x, mixed), Vec3::new(mixed, -n.z, Fx::ONE - mul(za, n.z))]

@@ -1,6 +1,7 @@
 //! Positive numbers that carry their own exponent, for products of masses, inertias and stiffnesses, which span far
 //! more than I32F32.
 
+use core::iter::Sum;
 use core::ops::{Add, Div, Mul};
 
 use crate::math::{Fx, Vec3};
@@ -37,6 +38,11 @@ impl Scaled {
         if self.nonzero { Self { exponent: self.exponent + bits, ..self } } else { self }
     }
 
+    #[inline]
+    pub fn squared(self) -> Self {
+        self * self
+    }
+
     /// The least `n` for which this is below 2^n.
     pub fn magnitude(self) -> i32 {
         self.exponent + 32
@@ -62,6 +68,15 @@ impl Scaled {
 
     #[inline]
     pub fn times_each(self, v: Vec3) -> Vec3 {
+        if (-62..0).contains(&self.exponent) && super::quick::size(v) < 1 << 62 >> (32 + self.exponent).max(0) {
+            // The usual case, in which nothing can saturate.
+            let (factor, up) = ((self.mantissa << 31) as i64, self.exponent + 33);
+            let part = |part: Fx| {
+                let bits = part.to_bits();
+                Fx::from_bits(super::fine::high(bits << up.max(0), factor) >> (-up).max(0))
+            };
+            return Vec3::new(part(v.x), part(v.y), part(v.z));
+        }
         v.map(|part| self.times(part))
     }
 }
@@ -95,6 +110,12 @@ impl Add for Scaled {
     fn add(self, other: Self) -> Self {
         let (small, large) = (self.min(other), self.max(other));
         Self::new(large.mantissa + (small.mantissa >> (large.exponent - small.exponent).clamp(0, 63)), large.exponent)
+    }
+}
+
+impl Sum for Scaled {
+    fn sum<I: Iterator<Item = Self>>(values: I) -> Self {
+        values.fold(Self::default(), Add::add)
     }
 }
 

@@ -61,7 +61,9 @@ impl Tick {
     fn add_body(&mut self, index: &mut Index, slot: u32, mover: &Mover, load: Option<&Load>, clock: &Clock) {
         let body = Body::new(mover, index.slots[slot as usize].definition.clone(), load, clock);
         index.slots[slot as usize].body = Some(self.bodies.len() as u32);
-        index.set_place(slot, Place::moving(&body, clock));
+        if body.definition.can_meet() {
+            index.set_place(slot, Place::moving(&body, clock));
+        }
         index.work += 1;
         self.bodies.push(body);
         self.slots.push((mover.id, slot));

@@ -114,9 +114,9 @@ impl JointReading {
         let (position, speed) = match held.link.kind {
             JointKind::Hinge => Some((
                 measure.position.to_degrees() + Fx::from_int(360) * held.link.turns,
-                measure.axes.x.dot(a.angular_velocity - b.angular_velocity),
+                measure.axis.dot(a.angular_velocity - b.angular_velocity),
             )),
-            JointKind::Slider => Some((measure.position, speed_along(measure.axes.x, measure.lever_b + measure.gap))),
+            JointKind::Slider => Some((measure.position, speed_along(measure.axis, measure.lever_b + measure.gap))),
             JointKind::Rope | JointKind::Spring => {
                 Some((measure.position, speed_along(measure.gap.normalize().unwrap_or_default(), measure.lever_b)))
             }

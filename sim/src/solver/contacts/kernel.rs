@@ -13,7 +13,8 @@
 //!
 //! Closures and library adapters are avoided here: they would be compiled without the caller's SIMD instructions.
 
-use super::lanes::{LANES, Lanes, Row, narrow};
+use super::lanes::{LANES, Lanes, ONE, Row, narrow};
+use crate::constants::{BOUNCE_PASSES, IMPACT_PASSES};
 use crate::math::rsqrt_mantissa;
 
 /// An island's unit of speed is chosen so that nothing in it starts the tick at more than 2^21 units.
@@ -22,6 +23,8 @@ pub const SPEED_BITS: u32 = 21;
 pub const SPEED_LIMIT: i32 = 1 << 26;
 pub const IMPULSE_LIMIT: i32 = 1 << 26;
 pub const GAP_LIMIT: i32 = 1 << 29;
+/// Units by which a gap that closed exactly can seem to overlap.
+const ROUNDING: i32 = 16;
 
 /// Eight pairs that share no dynamic body. Unused lanes and points are all zero, and so do nothing.
 #[derive(Clone, Default)]
@@ -207,20 +210,31 @@ pub fn begin<L: Lanes>(token: L::Token, batch: &mut Batch, [bodies, pushes]: [&[
 fn press<L: Lanes>(token: L::Token, batch: &mut Batch, pair: &mut Pair<L>, softness: Option<Softness>) {
     let (zero, share) = (L::splat(token, 0), L::load(token, &batch.share));
     let (linear, mut added) = (pair.along(token, &batch.normal), zero);
-    for point in &mut batch.points[..batch.count] {
-        let (speed, gap) = (linear + added + pair.about(token, &point.line), L::load(token, &point.gap));
-        // An open gap may close within the substep, and no further.
-        let impulse = match softness {
-            Some(Softness { rate, firmness }) => {
-                let push_out = gap.times(L::splat(token, rate)).max(zero - L::load(token, &batch.push_out));
-                let rigid = stopping(token, &point.line, speed + gap.max(push_out));
-                gap.if_positive(rigid, rigid.times(L::splat(token, firmness)))
-            }
-            None => stopping(token, &point.line, speed + gap.max(zero)),
-        };
-        let impulse = impulse.max(zero).min(L::splat(token, IMPULSE_LIMIT));
-        point.peak = impulse.max(L::load(token, &point.peak)).store();
-        added = added + pair.settle(token, share, &mut point.line, impulse);
+    // Lanes in which an impact has just moved a point's impulse a long way go round again, so that its points agree.
+    let (impact, mut unsettled) = (L::load(token, &batch.bounce).times(L::splat(token, ONE / 4)), L::splat(token, 1));
+    for _ in 0..IMPACT_PASSES {
+        let mut largest = zero;
+        for point in &mut batch.points[..batch.count] {
+            let (speed, gap) = (linear + added + pair.about(token, &point.line), L::load(token, &point.gap));
+            // An open gap may close within the substep, and no further. One that has only just closed is still rigid.
+            let impulse = match softness {
+                Some(Softness { rate, firmness }) => {
+                    let push_out = gap.times(L::splat(token, rate)).max(zero - L::load(token, &batch.push_out));
+                    let rigid = stopping(token, &point.line, speed + gap.max(push_out));
+                    (gap + L::splat(token, ROUNDING)).if_positive(rigid, rigid.times(L::splat(token, firmness)))
+                }
+                None => stopping(token, &point.line, speed + gap.max(zero)),
+            };
+            let impulse = impulse.max(zero).min(L::splat(token, IMPULSE_LIMIT));
+            let impulse = unsettled.if_positive(impulse, L::load(token, &point.line.impulse));
+            point.peak = impulse.max(L::load(token, &point.peak)).store();
+            let change = pair.settle(token, share, &mut point.line, impulse);
+            (added, largest) = (added + change, largest.max(change).max(zero - change));
+        }
+        unsettled = largest - impact;
+        if unsettled.positive_lanes() == 0 {
+            break;
+        }
     }
     pair.push(token, share, &batch.normal, added);
 }
@@ -307,8 +321,7 @@ fn within_disc(x: i32, y: i32, radius: i32) -> [i32; 2] {
     let half_shift = square.leading_zeros() / 2;
     // 1 / √square in Q(62 − half_shift), and then radius / √square as a coefficient.
     let inverse = rsqrt_mantissa(square << (2 * half_shift)) >> 32;
-    let factor =
-        ((inverse * u64::from(radius.unsigned_abs())) >> (34 - half_shift)).min(super::lanes::ONE as u64) as i64;
+    let factor = ((inverse * u64::from(radius.unsigned_abs())) >> (34 - half_shift)).min(ONE as u64) as i64;
     [narrow(i64::from(x) * factor), narrow(i64::from(y) * factor)]
 }
 
@@ -324,7 +337,7 @@ pub fn bounce<L: Lanes>(token: L::Token, batch: &mut Batch, bodies: &mut [Row]) 
     let (linear, mut added) = (pair.along(token, &batch.normal), zero);
     // The impulses of a bounce are kept apart, since they are no guide to the next tick's.
     let mut totals = [zero; 4];
-    for _ in 0..crate::constants::BOUNCE_PASSES {
+    for _ in 0..BOUNCE_PASSES {
         for (point, total) in batch.points[..batch.count].iter().zip(&mut totals) {
             let approach = zero - L::load(token, &point.first_speed);
             let struck = (approach - L::load(token, &batch.bounce)).min(L::load(token, &point.peak)).min(restitution);

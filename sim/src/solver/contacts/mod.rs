@@ -20,6 +20,7 @@ use self::passes::{Lane, Narrowed};
 pub(crate) use self::passes::{Pass, Simd};
 pub(crate) use self::patch::Patch;
 use self::patch::{coefficient, project};
+use super::fine::Rotation;
 use super::{Body, Clock, quick};
 use crate::constants::{BOUNCE_SPEED, CONTACT_DAMPING, CONTACT_HERTZ, PUSH_OUT_SPEED};
 use crate::math::{Fx, Pose, Vec3};
@@ -76,11 +77,6 @@ impl Seat {
     }
 }
 
-#[inline]
-fn size_of(v: Vec3) -> u64 {
-    v.x.to_bits().unsigned_abs() | v.y.to_bits().unsigned_abs() | v.z.to_bits().unsigned_abs()
-}
-
 impl Contacts {
     pub fn seat(&self, body: u32) -> Seat {
         self.seats[body as usize]
@@ -132,7 +128,7 @@ impl Contacts {
             let rows = &mut self.narrowed.lanes[index].rows;
             *rows = lane_rows(clock, Seat { index: 0, shift }, &coupling.stance, patch, last);
             if let Some(b) =
-                coupling.b.map(|b| &bodies[b as usize]).filter(|b| patch.count > 2 && size_of(b.spin) > 1 << 27)
+                coupling.b.map(|b| &bodies[b as usize]).filter(|b| patch.count > 2 && quick::size(b.spin) > 1 << 27)
             {
                 let [x, y, z, ..] =
                     Seat { index: 0, shift }.narrow([chord(clock, &bodies[coupling.a as usize], b), Vec3::ZERO]);
@@ -153,7 +149,8 @@ impl Contacts {
         let (inertia, size) = (&body.definition.inertia, &mut self.sizes[a.island as usize]);
         let [v, w] = if body.definition.is_dynamic() {
             self.seats[index as usize].index = seat;
-            *size |= (size_of(body.push) | size_of(quick::scale(body.twist, inertia.gyration))) * clock.substeps as u64;
+            *size |= (quick::size(body.push) | quick::size(quick::scale(body.twist, inertia.gyration)))
+                * clock.substeps as u64;
             let tumbles = inertia.is_uneven() && !jointed(index);
             let spin = if tumbles { inertia.tumble(body.spin, clock.tick_seconds) } else { body.spin };
             [body.motion.velocity, quick::scale(spin, inertia.gyration)]
@@ -161,7 +158,7 @@ impl Contacts {
             let lever = a.motion.pose.position - body.motion.pose.position;
             [body.motion.velocity + body.axes.apply(body.spin).cross(lever), body.spin * a.definition.reach]
         };
-        *size |= size_of(v) | size_of(w);
+        *size |= quick::size(v) | quick::size(w);
         self.wide.push([v, w]);
         seat
     }
@@ -202,7 +199,7 @@ impl Contacts {
         let [moved, turned] =
             seat.widen(&self.narrowed.travel[seat.index as usize]).map(|sum| quick::times(sum, clock.substep_seconds));
         let Pose { position, rotation } = body.motion.pose;
-        let rotation = quick::renormalised(quick::turned(rotation, quick::scale(turned, per_gyration)));
+        let rotation = Rotation::of(rotation).turned(quick::scale(turned, per_gyration)).to_quat();
         body.arrive(Pose::new(position + moved, rotation), velocity, Some(quick::scale(w, per_gyration)));
     }
 

@@ -7,21 +7,17 @@
 //! angular   u = n·(ω_a − ω_b)
 //! ```
 //!
-//! That is u = J V. With G = J times the bodies' weights, impulses λ change the speeds by G Gᵀ λ. Each row of G is
-//! scaled by a power of two, 2^-e, to fill 28 bits, and the row's impulse is held as λ 2^e in Q36.
+//! In the parts' scaled speeds z that is u = G z, and an impulse λ adds Gᵀ λ to z. G is scaled by a power of two, 2^-e,
+//! so that no row is longer than ½, and a row's impulse is held as λ 2^e.
 
-use core::array::from_fn;
-
-use super::factor::Triple;
-use super::part::Part;
+use super::part::{EXTRA_BITS, Part};
 use crate::constants::{LOOP_GIVE_BITS, LOOP_YIELD};
 use crate::math::{Fx, Vec3};
+use crate::solver::fine::{Triple, bits, dot, each, high, narrowed, vector};
 use crate::solver::quick;
 use crate::solver::scaled::Scaled;
 
-pub const IMPULSE_LIMIT: i64 = 1 << 60;
-/// Impulses have this many more fraction bits than [`Fx`]. It is also the least that e can be, negated.
-const EXTRA_BITS: u32 = 4;
+pub const IMPULSE_LIMIT: i64 = 1 << 61;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Form {
@@ -32,210 +28,303 @@ pub enum Form {
     Angular,
 }
 
+/// One body's share of a block.
+#[derive(Clone, Copy, Debug, Default)]
+struct Side {
+    /// G in Q62, by row. A point block's linear part is `factors[0] / 4` down the diagonal, and is not written out.
+    linear: [Triple; 3],
+    angular: [Triple; 3],
+    /// What G is made from, scaled and signed: the linear weight, then each axis's weight times the lever's other two
+    /// parts, or in an angular block, by itself.
+    factors: [i64; 7],
+}
+
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Block {
-    pub parts: [u32; 2],
-    pub form: Form,
-    /// In the world's frame.
-    pub directions: [Vec3; 3],
+    sides: [Side; 2],
+    /// In the world's frame, in Q62. A point block has no use for them.
+    pub directions: [Triple; 3],
     /// Where each row stands: zero is right for one that is locked.
     pub positions: [Fx; 3],
+    /// Where it would stand after the substep if it were linear.
+    pub expected: [Fx; 3],
+    pub targets: [Fx; 3],
+    /// The speed that a kinematic B gives each row.
+    carried: [Fx; 3],
+    /// The speed that a row yields per impulse, in Q60.
+    pub give: Triple,
+    /// Over this substep.
+    pub impulses: Triple,
+    /// e + [`EXTRA_BITS`], for each row and before any was shrunk.
+    shifts: [u32; 3],
+    shift: u32,
+    pub parts: [u32; 2],
+    pub form: Form,
+    /// Whether B is dynamic.
+    pub two_sided: bool,
+    /// The rows that can ever be active come first.
+    pub rows: u8,
     pub active: [bool; 3],
     /// Whether a row holds a position, and so is tightened when it drifts.
     pub firm: [bool; 3],
-    pub targets: [Fx; 3],
-    /// The speed that a row yields per impulse, and the speed that it gains by it with nothing else holding, in Q60.
-    pub give: Triple,
-    pub response: Triple,
-    /// Over this substep.
-    pub impulses: Triple,
-    /// e + [`EXTRA_BITS`].
-    shifts: [u32; 3],
-    /// J's angular part, for each body in its own frame.
-    arms: [[Vec3; 3]; 2],
-    /// G in Q30, for each body.
-    scaled: [[[i32; 6]; 3]; 2],
 }
 
-#[inline(always)]
-fn product<const FROM: usize>(a: &[i32; 6], b: &[i32; 6]) -> i64 {
-    (FROM..6).fold(0, |sum, at| sum + i64::from(a[at]) * i64::from(b[at]))
-}
-
-impl Block {
-    /// Works out J and G where the bodies now stand. `levers` are in each body's own frame.
-    #[inline]
-    pub fn build(&mut self, parts: &[Part], levers: &[Vec3; 2]) {
-        match self.form {
-            Form::Point => self.build_as(Form::Point, parts, levers),
-            Form::Linear => self.build_as(Form::Linear, parts, levers),
-            Form::Angular => self.build_as(Form::Angular, parts, levers),
+/// Runs `$body` for each dynamic side, unrolled.
+macro_rules! for_sides {
+    ($block:ident, |$side:ident| $body:block) => {{
+        let $side: usize = 0;
+        $body
+        if $block.two_sided {
+            let $side: usize = 1;
+            $body
         }
+    }};
+}
+
+impl Side {
+    #[inline(always)]
+    fn lever_cross(&self, n: &Triple) -> Triple {
+        let [_, xy, xz, yz, yx, zx, zy] = self.factors;
+        [high(xy, n[2]) - high(xz, n[1]), high(yz, n[0]) - high(yx, n[2]), high(zx, n[1]) - high(zy, n[0])]
     }
 
     #[inline(always)]
-    fn build_as(&mut self, form: Form, parts: &[Part], levers: &[Vec3; 2]) {
-        let sides = [&parts[self.parts[0] as usize], &parts[self.parts[1] as usize]];
-        for row in 0..3 {
-            let direction = self.directions[row];
-            let mut weighted = [[0_i64; 6]; 2];
-            for (side, part) in sides.into_iter().enumerate() {
-                let local = if form == Form::Point {
-                    quick::rows(&part.axes)[row]
-                } else {
-                    quick::inward(&part.axes, direction)
-                };
-                let arm = if form == Form::Angular { local } else { quick::cross(levers[side], local) };
-                self.arms[side][row] = arm;
-                let [linear, x, y, z] = part.weights;
-                let linear = match form {
-                    Form::Point => Vec3::from_array(from_fn(|axis| if axis == row { linear } else { Fx::ZERO })),
-                    Form::Linear => quick::times(direction, linear),
-                    Form::Angular => Vec3::ZERO,
-                };
-                let angular = quick::scale(arm, Vec3::new(x, y, z));
-                weighted[side] = [linear.x, linear.y, linear.z, angular.x, angular.y, angular.z].map(Fx::to_bits);
+    fn diagonal(&self) -> i64 {
+        self.factors[0] >> 2
+    }
+}
+
+impl Block {
+    #[inline(always)]
+    pub fn is_live(&self) -> bool {
+        self.active[0] | self.active[1] | self.active[2]
+    }
+
+    /// Takes in the parts' weights, and `levers`, which are in each body's own frame.
+    #[inline]
+    pub fn weigh(&mut self, parts: &[Part], levers: &[Vec3; 2]) {
+        let (mut factors, mut size) = ([[0_i64; 7]; 2], 1_i64 << (28 - EXTRA_BITS));
+        for_sides!(self, |side| {
+            let ([linear, x, y, z], r) = (parts[self.parts[side] as usize].weights, levers[side]);
+            let all = match self.form {
+                Form::Angular => [Fx::ZERO, x, Fx::ZERO, y, Fx::ZERO, z, Fx::ZERO],
+                _ => [linear, x * r.y, x * r.z, y * r.z, y * r.x, z * r.x, z * r.y],
+            };
+            for (factor, value) in factors[side].iter_mut().zip(all) {
+                *factor = value.to_bits().clamp(-1 << 60, 1 << 60);
+                size |= factor.abs();
             }
-            let size =
-                weighted.as_flattened().iter().fold(1 << (29 - EXTRA_BITS), |size, part| size | (part ^ (part >> 63)));
-            let room = size.leading_zeros() - 1;
-            self.shifts[row] = 33 + EXTRA_BITS - room;
-            let round = |part: i64| ((((part << room) >> 34) + 1) >> 1) as i32;
-            let (a, b) = (weighted[0].map(round), weighted[1].map(|part| -round(part)));
-            (self.scaled[0][row], self.scaled[1][row]) = (a, b);
-            self.response[row] = product::<0>(&a, &a) + product::<0>(&b, &b);
+        });
+        let room = size.leading_zeros() - 3;
+        self.shift = 32 + EXTRA_BITS - room.min(32 + EXTRA_BITS);
+        let room = 32 + EXTRA_BITS - self.shift;
+        for at in 0..7 {
+            (self.sides[0].factors[at], self.sides[1].factors[at]) =
+                (factors[0][at] << room, -(factors[1][at] << room));
         }
-        self.impulses = [0; 3];
+    }
+
+    /// Works out G where the bodies now stand.
+    #[inline(always)]
+    pub fn build(&mut self, parts: &[Part], lever_b: Vec3) {
+        for_sides!(self, |index| {
+            let (side, axes) = (&mut self.sides[index], &parts[self.parts[index] as usize].axes);
+            if self.form == Form::Point {
+                side.angular = each!(|row| side.lever_cross(&axes.0[row]));
+            } else {
+                for row in 0..usize::from(self.rows).min(3) {
+                    let (direction, local) = (&self.directions[row], axes.inward(&self.directions[row]));
+                    let local = each!(|axis| local[axis] << 2);
+                    if self.form == Form::Linear {
+                        side.linear[row] = each!(|axis| high(side.factors[0], direction[axis]));
+                        side.angular[row] = side.lever_cross(&local);
+                    } else {
+                        side.angular[row] = each!(|axis| high(side.factors[1 + 2 * axis], local[axis]));
+                    }
+                }
+            }
+        });
+        (self.impulses, self.give, self.shifts, self.carried) = ([0; 3], [0; 3], [self.shift; 3], [Fx::ZERO; 3]);
+        if !self.two_sided && parts[self.parts[1] as usize].moves {
+            self.follow(&parts[self.parts[1] as usize], lever_b);
+        }
+    }
+
+    fn follow(&mut self, kinematic: &Part, lever: Vec3) {
+        let ([velocity, spin], rotation) = (kinematic.motion(), kinematic.pose().rotation);
+        let speed = if self.form == Form::Angular {
+            rotation.rotate(spin)
+        } else {
+            velocity + rotation.rotate(spin.cross(lever))
+        };
+        self.carried = each!(|row| -speed.dot(self.direction(row)));
+    }
+
+    pub fn direction(&self, row: usize) -> Vec3 {
+        if self.form == Form::Point { [Vec3::X, Vec3::Y, Vec3::Z][row] } else { narrowed(&self.directions[row]) }
+    }
+
+    /// The speed that a row gains per impulse with nothing else holding, in Q60.
+    #[inline(always)]
+    pub fn response(&self, row: usize) -> i64 {
+        let mut sum = 0_i64;
+        for_sides!(self, |index| {
+            let side = &self.sides[index];
+            let linear = match self.form {
+                Form::Point => high(side.diagonal(), side.diagonal()),
+                Form::Linear => dot(&side.linear[row], &side.linear[row]),
+                Form::Angular => 0,
+            };
+            sum += linear + dot(&side.angular[row], &side.angular[row]);
+        });
+        sum
     }
 
     /// Sets the give of a joint that closes a loop: a small share of how its bodies would yield if they were free and
     /// unloaded, growing with the square of how far the row has been forced.
     pub fn soften(&mut self, parts: &[Part], row: usize, forced: Fx) {
-        let weights = self.parts.map(|part| match parts[part as usize].own_weights {
-            [_, x, y, z] if self.form == Form::Angular => Scaled::of(x.min(y).min(z)),
-            [linear, ..] => Scaled::of(linear),
+        let mut response = Scaled::default();
+        for_sides!(self, |side| {
+            let [linear, x, y, z] = parts[self.parts[side] as usize].own_roots;
+            response = response
+                + Scaled::ONE / Scaled::of(if self.form == Form::Angular { x.max(y).max(z) } else { linear }).squared();
         });
-        let response = weights[0] * weights[0] + weights[1] * weights[1];
         let strain = forced.abs().min(LOOP_YIELD * 48) * const { Fx::from_ratio(1 << 32, LOOP_YIELD.to_bits()) };
         let bits = 2 * (self.shifts[row] as i32 - EXTRA_BITS as i32) + LOOP_GIVE_BITS as i32;
         let give = (response * Scaled::of(Fx::ONE + strain * strain)).shifted(-bits).times_bits(1 << 60);
-        self.give[row] = give.max(self.response[row] >> 24).min(1 << 58);
+        self.give[row] = give.max(self.response(row) >> 24).min(1 << 58);
     }
 
-    /// Scales a row down by more bits, to make room for a give that is larger than its response.
+    /// Scales a row down by more bits, to make room for a give that is larger than its response. Not for a point.
     pub fn shrink(&mut self, row: usize, bits: u32) {
-        self.scaled.iter_mut().for_each(|side| side[row] = side[row].map(|part| ((part << 1 >> bits) + 1) >> 1));
-        self.shifts[row] += bits;
-        self.response[row] >>= 2 * bits;
-    }
-
-    /// The lower triangle of G Gᵀ, with the give.
-    #[inline]
-    pub fn own_coupling(&self) -> [Triple; 3] {
-        let [a, b] = &self.scaled;
-        let across = |i: usize, j: usize| match self.form {
-            Form::Linear => product::<0>(&a[i], &a[j]) + product::<0>(&b[i], &b[j]),
-            Form::Point | Form::Angular => product::<3>(&a[i], &a[j]) + product::<3>(&b[i], &b[j]),
-        };
-        let own = |row: usize| self.response[row] + self.give[row];
-        [[own(0), 0, 0], [across(1, 0), own(1), 0], [across(2, 0), across(2, 1), own(2)]]
-    }
-
-    /// This block's G times the other's Gᵀ, over the bodies that they share.
-    #[inline]
-    pub fn coupling(&self, other: &Self, mut shared: u8) -> [Triple; 3] {
-        let mut sum = [[0; 3]; 3];
-        while shared != 0 {
-            let sides = shared.trailing_zeros() as usize;
-            shared &= shared - 1;
-            let (mine, theirs) = (&self.scaled[sides / 2 % 2], &other.scaled[sides % 2]);
-            sum = match (self.form, other.form) {
-                (Form::Angular, _) | (_, Form::Angular) => {
-                    from_fn(|i| from_fn(|j| sum[i][j] + product::<3>(&mine[i], &theirs[j])))
-                }
-                (Form::Point, Form::Point) => from_fn(|i| {
-                    let linear = i64::from(mine[i][i]) * i64::from(theirs[i][i]);
-                    from_fn(|j| sum[i][j] + product::<3>(&mine[i], &theirs[j]) + if i == j { linear } else { 0 })
-                }),
-                _ => from_fn(|i| from_fn(|j| sum[i][j] + product::<0>(&mine[i], &theirs[j]))),
-            };
+        for side in &mut self.sides {
+            (side.linear[row], side.angular[row]) =
+                (side.linear[row].map(|g| g >> bits), side.angular[row].map(|g| g >> bits));
         }
+        self.shifts[row] += bits;
+    }
+
+    /// G Gᵀ below its diagonal: (1, 0), (2, 0), (2, 1).
+    #[inline(always)]
+    pub fn own_coupling(&self) -> Triple {
+        let mut sum = [0_i64; 3];
+        for_sides!(self, |index| {
+            let Side { linear, angular, .. } = &self.sides[index];
+            let pairs = |g: &[Triple; 3]| [dot(&g[1], &g[0]), dot(&g[2], &g[0]), dot(&g[2], &g[1])];
+            let (turning, moving) = (pairs(angular), if self.form == Form::Linear { pairs(linear) } else { [0; 3] });
+            sum = each!(|at| sum[at].wrapping_add(turning[at]).wrapping_add(moving[at]));
+        });
         sum
     }
 
-    /// u for one row.
+    /// Adds this block's G times the other's Gᵀ, over the bodies that they share.
     #[inline(always)]
+    pub fn couple(&self, other: &Self, mut shared: u8, sum: &mut [Triple; 3]) {
+        while shared != 0 {
+            let sides = shared.trailing_zeros() as usize;
+            shared &= shared - 1;
+            let (mine, theirs) = (&self.sides[sides / 2 % 2], &other.sides[sides % 2]);
+            macro_rules! add {
+                (|$i:ident, $j:ident| $value:expr) => {
+                    *sum = each!(|$i| each!(|$j| sum[$i][$j].wrapping_add($value)))
+                };
+            }
+            add!(|i, j| dot(&mine.angular[i], &theirs.angular[j]));
+            match (self.form, other.form) {
+                (Form::Angular, _) | (_, Form::Angular) => {}
+                (Form::Point, Form::Point) => {
+                    add!(|i, j| if i == j { high(mine.diagonal(), theirs.diagonal()) } else { 0 })
+                }
+                (Form::Point, Form::Linear) => add!(|i, j| high(mine.diagonal(), theirs.linear[j][i])),
+                (Form::Linear, Form::Point) => add!(|i, j| high(mine.linear[i][j], theirs.diagonal())),
+                (Form::Linear, Form::Linear) => add!(|i, j| dot(&mine.linear[i], &theirs.linear[j])),
+            }
+        }
+    }
+
+    /// G z for one row.
+    #[inline(always)]
+    fn product(&self, row: usize, parts: &[Part]) -> i64 {
+        let mut sum = 0_i64;
+        for_sides!(self, |index| {
+            let (side, [velocity, spin]) = (&self.sides[index], &parts[self.parts[index] as usize].speeds);
+            let linear = match self.form {
+                Form::Point => high(side.diagonal(), velocity[row]),
+                Form::Linear => dot(&side.linear[row], velocity),
+                Form::Angular => 0,
+            };
+            sum = sum.wrapping_add(linear).wrapping_add(dot(&side.angular[row], spin));
+        });
+        sum << 2
+    }
+
+    /// u for one row.
+    #[inline]
     pub fn speed(&self, row: usize, parts: &[Part]) -> Fx {
-        let (a, b) = (&parts[self.parts[0] as usize], &parts[self.parts[1] as usize]);
-        let linear = match self.form {
-            Form::Point => quick::sub(a.velocity, b.velocity).to_array()[row],
-            Form::Linear => quick::dot(self.directions[row], quick::sub(a.velocity, b.velocity)),
-            Form::Angular => Fx::ZERO,
-        };
-        let [on_a, on_b] =
-            [quick::dot(self.arms[0][row], a.spin), quick::dot(self.arms[1][row], b.spin)].map(Fx::to_bits);
-        Fx::from_bits(linear.to_bits().wrapping_add(on_a).wrapping_sub(on_b))
+        Fx::narrow(i128::from(self.product(row, parts)) << (self.shifts[row] % 64) >> (2 * EXTRA_BITS))
+            + self.carried[row]
     }
 
     /// A speed in the units of the row's right-hand side.
     #[inline(always)]
     pub fn scaled_speed(&self, row: usize, speed: Fx) -> i64 {
-        (speed.to_bits().clamp(-1 << 45, 1 << 45) << (2 * EXTRA_BITS)) >> self.shifts[row]
+        (speed.to_bits().clamp(-1 << 50, 1 << 50) << (2 * EXTRA_BITS)) >> self.shifts[row]
     }
 
-    /// How far each active row is from its target: the right-hand side.
-    #[inline]
+    /// How far each row is from its target: the right-hand side.
+    #[inline(always)]
     pub fn shortfall(&self, parts: &[Part]) -> Triple {
-        let one = |row: usize| {
-            let yielded = ((i128::from(self.give[row]) * i128::from(self.impulses[row])) >> 60) as i64;
-            let lacking = Fx::from_bits(self.targets[row].to_bits().wrapping_sub(self.speed(row, parts).to_bits()));
-            self.scaled_speed(row, lacking) - yielded
-        };
-        [one(0), one(1), one(2)]
+        each!(|row| {
+            let target = Fx::from_bits(self.targets[row].to_bits().wrapping_sub(self.carried[row].to_bits()));
+            let yielded = if self.give[row] == 0 { 0 } else { high(self.give[row] << 2, self.impulses[row]) << 2 };
+            self.scaled_speed(row, target).wrapping_sub(self.product(row, parts)).wrapping_sub(yielded)
+        })
     }
 
     /// Adds impulses. A light body between two large ones may wrap, and is right again once both are applied.
-    #[inline]
-    pub fn apply(&mut self, change: Triple, parts: &mut [Part]) {
-        self.impulses = from_fn(|row| (self.impulses[row] + change[row]).clamp(-IMPULSE_LIMIT, IMPULSE_LIMIT));
-        for (rows, &index) in self.scaled.iter().zip(&self.parts) {
-            let part = &mut parts[index as usize];
-            let term = |row: usize, at: usize| {
-                ((i128::from(i64::from(rows[row][at]) << 34) * i128::from(change[row])) >> 64) as i64
+    #[inline(always)]
+    pub fn apply(&mut self, change: &Triple, parts: &mut [Part]) {
+        self.impulses = each!(|row| self.impulses[row].wrapping_add(change[row]));
+        for_sides!(self, |index| {
+            let (side, [velocity, spin]) = (&self.sides[index], &mut parts[self.parts[index] as usize].speeds);
+            let add = |to: &mut Triple, g: &[Triple; 3]| {
+                *to = each!(|axis| to[axis].wrapping_add(dot(&each!(|row| g[row][axis]), change) << 2));
             };
-            let weigh = |sum: i64, weight: Fx| {
-                Fx::from_bits(
-                    ((i128::from(sum) * i128::from(weight.to_bits()) + (1 << (31 + EXTRA_BITS))) >> (32 + EXTRA_BITS))
-                        as i64,
-                )
-            };
-            let all = |at: usize, weight: Fx| weigh(term(0, at) + term(1, at) + term(2, at), weight);
-            let [linear, x, y, z] = part.weights;
-            part.spin = quick::add(part.spin, Vec3::new(all(3, x), all(4, y), all(5, z)));
-            let added = match self.form {
+            add(spin, &side.angular);
+            match self.form {
                 Form::Point => {
-                    Vec3::new(weigh(term(0, 0), linear), weigh(term(1, 1), linear), weigh(term(2, 2), linear))
+                    *velocity = each!(|axis| velocity[axis].wrapping_add(high(side.diagonal(), change[axis]) << 2))
                 }
-                Form::Linear => Vec3::new(all(0, linear), all(1, linear), all(2, linear)),
-                Form::Angular => continue,
-            };
-            part.velocity = quick::add(part.velocity, added);
-        }
+                Form::Linear => add(velocity, &side.linear),
+                Form::Angular => {}
+            }
+        });
     }
 
-    /// λ for one row, in the heaviest mass times metres, or square metres, a second.
-    #[inline]
-    pub fn impulse(&self, row: usize) -> Fx {
-        Fx::from_bits(self.impulses[row] >> self.shifts[row])
-    }
-
-    /// The sum of the rows' λ n.
-    #[inline]
+    /// The sum of the rows' λ n, in the heaviest mass times metres, or square metres, a second.
+    #[inline(always)]
     pub fn total(&self) -> Vec3 {
+        let impulses = each!(|row| self.impulses[row] >> self.shifts[row]);
         if self.form == Form::Point {
-            return Vec3::new(self.impulse(0), self.impulse(1), self.impulse(2));
+            return vector(impulses);
         }
-        (0..3).fold(Vec3::ZERO, |sum, row| quick::add(sum, quick::times(self.directions[row], self.impulse(row))))
+        let impulses = each!(|row| impulses[row] << 2);
+        vector(each!(|axis| dot(&each!(|row| self.directions[row][axis]), &impulses)))
+    }
+
+    /// Notes where the rows should end the substep, at their targets or, if `measured`, at the speeds they have.
+    #[inline(always)]
+    pub fn expect(&mut self, parts: &[Part], measured: bool, seconds: Fx) {
+        let speeds = if measured { each!(|row| self.speed(row, parts)) } else { self.targets };
+        self.expected =
+            quick::add(Vec3::from_array(self.positions), quick::times(Vec3::from_array(speeds), seconds)).to_array();
+    }
+
+    /// How far each firm row is from where it was expected.
+    #[inline(always)]
+    pub fn drift(&self) -> Triple {
+        let drift = bits(quick::sub(Vec3::from_array(self.positions), Vec3::from_array(self.expected)));
+        each!(|row| if self.firm[row] { drift[row] } else { 0 })
     }
 
     /// 2^e.

@@ -2,18 +2,18 @@
 //!
 //! Rows are scaled so that no diagonal entry of A exceeds 1, and then no entry of L does. So A is held in Q60 and L in
 //! Q62 whatever the masses and levers, and a pivot of 2^-30 still has 30 bits. An inactive row gets an inverse pivot
-//! of zero, which takes it out of the system. Sums wrap, which only a system beyond the stated range can make them do.
+//! of zero, which takes it out of the system, and a block with no active row is passed over.
 
 use alloc::vec::Vec;
-use core::array::from_fn;
 use core::ops::Range;
 
-use super::block::{Block, IMPULSE_LIMIT};
+use super::block::Block;
+use super::part::Part;
 use super::plan::Plan;
 use crate::math::rsqrt_mantissa;
+use crate::solver::fine::{Triple, dot, each, high};
 use crate::solver::scaled::Scaled;
 
-pub type Triple = [i64; 3];
 type Square = [Triple; 3];
 
 /// A pivot is at least 2^-36 of its row's diagonal entry. Anything less is rounding.
@@ -21,10 +21,13 @@ const PIVOT_FLOOR_BITS: u32 = 36;
 
 #[derive(Clone, Copy, Default)]
 struct Diagonal {
-    /// The lower triangle: of A, and then, off the diagonal, of L.
-    lower: Square,
-    /// 1 / L_ii in Q32.
-    inverse: Triple,
+    /// First what earlier columns take from A's diagonal. Then 1 / L_ii, in Q32.
+    on: Triple,
+    /// Entries (1, 0), (2, 0) and (2, 1): first what earlier columns take from A's, and then L's.
+    off: Triple,
+    /// The right-hand side, as it is solved.
+    value: Triple,
+    live: bool,
 }
 
 #[derive(Clone, Default)]
@@ -33,32 +36,16 @@ pub struct Factor {
     below: Vec<Square>,
 }
 
-#[inline(always)]
-fn high(a: i64, b: i64) -> i64 {
-    ((i128::from(a) * i128::from(b)) >> 64) as i64
-}
-
-#[inline(always)]
-fn dot(a: &Triple, b: &Triple) -> i64 {
-    high(a[0], b[0]).wrapping_add(high(a[1], b[1])).wrapping_add(high(a[2], b[2]))
-}
-
 /// Divides an entry of A by a pivot's root, giving an entry of L.
 #[inline(always)]
 fn entry(value: i64, inverse: i64) -> i64 {
     ((i128::from(value) * i128::from(inverse)) >> 30) as i64
 }
 
-/// The same for a part of the right-hand side, which saturates.
+/// The same for a part of the right-hand side.
 #[inline(always)]
 fn divide(value: i64, inverse: i64) -> i64 {
-    let quotient = (i128::from(value) * i128::from(inverse)) >> 32;
-    if quotient.unsigned_abs() <= IMPULSE_LIMIT as u128 {
-        quotient as i64
-    } else {
-        core::hint::cold_path();
-        IMPULSE_LIMIT * value.signum()
-    }
+    ((i128::from(value) * i128::from(inverse)) >> 32) as i64
 }
 
 /// `value` less an entry of L times `other`.
@@ -77,114 +64,132 @@ fn inverse_root(pivot: i64) -> i64 {
 impl Diagonal {
     #[inline(always)]
     fn factor(&mut self, block: &Block) {
-        let [[a, ..], [b, c, _], [d, e, f]] = self.lower;
-        let root = |row: usize, pivot: i64| {
-            if block.active[row] { inverse_root(pivot.max(block.response[row] >> PIVOT_FLOOR_BITS | 16)) } else { 0 }
-        };
-        let first = root(0, a);
+        let coupling = block.own_coupling();
+        let [b, d, e] = each!(|at| coupling[at].wrapping_sub(self.off[at]));
+        macro_rules! root {
+            ($row:literal, $taken:expr) => {
+                if block.active[$row] {
+                    let response = block.response($row);
+                    let pivot = (response + block.give[$row]).wrapping_sub(self.on[$row]).wrapping_sub($taken);
+                    inverse_root(pivot.max(response >> PIVOT_FLOOR_BITS | 16))
+                } else {
+                    0
+                }
+            };
+        }
+        let first = root!(0, 0);
         let (b, d) = (entry(b, first), entry(d, first));
-        let second = root(1, c.wrapping_sub(high(b, b)));
+        let second = root!(1, high(b, b));
         let e = entry(e.wrapping_sub(high(d, b)), second);
-        self.inverse = [first, second, root(2, f.wrapping_sub(high(d, d)).wrapping_sub(high(e, e)))];
-        (self.lower[1][0], self.lower[2][0], self.lower[2][1]) = (b, d, e);
+        (self.on, self.off) = ([first, second, root!(2, high(d, d).wrapping_add(high(e, e)))], [b, d, e]);
     }
 
     /// Turns a row of A below this block into a row of L.
     #[inline(always)]
-    fn reduce(&self, row: Triple) -> Triple {
-        let x = entry(row[0], self.inverse[0]);
-        let y = entry(row[1].wrapping_sub(high(x, self.lower[1][0])), self.inverse[1]);
-        let rest = row[2].wrapping_sub(high(x, self.lower[2][0])).wrapping_sub(high(y, self.lower[2][1]));
-        [x, y, entry(rest, self.inverse[2])]
+    fn reduce(&self, row: &Triple) -> Triple {
+        let x = entry(row[0], self.on[0]);
+        let y = entry(row[1].wrapping_sub(high(x, self.off[0])), self.on[1]);
+        [x, y, entry(row[2].wrapping_sub(high(x, self.off[1])).wrapping_sub(high(y, self.off[2])), self.on[2])]
     }
 
     #[inline(always)]
-    fn forward(&self, b: Triple) -> Triple {
-        let x = divide(b[0], self.inverse[0]);
-        let y = divide(less(b[1], self.lower[1][0], x), self.inverse[1]);
-        [x, y, divide(less(less(b[2], self.lower[2][0], x), self.lower[2][1], y), self.inverse[2])]
+    fn forward(&self, b: &Triple) -> Triple {
+        let x = divide(b[0], self.on[0]);
+        let y = divide(less(b[1], self.off[0], x), self.on[1]);
+        [x, y, divide(less(less(b[2], self.off[1], x), self.off[2], y), self.on[2])]
     }
 
     #[inline(always)]
-    fn backward(&self, b: Triple) -> Triple {
-        let z = divide(b[2], self.inverse[2]);
-        let y = divide(less(b[1], self.lower[2][1], z), self.inverse[1]);
-        [divide(less(less(b[0], self.lower[2][0], z), self.lower[1][0], y), self.inverse[0]), y, z]
+    fn backward(&self, b: &Triple) -> Triple {
+        let z = divide(b[2], self.on[2]);
+        let y = divide(less(b[1], self.off[2], z), self.on[1]);
+        [divide(less(less(b[0], self.off[1], z), self.off[0], y), self.on[0]), y, z]
     }
 }
 
 impl Factor {
+    /// Each column of A is formed as it is reached, which gives the CPU work to do while it waits for the roots.
     pub fn compute(&mut self, plan: &Plan, blocks: &[Block]) {
         self.diagonal.clear();
-        self.diagonal.extend(blocks.iter().map(|block| Diagonal { lower: block.own_coupling(), inverse: [0; 3] }));
+        self.diagonal.extend(blocks.iter().map(|block| Diagonal { live: block.is_live(), ..Diagonal::default() }));
         self.below.clear();
-        for (block, column) in blocks.iter().zip(&plan.columns) {
-            let rows = plan.below[column.clone()].iter();
-            self.below.extend(rows.map(|below| blocks[below.row as usize].coupling(block, below.shared)));
-        }
+        self.below.resize(plan.below.len(), Square::default());
         let mut updates = plan.updates.as_slice();
         for (index, (block, column)) in blocks.iter().zip(&plan.columns).enumerate() {
-            if block.active == [false; 3] {
-                self.below[column.clone()].fill(Square::default());
+            if !block.is_live() {
                 updates = &updates[column.len() * column.len().saturating_sub(1) / 2..];
                 continue;
             }
             self.diagonal[index].factor(block);
             let pivot = self.diagonal[index];
             for at in column.clone() {
-                let [x, y, z] = self.below[at];
-                let lower = [pivot.reduce(x), pivot.reduce(y), pivot.reduce(z)];
-                self.below[at] = lower;
-                let diagonal = &mut self.diagonal[plan.below[at].row as usize].lower;
-                for (i, j) in [(0, 0), (1, 0), (1, 1), (2, 0), (2, 1), (2, 2)] {
-                    diagonal[i][j] = diagonal[i][j].wrapping_sub(dot(&lower[i], &lower[j]));
+                let (below, targets) = (plan.below[at], updates.split_off(..at - column.start).unwrap_or_default());
+                let diagonal = &mut self.diagonal[below.row as usize];
+                if !diagonal.live {
+                    continue;
                 }
-                let targets;
-                (targets, updates) = updates.split_at(at - column.start);
+                let mut lower = self.below[at];
+                blocks[below.row as usize].couple(block, below.shared, &mut lower);
+                lower = each!(|row| pivot.reduce(&lower[row]));
+                self.below[at] = lower;
+                diagonal.on = each!(|row| diagonal.on[row].wrapping_add(dot(&lower[row], &lower[row])));
+                diagonal.off = each!(
+                    |pair| diagonal.off[pair].wrapping_add(dot(&lower[[1, 2, 2][pair]], &lower[[0, 0, 1][pair]]))
+                );
                 for (upper, &target) in (column.start..at).zip(targets) {
-                    let (upper, target) = (self.below[upper], &mut self.below[target as usize]);
-                    *target = from_fn(|i| from_fn(|j| target[i][j].wrapping_sub(dot(&lower[i], &upper[j]))));
+                    if self.diagonal[plan.below[upper].row as usize].live {
+                        let (upper, target) = (self.below[upper], &mut self.below[target as usize]);
+                        *target = each!(|i| each!(|j| target[i][j].wrapping_sub(dot(&lower[i], &upper[j]))));
+                    }
                 }
             }
         }
     }
 
+    /// Solves a block's part of L w = b, given its part of b. Its `value` holds what earlier blocks take from that.
     #[inline(always)]
-    fn forward(&self, plan: &Plan, index: usize, values: &mut [Triple]) -> Triple {
-        let (solved, column) = (self.diagonal[index].forward(values[index]), &plan.columns[index]);
-        values[index] = solved;
-        for (below, lower) in plan.below[column.clone()].iter().zip(&self.below[column.clone()]) {
-            let value = &mut values[below.row as usize];
-            *value = from_fn(|row| value[row].wrapping_sub(dot(&lower[row], &solved) << 2));
+    fn forward(&mut self, plan: &Plan, index: usize, given: &Triple) -> Triple {
+        let (diagonal, column) = (&mut self.diagonal[index], plan.columns[index].clone());
+        let solved = diagonal.forward(&each!(|row| given[row].wrapping_sub(diagonal.value[row] << 2)));
+        diagonal.value = solved;
+        for (below, lower) in plan.below[column.clone()].iter().zip(&self.below[column]) {
+            let later = &mut self.diagonal[below.row as usize];
+            if later.live {
+                later.value = each!(|row| later.value[row].wrapping_add(dot(&lower[row], &solved)));
+            }
         }
         solved
     }
 
-    /// Replaces one layer's part of `values` with A⁻¹ times it.
-    pub fn solve(&self, plan: &Plan, layer: Range<usize>, values: &mut [Triple]) {
-        for index in layer.clone() {
-            self.forward(plan, index, values);
+    /// Brings every active row of one layer to its target.
+    pub fn solve(&mut self, plan: &Plan, layer: Range<usize>, blocks: &mut [Block], parts: &mut [Part]) {
+        self.diagonal[layer.clone()].iter_mut().for_each(|diagonal| diagonal.value = [0; 3]);
+        for (index, block) in layer.clone().zip(&blocks[layer.clone()]).filter(|(_, block)| block.is_live()) {
+            self.forward(plan, index, &block.shortfall(parts));
         }
-        for index in layer.rev() {
-            let (mut value, column) = (values[index], &plan.columns[index]);
-            for (below, [x, y, z]) in plan.below[column.clone()].iter().zip(&self.below[column.clone()]) {
-                let solved = &values[below.row as usize];
-                value = from_fn(|row| value[row].wrapping_sub(dot(&[x[row], y[row], z[row]], solved) << 2));
+        for (index, block) in layer.clone().zip(&mut blocks[layer]).rev().filter(|(_, block)| block.is_live()) {
+            let (mut value, column) = (self.diagonal[index].value, plan.columns[index].clone());
+            for (below, lower) in plan.below[column.clone()].iter().zip(&self.below[column]) {
+                let later = &self.diagonal[below.row as usize];
+                if later.live {
+                    value = each!(|at| value[at].wrapping_sub(dot(&each!(|row| lower[row][at]), &later.value) << 2));
+                }
             }
-            values[index] = self.diagonal[index].backward(value);
+            let diagonal = &mut self.diagonal[index];
+            diagonal.value = diagonal.backward(&value);
+            block.apply(&diagonal.value, parts);
         }
     }
 
     /// The impulse that one unit of speed takes on a row while all other active rows hold: (A⁻¹)_ii = |L⁻¹ e_i|².
-    pub fn inertia(&self, plan: &Plan, mut index: usize, row: usize, values: &mut [Triple]) -> Scaled {
+    pub fn inertia(&mut self, plan: &Plan, mut index: usize, row: usize) -> Scaled {
         const UNIT_BITS: i32 = 28;
-        values[index..].fill([0; 3]);
-        values[index][row] = 1 << UNIT_BITS;
-        let mut sum = Scaled::default();
+        self.diagonal[index..].iter_mut().for_each(|diagonal| diagonal.value = [0; 3]);
+        let (mut given, mut sum) = (each!(|at| i64::from(at == row) << UNIT_BITS), Scaled::default());
         loop {
-            for part in self.forward(plan, index, values) {
-                let part = Scaled::new(part.unsigned_abs(), -UNIT_BITS);
-                sum = sum + part * part;
+            if self.diagonal[index].live {
+                let solved = self.forward(plan, index, &core::mem::take(&mut given));
+                sum = sum + solved.into_iter().map(|part| Scaled::new(part.unsigned_abs(), -UNIT_BITS).squared()).sum();
             }
             // Only a block's ancestors in the elimination tree are reached.
             match plan.below[plan.columns[index].clone()].first() {

@@ -61,6 +61,12 @@ pub struct Rules {
     pub shares_force: bool,
 }
 
+impl Rules {
+    pub fn is_rigid_motor(&self) -> bool {
+        self.goal.is_some() && self.spring.is_none()
+    }
+}
+
 /// A mechanism's units.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Units {
@@ -161,7 +167,7 @@ impl Freedom {
             block.soften(parts, row, past);
         }
         (self.speed, self.constant, self.limit_give) = (None, 0, block.give[row]);
-        self.give = if rules.contested { block.response[row] >> MOTOR_GIVE_BITS } else { 0 };
+        self.give = if rules.contested { block.response(row) >> MOTOR_GIVE_BITS } else { 0 };
         match (rules.goal, rules.spring) {
             (Some(Goal::Target(target)), Some(spring)) => self.stretch(spring, position - target, block, parts, units),
             (Some(Goal::Target(target)), None) => self.speed = Some(self.approach(target - position)),
@@ -188,8 +194,8 @@ impl Freedom {
     /// stable at any stiffness, so θ = (h ω)², up to 1.
     fn stretch(&mut self, spring: Spring, extension: Fx, block: &mut Block, parts: &[Part], units: &Units) {
         let (row, h) = (self.row, units.substep);
-        let per_impulse = block.scale(row) * block.scale(row) / units.heaviest;
-        let response = Scaled::new(block.response[row] as u64, -60) * per_impulse;
+        let per_impulse = block.scale(row).squared() / units.heaviest;
+        let response = Scaled::new(block.response(row) as u64, -60) * per_impulse;
         let (stiffness, damping) = (Scaled::of(spring.stiffness), Scaled::of(spring.damping));
         let drag = (h * h * stiffness * response).min(Scaled::ONE) * h * stiffness + damping;
         if (h * drag * response).shifted(EXPLICIT_BITS) < Scaled::ONE {
@@ -198,9 +204,9 @@ impl Freedom {
                 .clamp(-IMPULSE_LIMIT, IMPULSE_LIMIT);
         } else {
             let give = Scaled::ONE / (h * drag * per_impulse);
-            let bits = (give.magnitude() + 3).max(0) / 2;
+            let bits = (give.magnitude() + 3).clamp(0, 40) / 2;
             block.shrink(row, bits as u32);
-            self.give = give.shifted(-2 * bits).times_bits(1 << 60).max(block.response[row] >> MOTOR_GIVE_BITS);
+            self.give = give.shifted(-2 * bits).times_bits(1 << 60).max(block.response(row) >> MOTOR_GIVE_BITS);
             self.limit_give >>= 2 * bits;
             self.speed = Some(-(stiffness / drag).times(extension));
         }
@@ -234,8 +240,8 @@ impl Freedom {
         (block.targets[row], block.give[row]) = (target.unwrap_or_default(), give);
         if target.is_none() && impulse != block.impulses[row] {
             let mut change = [0; 3];
-            change[row] = impulse - block.impulses[row];
-            block.apply(change, parts);
+            change[row] = impulse.wrapping_sub(block.impulses[row]);
+            block.apply(&change, parts);
         }
     }
 
@@ -277,7 +283,7 @@ pub fn share_force(rows: &mut [Freedom], block: &Block, units: &Units) -> bool {
     let share = units.newton * force / Scaled::of(block.total().length());
     let exceeded = share < Scaled::ONE;
     for freedom in rows.iter_mut().filter(|row| exceeded && row.ceiling == i64::MAX) {
-        freedom.ceiling = share.times_bits(block.impulses[freedom.row].abs());
+        freedom.ceiling = share.times_bits(block.impulses[freedom.row].saturating_abs());
     }
     exceeded
 }

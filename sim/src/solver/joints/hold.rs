@@ -1,4 +1,4 @@
-//! One joint during a tick: which rows each kind of joint is made of, and where they stand.
+//! One joint during a tick: which rows each kind of joint is made of, and the loads on them.
 //!
 //! | Kind | Blocks |
 //! |---|---|
@@ -14,10 +14,10 @@ use super::block::{Block, Form};
 use super::freedom::{Freedom, Goal, Mode, Rules, restoring_speed};
 use super::part::Part;
 use super::plan::Grip;
-use crate::constants::{LOOP_YIELD, MAX_LEVER, PUSH_OUT_SPEED, SHORTEST_ROPE, UNTWIST_SPEED};
-use crate::joint::{Aim, JointKind, Link, Measure, turns_after};
+use crate::constants::{PUSH_OUT_SPEED, SHORTEST_ROPE, UNTWIST_SPEED};
+use crate::joint::{Aim, JointKind, Link};
 use crate::math::{Fx, Vec3};
-use crate::range::clamp_each;
+use crate::solver::fine::{Triple, bits, each, high};
 use crate::solver::scaled::Scaled;
 use crate::solver::{Clock, quick};
 
@@ -40,6 +40,8 @@ pub struct Hold {
     pub anchors: [Vec3; 2],
     /// Where the rows act. It is the anchors, except that a slider acts on its rail wherever the object is.
     pub levers: [Vec3; 2],
+    pub across: [Triple; 2],
+    pub slides: bool,
     /// A hinge's angle within ±π, and its whole turns.
     pub wrapped: Option<Fx>,
     pub turns: i32,
@@ -52,7 +54,7 @@ fn is_taut_point(link: &Link) -> bool {
     link.kind == JointKind::Rope && link.max.is_some_and(|length| length < SHORTEST_ROPE)
 }
 
-fn has_cone(link: &Link) -> bool {
+pub fn has_cone(link: &Link) -> bool {
     link.is_limited() || link.swing.is_some()
 }
 
@@ -74,7 +76,7 @@ impl Hold {
     }
 
     /// Says what each of its rows is. `modes` are those that the last tick ended in.
-    pub fn lay_out(&mut self, link: &Link, modes: u8, all: &mut [Block], freedoms: &mut Vec<Freedom>) {
+    pub fn lay_out(&mut self, link: &Link, modes: u8, two_sided: bool, all: &mut [Block], freedoms: &mut Vec<Freedom>) {
         let (form, free) = match link.kind {
             JointKind::Slider => (Form::Linear, [[true, false, false], [false; 3]]),
             JointKind::Rope | JointKind::Spring if !is_taut_point(link) => (Form::Linear, [[true; 3]; 2]),
@@ -86,7 +88,12 @@ impl Hold {
             let locked = free[index.min(1)].map(|free| !free);
             (block.parts, block.form) = (self.parts, if index == 0 { form } else { Form::Angular });
             (block.active, block.firm, block.positions) = (locked, locked, [Fx::ZERO; 3]);
-            block.directions = if block.form == Form::Point { [Vec3::X, Vec3::Y, Vec3::Z] } else { [Vec3::ZERO; 3] };
+            block.two_sided = two_sided;
+            block.rows = match (link.kind, index) {
+                (JointKind::Rope | JointKind::Spring, _) if form == Form::Linear && !self.closes_loop => 1,
+                (JointKind::Ball, 1) if has_cone(link) => 2,
+                _ => 3,
+            };
         }
         (self.first_freedom, self.spans) = (freedoms.len(), form == Form::Linear && link.kind.spans());
         if !has_cone(link) && link.aim.is_none() || is_taut_point(link) {
@@ -128,111 +135,76 @@ impl Hold {
         }
     }
 
-    /// Sets its rows' directions and positions from where the bodies stand.
     #[inline]
-    pub fn measure(&mut self, link: &Link, parts: &[Part], all: &mut [Block]) {
-        let (a, b) = (&parts[self.parts[0] as usize], &parts[self.parts[1] as usize]);
-        let (lever_a, lever_b) = (quick::outward(&a.axes, self.anchors[0]), quick::outward(&b.axes, self.anchors[1]));
-        let blocks = self.blocks(all);
-        if blocks[0].form == Form::Point {
-            blocks[0].positions = ((a.pose.position - b.pose.position) + quick::sub(lever_a, lever_b)).to_array();
-            if blocks.len() == 1 {
-                return;
-            }
-        }
-        let measure = Measure::with_levers(link, &a.pose, &b.pose, lever_a, lever_b);
-        let (axes, turn) = ([measure.axes.x, measure.axes.y, measure.axes.z], measure.turn);
-        // A's axis, in B's joint frame, is (1 − 2y² − 2z², 2(xy + wz), 2(xz − wy)).
-        let twice = |p: Fx, q: Fx, r: Fx, s: Fx| (quick::mul(p, q) + quick::mul(r, s)) * 2;
-        let lean = || [twice(turn.w, turn.y, -turn.x, turn.z), twice(turn.x, turn.y, turn.w, turn.z)];
-        match link.kind {
-            JointKind::Rope | JointKind::Spring => {
-                (blocks[0].directions[0], blocks[0].positions[0]) =
-                    (measure.gap.normalize().unwrap_or_default(), measure.position);
-                self.overstretched =
-                    self.closes_loop && link.max.is_some_and(|length| measure.position > length + LOOP_YIELD / 8);
-                let sideways =
-                    if self.overstretched { quick::tangents(blocks[0].directions[0]) } else { [Vec3::ZERO; 2] };
-                blocks[0].directions[1..].copy_from_slice(&sideways);
-            }
-            JointKind::Weld | JointKind::Slider => {
-                (blocks[1].directions, blocks[1].positions) = (axes, (turn.vector() * 2).to_array());
-                if link.kind == JointKind::Slider {
-                    (blocks[0].directions, blocks[0].positions) =
-                        (axes, measure.axes.apply_transposed(measure.gap).to_array());
-                    self.levers[1] = clamp_each(self.anchors[1] + b.axes.apply_transposed(measure.gap), MAX_LEVER);
-                }
-            }
-            JointKind::Hinge => {
-                self.turns =
-                    self.wrapped.map_or(self.turns, |before| turns_after(self.turns, before, measure.position));
-                self.wrapped = Some(measure.position);
-                let [about_y, about_z] = lean();
-                (blocks[1].directions, blocks[1].positions) =
-                    (axes, [measure.total_angle(self.turns), about_y, about_z]);
-            }
-            JointKind::Ball => {
-                if has_cone(link) {
-                    let ([about_y, about_z], cosine) = (lean(), Fx::ONE - twice(turn.y, turn.y, turn.z, turn.z));
-                    let lean = Vec3::new(Fx::ZERO, about_y, about_z);
-                    let swing = lean.normalize().unwrap_or(Vec3::Y);
-                    // Twist changes at ω·(X + A's axis) / (1 + cos swing), which is unbounded half a turn out.
-                    let steepness = (Fx::ONE + cosine).max(Fx::from_ratio(1, 8)).recip();
-                    let twist = Vec3::new(Fx::ONE, quick::mul(about_z, steepness), -quick::mul(about_y, steepness));
-                    blocks[1].directions =
-                        [quick::outward(&measure.axes, twist), quick::outward(&measure.axes, swing), Vec3::ZERO];
-                    blocks[1].positions = [measure.position, quick::dot(lean, swing).atan2(cosine), Fx::ZERO];
-                }
-                if let (Some(aim), Some(block)) = (link.aim, blocks.last_mut()) {
-                    let way = if let Aim::Rotation(target) = aim { measure.turn_to(target) } else { Vec3::ZERO };
-                    (block.directions, block.positions) = (axes, (-way).to_array());
-                }
-            }
-        }
+    pub fn set_lever_b(&mut self, lever: Vec3) {
+        (self.levers[1], self.across[1], self.slides) = (lever, across(lever), true);
     }
 
     /// Adds the stiffness of its last load to its bodies: F r about each axis across a lever, the torque about every
     /// axis, and on a rope F / length sideways.
-    #[inline]
+    #[inline(always)]
     pub fn stiffen(&self, parts: &mut [Part], all: &[Block]) {
-        let size = |v: Vec3| if v == Vec3::ZERO { Fx::ZERO } else { v.length().min(Fx::from_int(1 << 15)) };
-        let (pull, wrench) = (size(self.last[0]), size(self.last[1]));
-        let block = &all[self.first_block];
-        let per_length = self.spans.then(|| block.positions[0].max(Fx::from_ratio(1, 100)).recip());
-        for (&index, lever) in self.parts.iter().zip(self.levers) {
-            let stiffness = &mut parts[index as usize].stiffness;
-            let Vec3 { x, y, z } = quick::times(lever, pull).abs();
-            let mut across = Vec3::new(y + z, z + x, x + y);
-            if let Some(per_length) = per_length {
-                stiffness[0] += pull * per_length;
-                across += across * (quick::spread(lever) * per_length);
+        let (pull, wrench) =
+            (rough_length(self.last[0]), if self.block_count > 1 { rough_length(self.last[1]) } else { 0 });
+        for side in 0..2 {
+            let stiffness = &mut parts[self.parts[side] as usize].stiffness;
+            let mut across = each!(|axis| high(self.across[side][axis], pull << 16) << 2);
+            if self.spans {
+                let per_length =
+                    quick::inverse(all[self.first_block].positions[0].max(const { Fx::from_ratio(1, 100) }));
+                let gain = Fx::ONE + quick::spread(self.levers[side]) * per_length;
+                stiffness[0] = stiffness[0].saturating_add((Fx::from_bits(pull) * per_length).to_bits());
+                across = across.map(|part| (Fx::from_bits(part) * gain).to_bits().min(1 << 62));
             }
-            (1..4).zip(across.to_array()).for_each(|(motion, part)| stiffness[motion] += part + wrench);
+            for axis in 0..3 {
+                stiffness[axis + 1] = stiffness[axis + 1].saturating_add(across[axis] + wrench);
+            }
         }
     }
 
     /// Builds its rows as if all were locked.
-    #[inline]
-    pub fn build(&self, parts: &[Part], all: &mut [Block], clock: &Clock) {
+    #[inline(always)]
+    pub fn build(&self, parts: &[Part], all: &mut [Block], clock: &Clock, reweighed: bool) {
         for block in self.blocks(all) {
-            block.build(parts, &self.levers);
+            if reweighed || self.slides {
+                block.weigh(parts, &self.levers);
+            }
+            block.build(parts, self.levers[1]);
             let most = if block.form == Form::Angular { UNTWIST_SPEED } else { PUSH_OUT_SPEED };
-            block.targets = block.positions.map(|error| restoring_speed(error, most, clock));
-            block.give = [0; 3];
+            block.targets = each!(|row| restoring_speed(block.positions[row], most, clock));
             if self.closes_loop {
-                (0..3).for_each(|row| block.soften(parts, row, block.positions[row]));
-                for row in (1..3).filter(|_| self.spans) {
-                    block.shrink(row, 1);
-                    (block.active[row], block.give[row]) = (self.overstretched, block.response[row] * 2);
-                }
+                self.soften(parts, block);
             }
         }
     }
 
-    /// Notes the substep's impulses.
-    #[inline]
-    pub fn tally(&mut self, all: &[Block]) {
-        let blocks = &all[self.first_block..][..self.block_count];
-        self.last = [blocks[0].total(), blocks[1..].iter().map(Block::total).sum()];
+    fn soften(&self, parts: &[Part], block: &mut Block) {
+        (0..block.rows.into()).for_each(|row| block.soften(parts, row, block.positions[row]));
+        for row in (1..3).filter(|_| self.spans) {
+            (block.active[row], block.give[row]) = (self.overstretched, block.response(row) * 2);
+        }
     }
+
+    /// Notes the substep's impulses.
+    #[inline(always)]
+    pub fn tally(&mut self, all: &[Block]) {
+        self.last = [all[self.first_block].total(), Vec3::ZERO];
+        for block in &all[self.first_block + 1..self.first_block + self.block_count] {
+            self.last[1] = quick::add(self.last[1], block.total());
+        }
+    }
+}
+
+/// For each axis, the sum of the lever's other two parts, in Q46.
+#[inline(always)]
+pub fn across(lever: Vec3) -> Triple {
+    let [x, y, z] = each!(|axis| bits(lever)[axis].abs() << 14);
+    [y + z, z + x, x + y]
+}
+
+/// Within 15% of the length, with no root to take, and below 2^15.
+#[inline(always)]
+fn rough_length(v: Vec3) -> i64 {
+    let [x, y, z] = each!(|axis| bits(v)[axis].unsigned_abs().min(1 << 46) as i64);
+    (5 * x.max(y).max(z) + 3 * (x + y + z)) >> 3
 }

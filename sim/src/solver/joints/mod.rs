@@ -3,11 +3,14 @@
 mod block;
 mod factor;
 mod freedom;
+mod gauge;
 mod hold;
 mod layout;
 mod mechanism;
+mod motors;
 mod part;
 mod plan;
+mod substep;
 
 use alloc::collections::BTreeMap;
 use alloc::sync::Arc;
@@ -126,7 +129,7 @@ impl Joints {
             }
             let (mechanism, scene) = (&mut self.mechanisms[self.touching], Scene { clock, bodies, ties });
             mechanism.load(scene, contacts, &self.layout, joints, plan);
-            if members.iter().any(|&body| contacts.seat(body).is_taken()) {
+            if mechanism.touches {
                 mechanism.limit_motors(scene, self.masses[bodies[root as usize].island as usize]);
                 self.touching += 1;
                 continue;

@@ -1,137 +1,197 @@
 //! A body as its joints see it through the substeps of one tick.
+//!
+//! Masses count in the mechanism's heaviest. A part's speeds are held times the roots of its mass and moments, so that
+//! its energy is half their sum of squares, and every body's mass matrix is the identity.
 
 use crate::constants::{MASS_RATIO_BITS, MAX_SPEED, MAX_SPIN, STIFFEN_SLACK};
-use crate::math::{Fx, Mat3, Pose, Vec3};
+use crate::math::{Fx, Pose, Vec3};
 use crate::range::{clamp_each, clamp_length};
 use crate::solver::contacts::{Contacts, Row, Seat};
+use crate::solver::fine::{Axes, Rotation, Triple, bits, each, high, round, vector};
+use crate::solver::quick::inverse;
 use crate::solver::scaled::Scaled;
 use crate::solver::{Body, Clock, quick};
 
-/// Masses count in the mechanism's heaviest. A weight is the root of an inverse mass or moment, so at least 1 for a
-/// dynamic body's translation, and zero for a body that is not dynamic.
+/// Scaled speeds and impulses have this many more fraction bits than [`Fx`].
+pub const EXTRA_BITS: u32 = 4;
+
+/// Velocity, then spin about its own axes, scaled.
+pub type Speeds = [Triple; 2];
+/// A value for translation, then for turning about each axis.
+pub type ByMotion = [Fx; 4];
+
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Part {
+    pub speeds: Speeds,
+    pub axes: Axes,
+    pub position: Triple,
+    pub rotation: Rotation,
+    /// Its pose at the start of the substep.
+    start: (Triple, Rotation),
+    /// The roots of its mass and moments in this substep, and their inverses.
+    roots: ByMotion,
+    pub weights: ByMotion,
+    /// The roots with no load.
+    pub own_roots: ByMotion,
+    /// Geometric stiffness times the substep, and how much of it the part's own inertia can follow.
+    pub stiffness: [i64; 4],
+    bearable: [i64; 4],
+    /// The roots that the latest load calls for, unless they are the present ones.
+    wanted: Option<ByMotion>,
+    /// What forces add to `speeds` in a substep.
+    push: Speeds,
     pub body: u32,
-    pub pose: Pose,
-    pub axes: Mat3,
-    pub velocity: Vec3,
-    /// Radians a second about its own axes.
-    pub spin: Vec3,
-    /// For translation, then for turning about each axis, in this substep.
-    pub weights: [Fx; 4],
-    /// The same for the latest load, and for none.
-    pub next_weights: [Fx; 4],
-    pub own_weights: [Fx; 4],
-    /// Geometric stiffness times the substep, for the same four motions. See [`Self::stiffen`].
-    pub stiffness: [Fx; 4],
     pub moves: bool,
     pub tumbles: bool,
-    pub seat: Seat,
+    seat: Seat,
     mark: Row,
+}
+
+#[inline(always)]
+fn scale_up(v: Vec3, roots: [Fx; 3]) -> Triple {
+    each!(|axis| ((v.to_array()[axis].mul_wide(roots[axis]) + (1 << (31 - EXTRA_BITS))) >> (32 - EXTRA_BITS)) as i64)
+}
+
+#[inline(always)]
+fn scale_down(v: &Triple, weights: [Fx; 3]) -> Vec3 {
+    let product = |axis: usize| Fx::from_bits(v[axis]).mul_wide(weights[axis]);
+    vector(each!(|axis| ((product(axis) + (1 << (31 + EXTRA_BITS))) >> (32 + EXTRA_BITS)) as i64))
+}
+
+#[inline(always)]
+fn add(to: &mut Speeds, more: Speeds) {
+    *to =
+        [each!(|axis| to[0][axis].wrapping_add(more[0][axis])), each!(|axis| to[1][axis].wrapping_add(more[1][axis]))];
 }
 
 impl Part {
     pub fn fixed(pose: Pose) -> Self {
-        Self { pose, axes: Mat3::from_quat(pose.rotation), ..Self::default() }
+        let rotation = Rotation::of(pose.rotation);
+        // Far enough in that its distance from any body fits.
+        let position = bits(clamp_each(pose.position, Fx::from_int(1_100_000_000)));
+        Self { position, rotation, axes: rotation.axes(), ..Self::default() }
     }
 
-    pub fn moving(index: u32, body: &Body, slices: u32, heaviest: Fx, contacts: &Contacts) -> Self {
-        let (definition, seat) = (&body.definition, contacts.seat(index));
-        let mut own_weights = [Fx::ZERO; 4];
+    /// A kinematic body's roots are 1, and only serve to hold its speeds.
+    #[inline]
+    pub fn moving(index: u32, body: &Body, slices: u32, heaviest: Fx, contacts: &Contacts, clock: &Clock) -> Self {
+        let (definition, seat, rotation) =
+            (&body.definition, contacts.seat(index), Rotation::of(body.motion.pose.rotation));
+        let (mut roots, mut weights) = ([Fx::ONE; 4], [Fx::ONE; 4]);
         if definition.is_dynamic() {
-            let ratio = || (heaviest / definition.mass * slices as i32).min(Fx::from_int(1 << MASS_RATIO_BITS));
-            let linear = if definition.mass == heaviest && slices == 1 { Fx::ONE } else { ratio().sqrt() };
-            let Vec3 { x, y, z } = quick::times(definition.inertia.inverse_gyration, linear);
-            own_weights = [linear, x, y, z];
+            let (radii, inverses) = (definition.inertia.gyration, definition.inertia.inverse_gyration);
+            (roots, weights) = ([Fx::ONE, radii.x, radii.y, radii.z], [Fx::ONE, inverses.x, inverses.y, inverses.z]);
+            if definition.mass != heaviest || slices > 1 {
+                let ratio = (heaviest / definition.mass * slices as i32).min(Fx::from_int(1 << MASS_RATIO_BITS));
+                let linear = quick::inverse_root(ratio);
+                let Vec3 { x, y, z } = quick::times(radii, linear);
+                roots = [linear, x, y, z];
+                weights = [inverse(linear), inverse(x), inverse(y), inverse(z)];
+            }
         }
-        Self {
+        let bearable = |motion: usize| quick::mul(roots[motion] * clock.rate, roots[motion]).to_bits();
+        let mut part = Self {
+            speeds: Speeds::default(),
+            axes: rotation.axes(),
+            position: bits(body.motion.pose.position),
+            rotation,
+            start: Default::default(),
+            roots,
+            weights,
+            own_roots: roots,
+            stiffness: [0; 4],
+            bearable: [bearable(0), bearable(1), bearable(2), bearable(3)],
+            wanted: None,
+            push: Speeds::default(),
             body: index,
-            pose: body.motion.pose,
-            axes: body.axes,
-            velocity: body.motion.velocity,
-            spin: body.spin,
-            weights: own_weights,
-            next_weights: own_weights,
-            own_weights,
-            stiffness: [Fx::ZERO; 4],
             moves: true,
             tumbles: definition.is_dynamic() && definition.inertia.is_uneven(),
             seat,
             mark: if seat.is_taken() { contacts.speeds(seat) } else { Row::default() },
-        }
+        };
+        (part.speeds, part.push) = (part.scaled(body.motion.velocity, body.spin), part.scaled(body.push, body.twist));
+        part
     }
 
-    /// Sees to it that a weight times a lever fits I32F32. Only a tiny body on a very long lever is affected.
-    #[inline]
-    pub fn allow_lever(&mut self, length: Fx) {
-        if length > Fx::from_int(8) {
-            let most = Fx::from_int(1 << 28) / length;
-            self.own_weights[1..].iter_mut().for_each(|weight| *weight = most.min(*weight));
-        }
+    #[inline(always)]
+    fn scaled(&self, velocity: Vec3, spin: Vec3) -> Speeds {
+        let [linear, x, y, z] = self.roots;
+        [scale_up(velocity, [linear; 3]), scale_up(spin, [x, y, z])]
+    }
+
+    /// Its velocity, and its spin about its own axes.
+    #[inline(always)]
+    pub fn motion(&self) -> [Vec3; 2] {
+        let [linear, x, y, z] = self.weights;
+        [scale_down(&self.speeds[0], [linear; 3]), scale_down(&self.speeds[1], [x, y, z])]
+    }
+
+    pub fn pose(&self) -> Pose {
+        Pose::new(vector(self.position), self.rotation.to_quat())
     }
 
     /// A force F on a lever r swings the body like a spring of stiffness F r, which the substep h can follow only if
     /// the moment of inertia is at least h² F r. Raising it to that is what lets a light link carry a heavy load.
     ///
-    /// This sets the next weights from the stiffness, and tells whether the present ones are far too light for it.
+    /// This takes the stiffness that the joints have added up, and tells whether the part was far too light for it.
     #[inline]
     pub fn stiffen(&mut self, clock: &Clock) -> bool {
-        let mut unstable = false;
-        for motion in 0..4 {
-            let inertia = quick::mul(core::mem::take(&mut self.stiffness[motion]), clock.substep_seconds);
-            let mut weight = self.own_weights[motion];
-            if (inertia * weight).mul_wide(weight) > 1 << 64 {
-                weight = quick::inverse_root(inertia);
-                unstable |= self.weights[motion] > quick::mul(weight, STIFFEN_SLACK);
-            }
-            self.next_weights[motion] = weight;
+        let (stiffness, bearable) = (core::mem::take(&mut self.stiffness), &self.bearable);
+        if (0..4).fold(true, |all, motion| all & (stiffness[motion] <= bearable[motion])) {
+            self.wanted = (self.roots != self.own_roots).then_some(self.own_roots);
+            return false;
         }
-        unstable
+        let needed = |motion: usize| (Fx::from_bits(stiffness[motion]) * clock.substep_seconds).sqrt();
+        let wanted: ByMotion = core::array::from_fn(|motion| needed(motion).max(self.own_roots[motion]));
+        self.wanted = Some(wanted);
+        wanted.into_iter().zip(self.roots).any(|(wanted, root)| wanted > root * STIFFEN_SLACK)
     }
 
-    /// Takes on the next weights. More inertia at the same spin would be energy from nowhere, so the spin falls.
+    /// Takes on the roots that its load calls for, and tells whether they are new. More inertia at the same spin would
+    /// be energy from nowhere, so the spin falls, unless the roots only `resume` what the last tick had.
     #[inline]
-    pub fn take_weights(&mut self) {
-        for axis in 0..3 {
-            if self.next_weights[axis + 1] < self.weights[axis + 1] {
-                self.spin[axis] *= self.next_weights[axis + 1] / self.weights[axis + 1];
-            }
-        }
-        self.weights = self.next_weights;
-    }
-
-    /// Twice its kinetic energy at each of these speeds, in Q32.
-    pub fn energies(&self, speeds: [[Vec3; 2]; 3]) -> [i128; 3] {
-        let [linear, x, y, z] =
-            self.weights.map(|weight| Fx::from_bits((u64::MAX / weight.to_bits().max(1 << 16) as u64) as i64));
-        let square = |v: Vec3| (v.length_squared_wide() >> 32) as i128;
-        speeds.map(|[v, spin]| square(quick::times(v, linear)) + square(quick::scale(spin, Vec3::new(x, y, z))))
+    pub fn reweigh(&mut self, body: &Body, resume: bool) -> bool {
+        let Some(wanted) = self.wanted.take() else { return false };
+        let ([velocity, spin], kept) = (self.motion(), self.speeds[1]);
+        let heavier = each!(|axis| wanted[axis + 1] > self.roots[axis + 1] && !resume);
+        (self.roots, self.weights) = (wanted, wanted.map(inverse));
+        let [velocity, spin] = self.scaled(velocity, spin);
+        self.speeds = [velocity, each!(|axis| if heavier[axis] { kept[axis] } else { spin[axis] })];
+        self.push = self.scaled(body.push, body.twist);
+        true
     }
 
     #[inline]
     pub fn accelerate(&mut self, body: &Body, clock: &Clock) {
-        self.velocity = quick::add(self.velocity, body.push);
-        self.spin = quick::add(self.spin, body.twist);
+        add(&mut self.speeds, self.push);
         if self.tumbles {
-            self.spin = body.definition.inertia.tumble(self.spin, clock.substep_seconds);
+            let (weights, shift) = (&self.weights, 32 + EXTRA_BITS);
+            let spin = |speed: i64, axis: usize| {
+                Fx::from_bits((Fx::from_bits(speed).mul_wide(weights[axis + 1]) >> shift) as i64)
+            };
+            body.definition.inertia.tumble_scaled(&mut self.speeds[1], clock.substep_seconds, spin);
         }
     }
 
     #[inline]
-    pub fn limit_speeds(&mut self) {
-        let size = |v: Vec3| v.x.to_bits().unsigned_abs() | v.y.to_bits().unsigned_abs() | v.z.to_bits().unsigned_abs();
-        if size(self.velocity) | size(self.spin) >= 128 << 32 {
-            self.velocity = clamp_length(self.velocity, MAX_SPEED);
-            self.spin = clamp_length(self.spin, MAX_SPIN);
-        }
+    pub fn mark_start(&mut self) {
+        self.start = (self.position, self.rotation);
     }
 
-    /// Takes a substep from `start`.
+    /// Takes a substep from its start.
     #[inline]
-    pub fn advance(&mut self, start: &Pose, clock: &Clock) {
-        self.pose.position = quick::add(start.position, quick::times(self.velocity, clock.substep_seconds));
-        self.pose.rotation = quick::turned(start.rotation, quick::times(self.spin, clock.substep_seconds));
-        self.axes = Mat3::from_quat(self.pose.rotation);
+    pub fn advance(&mut self, clock: &Clock) {
+        let [mut velocity, mut spin] = self.motion();
+        if quick::size(velocity) | quick::size(spin) >= 128 << 32 {
+            core::hint::cold_path();
+            (velocity, spin) = (clamp_length(velocity, MAX_SPEED), clamp_length(spin, MAX_SPIN));
+            self.speeds = self.scaled(velocity, spin);
+        }
+        // Q54 times Q70 gives Q60.
+        let over_substep = |speed: i64| high(speed << 22, clock.fine_substep);
+        self.position = each!(|axis| self.start.0[axis] + round(over_substep(bits(velocity)[axis]), 28));
+        self.rotation = self.start.1.after(Rotation::by_half(&each!(|axis| over_substep(bits(spin)[axis]) << 1)));
+        self.axes = self.rotation.axes();
     }
 
     /// Takes in what contacts have done, and tells whether they did anything. They work about the axes that the body
@@ -141,18 +201,18 @@ impl Part {
         let Some([v, w]) = self.seat.is_taken().then(|| contacts.collect(self.seat, &mut self.mark)).flatten() else {
             return false;
         };
-        let spin = clamp_each(quick::scale(w, body.definition.inertia.inverse_gyration), MAX_SPIN * 16);
-        self.velocity = quick::add(self.velocity, v);
-        self.spin = quick::add(self.spin, quick::inward(&self.axes, quick::outward(&body.axes, spin)));
+        let spin = bits(quick::outward(&body.axes, quick::scale(w, body.definition.inertia.inverse_gyration)));
+        let added = self.scaled(v, vector(self.axes.inward(&each!(|axis| spin[axis] << 2))));
+        add(&mut self.speeds, added);
         true
     }
 
     #[inline]
     pub fn deposit(&mut self, body: &Body, contacts: &mut Contacts) {
         if self.seat.is_taken() {
-            let spin = quick::inward(&body.axes, quick::outward(&self.axes, self.spin));
-            self.mark =
-                contacts.deposit(self.seat, [self.velocity, quick::scale(spin, body.definition.inertia.gyration)]);
+            let [velocity, spin] = self.motion();
+            let spin = quick::inward(&body.axes, vector(self.axes.outward(&each!(|axis| bits(spin)[axis] << 2))));
+            self.mark = contacts.deposit(self.seat, [velocity, quick::scale(spin, body.definition.inertia.gyration)]);
         }
     }
 
@@ -163,13 +223,17 @@ impl Part {
         }
     }
 
-    /// Its moment of inertia about the line through `point` along `axis`, in units of the heaviest mass.
+    /// Its moment of inertia about the line through `point` along `axis`.
     pub fn moment(&self, point: Vec3, axis: Vec3) -> Scaled {
-        let [linear, x, y, z] = self.own_weights.map(Scaled::of);
-        let local = self.axes.apply_transposed(axis);
-        let distance = (self.pose.position - point).cross(axis).length();
-        let roots = [(distance, linear), (local.x, x), (local.y, y), (local.z, z)]
-            .map(|(arm, weight)| Scaled::of(arm) / weight);
-        roots.into_iter().fold(Scaled::default(), |sum, root| sum + root * root)
+        let ([linear, x, y, z], pose) = (self.own_roots, self.pose());
+        let (local, distance) = (pose.rotation.unrotate(axis), (pose.position - point).cross(axis).length());
+        let roots = [(distance, linear), (local.x, x), (local.y, y), (local.z, z)];
+        roots.into_iter().map(|(arm, root)| (Scaled::of(arm) * Scaled::of(root)).squared()).sum()
     }
+}
+
+/// Twice the kinetic energy.
+#[inline]
+pub fn energy(speeds: &Speeds) -> i128 {
+    speeds.as_flattened().iter().map(|&speed| (i128::from(speed) * i128::from(speed)) >> 32).sum()
 }

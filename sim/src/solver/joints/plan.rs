@@ -193,8 +193,9 @@ mod tests {
 
     #[test]
     fn a_lattice_costs_in_proportion_to_its_joints() {
-        let neighbours =
-            |cell: u32| [1, 12, 144].into_iter().filter(move |step| cell / step % 12 > 0).map(move |step| cell - step);
+        let neighbours = |cell: u32| {
+            [1, 12, 144].into_iter().filter(move |step| !(cell / step).is_multiple_of(12)).map(move |step| cell - step)
+        };
         let lattice: Vec<_> =
             (0..1728).flat_map(|cell| neighbours(cell).map(move |other| ball(cell, Some(other)))).collect();
         let plan = Plan::new(&lattice);
