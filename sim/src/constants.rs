@@ -104,9 +104,9 @@ pub(crate) const MOTOR_RATE: i32 = 10;
 pub(crate) const MOTOR_CRUISE: (i32, Fx) = (3, Fx::from_int(7));
 /// The share of its force that a motor counts on for stopping at its target. The rest is for gravity and the like.
 pub(crate) const MOTOR_BRAKING: Fx = Fx::from_ratio(6, 10);
-/// Metres a second squared, on top of ten times gravity. A motor with no ceiling would drive a door through a wall, so
+/// Metres a second squared, on top of five times gravity. A motor with no ceiling would drive a door through a wall, so
 /// while its mechanism touches something it gets the force to move its whole island this hard.
-pub(crate) const UNLIMITED_ACCELERATION: Fx = Fx::from_int(100);
+pub(crate) const UNLIMITED_ACCELERATION: Fx = Fx::from_int(50);
 /// A weight this many times what the load calls for has proved too light.
 pub(crate) const STIFFEN_SLACK: Fx = Fx::from_ratio(5, 4);
 /// An iterated mechanism lags, so it corrects errors this many times more slowly, or it would overshoot.
@@ -128,10 +128,15 @@ pub(crate) const FACTOR_BUDGET: (u64, u64) = (400, 40_000);
 pub(crate) const HUB_JOINTS: (u32, u32) = (8, 3);
 /// Sweeps over the layers of an iterated mechanism in each solve.
 pub(crate) const LAYER_SWEEPS: u32 = 2;
+/// Per second: the decay of the turning in a ball joint with limits and no motor, as if its two bodies were otherwise
+/// free, while its mechanism touches something. Without it a fallen ragdoll's head would swing for ever.
+pub(crate) const LIMB_DRAG: i32 = 6;
 /// Metres. A shorter rope has no steady direction, and holds as a ball joint does.
 pub(crate) const SHORTEST_ROPE: Fx = Fx::from_ratio(1, 1000);
 /// Metres, or radians: a motor this near its target has reached it, and lets its island sleep.
 pub(crate) const MOTOR_ARRIVED: Fx = Fx::from_ratio(2, 1000);
+/// Metres, or radians, a second. A weak spring on a heavy body is slow long before it is done.
+pub(crate) const SPRING_SETTLED: Fx = Fx::from_ratio(1, 500);
 
 // Sleep.
 

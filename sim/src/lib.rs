@@ -27,6 +27,7 @@ mod snapshot;
 mod solver;
 mod state;
 mod tagged;
+mod threads;
 mod world;
 
 pub use constants::SIMULATION_VERSION;

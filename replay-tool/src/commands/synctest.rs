@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 use std::path::PathBuf;
 
 use lockjoint_sim::scene::Scene;
-use lockjoint_sim::{Difference, Edit, Snapshot, World};
+use lockjoint_sim::{BodyKind, Difference, Edit, Snapshot, Vec3, World};
 use serde::Serialize;
 use serde_json::json;
 
@@ -77,7 +77,9 @@ struct Test<'a> {
     scene: &'a Scene,
     depth: usize,
     straight: World,
+    /// It re-simulates everything, and `reusing` only what it must.
     rolled: World,
+    reusing: World,
     loaded: World,
     /// Recent states, oldest first: the straight world's, and the rolled world's own saves. With each, the scripts'
     /// edits that led to it: scripts cannot roll back, so they run on the straight world alone, as on a host.
@@ -88,9 +90,23 @@ struct Test<'a> {
 
 impl<'a> Test<'a> {
     fn new(scene: &'a Scene, depth: usize) -> Self {
-        let [straight, rolled, loaded] = [(); 3].map(|()| stage::prepared(scene.world()));
+        let [straight, mut rolled, reusing, loaded] = [(); 4].map(|()| stage::prepared(scene.world()));
+        rolled.set_reuse(false);
         let (history, bytes) = ([(straight.save(), rolled.save(), Vec::new())].into(), straight.save().to_bytes());
-        Self { scene, depth, straight, rolled, loaded, history, bytes }
+        Self { scene, depth, straight, rolled, reusing, loaded, history, bytes }
+    }
+
+    /// Plays the ticks of the history with a push on one awake body, another each time, that never happened.
+    fn mispredict(&mut self) {
+        let awake = self.reusing.objects().filter(|object| object.kind() == BodyKind::Dynamic && !object.is_asleep());
+        let awake: Vec<_> = awake.map(|object| (object.id(), object.mass())).collect();
+        if let Some((id, mass)) = (self.straight.tick() as usize).checked_rem(awake.len()).map(|at| awake[at]) {
+            // It exists, so this cannot be refused.
+            let _ = self.reusing.apply_impulse(id, Vec3::Y * mass);
+        }
+        for (.., scripted) in self.history.iter().skip(1) {
+            stage::advance(self.scene, scripted, &mut self.reusing, |_, _| {});
+        }
     }
 
     fn tick(&mut self, scripted: Vec<Edit>) -> Result<(), Mismatch> {
@@ -105,14 +121,21 @@ impl<'a> Test<'a> {
         if self.history.len() > self.depth + 1 {
             self.history.pop_front();
         }
-        self.rolled.restore(&self.history[0].1);
-        for (wanted, saved, scripted) in self.history.iter_mut().skip(1) {
-            advance(&mut self.rolled, scripted);
-            *saved = self.rolled.save();
-            expect(saved.hash() == wanted.hash(), "a rollback", wanted, saved)?;
+        let start = self.history[0].1.clone();
+        // Some islands then have a wrong prediction to pass over, and the rest a right one to take.
+        self.reusing.restore(&start);
+        self.mispredict();
+        for (world, check) in [(&mut self.rolled, "a rollback"), (&mut self.reusing, "a rollback that reuses islands")]
+        {
+            world.restore(&start);
+            for (wanted, saved, scripted) in self.history.iter_mut().skip(1) {
+                advance(world, scripted);
+                *saved = world.save();
+                expect(saved.hash() == wanted.hash(), check, wanted, saved)?;
+            }
+            let last = world.save();
+            expect(last.to_bytes() == self.bytes, check, &state, &last)?;
         }
-        let rolled = self.rolled.save();
-        expect(rolled.to_bytes() == self.bytes, "a rollback", &state, &rolled)?;
 
         let unreadable =
             |_| Mismatch { tick: state.tick() - 1, check: "reading its own bytes", differences: Vec::new() };

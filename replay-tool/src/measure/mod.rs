@@ -2,7 +2,8 @@
 //! imports nothing from the rest of this crate.
 //!
 //! A frame is what a client does when a late input arrives: restore the state of 7 ticks ago, step and save 8 times,
-//! and hash. It ends one tick further on. In a corrected frame the first of those ticks gains an impulse.
+//! and hash. It ends one tick further on. In a corrected frame the first of those ticks gains an impulse, and
+//! earlier results may be reused. A full frame simulates everything.
 
 mod ours;
 
@@ -30,6 +31,8 @@ pub trait Engine {
     /// An impulse that adds 0.1 m/s upward, if the object exists.
     fn nudge(&mut self, id: u64);
     fn snapshot_bytes(&self) -> usize;
+    /// Whether it may take results from the prediction that a restore abandoned, if it can.
+    fn allow_reuse(&mut self, _allowed: bool) {}
 }
 
 /// Medians, in milliseconds.
@@ -102,7 +105,8 @@ struct Client<E: Engine> {
 }
 
 impl<E: Engine> Client<E> {
-    fn new(engine: E, corrects: bool, frame_every: u64) -> Self {
+    fn new(mut engine: E, corrects: bool, frame_every: u64) -> Self {
+        engine.allow_reuse(corrects);
         let [frames, saves, restores, hashes] = Default::default();
         Self { engine, history: VecDeque::new(), corrects, frame_every, frames, saves, restores, hashes }
     }

@@ -48,6 +48,10 @@ impl Engine for Ours<'_> {
         }
     }
 
+    fn allow_reuse(&mut self, allowed: bool) {
+        self.world.set_reuse(allowed);
+    }
+
     fn snapshot_bytes(&self) -> usize {
         self.world.save().to_bytes().len()
     }

@@ -53,6 +53,8 @@ pub(crate) struct Definition {
     /// The bounding radius.
     pub reach: Fx,
     pub inverse_reach: Fx,
+    /// Of half its thinnest side.
+    pub inverse_thickness: Fx,
     /// How far it may move against a neighbour before their manifold is made again.
     pub recycle_distance: Fx,
     /// How far the surface can move toward a neighbour per radian turned: nothing for a sphere.
@@ -95,6 +97,7 @@ impl Definition {
             inertia: Inertia::new(shape.gyration()),
             reach,
             inverse_reach: reach.recip(),
+            inverse_thickness: shape.half_extents().min_element().recip(),
             recycle_distance: RECYCLE_DISTANCE.min(reach / RECYCLE_DIVISOR),
             sweep: match shape.geometry() {
                 Geometry::Sphere { .. } => Fx::ZERO,

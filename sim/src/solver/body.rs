@@ -13,6 +13,9 @@ use crate::range::{clamp_each, clamp_length};
 use crate::settings::Settings;
 use crate::state::{Load, Mover};
 
+/// A pace that no clock has.
+const REUSED: u8 = u8::MAX;
+
 /// How a tick is divided.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Clock {
@@ -84,7 +87,7 @@ pub(crate) struct Body {
     pub twist: Vec3,
     /// How far the solve moved its centre.
     pub moved: Vec3,
-    /// A motor or a moving partner keeps it from sleeping.
+    /// Something keeps it from sleeping, however slow it is.
     pub driven: bool,
 }
 
@@ -130,6 +133,23 @@ impl Body {
         }
     }
 
+    /// Takes its result from an earlier prediction of this tick, so that the solver passes over it.
+    #[inline]
+    pub fn reuse(&mut self, result: &Mover) {
+        (self.motion, self.calm, self.pace) = (result.motion, result.calm, REUSED);
+    }
+
+    #[inline]
+    pub fn is_reused(&self) -> bool {
+        self.pace == REUSED
+    }
+
+    /// Takes what the solve changed in a copy of it.
+    #[inline]
+    pub(super) fn take_result(&mut self, solved: &Self) {
+        (self.motion, self.spin, self.moved, self.driven) = (solved.motion, solved.spin, solved.moved, solved.driven);
+    }
+
     /// Where it is likely to go in this tick.
     #[inline]
     pub fn travel(&self, clock: &Clock) -> Vec3 {
@@ -158,6 +178,7 @@ impl Body {
         } else if spin != Vec3::ZERO {
             rotation = Rotation::of(rotation).turned(quick::times(spin, clock.tick_seconds)).to_quat();
         }
+        self.driven |= self.push != Vec3::ZERO;
         let position = self.motion.pose.position + moved / clock.rate;
         self.arrive(Pose::new(position, rotation), velocity, (spin != self.spin).then_some(spin));
     }

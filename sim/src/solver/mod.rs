@@ -4,6 +4,7 @@ mod body;
 mod contacts;
 mod fine;
 mod joints;
+mod lots;
 mod pace;
 mod quick;
 mod scaled;
@@ -13,6 +14,7 @@ use self::contacts::{Contacts, Pass};
 pub(crate) use self::contacts::{Coupling, Patch, Place, Side, Simd, renew, would_touch};
 use self::joints::Joints;
 pub(crate) use self::joints::{Partner, Tie};
+pub(crate) use self::lots::Lots;
 use self::pace::Paces;
 use crate::state::Contact;
 
@@ -26,14 +28,14 @@ pub(crate) struct Work<'a> {
 }
 
 #[derive(Clone, Default)]
-pub(crate) struct Solver {
+struct Solver {
     contacts: Contacts,
     joints: Joints,
     paces: Paces,
 }
 
 impl Solver {
-    pub fn solve(&mut self, clock: &Clock, simd: Simd, mut work: Work) {
+    fn solve(&mut self, clock: &Clock, simd: Simd, mut work: Work) {
         let used = self.paces.assign(clock, &mut work);
         // A kinematic body is at pace 0 and has to stay at its start for the islands that it moves.
         for pace in (0..u8::BITS as u8).rev().filter(|pace| used >> pace & 1 == 1) {

@@ -8,7 +8,7 @@
 use alloc::vec::Vec;
 
 use super::{Clock, Work};
-use crate::constants::{FINER_COLUMNS, FINER_MASS_RATIOS};
+use crate::constants::{FINER_COLUMNS, FINER_MASS_RATIOS, SLOP};
 use crate::math::Fx;
 
 #[derive(Clone, Copy, Default)]
@@ -43,7 +43,12 @@ impl Paces {
         self.holds.resize(bodies.len(), Holds::default());
         self.islands.clear();
         self.islands.resize(bodies.len(), Island::default());
-        let touching = couplings.iter().filter(|coupling| contacts[coupling.contact as usize].touching);
+        let touching = couplings.iter().filter(|coupling| {
+            // Among thin plates, even the next but one is near enough to count as touching.
+            let thin = bodies[coupling.a as usize].definition.inverse_thickness;
+            contacts[coupling.contact as usize].touching
+                && (thin * SLOP < Fx::HALF || coupling.stance.gaps[0] * thin < Fx::ONE)
+        });
         for coupling in touching.clone() {
             for body in [coupling.a].into_iter().chain(coupling.b) {
                 self.holds[body as usize].touches += 1;
@@ -73,7 +78,7 @@ impl Paces {
         for (body, _) in bodies.iter().zip(&self.holds).filter(|(_, holds)| (holds.touches, holds.faces) == (2, 2)) {
             let island = &mut self.islands[body.island as usize];
             (island.stacked, island.fineness) =
-                (island.stacked + 1, island.fineness.max(body.definition.shape().half_extents().min_element().recip()));
+                (island.stacked + 1, island.fineness.max(body.definition.inverse_thickness));
         }
         for Island { pace, stacked, fineness } in self.islands.iter_mut().filter(|island| island.stacked > 1) {
             let slenderness = clock.gravity * *fineness * *stacked * *stacked * *stacked;
@@ -82,7 +87,7 @@ impl Paces {
 
         // Kinematic bodies are islands of their own, and whatever their contacts, keep the usual pace.
         let mut used = 0;
-        for body in bodies.iter_mut() {
+        for body in bodies.iter_mut().filter(|body| !body.is_reused()) {
             body.set_pace(if body.definition.is_dynamic() { self.islands[body.island as usize].pace } else { 0 });
             used |= 1 << body.pace;
         }

@@ -27,6 +27,12 @@ impl Scaled {
         Self { nonzero: true, exponent: exponent + 32 - zeros as i32, mantissa: value << zeros >> 32 }
     }
 
+    #[inline]
+    pub fn wide(value: u128, exponent: i32) -> Self {
+        let dropped = 64_u32.saturating_sub(value.leading_zeros());
+        Self::new((value >> dropped) as u64, exponent + dropped as i32)
+    }
+
     /// The size of `value`.
     #[inline]
     pub const fn of(value: Fx) -> Self {

@@ -226,6 +226,12 @@ impl State {
         (self.frame, self.stirred, self.woken) = (frame, Map::Empty, Map::Empty);
     }
 
+    /// Moves on to the next tick, whose movers and carry-over are in `frame`.
+    pub fn finish_tick(&mut self, frame: Arc<Frame>) {
+        self.set_frame(frame);
+        (self.tick, self.loads) = (self.tick.saturating_add(1), Map::Empty);
+    }
+
     /// The same tick, settings and counters, with no objects.
     pub fn emptied(&self) -> Self {
         Self { tick: self.tick, settings: self.settings, counters: self.counters.clone(), ..Self::default() }

@@ -35,6 +35,7 @@ pub(super) struct Slot {
 pub(super) struct Near {
     pub id: ObjectId,
     pub slot: u32,
+    pub dynamic: bool,
     pub patch: Option<u32>,
 }
 
@@ -66,22 +67,6 @@ impl Slot {
     }
 }
 
-impl Patches {
-    /// A patch that no pair has, until [`Self::claim`].
-    #[inline]
-    pub fn spare(&mut self) -> u32 {
-        if self.free.is_empty() {
-            self.free.push(self.all.len() as u32);
-            self.all.push(Patch::default());
-        }
-        self.free[self.free.len() - 1]
-    }
-
-    pub fn claim(&mut self) -> Option<u32> {
-        self.free.pop()
-    }
-}
-
 impl Index {
     pub fn slot_of(&self, id: ObjectId) -> Option<u32> {
         self.by_id.get(&id).copied()
@@ -95,6 +80,18 @@ impl Index {
     /// Calls `found`, in no set order, with at least every resting object whose bounds overlap `bounds`.
     pub fn each_near(&self, bounds: &Aabb, mut found: impl FnMut(&Slot)) {
         self.tree.query(bounds, |slot| found(&self.slots[slot as usize]));
+    }
+
+    /// Stores the patch for a slot's neighbour at this place in its list, and gives its index.
+    pub fn set_patch(&mut self, slot: u32, place: u32, patch: &Patch) -> u32 {
+        let Patches { all, free } = &mut self.patches;
+        let held = &mut self.slots[slot as usize].near[place as usize].patch;
+        let index = *held.get_or_insert_with(|| free.pop().unwrap_or(all.len() as u32));
+        match all.get_mut(index as usize) {
+            Some(old) => old.clone_from(patch),
+            None => all.push(patch.clone()),
+        }
+        index
     }
 
     /// Follows a change to the state's entry for `id`.
@@ -151,7 +148,8 @@ impl Index {
             self.unlink(index);
         }
         let slot = &mut self.slots[index as usize];
-        let (id, keeps_list) = (slot.id, slot.definition.kind != BodyKind::Static);
+        let (id, dynamic, keeps_list) =
+            (slot.id, slot.definition.is_dynamic(), slot.definition.kind != BodyKind::Static);
         let (bounds, ahead) = (slot.place.bounds.grown(BROAD_MARGIN), slot.place.travel * BROAD_LOOKAHEAD_TICKS);
         let loose = Aabb { min: bounds.min + ahead.min(Vec3::ZERO), max: bounds.max + ahead.max(Vec3::ZERO) };
         slot.leaf.inspect(|&(leaf, _)| self.tree.remove(leaf));
@@ -169,7 +167,7 @@ impl Index {
                     let other = &mut self.slots[near.slot as usize];
                     if other.definition.kind != BodyKind::Static {
                         let at = other.near.partition_point(|near| near.id < id);
-                        other.near.insert(at, Near { id, slot: index, patch: None });
+                        other.near.insert(at, Near { id, slot: index, dynamic, patch: None });
                     }
                 }
             }
@@ -188,7 +186,7 @@ impl Index {
         let visited = self.tree.query(bounds, |candidate| {
             let other = &self.slots[candidate as usize];
             if slot.definition.meets(slot.id, &other.definition, other.id) {
-                found.push(Near { id: other.id, slot: candidate, patch: None });
+                found.push(Near { id: other.id, slot: candidate, dynamic: other.definition.is_dynamic(), patch: None });
             }
         });
         self.work += u64::from(visited);

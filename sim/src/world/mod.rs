@@ -4,7 +4,9 @@ mod apply;
 mod index;
 mod joints;
 mod outcome;
+mod pairs;
 mod pool;
+mod reuse;
 mod step;
 mod store;
 mod verbs;
@@ -15,6 +17,7 @@ use alloc::vec::Vec;
 use core::fmt;
 
 use self::pool::Pool;
+use self::reuse::{Prediction, Predictions};
 use self::step::Tick;
 use self::store::Store;
 pub use self::view::{JointReading, ObjectRef};
@@ -25,7 +28,8 @@ use crate::joint::Joint;
 use crate::settings::Settings;
 use crate::snapshot::Snapshot;
 use crate::solver::{Clock, Simd};
-use crate::state::{Map, Touch};
+use crate::state::Touch;
+use crate::threads::Threads;
 
 /// Objects and their joints, stepped in fixed ticks.
 ///
@@ -50,6 +54,8 @@ pub struct World {
     store: Store,
     journal: Option<Vec<Edit>>,
     simd: Simd,
+    threads: Threads,
+    predictions: Predictions,
     tick: Tick,
     pool: Pool,
 }
@@ -61,6 +67,8 @@ impl World {
             store: Store::default(),
             journal: None,
             simd: Simd::best(),
+            threads: Threads::default(),
+            predictions: Predictions::default(),
             tick: Tick::default(),
             pool: Pool::default(),
         }
@@ -78,7 +86,7 @@ impl World {
 
     /// Advances by one tick.
     pub fn step(&mut self) {
-        let Self { store, tick, pool, simd, .. } = self;
+        let Self { store, tick, pool, predictions, simd, threads, .. } = self;
         let settings = store.state.settings;
         let clock = Clock::new(&settings);
         let mut shared = pool.take();
@@ -86,20 +94,24 @@ impl World {
 
         tick.gather_bodies(store, &clock);
         tick.wake_touched(store, &clock);
+        let before = predictions.are_kept().then(|| store.state.clone());
+        let prediction = predictions.of(&store.state).inspect(|prediction| tick.reuse(store, prediction));
+        let (contacts, strains) = prediction.map(Prediction::carry_over).unwrap_or_default();
         let last_contacts = store.state.contacts();
-        tick.find_contacts(&mut store.index, &last_contacts, frame);
+        tick.find_contacts(&mut store.index, [&last_contacts, contacts], *threads, frame);
         tick.find_ties(&store.index, &store.state.strains());
         tick.find_islands();
-        tick.solve(&store.index, &clock, *simd, frame);
+        tick.solve(&store.index, &clock, *simd, *threads, frame);
         outcome::note_touches(&last_contacts, frame);
-        tick.settle_joints(store, frame);
+        tick.settle_joints(store, strains, frame);
         tick.watch_calm(&settings, frame);
         tick.publish(store, frame);
 
         pool.watch(&shared);
-        store.state.set_frame(shared);
-        store.state.loads = Map::Empty;
-        store.state.tick = store.state.tick.saturating_add(1);
+        store.state.finish_tick(shared);
+        if let Some(before) = before {
+            predictions.keep(Prediction { before, after: store.state.clone() });
+        }
     }
 
     /// Makes a change, and gives the ids of the objects that it added, in the order given.
@@ -130,7 +142,11 @@ impl World {
     }
 
     /// Returns to a state, from this world or any other. The cost follows what differs.
+    ///
+    /// Once a world has gone back in time, it remembers as many ticks as it went back. When it steps through one of
+    /// them again, each island that nothing new can reach takes its result from the first time.
     pub fn restore(&mut self, snapshot: &Snapshot) {
+        self.predictions.note_restore(self.tick(), snapshot.tick());
         self.store.restore(&snapshot.0);
     }
 
@@ -204,6 +220,24 @@ impl World {
     /// the same either way.
     pub fn set_simd(&mut self, allowed: bool) {
         self.simd = if allowed { Simd::best() } else { Simd::Scalar };
+    }
+
+    /// Allows steps after a [restore](Self::restore) to reuse earlier results, as they do by default, or makes them
+    /// simulate everything. The bits are the same either way.
+    pub fn set_reuse(&mut self, allowed: bool) {
+        self.predictions.disable(!allowed);
+    }
+
+    /// How many bodies the last step took from an earlier prediction instead of simulating.
+    pub fn reused_bodies(&self) -> usize {
+        self.tick.bodies.iter().filter(|body| body.is_reused()).count()
+    }
+
+    /// Lets steps share their work among the threads of the current `rayon` pool, which by default they do not. The bits
+    /// are the same for any number of threads.
+    #[cfg(feature = "parallel")]
+    pub fn set_parallel(&mut self, allowed: bool) {
+        self.threads.allowed = allowed;
     }
 
     /// The instructions in use, such as `avx2` or `scalar`.

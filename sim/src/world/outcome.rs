@@ -4,7 +4,7 @@ use alloc::collections::BTreeMap;
 use alloc::sync::Arc;
 use alloc::vec::Vec;
 
-use super::step::Tick;
+use super::step::{Cursor, Tick};
 use super::store::Store;
 use crate::constants::SLEEP_SPEED;
 use crate::id::{JointId, ObjectId};
@@ -44,11 +44,15 @@ pub(super) fn note_touches(last: &[Contact], frame: &mut Frame) {
 
 impl Tick {
     /// Stores loads and turn counts, and removes the joints that broke.
-    pub fn settle_joints(&mut self, store: &mut Store, frame: &mut Frame) {
-        for ties in self.ties.chunk_by(|a, b| a.body == b.body) {
-            let (body, first) = (&self.bodies[ties[0].body as usize], frame.strains.len());
-            let mut changed = None;
-            for tie in ties {
+    pub fn settle_joints(&mut self, store: &mut Store, predicted: &[Strain], frame: &mut Frame) {
+        let (mut ties, mut predicted) = (Cursor(&self.ties), Cursor(predicted));
+        for (at, body) in (0..).zip(&self.bodies).filter(|(_, body)| !body.definition.held.is_empty()) {
+            if body.is_reused() {
+                frame.strains.extend(predicted.run(body.id, |strain| strain.object).iter().copied());
+                continue;
+            }
+            let (first, mut changed) = (frame.strains.len(), None);
+            for tie in ties.run(at, |tie| tie.body) {
                 let (link, turns) = (tie.link(&self.bodies), turns(tie, &self.bodies));
                 let bears = |limit: Option<Fx>, load| limit.is_none_or(|limit| no_longer(load, limit));
                 let holds = bears(link.break_force, tie.strain.force) && bears(link.break_torque, tie.strain.torque);
@@ -86,6 +90,10 @@ impl Tick {
             }
         }
         for body in &mut self.bodies {
+            if body.is_reused() {
+                self.restless[body.island as usize] = true;
+                continue;
+            }
             let definition = &body.definition;
             let may_sleep = definition.can_sleep && definition.is_dynamic() && !body.driven;
             let slow =

@@ -3,12 +3,15 @@
 use alloc::vec::Vec;
 
 use super::index::Index;
+use super::pairs::Run;
+use super::reuse::Comparison;
 use super::store::Store;
 use crate::id::ObjectId;
 use crate::math::{Pose, Vec3};
 use crate::sets::Sets;
-use crate::solver::{Body, Clock, Coupling, Partner, Place, Simd, Solver, Tie, Work, renew, would_touch};
-use crate::state::{Contact, Frame, Load, Mover, Strain};
+use crate::solver::{Body, Clock, Coupling, Lots, Partner, Place, Simd, Tie, Work, would_touch};
+use crate::state::{Frame, Load, Mover, Strain};
+use crate::threads::Threads;
 
 /// What a tick works on. Only the buffers, and `known`, last from one tick to the next.
 #[derive(Clone, Default)]
@@ -23,7 +26,9 @@ pub(super) struct Tick {
     pub slots: Vec<(ObjectId, u32)>,
     known: Vec<(ObjectId, u32)>,
     sets: Sets,
-    solver: Solver,
+    pub runs: Vec<Run>,
+    pub comparison: Comparison,
+    solver: Lots,
     reached: Vec<ObjectId>,
 }
 
@@ -39,6 +44,15 @@ impl<'a, T> Cursor<'a, T> {
             self.0 = rest;
         }
         self.0.first().filter(|first| key(first) == wanted)
+    }
+
+    /// All the items with this key.
+    #[inline]
+    pub fn run<K: Ord + Copy>(&mut self, wanted: K, key: impl Fn(&T) -> K) -> &'a [T] {
+        self.seek(wanted, &key);
+        let run;
+        (run, self.0) = self.0.split_at(self.0.iter().take_while(|item| key(item) == wanted).count());
+        run
     }
 }
 
@@ -99,76 +113,36 @@ impl Tick {
         }
     }
 
-    /// Puts this tick's contacts in `frame`, in order.
-    pub fn find_contacts(&mut self, Index { slots, patches, .. }: &mut Index, last: &[Contact], frame: &mut Frame) {
-        let mut last = Cursor(last);
-        self.couplings.clear();
-        for (body, &(id, slot)) in (0..).zip(&self.slots) {
-            if !slots[slot as usize].definition.is_dynamic() {
-                continue;
-            }
-            let mut neighbours = core::mem::take(&mut slots[slot as usize].near);
-            let a = &slots[slot as usize];
-            for near in &mut neighbours {
-                let b = &slots[near.slot as usize];
-                let theirs = near.id < id && b.definition.is_dynamic();
-                if theirs || b.island.is_some() || !a.place.bounds.overlaps(&b.place.bounds) {
-                    continue;
-                }
-                let patch = near.patch.unwrap_or_else(|| patches.spare());
-                let before = last.seek((id, near.id), Contact::pair);
-                let (contact, stance) = renew(a.side(), b.side(), before, &mut patches.all[patch as usize]);
-                if let Some(stance) = stance {
-                    near.patch = near.patch.or_else(|| patches.claim());
-                    self.couplings.push(Coupling {
-                        contact: frame.contacts.len() as u32,
-                        patch,
-                        a: body,
-                        b: b.body,
-                        stance,
-                    });
-                }
-                if contact.is_worth_keeping() {
-                    frame.contacts.push(contact);
-                }
-            }
-            slots[slot as usize].near = neighbours;
+    /// The index of the body with this id. It is quickest if `near` is that of a body made at about the same time.
+    #[inline]
+    pub fn body_of(&self, id: ObjectId, near: u32) -> Option<u32> {
+        let guess = u64::from(near).wrapping_add(id.get()).wrapping_sub(self.slots.get(near as usize)?.0.get()) as u32;
+        if self.slots.get(guess as usize).is_some_and(|found| found.0 == id) {
+            return Some(guess);
         }
+        self.slots.binary_search_by_key(&id, |found| found.0).ok().map(|at| at as u32)
     }
 
-    pub fn find_ties(&mut self, index: &Index, mut last: &[Strain]) {
+    pub fn find_ties(&mut self, index: &Index, last: &[Strain]) {
+        let mut last = Cursor(last);
         self.ties.clear();
-        for (at, body) in self.bodies.iter().enumerate().filter(|(_, body)| !body.definition.held.is_empty()) {
-            last = &last[last.iter().take_while(|strain| strain.object < body.id).count()..];
-            let own = &last[..last.iter().take_while(|strain| strain.object == body.id).count()];
+        for (at, body) in
+            (0..).zip(&self.bodies).filter(|(_, body)| !body.is_reused() && !body.definition.held.is_empty())
+        {
+            let own = last.run(body.id, |strain| strain.object);
             for (place, held) in (0..).zip(&body.definition.held) {
                 let unloaded =
                     Strain { object: body.id, key: held.key, force: Vec3::ZERO, torque: Vec3::ZERO, modes: 0 };
-                self.ties.push(Tie {
-                    body: at as u32,
-                    held: place,
-                    partner: held.link.to.map_or(Partner::Fixed(Pose::IDENTITY), |id| self.partner(index, id, at)),
-
-                    strain: own
-                        .binary_search_by_key(&held.key, |strain| strain.key)
-                        .map_or(unloaded, |found| own[found]),
-                    turns: held.link.turns,
-                    wrapped: None,
-                });
+                let strain =
+                    own.binary_search_by_key(&held.key, |strain| strain.key).map_or(unloaded, |found| own[found]);
+                let partner =
+                    held.link.to.and_then(|id| self.body_of(id, at)).map(Partner::Body).unwrap_or_else(|| {
+                        let slot = held.link.to.and_then(|id| index.slot_of(id));
+                        Partner::Fixed(slot.map_or(Pose::IDENTITY, |slot| index.slots[slot as usize].place.pose))
+                    });
+                self.ties.push(Tie { body: at, held: place, partner, strain, turns: held.link.turns, wrapped: None });
             }
         }
-    }
-
-    fn partner(&self, index: &Index, id: ObjectId, holder: usize) -> Partner {
-        // Jointed objects are usually made together, so their ids are as far apart as their bodies.
-        let guess = (holder as u64).wrapping_add(id.get()).wrapping_sub(self.slots[holder].0.get()) as u32;
-        if self.slots.get(guess as usize).is_some_and(|found| found.0 == id) {
-            return Partner::Body(guess);
-        }
-        let slot = index.slot_of(id).map(|slot| &index.slots[slot as usize]);
-        slot.map_or(Partner::Fixed(Pose::IDENTITY), |slot| {
-            slot.body.map_or(Partner::Fixed(slot.place.pose), Partner::Body)
-        })
     }
 
     /// Groups the dynamic bodies that touch or are jointed.
@@ -187,12 +161,9 @@ impl Tick {
         self.bodies.iter_mut().zip(self.sets.roots()).for_each(|(body, &root)| body.island = root);
     }
 
-    pub fn solve(&mut self, index: &Index, clock: &Clock, simd: Simd, frame: &mut Frame) {
+    pub fn solve(&mut self, index: &Index, clock: &Clock, simd: Simd, threads: Threads, frame: &mut Frame) {
         let Self { bodies, couplings, ties, solver, .. } = self;
-        solver.solve(
-            clock,
-            simd,
-            Work { bodies, contacts: &mut frame.contacts, couplings, patches: &index.patches.all, ties },
-        );
+        let work = Work { bodies, contacts: &mut frame.contacts, couplings, patches: &index.patches.all, ties };
+        solver.solve(clock, simd, threads, work);
     }
 }

@@ -18,6 +18,9 @@ mod machines;
 mod motors;
 mod promises;
 mod range;
+mod reuse;
 mod sleep;
 mod snapshots;
+#[cfg(feature = "parallel")]
+mod threads;
 mod touches;

@@ -2,7 +2,7 @@
 
 use lockjoint_sim::{Edit, Joint, Motor, Property, Settings, Shape, Vec3, World};
 
-use crate::scenes::wheel;
+use crate::scenes::{door, wheel};
 use crate::support::*;
 
 const GROUND: lockjoint_sim::ObjectId = id(3);
@@ -158,4 +158,15 @@ fn each_joint_verb_wakes_both_ends() {
         world.apply(&edit).unwrap();
         assert!(!world.after(1).asleep && !world.body(OTHER).asleep, "{edit:?}");
     }
+}
+
+#[test]
+fn slow_acceleration_is_not_mistaken_for_rest() {
+    let closer = Joint::hinge().motor(Motor::target(n(90)).spring(n(0.1), n(0.5)));
+    near(world([door(0.0, closer).mass(n(200))]).after(7200).joint(), 90, 1, "a heavy door on a weak spring");
+    let stretched = Joint::spring().to_anchor(v(-2, 0, 0));
+    // A quarter of a period of 2π √(1000 / 50) s brings it to its rest length.
+    near(weightless([cube(1).joint(stretched)]).after(424).joint(), 1, 0.02, "a tonne on a default spring");
+    let faint = Settings::default().gravity(v(0, -0.05, 0));
+    near(world_with(faint, [ball(0.5)]).after(600).position.y, -2.5, 0.01, "a fall in faint gravity");
 }

@@ -146,9 +146,16 @@ fn turn_since(reference: &Reference, now: &Reference) -> Vec3 {
     Vec3::from_array([x, y, z].map(|part| Fx::from_bits(i64::from(if w < 0 { -part } else { part }) << 3)))
 }
 
-/// The pair's contact in this tick, given the last tick's. If it has points, `patch` is brought up to date.
+/// The pair's contact in this tick, given the last tick's. If it has points, it comes with its stance, and with whether
+/// its patch had to be built in `fresh` because the `cached` one would not do.
 #[inline]
-pub(crate) fn renew(a: Side, b: Side, last: Option<&Contact>, patch: &mut Patch) -> (Contact, Option<Stance>) {
+pub(crate) fn renew(
+    a: Side,
+    b: Side,
+    last: Option<&Contact>,
+    cached: Option<&Patch>,
+    fresh: &mut Patch,
+) -> (Contact, Option<(Stance, bool)>) {
     let now = relation(a, b);
     let (one, other) = (a.definition, b.definition);
     let kept =
@@ -158,13 +165,15 @@ pub(crate) fn renew(a: Side, b: Side, last: Option<&Contact>, patch: &mut Patch)
                 + quick::mul(quick::spread(turn), one.reach);
             (moved < one.recycle_distance.min(other.recycle_distance)).then_some((last, turn))
         });
-    let (mut contact, turn) = match kept {
+    let (mut contact, turn, cached) = match kept {
         Some((last, _)) if last.count == 0 => return (*last, None),
         Some((last, turn)) => {
-            if patch.reference != last.reference || patch.stamps != Some([one.stamp, other.stamp]) {
-                patch.build(one, other, last.reference, &manifold_at(a, b, &last.reference));
+            let cached =
+                cached.filter(|patch| patch.reference == last.reference && patch.stamps == [one.stamp, other.stamp]);
+            if cached.is_none() {
+                fresh.build(one, other, last.reference, &manifold_at(a, b, &last.reference));
             }
-            (Contact { count: patch.count, ..*last }, turn)
+            (Contact { count: cached.unwrap_or(fresh).count, ..*last }, turn, cached)
         }
         None => {
             let (reference, found) = meeting(a, b, now);
@@ -179,21 +188,21 @@ pub(crate) fn renew(a: Side, b: Side, last: Option<&Contact>, patch: &mut Patch)
                 impulses: Impulses::default(),
             };
             if contact.count > 0 {
-                patch.build(one, other, reference, &found);
-                contact.spots = patch.spots;
+                fresh.build(one, other, reference, &found);
+                contact.spots = fresh.spots;
                 last.inspect(|last| contact.inherit(last));
             }
-            (contact, Vec3::ZERO)
+            (contact, Vec3::ZERO, None)
         }
     };
     if contact.count == 0 {
         return (Contact { touching: false, ..contact }, None);
     }
-    let stance = stance(a, b, patch, quick::sub(now.offset, contact.reference.offset), turn);
+    let stance = stance(a, b, cached.unwrap_or(fresh), quick::sub(now.offset, contact.reference.offset), turn);
     // A touch ends further out than it begins, so that it does not flicker.
     let near = if contact.touching { SLOP * 2 } else { SLOP };
     contact.touching = stance.gaps[..contact.count.into()].iter().any(|&gap| gap <= near);
-    (contact, Some(stance))
+    (contact, Some((stance, cached.is_none())))
 }
 
 /// Each gap is the patch's, plus its row's Jacobian times the small way that A has moved and turned since.

@@ -12,8 +12,8 @@ use crate::state::Reference;
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Patch {
     pub reference: Reference,
-    /// Both definitions' stamps in full, or `None` before the first use.
-    pub stamps: Option<[u64; 2]>,
+    /// Both definitions' stamps in full.
+    pub stamps: [u64; 2],
     pub count: u8,
     pub spots: [[i8; 3]; 4],
     pub gaps: [Fx; 4],
@@ -41,7 +41,7 @@ fn coefficients(v: Vec3) -> [i32; 3] {
 impl Patch {
     pub fn build(&mut self, a: &Definition, b: &Definition, reference: Reference, manifold: &Manifold) {
         let points = manifold.points();
-        (self.reference, self.stamps, self.count) = (reference, Some([a.stamp, b.stamp]), points.len() as u8);
+        (self.reference, self.stamps, self.count) = (reference, [a.stamp, b.stamp], points.len() as u8);
         if points.is_empty() {
             return;
         }

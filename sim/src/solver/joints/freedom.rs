@@ -6,7 +6,7 @@
 use super::block::{Block, IMPULSE_LIMIT};
 use super::part::Part;
 use crate::constants::{
-    JOINT_TOLERANCE, MAX_SPEED, MOTOR_ARRIVED, MOTOR_BRAKING, MOTOR_CRUISE, MOTOR_GIVE_BITS, MOTOR_RATE,
+    JOINT_TOLERANCE, MAX_SPEED, MOTOR_ARRIVED, MOTOR_BRAKING, MOTOR_CRUISE, MOTOR_GIVE_BITS, MOTOR_RATE, SPRING_SETTLED,
 };
 use crate::joint::Spring;
 use crate::math::Fx;
@@ -117,7 +117,11 @@ impl Freedom {
         }
     }
 
-    pub fn has_somewhere_to_go(&self, block: &Block) -> bool {
+    /// A spring may never reach its target, so it counts for as long as it is moving at all.
+    pub fn has_somewhere_to_go(&self, block: &Block, parts: &[Part]) -> bool {
+        if self.rules.spring.is_some() {
+            return block.speed(self.row, parts).abs() > SPRING_SETTLED;
+        }
         matches!(self.rules.goal, Some(Goal::Speed(speed)) if speed != Fx::ZERO)
             || self.way_left(block).is_some_and(|way| way.abs() > MOTOR_ARRIVED)
     }

@@ -12,9 +12,9 @@ use alloc::vec::Vec;
 
 use super::block::{Block, Form};
 use super::freedom::{Freedom, Goal, Mode, Rules, restoring_speed};
-use super::part::Part;
+use super::part::{EXTRA_BITS, Part};
 use super::plan::Grip;
-use crate::constants::{PUSH_OUT_SPEED, SHORTEST_ROPE, UNTWIST_SPEED};
+use crate::constants::{LIMB_DRAG, PUSH_OUT_SPEED, SHORTEST_ROPE, UNTWIST_SPEED};
 use crate::joint::{Aim, JointKind, Link};
 use crate::math::{Fx, Vec3};
 use crate::solver::fine::{Triple, bits, each, high};
@@ -182,6 +182,19 @@ impl Hold {
         (0..block.rows.into()).for_each(|row| block.soften(parts, row, block.positions[row]));
         for row in (1..3).filter(|_| self.spans) {
             (block.active[row], block.give[row]) = (self.overstretched, block.response(row) * 2);
+        }
+    }
+
+    /// Slows the two parts' turning against each other by a tick of [`LIMB_DRAG`].
+    pub fn drag(&self, parts: &mut [Part], two_sided: bool, clock: &Clock) {
+        let [a, b] = [&parts[self.parts[0] as usize], &parts[self.parts[1] as usize]];
+        let turning = quick::sub(a.world_spin(), b.world_spin());
+        let rows = [a.angular_row(turning), if two_sided { b.angular_row(-turning) } else { Vec3::ZERO }];
+        // The impulse along the row that would stop it is u / |G|², and with the row as long as it is, u = |turning|².
+        let square = |v: Vec3| Scaled::wide(v.length_squared_wide(), -64);
+        let share = Scaled::of(clock.tick_seconds * LIMB_DRAG) * square(turning) / (square(rows[0]) + square(rows[1]));
+        for (part, row) in self.parts.into_iter().zip(rows) {
+            parts[part as usize].twist(share.shifted(EXTRA_BITS as i32).times_each(-row));
         }
     }
 

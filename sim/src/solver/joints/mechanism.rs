@@ -6,7 +6,7 @@ use alloc::vec::Vec;
 use super::block::Block;
 use super::factor::Factor;
 use super::freedom::{Freedom, Mode, Units};
-use super::hold::{Hold, across};
+use super::hold::{Hold, across, has_cone};
 use super::layout::Layout;
 use super::part::{Part, Speeds};
 use super::plan::Plan;
@@ -111,6 +111,9 @@ impl Mechanism {
                 &mut self.freedoms,
             );
             hold.measure(|| link, &self.parts, &mut self.blocks);
+            if self.touches && link.kind == JointKind::Ball && has_cone(link) && link.aim.is_none() {
+                hold.drag(&mut self.parts, edge.b.is_some(), clock);
+            }
             self.holds.push(hold);
         }
         self.stiffen(clock);
@@ -129,7 +132,8 @@ impl Mechanism {
             let [velocity, spin] = part.motion();
             body.arrive(part.pose(), velocity, Some(spin));
         }
-        let busy = self.freedoms.iter().any(|freedom| freedom.has_somewhere_to_go(&self.blocks[freedom.block]));
+        let busy =
+            self.freedoms.iter().any(|freedom| freedom.has_somewhere_to_go(&self.blocks[freedom.block], &self.parts));
         bodies[self.parts[0].body as usize].driven |= busy || self.parts[self.dynamic..].iter().any(|part| part.moves);
         let newtons = self.units.heaviest * Scaled::new((clock.rate / clock.substeps) as u64, 0);
         for hold in &self.holds {

@@ -21,7 +21,7 @@ impl Mechanism {
             |part: &Part| (vector(part.position) - origin).length() + bodies[part.body as usize].definition.reach;
         let levers = self.holds.iter().map(|hold| hold.anchors[0].length());
         let size = self.parts[..self.dynamic].iter().map(reach).chain(levers).fold(Fx::ZERO, Fx::max);
-        let force = Scaled::of(mass) * Scaled::of(UNLIMITED_ACCELERATION + clock.gravity * 10);
+        let force = Scaled::of(mass) * Scaled::of(UNLIMITED_ACCELERATION + clock.gravity * 5);
         for freedom in self.freedoms.iter_mut().filter(|freedom| unlimited(freedom)) {
             let turns = self.blocks[freedom.block].form == Form::Angular;
             freedom.rules.force = Some(if turns { force * Scaled::of(size) } else { force });

@@ -126,6 +126,30 @@ impl Part {
         [scale_down(&self.speeds[0], [linear; 3]), scale_down(&self.speeds[1], [x, y, z])]
     }
 
+    #[inline]
+    pub fn world_spin(&self) -> Vec3 {
+        let spin = bits(self.motion()[1]);
+        vector(self.axes.outward(&each!(|axis| spin[axis] << 2)))
+    }
+
+    #[inline]
+    fn inward(&self, v: Vec3) -> Vec3 {
+        vector(self.axes.inward(&each!(|axis| bits(v)[axis] << 2)))
+    }
+
+    /// G for turning about `direction`.
+    #[inline]
+    pub fn angular_row(&self, direction: Vec3) -> Vec3 {
+        let [_, x, y, z] = self.weights;
+        self.inward(direction).scale(Vec3::new(x, y, z))
+    }
+
+    /// Adds to its scaled spin.
+    #[inline]
+    pub fn twist(&mut self, change: Vec3) {
+        add(&mut self.speeds, [[0; 3], bits(change)]);
+    }
+
     pub fn pose(&self) -> Pose {
         Pose::new(vector(self.position), self.rotation.to_quat())
     }
@@ -201,8 +225,8 @@ impl Part {
         let Some([v, w]) = self.seat.is_taken().then(|| contacts.collect(self.seat, &mut self.mark)).flatten() else {
             return false;
         };
-        let spin = bits(quick::outward(&body.axes, quick::scale(w, body.definition.inertia.inverse_gyration)));
-        let added = self.scaled(v, vector(self.axes.inward(&each!(|axis| spin[axis] << 2))));
+        let spin = quick::outward(&body.axes, quick::scale(w, body.definition.inertia.inverse_gyration));
+        let added = self.scaled(v, self.inward(spin));
         add(&mut self.speeds, added);
         true
     }
@@ -210,8 +234,7 @@ impl Part {
     #[inline]
     pub fn deposit(&mut self, body: &Body, contacts: &mut Contacts) {
         if self.seat.is_taken() {
-            let [velocity, spin] = self.motion();
-            let spin = quick::inward(&body.axes, vector(self.axes.outward(&each!(|axis| bits(spin)[axis] << 2))));
+            let (velocity, spin) = (self.motion()[0], quick::inward(&body.axes, self.world_spin()));
             self.mark = contacts.deposit(self.seat, [velocity, quick::scale(spin, body.definition.inertia.gyration)]);
         }
     }

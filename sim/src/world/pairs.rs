@@ -1,0 +1,120 @@
+//! Finds a tick's contacts: each dynamic body against its neighbours in the index.
+
+use alloc::vec::Vec;
+use core::ops::Range;
+
+use super::index::{Index, Slot};
+use super::step::{Cursor, Tick};
+use crate::solver::{Coupling, Patch, renew};
+use crate::state::{Contact, Frame};
+use crate::threads::Threads;
+
+/// Bodies that one thread is worth starting for.
+const LEAST_SHARE: usize = 64;
+
+/// What was found for a run of bodies. Runs only read the index, so they can be searched at the same time.
+#[derive(Clone, Default)]
+pub(super) struct Run {
+    bodies: Range<usize>,
+    contacts: Vec<Contact>,
+    couplings: Vec<Coupling>,
+    /// Patches that were out of date: the coupling, the pair's place among A's neighbours, and the new patch.
+    built: Vec<(u32, u32, Patch)>,
+    scratch: Patch,
+}
+
+/// What every run reads.
+#[derive(Clone, Copy)]
+struct Search<'a> {
+    tick: &'a Tick,
+    index: &'a Index,
+    last: &'a [Contact],
+    /// The contacts that an earlier prediction of this tick ended with.
+    predicted: &'a [Contact],
+}
+
+impl Run {
+    fn search(&mut self, Search { tick, index, last, predicted }: Search) {
+        self.contacts.clear();
+        self.couplings.clear();
+        self.built.clear();
+        let Some(&(first, _)) = tick.slots.get(self.bodies.start) else { return };
+        let [mut last, mut predicted] =
+            [last, predicted].map(|all| Cursor(&all[all.partition_point(|old| old.a < first)..]));
+        for body in self.bodies.clone() {
+            let (id, slot) = tick.slots[body];
+            if tick.bodies[body].is_reused() {
+                self.contacts.extend_from_slice(predicted.run(id, |contact| contact.a));
+            } else if tick.bodies[body].definition.is_dynamic() {
+                self.search_around(body as u32, &index.slots[slot as usize], index, &mut last);
+            }
+        }
+    }
+
+    #[inline]
+    fn search_around(&mut self, body: u32, a: &Slot, index: &Index, last: &mut Cursor<Contact>) {
+        for (place, near) in (0..).zip(&a.near) {
+            if near.id < a.id && near.dynamic {
+                continue;
+            }
+            let b = &index.slots[near.slot as usize];
+            if b.island.is_some() || !a.place.bounds.overlaps(&b.place.bounds) {
+                continue;
+            }
+            let (before, cached) =
+                (last.seek((a.id, b.id), Contact::pair), near.patch.map(|at| &index.patches.all[at as usize]));
+            let (contact, found) = renew(a.side(), b.side(), before, cached, &mut self.scratch);
+            if let Some((stance, rebuilt)) = found {
+                if rebuilt {
+                    self.built.push((self.couplings.len() as u32, place, self.scratch.clone()));
+                }
+                let (contact, patch) = (self.contacts.len() as u32, near.patch.unwrap_or_default());
+                self.couplings.push(Coupling { contact, patch, a: body, b: b.body, stance });
+            }
+            if contact.is_worth_keeping() {
+                self.contacts.push(contact);
+            }
+        }
+    }
+}
+
+impl Tick {
+    /// Puts this tick's contacts in `frame`, in order.
+    pub fn find_contacts(
+        &mut self,
+        index: &mut Index,
+        [last, predicted]: [&[Contact]; 2],
+        threads: Threads,
+        frame: &mut Frame,
+    ) {
+        let (mut runs, bodies) = (core::mem::take(&mut self.runs), self.bodies.len());
+        let count = threads.shares(bodies / LEAST_SHARE);
+        runs.resize_with(runs.len().max(count), Run::default);
+        for (at, run) in runs[..count].iter_mut().enumerate() {
+            run.bodies = bodies * at / count..bodies * (at + 1) / count;
+        }
+        // The first run writes straight into the lists that are wanted.
+        let exchange = |run: &mut Run, tick: &mut Self, frame: &mut Frame| {
+            core::mem::swap(&mut run.contacts, &mut frame.contacts);
+            core::mem::swap(&mut run.couplings, &mut tick.couplings);
+        };
+        exchange(&mut runs[0], self, frame);
+        let search = Search { tick: self, index, last, predicted };
+        threads.each(&mut runs[..count], |run| run.search(search));
+        for (at, run) in runs[..count].iter_mut().enumerate() {
+            for (coupling, place, patch) in &run.built {
+                let coupling = &mut run.couplings[*coupling as usize];
+                coupling.patch = index.set_patch(self.slots[coupling.a as usize].1, *place, patch);
+            }
+            if at == 0 {
+                exchange(run, self, frame);
+            } else {
+                let offset = frame.contacts.len() as u32;
+                self.couplings
+                    .extend(run.couplings.iter().map(|found| Coupling { contact: found.contact + offset, ..*found }));
+                frame.contacts.extend_from_slice(&run.contacts);
+            }
+        }
+        self.runs = runs;
+    }
+}

@@ -1,0 +1,43 @@
+//! The same bits on any number of threads.
+
+use lockjoint_sim::{Edit, World};
+use proptest::prelude::*;
+use rayon::ThreadPoolBuilder;
+
+use crate::random::{Stage, config, play, story};
+use crate::scenes::{heap, ragdoll};
+use crate::support::*;
+
+/// Enough separate work, a short way off, for every phase to be shared out.
+fn crowded(mut world: World) -> World {
+    let dolls = (0..12).flat_map(|at| ragdoll(1000 + 11 * at, v(6 + 2 * at as i32, 0.3, 5)));
+    let heaps = (0..8).flat_map(|at| heap(18).map(move |part| part.clone().at(part.position + v(6 + 4 * at, 0, 0))));
+    let belt = block(40, 0.2, 3).kinematic().at(v(20, 0.1, 0.6)).velocity(v(0, 0, 0.2));
+    world.apply(&Edit::Insert((1000..).map(id).zip(dolls.chain(heaps).chain([belt])).collect())).unwrap();
+    world
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { cases: config().cases / 4, ..config() })]
+
+    #[test]
+    fn any_number_of_threads_gives_the_same_bits(story in story(), threads in 2..9_usize) {
+        let mut alone = crowded(story.world(Stage::default()));
+        let mut shared = alone.clone();
+        shared.set_parallel(true);
+        let script = story.script(Stage::default());
+        ThreadPoolBuilder::new().num_threads(threads).build().unwrap().install(|| {
+            let start = shared.save();
+            // The later rounds reuse some islands and share out the rest.
+            for round in 0..3 {
+                alone.restore(&start);
+                shared.restore(&start);
+                for edits in script.iter().skip(round).take(30) {
+                    assert_eq!(play(&mut alone, edits), play(&mut shared, edits));
+                    assert_eq!(alone.hash(), shared.hash());
+                }
+            }
+        });
+        assert_same(&alone, &shared);
+    }
+}
