@@ -136,7 +136,7 @@ pub(crate) const SHORTEST_ROPE: Fx = Fx::from_ratio(1, 1000);
 /// Metres, or radians: a motor this near its target has reached it, and lets its island sleep.
 pub(crate) const MOTOR_ARRIVED: Fx = Fx::from_ratio(2, 1000);
 /// Metres, or radians, a second. A weak spring on a heavy body is slow long before it is done.
-pub(crate) const SPRING_SETTLED: Fx = Fx::from_ratio(1, 500);
+pub(crate) const SPRING_SETTLED: Fx = Fx::from_ratio(1, 2000);
 
 // Sleep.
 

@@ -20,18 +20,24 @@ pub(crate) fn no_longer(v: Vec3, limit: Fx) -> bool {
 /// `v`, with each component held to ±`limit`.
 #[inline]
 pub(crate) fn clamp_each(v: Vec3, limit: Fx) -> Vec3 {
-    v.map(|c| c.clamp(-limit, limit))
+    let (low, high) = (limit.to_bits().wrapping_neg(), limit.to_bits());
+    let clamp = |part: Fx| Fx::from_bits(part.to_bits().max(low).min(high));
+    Vec3::new(clamp(v.x), clamp(v.y), clamp(v.z))
 }
 
 /// `v`, shortened to `limit` if it is longer.
-#[inline]
+#[inline(always)]
 pub(crate) fn clamp_length(v: Vec3, limit: Fx) -> Vec3 {
     #[cold]
     fn shorten(v: Vec3, limit: Fx) -> Vec3 {
+        if no_longer(v, limit) {
+            return v;
+        }
         // A hair short, so that rounding cannot leave the result outside the limit.
         v.normalize().unwrap_or(Vec3::ZERO) * (limit - Fx::from_bits(limit.to_bits() >> 28))
     }
-    if no_longer(v, limit) { v } else { shorten(v, limit) }
+    let size = v.x.to_bits().unsigned_abs() | v.y.to_bits().unsigned_abs() | v.z.to_bits().unsigned_abs();
+    if size <= limit.to_bits() as u64 / 2 { v } else { shorten(v, limit) }
 }
 
 pub(crate) fn check_position(position: Vec3, property: &'static str) -> Result<(), Error> {

@@ -54,18 +54,22 @@ impl Inertia {
     /// The same for w in any unit. `spin` gives the spin about an axis from w's part along it.
     #[inline(always)]
     pub fn tumble_scaled(&self, w: &mut [i64; 3], seconds: Fx, spin: impl Fn(i64, usize) -> Fx) {
-        let [first, second] = self.trades;
-        // Half, whole, half: the symmetry keeps the angular momentum from drifting.
-        let (trades, count) = match (first.rate == Fx::ZERO, second.rate == Fx::ZERO) {
-            (false, false) => ([(first, 2), (second, 1), (first, 2)], 3),
-            (first_idle, _) => ([(if first_idle { second } else { first }, 1); 3], 1),
-        };
-        for &(Trade { axis, rate }, halvings) in &trades[..count] {
-            let i = usize::from(axis) % 3;
-            let tangent = (rate * seconds * spin(w[i], i)).to_bits().clamp(-1 << 33, 1 << 33) / (1 << halvings);
+        let mut trade = |&Trade { axis, rate }: &Trade, halvings: u32| {
+            let i = usize::from(axis).min(2);
+            let turned = Fx::from_bits((rate.to_bits() * seconds.to_bits()) >> 32).mul_wide(spin(w[i], i));
+            let tangent = (((turned >> (31 + halvings)) as i64).clamp(-1 << 33, 1 << 33) + 1) >> 1;
             if tangent != 0 {
-                turn(w, (i + 1) % 3, (i + 2) % 3, tangent);
+                turn(w, [1, 2, 0][i], [2, 0, 1][i], tangent);
             }
+        };
+        let [first, second] = &self.trades;
+        if first.rate == Fx::ZERO || second.rate == Fx::ZERO {
+            trade(if first.rate == Fx::ZERO { second } else { first }, 1);
+        } else {
+            // Half, whole, half: the symmetry keeps the angular momentum from drifting.
+            trade(first, 2);
+            trade(second, 1);
+            trade(first, 2);
         }
     }
 }

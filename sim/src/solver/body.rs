@@ -2,7 +2,7 @@
 
 use alloc::sync::Arc;
 
-use super::fine::Rotation;
+use super::fine::{Axes, Rotation, bits, each, vector};
 use super::quick;
 use super::scaled::Scaled;
 use crate::constants::{MAX_POSITION, MAX_SPEED, MAX_SPIN, MAX_SPIN_DEGREES};
@@ -109,7 +109,7 @@ impl Body {
             }
             push = clamp_length(push, MAX_SPEED);
         }
-        let spin = quick::inward(&axes, motion.angular_velocity.map(Fx::to_radians));
+        let spin = quick::inward(&axes, quick::radians(motion.angular_velocity));
         Self {
             id,
             definition,
@@ -153,7 +153,13 @@ impl Body {
     /// Where it is likely to go in this tick.
     #[inline]
     pub fn travel(&self, clock: &Clock) -> Vec3 {
-        quick::times(quick::add(self.motion.velocity, self.push * ((clock.substeps + 1) / 2)), clock.tick_seconds)
+        quick::times(
+            quick::add(
+                self.motion.velocity,
+                vector(each!(|axis| bits(self.push)[axis] * i64::from((clock.substeps + 1) / 2))),
+            ),
+            clock.tick_seconds,
+        )
     }
 
     /// Moves it through the tick in I32F32, with no constraint.
@@ -180,26 +186,27 @@ impl Body {
         }
         self.driven |= self.push != Vec3::ZERO;
         let position = self.motion.pose.position + moved / clock.rate;
-        self.arrive(Pose::new(position, rotation), velocity, (spin != self.spin).then_some(spin));
+        let axes = (spin != self.spin).then(|| Rotation::of(rotation).axes());
+        self.arrive(Pose::new(position, rotation), velocity, axes.as_ref().map(|axes| (spin, axes)));
     }
 
-    /// Ends the tick. With no new `spin` the angular velocity keeps its bits.
+    /// Ends the tick. With no new `spin`, which comes with the axes that it is about, the angular velocity keeps its bits.
     #[inline]
-    pub(super) fn arrive(&mut self, pose: Pose, velocity: Vec3, spin: Option<Vec3>) {
+    pub(super) fn arrive(&mut self, pose: Pose, velocity: Vec3, spin: Option<(Vec3, &Axes)>) {
         let position = clamp_each(pose.position, MAX_POSITION);
-        self.moved = position - self.motion.pose.position;
+        self.moved = quick::sub(position, self.motion.pose.position);
         self.motion.pose = Pose::new(position, pose.rotation);
         self.motion.velocity = clamp_length(velocity, MAX_SPEED);
-        if let Some(spin) = spin {
+        if let Some((spin, axes)) = spin {
             self.spin = spin;
-            let degrees = quick::outward(&Mat3::from_quat(pose.rotation), spin).map(Fx::to_degrees);
+            let degrees = quick::degrees(vector(axes.outward(&each!(|axis| bits(spin)[axis] << 2))));
             self.motion.angular_velocity = clamp_length(degrees, MAX_SPIN_DEGREES);
         }
     }
 }
 
 /// Divides by the first three terms of e^(rate · seconds), which never reverses the motion.
-#[inline]
+#[inline(always)]
 fn damped(velocity: Vec3, rate: Fx, clock: &Clock) -> Vec3 {
     if rate == Fx::ZERO {
         return velocity;

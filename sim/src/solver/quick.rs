@@ -109,3 +109,19 @@ pub fn tangents(normal: Vec3) -> [Vec3; 2] {
     let mixed = -mul(xa, n.z);
     [Vec3::new(Fx::ONE - mul(xa, n.x), -n.x, mixed), Vec3::new(mixed, -n.z, Fx::ONE - mul(za, n.z))]
 }
+
+/// `v` times a constant that is given with this many fraction bits.
+#[inline(always)]
+fn times_fine<const BITS: u32>(v: Vec3, factor: i64) -> Vec3 {
+    zip(v, v, |part, _| Fx::from_bits(((part.mul_wide(Fx::from_bits(factor)) + (1 << (BITS - 1))) >> BITS) as i64))
+}
+
+#[inline(always)]
+pub fn radians(degrees: Vec3) -> Vec3 {
+    times_fine::<64>(degrees, 321_956_420_358_983_237)
+}
+
+#[inline(always)]
+pub fn degrees(radians: Vec3) -> Vec3 {
+    times_fine::<56>(radians, 4_128_596_020_240_314_225)
+}

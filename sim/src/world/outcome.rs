@@ -44,6 +44,7 @@ pub(super) fn note_touches(last: &[Contact], frame: &mut Frame) {
 
 impl Tick {
     /// Stores loads and turn counts, and removes the joints that broke.
+    #[inline(never)]
     pub fn settle_joints(&mut self, store: &mut Store, predicted: &[Strain], frame: &mut Frame) {
         let (mut ties, mut predicted) = (Cursor(&self.ties), Cursor(predicted));
         for (at, body) in (0..).zip(&self.bodies).filter(|(_, body)| !body.definition.held.is_empty()) {
@@ -73,6 +74,7 @@ impl Tick {
     }
 
     /// Counts how long each body has been calm, and marks the islands that cannot sleep yet.
+    #[inline(never)]
     pub fn watch_calm(&mut self, settings: &Settings, frame: &Frame) {
         // Pushing out of overlap moves a body and leaves it no speed, so the distance counts too.
         let (enough, near) = (settings.sleep_ticks(), SLEEP_SPEED * 2 / settings.tick_rate as i32);
@@ -108,6 +110,7 @@ impl Tick {
     }
 
     /// Puts the bodies that stay awake in the frame, and moves the rest, with their carry-over, out of it.
+    #[inline(never)]
     pub fn publish(&mut self, store: &mut Store, frame: &mut Frame) {
         let mut asleep: BTreeMap<ObjectId, Dormant> = BTreeMap::new();
         let mut island_of: Vec<(ObjectId, ObjectId)> = Vec::new();

@@ -80,6 +80,7 @@ impl Run {
 
 impl Tick {
     /// Puts this tick's contacts in `frame`, in order.
+    #[inline(never)]
     pub fn find_contacts(
         &mut self,
         index: &mut Index,

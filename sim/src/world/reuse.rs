@@ -105,6 +105,7 @@ fn each_difference<T: PartialEq, K: Ord>(mut a: &[T], mut b: &[T], key: impl Fn(
 
 impl Tick {
     /// Gives the bodies of each island that repeats the prediction their results from it.
+    #[inline(never)]
     pub fn reuse(&mut self, store: &Store, Prediction { before, after }: &Prediction) {
         let mut comparison = core::mem::take(&mut self.comparison);
         comparison.compare_objects(self, &store.state, before, after);

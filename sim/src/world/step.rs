@@ -1,4 +1,5 @@
 //! The phases of a tick, up to the solve. [`World::step`](super::World::step) calls them in order.
+//! None is inlined, so that each shows in a profile.
 
 use alloc::vec::Vec;
 
@@ -57,6 +58,7 @@ impl<'a, T> Cursor<'a, T> {
 }
 
 impl Tick {
+    #[inline(never)]
     pub fn gather_bodies(&mut self, Store { state, index }: &mut Store, clock: &Clock) {
         let known = core::mem::replace(&mut self.slots, core::mem::take(&mut self.known));
         let mut cursor = Cursor(&known);
@@ -84,6 +86,7 @@ impl Tick {
     }
 
     /// Wakes every island that a moving body is about to touch, and every one that those touch in turn.
+    #[inline(never)]
     pub fn wake_touched(&mut self, store: &mut Store, clock: &Clock) {
         let (gathered, mut next) = (self.bodies.len(), 0);
         while next < self.bodies.len() && !store.state.dormant().is_empty() {
@@ -123,6 +126,7 @@ impl Tick {
         self.slots.binary_search_by_key(&id, |found| found.0).ok().map(|at| at as u32)
     }
 
+    #[inline(never)]
     pub fn find_ties(&mut self, index: &Index, last: &[Strain]) {
         let mut last = Cursor(last);
         self.ties.clear();
@@ -146,6 +150,7 @@ impl Tick {
     }
 
     /// Groups the dynamic bodies that touch or are jointed.
+    #[inline(never)]
     pub fn find_islands(&mut self) {
         self.sets.reset(self.bodies.len());
         for coupling in &self.couplings {
@@ -161,6 +166,7 @@ impl Tick {
         self.bodies.iter_mut().zip(self.sets.roots()).for_each(|(body, &root)| body.island = root);
     }
 
+    #[inline(never)]
     pub fn solve(&mut self, index: &Index, clock: &Clock, simd: Simd, threads: Threads, frame: &mut Frame) {
         let Self { bodies, couplings, ties, solver, .. } = self;
         let work = Work { bodies, contacts: &mut frame.contacts, couplings, patches: &index.patches.all, ties };

@@ -199,8 +199,9 @@ impl Contacts {
         let [moved, turned] =
             seat.widen(&self.narrowed.travel[seat.index as usize]).map(|sum| quick::times(sum, clock.substep_seconds));
         let Pose { position, rotation } = body.motion.pose;
-        let rotation = Rotation::of(rotation).turned(quick::scale(turned, per_gyration)).to_quat();
-        body.arrive(Pose::new(position + moved, rotation), velocity, Some(quick::scale(w, per_gyration)));
+        let rotation = Rotation::of(rotation).turned(quick::scale(turned, per_gyration));
+        let spin = (quick::scale(w, per_gyration), &rotation.axes());
+        body.arrive(Pose::new(quick::add(position, moved), rotation.to_quat()), velocity, Some(spin));
     }
 
     /// Stores the impulses for the next tick to start from.

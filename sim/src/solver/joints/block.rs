@@ -62,6 +62,8 @@ pub struct Block {
     pub form: Form,
     /// Whether B is dynamic.
     pub two_sided: bool,
+    /// Whether it closes no loop and has no kinematic B.
+    plain: bool,
     /// The rows that can ever be active come first.
     pub rows: u8,
     pub active: [bool; 3],
@@ -145,7 +147,9 @@ impl Block {
             }
         });
         (self.impulses, self.give, self.shifts, self.carried) = ([0; 3], [0; 3], [self.shift; 3], [Fx::ZERO; 3]);
+        self.plain = true;
         if !self.two_sided && parts[self.parts[1] as usize].moves {
+            self.plain = false;
             self.follow(&parts[self.parts[1] as usize], lever_b);
         }
     }
@@ -192,7 +196,7 @@ impl Block {
         let strain = forced.abs().min(LOOP_YIELD * 48) * const { Fx::from_ratio(1 << 32, LOOP_YIELD.to_bits()) };
         let bits = 2 * (self.shifts[row] as i32 - EXTRA_BITS as i32) + LOOP_GIVE_BITS as i32;
         let give = (response * Scaled::of(Fx::ONE + strain * strain)).shifted(-bits).times_bits(1 << 60);
-        self.give[row] = give.max(self.response(row) >> 24).min(1 << 58);
+        (self.give[row], self.plain) = (give.max(self.response(row) >> 24).min(1 << 58), false);
     }
 
     /// Scales a row down by more bits, to make room for a give that is larger than its response. Not for a point.
@@ -204,40 +208,37 @@ impl Block {
         self.shifts[row] += bits;
     }
 
-    /// G Gᵀ below its diagonal: (1, 0), (2, 0), (2, 1).
+    /// The product of two of its rows, which differ.
     #[inline(always)]
-    pub fn own_coupling(&self) -> Triple {
-        let mut sum = [0_i64; 3];
+    pub fn own_coupling(&self, i: usize, j: usize) -> i64 {
+        let mut sum = 0_i64;
         for_sides!(self, |index| {
             let Side { linear, angular, .. } = &self.sides[index];
-            let pairs = |g: &[Triple; 3]| [dot(&g[1], &g[0]), dot(&g[2], &g[0]), dot(&g[2], &g[1])];
-            let (turning, moving) = (pairs(angular), if self.form == Form::Linear { pairs(linear) } else { [0; 3] });
-            sum = each!(|at| sum[at].wrapping_add(turning[at]).wrapping_add(moving[at]));
+            sum +=
+                dot(&angular[i], &angular[j]) + if self.form == Form::Linear { dot(&linear[i], &linear[j]) } else { 0 };
         });
         sum
     }
 
-    /// Adds this block's G times the other's Gᵀ, over the bodies that they share.
+    /// Adds one of its rows times each of the other block's, over the bodies that they share.
     #[inline(always)]
-    pub fn couple(&self, other: &Self, mut shared: u8, sum: &mut [Triple; 3]) {
+    pub fn couple(&self, i: usize, other: &Self, mut shared: u8, sum: &mut Triple) {
         while shared != 0 {
             let sides = shared.trailing_zeros() as usize;
             shared &= shared - 1;
             let (mine, theirs) = (&self.sides[sides / 2 % 2], &other.sides[sides % 2]);
             macro_rules! add {
-                (|$i:ident, $j:ident| $value:expr) => {
-                    *sum = each!(|$i| each!(|$j| sum[$i][$j].wrapping_add($value)))
+                (|$j:ident| $value:expr) => {
+                    *sum = each!(|$j| sum[$j].wrapping_add($value))
                 };
             }
-            add!(|i, j| dot(&mine.angular[i], &theirs.angular[j]));
+            add!(|j| dot(&mine.angular[i], &theirs.angular[j]));
             match (self.form, other.form) {
+                (Form::Point, Form::Point) => sum[i] = sum[i].wrapping_add(high(mine.diagonal(), theirs.diagonal())),
                 (Form::Angular, _) | (_, Form::Angular) => {}
-                (Form::Point, Form::Point) => {
-                    add!(|i, j| if i == j { high(mine.diagonal(), theirs.diagonal()) } else { 0 })
-                }
-                (Form::Point, Form::Linear) => add!(|i, j| high(mine.diagonal(), theirs.linear[j][i])),
-                (Form::Linear, Form::Point) => add!(|i, j| high(mine.linear[i][j], theirs.diagonal())),
-                (Form::Linear, Form::Linear) => add!(|i, j| dot(&mine.linear[i], &theirs.linear[j])),
+                (Form::Point, Form::Linear) => add!(|j| high(mine.diagonal(), theirs.linear[j][i])),
+                (Form::Linear, Form::Point) => add!(|j| high(mine.linear[i][j], theirs.diagonal())),
+                (Form::Linear, Form::Linear) => add!(|j| dot(&mine.linear[i], &theirs.linear[j])),
             }
         }
     }
@@ -265,20 +266,26 @@ impl Block {
             + self.carried[row]
     }
 
-    /// A speed in the units of the row's right-hand side.
+    /// A speed, of less than 2^23, in the units of the row's right-hand side.
     #[inline(always)]
     pub fn scaled_speed(&self, row: usize, speed: Fx) -> i64 {
-        (speed.to_bits().clamp(-1 << 50, 1 << 50) << (2 * EXTRA_BITS)) >> self.shifts[row]
+        (speed.to_bits() << (2 * EXTRA_BITS)) >> self.shifts[row]
     }
 
     /// How far each row is from its target: the right-hand side.
     #[inline(always)]
     pub fn shortfall(&self, parts: &[Part]) -> Triple {
-        each!(|row| {
+        if self.plain && self.form == Form::Point {
+            return each!(|row| self.scaled_speed(row, self.targets[row]).wrapping_sub(self.product(row, parts)));
+        }
+        let mut shortfall = [0; 3];
+        for row in (0..3).filter(|&row| self.active[row]) {
             let target = Fx::from_bits(self.targets[row].to_bits().wrapping_sub(self.carried[row].to_bits()));
-            let yielded = if self.give[row] == 0 { 0 } else { high(self.give[row] << 2, self.impulses[row]) << 2 };
-            self.scaled_speed(row, target).wrapping_sub(self.product(row, parts)).wrapping_sub(yielded)
-        })
+            let yielded = high(self.give[row] << 2, self.impulses[row]) << 2;
+            shortfall[row] =
+                self.scaled_speed(row, target).wrapping_sub(self.product(row, parts)).wrapping_sub(yielded);
+        }
+        shortfall
     }
 
     /// Adds impulses. A light body between two large ones may wrap, and is right again once both are applied.

@@ -61,27 +61,61 @@ fn inverse_root(pivot: i64) -> i64 {
     (rsqrt_mantissa((pivot as u64) << (2 * half_shift)) >> (32 - half_shift)) as i64
 }
 
+/// Takes `lower` times `upper`ᵀ from the active rows of `target`.
+#[inline(never)]
+fn subtract(target: &mut Square, active: [bool; 3], lower: &Square, upper: &Square) {
+    for i in (0..3).filter(|&i| active[i]) {
+        target[i] = each!(|j| target[i][j].wrapping_sub(dot(&lower[i], &upper[j])));
+    }
+}
+
 impl Diagonal {
-    #[inline(always)]
+    #[inline(never)]
     fn factor(&mut self, block: &Block) {
-        let coupling = block.own_coupling();
-        let [b, d, e] = each!(|at| coupling[at].wrapping_sub(self.off[at]));
+        let (taken, taken_off) = (core::mem::take(&mut self.on), core::mem::take(&mut self.off));
         macro_rules! root {
-            ($row:literal, $taken:expr) => {
-                if block.active[$row] {
-                    let response = block.response($row);
-                    let pivot = (response + block.give[$row]).wrapping_sub(self.on[$row]).wrapping_sub($taken);
-                    inverse_root(pivot.max(response >> PIVOT_FLOOR_BITS | 16))
-                } else {
-                    0
+            ($row:literal, $taken:expr) => {{
+                let response = block.response($row);
+                let pivot = (response + block.give[$row]).wrapping_sub(taken[$row]).wrapping_sub($taken);
+                self.on[$row] = inverse_root(pivot.max(response >> PIVOT_FLOOR_BITS | 16));
+            }};
+        }
+        if block.active[0] {
+            root!(0, 0);
+        }
+        if block.active[1] {
+            self.off[0] = entry(block.own_coupling(1, 0).wrapping_sub(taken_off[0]), self.on[0]);
+            root!(1, high(self.off[0], self.off[0]));
+        }
+        if block.active[2] {
+            let d = entry(block.own_coupling(2, 0).wrapping_sub(taken_off[1]), self.on[0]);
+            let e = entry(
+                block.own_coupling(2, 1).wrapping_sub(taken_off[2]).wrapping_sub(high(d, self.off[0])),
+                self.on[1],
+            );
+            (self.off[1], self.off[2]) = (d, e);
+            root!(2, high(d, d).wrapping_add(high(e, e)));
+        }
+    }
+
+    /// Turns the block of A where `rows` meets this `column` into L's, and takes its square from their `diagonal`.
+    #[inline(never)]
+    fn eliminate(&self, column: &Block, rows: &Block, shared: u8, lower: &mut Square, diagonal: &mut Self) {
+        macro_rules! row {
+            ($i:literal, $($earlier:literal => $pair:literal),*) => {
+                if rows.active[$i] {
+                    let mut sum = lower[$i];
+                    rows.couple($i, column, shared, &mut sum);
+                    let row = self.reduce(&sum);
+                    lower[$i] = row;
+                    diagonal.on[$i] = diagonal.on[$i].wrapping_add(dot(&row, &row));
+                    $(diagonal.off[$pair] = diagonal.off[$pair].wrapping_add(dot(&row, &lower[$earlier]));)*
                 }
             };
         }
-        let first = root!(0, 0);
-        let (b, d) = (entry(b, first), entry(d, first));
-        let second = root!(1, high(b, b));
-        let e = entry(e.wrapping_sub(high(d, b)), second);
-        (self.on, self.off) = ([first, second, root!(2, high(d, d).wrapping_add(high(e, e)))], [b, d, e]);
+        row!(0,);
+        row!(1, 0 => 0);
+        row!(2, 0 => 1, 1 => 2);
     }
 
     /// Turns a row of A below this block into a row of L.
@@ -108,7 +142,7 @@ impl Diagonal {
 }
 
 impl Factor {
-    /// Each column of A is formed as it is reached, which gives the CPU work to do while it waits for the roots.
+    /// Each column of A is formed as it is reached.
     pub fn compute(&mut self, plan: &Plan, blocks: &[Block]) {
         self.diagonal.clear();
         self.diagonal.extend(blocks.iter().map(|block| Diagonal { live: block.is_live(), ..Diagonal::default() }));
@@ -120,26 +154,24 @@ impl Factor {
                 updates = &updates[column.len() * column.len().saturating_sub(1) / 2..];
                 continue;
             }
-            self.diagonal[index].factor(block);
-            let pivot = self.diagonal[index];
+            let (done, later) = self.diagonal.split_at_mut(index + 1);
+            let pivot = &mut done[index];
+            pivot.factor(block);
             for at in column.clone() {
                 let (below, targets) = (plan.below[at], updates.split_off(..at - column.start).unwrap_or_default());
-                let diagonal = &mut self.diagonal[below.row as usize];
-                if !diagonal.live {
-                    continue;
-                }
-                let mut lower = self.below[at];
-                blocks[below.row as usize].couple(block, below.shared, &mut lower);
-                lower = each!(|row| pivot.reduce(&lower[row]));
-                self.below[at] = lower;
-                diagonal.on = each!(|row| diagonal.on[row].wrapping_add(dot(&lower[row], &lower[row])));
-                diagonal.off = each!(
-                    |pair| diagonal.off[pair].wrapping_add(dot(&lower[[1, 2, 2][pair]], &lower[[0, 0, 1][pair]]))
-                );
-                for (upper, &target) in (column.start..at).zip(targets) {
-                    if self.diagonal[plan.below[upper].row as usize].live {
-                        let (upper, target) = (self.below[upper], &mut self.below[target as usize]);
-                        *target = each!(|i| each!(|j| target[i][j].wrapping_sub(dot(&lower[i], &upper[j]))));
+                let (rows, diagonal) = (&blocks[below.row as usize], &mut later[below.row as usize - index - 1]);
+                if diagonal.live {
+                    pivot.eliminate(block, rows, below.shared, &mut self.below[at], diagonal);
+                    for (upper, &target) in (column.start..at).zip(targets) {
+                        if later[plan.below[upper].row as usize - index - 1].live {
+                            let (sources, rest) = self.below.split_at_mut(column.end);
+                            subtract(
+                                &mut rest[target as usize - column.end],
+                                rows.active,
+                                &sources[at],
+                                &sources[upper],
+                            );
+                        }
                     }
                 }
             }

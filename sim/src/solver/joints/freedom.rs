@@ -15,6 +15,8 @@ use crate::solver::scaled::Scaled;
 
 /// A spring whose own response is below 2^-10 of a rigid row's is applied as a plain force.
 const EXPLICIT_BITS: i32 = 10;
+/// Far beyond any body's speed, and within what a row can hold.
+const FASTEST: Fx = Fx::from_int(1 << 18);
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Mode {
@@ -212,7 +214,7 @@ impl Freedom {
             block.shrink(row, bits as u32);
             self.give = give.shifted(-2 * bits).times_bits(1 << 60).max(block.response(row) >> MOTOR_GIVE_BITS);
             self.limit_give >>= 2 * bits;
-            self.speed = Some(-(stiffness / drag).times(extension));
+            self.speed = Some(-(stiffness / drag).times(extension).clamp(-FASTEST, FASTEST));
         }
     }
 
@@ -252,7 +254,7 @@ impl Freedom {
     /// The impulse that the motor would give at this speed.
     fn effort(&self, block: &Block, speed: Fx) -> i64 {
         let Some(wanted) = self.speed else { return self.constant };
-        let lacking = i128::from(block.scaled_speed(self.row, wanted - speed)) << 60;
+        let lacking = i128::from(block.scaled_speed(self.row, (wanted - speed).clamp(-FASTEST, FASTEST))) << 60;
         let effort = lacking.checked_div(self.give.into()).unwrap_or(lacking);
         effort.clamp((-self.ceiling).into(), self.ceiling.into()) as i64
     }

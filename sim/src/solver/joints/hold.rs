@@ -146,20 +146,26 @@ impl Hold {
     pub fn stiffen(&self, parts: &mut [Part], all: &[Block]) {
         let (pull, wrench) =
             (rough_length(self.last[0]), if self.block_count > 1 { rough_length(self.last[1]) } else { 0 });
-        for side in 0..2 {
+        let mut add = |side: usize| {
             let stiffness = &mut parts[self.parts[side] as usize].stiffness;
-            let mut across = each!(|axis| high(self.across[side][axis], pull << 16) << 2);
+            let mut across = each!(|axis| high(self.across[side][axis], pull << 18));
             if self.spans {
-                let per_length =
-                    quick::inverse(all[self.first_block].positions[0].max(const { Fx::from_ratio(1, 100) }));
-                let gain = Fx::ONE + quick::spread(self.levers[side]) * per_length;
-                stiffness[0] = stiffness[0].saturating_add((Fx::from_bits(pull) * per_length).to_bits());
-                across = across.map(|part| (Fx::from_bits(part) * gain).to_bits().min(1 << 62));
+                across = self.stiffen_sideways(side, &all[self.first_block], pull, across, &mut stiffness[0]);
             }
-            for axis in 0..3 {
-                stiffness[axis + 1] = stiffness[axis + 1].saturating_add(across[axis] + wrench);
-            }
+            (0..3).for_each(|axis| stiffness[axis + 1] += across[axis] + wrench);
+        };
+        add(0);
+        if all[self.first_block].two_sided {
+            add(1);
         }
+    }
+
+    #[inline(never)]
+    fn stiffen_sideways(&self, side: usize, block: &Block, pull: i64, across: Triple, linear: &mut i64) -> Triple {
+        let per_length = quick::inverse(block.positions[0].max(const { Fx::from_ratio(1, 100) }));
+        let gain = Fx::ONE + quick::spread(self.levers[side]) * per_length;
+        *linear += (Fx::from_bits(pull) * per_length).to_bits();
+        across.map(|part| (Fx::from_bits(part) * gain).to_bits().min(1 << 59))
     }
 
     /// Builds its rows as if all were locked.
@@ -215,9 +221,9 @@ pub fn across(lever: Vec3) -> Triple {
     [y + z, z + x, x + y]
 }
 
-/// Within 15% of the length, with no root to take, and below 2^15.
+/// Within 15% of the length, with no root to take, and at most 2^12, so that the stiffness of a part's few joints can be added up.
 #[inline(always)]
 fn rough_length(v: Vec3) -> i64 {
-    let [x, y, z] = each!(|axis| bits(v)[axis].unsigned_abs().min(1 << 46) as i64);
-    (5 * x.max(y).max(z) + 3 * (x + y + z)) >> 3
+    let [x, y, z] = each!(|axis| bits(v)[axis].unsigned_abs() >> 5);
+    ((5 * x.max(y).max(z) + 3 * (x + y + z)) * 4).min(1 << 44) as i64
 }

@@ -64,10 +64,11 @@ impl Mechanism {
         let substep = Scaled::ONE / Scaled::new(clock.rate as u64, 0);
         self.units = Units { heaviest: Scaled::of(heaviest), substep, newton: substep / Scaled::of(heaviest) };
         self.plan.clone_from(plan);
-        let part =
-            |(body, slices): (u32, u32)| Part::moving(body, &bodies[body as usize], slices, heaviest, contacts, clock);
-        self.parts.clear();
-        self.parts.extend(layout.parts.iter().copied().map(part));
+        let load = |part: &mut Part, (body, slices): (u32, u32)| {
+            part.load(body, &bodies[body as usize], slices, heaviest, contacts, clock)
+        };
+        self.parts.resize_with(layout.parts.len(), Part::default);
+        self.parts.iter_mut().zip(&layout.parts).for_each(|(part, &source)| load(part, source));
         (self.bodies, self.dynamic) = (layout.bodies, layout.parts.len());
         self.touches = layout.parts.iter().any(|part| contacts.seat(part.0).is_taken());
         self.blocks.resize(plan.columns.len(), Block::default());
@@ -78,7 +79,11 @@ impl Mechanism {
             let (link, tie) = (scene.link(joint), joint.map(|joint| &ties[joint]));
             let mut anchors = [link.frame_a.position, link.frame_b.position];
             let b = match (edge.b, tie.map(|tie| &tie.partner)) {
-                (None, Some(&Partner::Body(body))) => self.add_part(part((body, 1))),
+                (None, Some(&Partner::Body(body))) => {
+                    let mut part = Part::default();
+                    load(&mut part, (body, 1));
+                    self.add_part(part)
+                }
                 (None, Some(Partner::Fixed(pose))) => {
                     // Held to one fixed axis, or to none, a body feels no gyroscopic torque.
                     self.parts[edge.a as usize].tumbles &= link.kind == JointKind::Ball || link.kind.spans();
@@ -89,8 +94,8 @@ impl Mechanism {
                 }
                 (b, _) => b.unwrap_or(edge.a),
             };
-            let load = |load: Vec3| if load == Vec3::ZERO { load } else { self.units.newton.times_each(load) };
-            let mut hold = Hold {
+            let impulse = |load: Vec3| if load == Vec3::ZERO { load } else { self.units.newton.times_each(load) };
+            let hold = self.holds.push_mut(Hold {
                 tie: joint,
                 parts: [edge.a, b],
                 first_block: first_block as usize,
@@ -100,9 +105,9 @@ impl Mechanism {
                 levers: anchors,
                 across: [across(anchors[0]), across(anchors[1])],
                 turns: link.turns,
-                last: tie.map(|tie| [load(tie.strain.force), load(tie.strain.torque)]).unwrap_or_default(),
+                last: tie.map(|tie| [impulse(tie.strain.force), impulse(tie.strain.torque)]).unwrap_or_default(),
                 ..Hold::default()
-            };
+            });
             hold.lay_out(
                 link,
                 tie.map_or(0, |tie| tie.strain.modes),
@@ -114,7 +119,6 @@ impl Mechanism {
             if self.touches && link.kind == JointKind::Ball && has_cone(link) && link.aim.is_none() {
                 hold.drag(&mut self.parts, edge.b.is_some(), clock);
             }
-            self.holds.push(hold);
         }
         self.stiffen(clock);
     }
@@ -128,9 +132,11 @@ impl Mechanism {
     pub fn unload(&mut self, clock: &Clock, bodies: &mut [Body], ties: &mut [Tie], contacts: &Contacts) {
         for part in &mut self.parts[..self.bodies] {
             let body = &mut bodies[part.body as usize];
-            part.collect(body, contacts);
+            if self.touches {
+                part.collect(body, contacts);
+            }
             let [velocity, spin] = part.motion();
-            body.arrive(part.pose(), velocity, Some(spin));
+            body.arrive(part.pose(), velocity, Some((spin, &part.axes)));
         }
         let busy =
             self.freedoms.iter().any(|freedom| freedom.has_somewhere_to_go(&self.blocks[freedom.block], &self.parts));

@@ -84,6 +84,7 @@ pub(super) struct Joints {
 }
 
 impl Joints {
+    #[inline(never)]
     pub fn group(&mut self, clock: &Clock, bodies: &[Body], ties: &[Tie]) {
         self.sets.reset(bodies.len());
         self.jointed.clear();
@@ -111,6 +112,7 @@ impl Joints {
     }
 
     /// Sets every mechanism up. One that touches nothing is taken through the whole tick at once.
+    #[inline(never)]
     pub fn begin(&mut self, clock: &Clock, bodies: &mut [Body], ties: &mut [Tie], contacts: &mut Contacts) {
         self.touching = 0;
         for (root, members) in self.members.iter() {
@@ -142,18 +144,21 @@ impl Joints {
         }
     }
 
+    #[inline(never)]
     pub fn pull(&mut self, clock: &Clock, bodies: &[Body], ties: &[Tie], contacts: &mut Contacts, first_substep: bool) {
         for mechanism in &mut self.mechanisms[..self.touching] {
             mechanism.pull(Scene { clock, bodies, ties }, contacts, first_substep);
         }
     }
 
+    #[inline(never)]
     pub fn advance(&mut self, clock: &Clock, bodies: &[Body], ties: &[Tie], contacts: &mut Contacts) {
         for mechanism in &mut self.mechanisms[..self.touching] {
             mechanism.advance(Scene { clock, bodies, ties }, contacts);
         }
     }
 
+    #[inline(never)]
     pub fn finish(&mut self, clock: &Clock, bodies: &mut [Body], ties: &mut [Tie], contacts: &Contacts) {
         for mechanism in &mut self.mechanisms[..self.touching] {
             mechanism.unload(clock, bodies, ties, contacts);

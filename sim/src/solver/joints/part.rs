@@ -38,6 +38,8 @@ pub struct Part {
     bearable: [i64; 4],
     /// The roots that the latest load calls for, unless they are the present ones.
     wanted: Option<ByMotion>,
+    /// Whether `roots` may be other than its own.
+    loaded: bool,
     /// What forces add to `speeds` in a substep.
     push: Speeds,
     pub body: u32,
@@ -74,7 +76,7 @@ impl Part {
 
     /// A kinematic body's roots are 1, and only serve to hold its speeds.
     #[inline]
-    pub fn moving(index: u32, body: &Body, slices: u32, heaviest: Fx, contacts: &Contacts, clock: &Clock) -> Self {
+    pub fn load(&mut self, index: u32, body: &Body, slices: u32, heaviest: Fx, contacts: &Contacts, clock: &Clock) {
         let (definition, seat, rotation) =
             (&body.definition, contacts.seat(index), Rotation::of(body.motion.pose.rotation));
         let (mut roots, mut weights) = ([Fx::ONE; 4], [Fx::ONE; 4]);
@@ -89,28 +91,21 @@ impl Part {
                 weights = [inverse(linear), inverse(x), inverse(y), inverse(z)];
             }
         }
-        let bearable = |motion: usize| quick::mul(roots[motion] * clock.rate, roots[motion]).to_bits();
-        let mut part = Self {
-            speeds: Speeds::default(),
-            axes: rotation.axes(),
-            position: bits(body.motion.pose.position),
-            rotation,
-            start: Default::default(),
-            roots,
-            weights,
-            own_roots: roots,
-            stiffness: [0; 4],
-            bearable: [bearable(0), bearable(1), bearable(2), bearable(3)],
-            wanted: None,
-            push: Speeds::default(),
-            body: index,
-            moves: true,
-            tumbles: definition.is_dynamic() && definition.inertia.is_uneven(),
-            seat,
-            mark: if seat.is_taken() { contacts.speeds(seat) } else { Row::default() },
+        let bearable = |motion: usize| {
+            quick::mul(Fx::from_bits(roots[motion].to_bits() * i64::from(clock.rate)), roots[motion]).to_bits()
         };
-        (part.speeds, part.push) = (part.scaled(body.motion.velocity, body.spin), part.scaled(body.push, body.twist));
-        part
+        (self.bearable, self.stiffness) = ([bearable(0), bearable(1), bearable(2), bearable(3)], [0; 4]);
+        (self.roots, self.weights, self.own_roots, self.wanted, self.loaded) = (roots, weights, roots, None, false);
+        (self.position, self.rotation, self.axes) = (bits(body.motion.pose.position), rotation, rotation.axes());
+        (self.body, self.moves, self.tumbles) =
+            (index, true, definition.is_dynamic() && definition.inertia.is_uneven());
+        self.speeds = self.scaled(body.motion.velocity, body.spin);
+        self.push = [scale_up(body.push, [roots[0]; 3]), [0; 3]];
+        if body.twist != Vec3::ZERO {
+            self.push = self.scaled(body.push, body.twist);
+        }
+        self.seat = seat;
+        self.catch_up(contacts);
     }
 
     #[inline(always)]
@@ -161,20 +156,28 @@ impl Part {
     #[inline]
     pub fn stiffen(&mut self, clock: &Clock) -> bool {
         let (stiffness, bearable) = (core::mem::take(&mut self.stiffness), &self.bearable);
-        if (0..4).fold(true, |all, motion| all & (stiffness[motion] <= bearable[motion])) {
-            self.wanted = (self.roots != self.own_roots).then_some(self.own_roots);
-            return false;
-        }
+        let spare = |motion: usize| bearable[motion] - stiffness[motion];
+        (self.loaded || spare(0) | spare(1) | spare(2) | spare(3) < 0) && self.bear(stiffness, clock)
+    }
+
+    #[cold]
+    fn bear(&mut self, stiffness: [i64; 4], clock: &Clock) -> bool {
         let needed = |motion: usize| (Fx::from_bits(stiffness[motion]) * clock.substep_seconds).sqrt();
         let wanted: ByMotion = core::array::from_fn(|motion| needed(motion).max(self.own_roots[motion]));
-        self.wanted = Some(wanted);
+        self.wanted = (wanted != self.roots).then_some(wanted);
+        self.loaded = self.wanted.is_some() || wanted != self.own_roots;
         wanted.into_iter().zip(self.roots).any(|(wanted, root)| wanted > root * STIFFEN_SLACK)
     }
 
     /// Takes on the roots that its load calls for, and tells whether they are new. More inertia at the same spin would
     /// be energy from nowhere, so the spin falls, unless the roots only `resume` what the last tick had.
-    #[inline]
+    #[inline(always)]
     pub fn reweigh(&mut self, body: &Body, resume: bool) -> bool {
+        self.loaded && self.take_wanted(body, resume)
+    }
+
+    #[cold]
+    fn take_wanted(&mut self, body: &Body, resume: bool) -> bool {
         let Some(wanted) = self.wanted.take() else { return false };
         let ([velocity, spin], kept) = (self.motion(), self.speeds[1]);
         let heavier = each!(|axis| wanted[axis + 1] > self.roots[axis + 1] && !resume);
@@ -197,16 +200,16 @@ impl Part {
         }
     }
 
-    #[inline]
-    pub fn mark_start(&mut self) {
-        self.start = (self.position, self.rotation);
-    }
-
-    /// Takes a substep from its start.
-    #[inline]
-    pub fn advance(&mut self, clock: &Clock) {
+    /// Takes a substep, or takes the last one `again`.
+    #[inline(always)]
+    pub fn advance(&mut self, clock: &Clock, again: bool) {
+        if !again {
+            self.start = (self.position, self.rotation);
+        }
         let [mut velocity, mut spin] = self.motion();
-        if quick::size(velocity) | quick::size(spin) >= 128 << 32 {
+        let biased = |v: Vec3| each!(|axis| bits(v)[axis].wrapping_add(128 << 32) as u64);
+        let ([a, b, c], [d, e, f]) = (biased(velocity), biased(spin));
+        if a | b | c | d | e | f >= 256 << 32 {
             core::hint::cold_path();
             (velocity, spin) = (clamp_length(velocity, MAX_SPEED), clamp_length(spin, MAX_SPIN));
             self.speeds = self.scaled(velocity, spin);
@@ -239,7 +242,8 @@ impl Part {
         }
     }
 
-    /// For a further slice, after the first has made the deposit for all.
+    /// Takes the contacts to have done nothing yet: at the start, and for a slice after the first made the deposit.
+    #[inline]
     pub fn catch_up(&mut self, contacts: &Contacts) {
         if self.seat.is_taken() {
             self.mark = contacts.speeds(self.seat);

@@ -21,7 +21,9 @@ impl Mechanism {
         self.unheld.clear();
         for part in &mut self.parts[..self.dynamic] {
             let body = &bodies[part.body as usize];
-            part.collect(body, contacts);
+            if self.touches {
+                part.collect(body, contacts);
+            }
             reweighed |= part.reweigh(body, first_substep);
             part.accelerate(body, clock);
             self.unheld.push(part.speeds);
@@ -48,7 +50,6 @@ impl Mechanism {
             self.solve();
         }
         let seconds = scene.clock.substep_seconds;
-        self.parts.iter_mut().for_each(Part::mark_start);
         for hold in &mut self.holds {
             hold.sums = [quick::add(hold.sums[0], hold.last[0]), quick::add(hold.sums[1], hold.last[1])];
         }
@@ -57,7 +58,7 @@ impl Mechanism {
         for freedom in self.freedoms.iter().filter(|freedom| freedom.deferred() != Fx::ZERO) {
             self.blocks[freedom.block].expected[freedom.row] += freedom.deferred() * seconds;
         }
-        let drift = self.take_substep(scene);
+        let drift = self.take_substep(scene, false);
         if drift > JOINT_TOLERANCE.to_bits() && self.plan.is_exact() {
             self.tighten(scene, drift);
         }
@@ -99,9 +100,9 @@ impl Mechanism {
         }
     }
 
-    /// Moves the parts from their starts, and gives the furthest that a firm row ended from where it was expected.
-    fn take_substep(&mut self, scene: Scene) -> i64 {
-        self.parts.iter_mut().filter(|part| part.moves).for_each(|part| part.advance(scene.clock));
+    /// Moves the parts, and gives the furthest that a firm row ended from where it was expected.
+    fn take_substep(&mut self, scene: Scene, again: bool) -> i64 {
+        self.parts.iter_mut().filter(|part| part.moves).for_each(|part| part.advance(scene.clock, again));
         for hold in &mut self.holds {
             let tie = hold.tie;
             hold.measure(|| scene.link(tie), &self.parts, &mut self.blocks);
@@ -125,10 +126,10 @@ impl Mechanism {
                 block.targets = each!(|row| block.targets[row] - Fx::from_bits(drift[row]) * scene.clock.rate);
             }
             self.sweep();
-            let before = core::mem::replace(&mut drift, self.take_substep(scene));
+            let before = core::mem::replace(&mut drift, self.take_substep(scene, true));
             if drift >= before {
                 self.parts.iter_mut().zip(&self.best).for_each(|(part, best)| part.speeds = *best);
-                self.take_substep(scene);
+                self.take_substep(scene, true);
             }
             if drift >= before || drift <= JOINT_TOLERANCE.to_bits() {
                 break;
