@@ -65,6 +65,8 @@ impl<G: Game> Play<G> {
         paced.tick_rate = pace.0;
         require(tick < MAX_TICK && World::with_settings(paced).is_ok(), "the tick or the tick rate is out of range")?;
         world.set_simd(settings.simd);
+        #[cfg(feature = "parallel")]
+        world.set_parallel(settings.parallel);
         Ok(Self {
             player: welcome.player,
             pace,

@@ -21,6 +21,8 @@ pub struct ClientSettings {
     pub(super) timeout: Duration,
     pub(super) packet_bytes: usize,
     pub(crate) simd: bool,
+    #[cfg(feature = "parallel")]
+    pub(super) parallel: bool,
 }
 
 impl Default for ClientSettings {
@@ -32,6 +34,8 @@ impl Default for ClientSettings {
             timeout: DEFAULT_TIMEOUT,
             packet_bytes: DEFAULT_PACKET_BYTES,
             simd: true,
+            #[cfg(feature = "parallel")]
+            parallel: false,
         }
     }
 }
@@ -72,6 +76,13 @@ impl ClientSettings {
     /// Whether the world may use SIMD, as it does by default. The bits are the same either way.
     pub fn simd(self, simd: bool) -> Self {
         Self { simd, ..self }
+    }
+
+    /// Whether the world shares its steps among the threads of the current `rayon` pool, which by default it does not.
+    /// The bits are the same either way. For a host, call `World::set_parallel` on the world that it starts from.
+    #[cfg(feature = "parallel")]
+    pub fn parallel(self, parallel: bool) -> Self {
+        Self { parallel, ..self }
     }
 
     pub(super) fn check(&self) -> Result<(), Error> {

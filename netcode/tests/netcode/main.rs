@@ -2,6 +2,7 @@
 
 mod commands;
 mod connections;
+mod cost;
 mod desyncs;
 mod divergences;
 mod figures;

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use serde_json::json;
 
 use crate::console::{Console, Progress};
-use crate::failure::{Exit, Result};
+use crate::failure::{Exit, Failure, Result};
 use crate::measure::{Figures, MEASURED_TICKS, Meter, Ours};
 use crate::report::{Table, count};
 use crate::{files, stage};
@@ -14,6 +14,9 @@ use crate::{files, stage};
 pub struct Args {
     /// The scene file
     scene: PathBuf,
+    /// How many threads share each step
+    #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u16).range(1..=256))]
+    threads: u16,
 }
 
 pub fn execute(args: &Args, console: &mut Console) -> Result<Exit> {
@@ -22,10 +25,17 @@ pub fn execute(args: &Args, console: &mut Console) -> Result<Exit> {
         crate::console::warn("this is a debug build, which is slower than a release build");
     }
     let events = stage::rehearse(&scene, MEASURED_TICKS.end)?;
-    let start = || Ours { world: stage::prepared(scene.world()), events: &events };
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(args.threads.into()).build();
+    let pool = pool.map_err(|error| Failure::new(format!("cannot start {} threads: {error}", args.threads)))?;
+    let threads = pool.current_num_threads();
+    let start = || {
+        let mut world = stage::prepared(scene.world());
+        world.set_parallel(threads > 1);
+        Ours { world, events: &events }
+    };
     let mut meter = Meter::new(start, 1);
     let mut progress = Progress::new("measuring", MEASURED_TICKS.end);
-    while let Some(tick) = meter.advance() {
+    while let Some(tick) = pool.install(|| meter.advance()) {
         progress.reach(tick);
     }
     drop(progress);
@@ -37,7 +47,7 @@ pub fn execute(args: &Args, console: &mut Console) -> Result<Exit> {
         json!({
             "step_ms": step_ms, "save_ms": save_ms, "restore_ms": restore_ms, "hash_ms": hash_ms,
             "full_frame_ms": full_frame_ms, "corrected_frame_ms": corrected_frame_ms,
-            "snapshot_bytes": snapshot_bytes, "simd": world.simd(), "objects": world.len(),
+            "snapshot_bytes": snapshot_bytes, "simd": world.simd(), "threads": threads, "objects": world.len(),
         })
     };
     console.result(json, || {
@@ -55,8 +65,9 @@ pub fn execute(args: &Args, console: &mut Console) -> Result<Exit> {
         }
         let (objects, simd) = (count(world.len() as u64, "object"), world.simd());
         let (first, last) = (MEASURED_TICKS.start, MEASURED_TICKS.end);
+        let threads = count(threads as u64, "thread");
         format!(
-            "{objects}, SIMD {simd}, medians over ticks {first} to {last}\n{table}\nsnapshot: {snapshot_bytes} bytes"
+            "{objects}, SIMD {simd}, {threads}, medians over ticks {first} to {last}\n{table}\nsnapshot: {snapshot_bytes} bytes"
         )
     });
     Ok(Exit::Agreed)

@@ -181,3 +181,14 @@ fn bench_gives_every_figure() {
     desk.ok("run gate.json --ticks 420 --save end.ljs");
     assert_eq!(figures["snapshot_bytes"], desk.read("end.ljs").len());
 }
+
+#[test]
+fn bench_runs_on_the_threads_asked_for() {
+    let desk = Desk::new();
+    let (one, three) = (desk.json("bench gate.json"), desk.json("bench gate.json --threads 3"));
+    assert_eq!((&one["threads"], &three["threads"]), (&json!(1), &json!(3)));
+    assert_eq!(one["snapshot_bytes"], three["snapshot_bytes"]);
+    for wrong in ["0", "257", "many"] {
+        assert!(desk.exits(2, &format!("bench gate.json --threads {wrong}")).err.contains("--threads"));
+    }
+}
