@@ -1,60 +1,94 @@
-//! Lockjoint and Rapier side by side: the same scenes, in turn, in one process and on one thread.
-//!
-//! `cargo run --release` measures every scene. Names after `--` pick some.
+//! Lockjoint beside Rapier, and beside itself on more threads and larger scenes. The README lists the modes.
 
+mod growth;
 // The same code as `lockjoint bench`, which prints a few more of its figures.
 #[path = "../../replay-tool/src/measure/mod.rs"]
 #[expect(dead_code)]
 mod measure;
+mod page;
+mod phases;
+mod plot;
 mod rapier;
 mod scenes;
+mod table;
+mod versus;
 
-use std::process::ExitCode;
+use std::error::Error;
+use std::process::{Command, ExitCode, Stdio};
 
-use lockjoint_sim::World;
-use measure::{Figures, MEASURED_TICKS, Meter, Ours};
-use rapier::Rapier;
-use scenes::Scene;
+use scenes::Builder;
 
-/// A frame is 8 steps, so timing one on every tick would take minutes for no better median.
-const FRAME_EVERY: u64 = 10;
+type Result<T> = std::result::Result<T, Box<dyn Error>>;
+type Scenes = [(&'static str, Builder)];
+
+const MODES: [&str; 6] = ["rapier", "threads", "scale", "memory", "phases", "docs"];
 
 fn main() -> ExitCode {
-    let wanted: Vec<_> = std::env::args().skip(1).collect();
-    let known = scenes::ALL.map(|(name, _)| name);
-    if let Some(unknown) = wanted.iter().find(|name| !known.contains(&name.as_str())) {
-        eprintln!("error: there is no scene {unknown:?}; the choices are {}", known.join(", "));
-        return ExitCode::from(2);
-    }
     if cfg!(debug_assertions) {
         eprintln!("warning: this is a debug build; add --release");
     }
-    let (first, last, simd) = (MEASURED_TICKS.start, MEASURED_TICKS.end, World::new().simd());
-    println!("Medians over ticks {first} to {last}, SIMD {simd}. Each cell: ours / Rapier's = ratio.\n");
-    row("scene", ["step, ms", "full frame, ms", "corrected frame, ms", "snapshot, kB"].map(String::from));
-    println!("|{}|{}", "-".repeat(9), format!("{}:|", "-".repeat(26)).repeat(4));
-    for (name, build) in scenes::ALL {
-        if wanted.is_empty() || wanted.iter().any(|each| each == name) {
-            let (ours, theirs) = measure(&build());
-            let cell = |decimals, figure: fn(&Figures) -> f64| {
-                let (ours, theirs) = (figure(&ours), figure(&theirs));
-                format!("{ours:.decimals$} / {theirs:.decimals$} = {:.3}", ours / theirs)
-            };
-            let (step, bytes) = (cell(3, |f| f.step_ms), cell(0, |f| f.snapshot_bytes as f64 / 1000.0));
-            row(name, [step, cell(2, |f| f.full_frame_ms), cell(2, |f| f.corrected_frame_ms), bytes]);
-        }
+    run(std::env::args().skip(1).collect()).map_or_else(
+        |error| {
+            eprintln!("error: {error}");
+            ExitCode::from(2)
+        },
+        |()| ExitCode::SUCCESS,
+    )
+}
+
+fn run(mut words: Vec<String>) -> Result<()> {
+    let has_mode = words.first().is_some_and(|word| MODES.contains(&word.as_str()) || word == phases::SUBJECT);
+    let mode = if has_mode { words.remove(0) } else { MODES[0].into() };
+    let known = scenes::ALL.map(|(name, _)| name);
+    if let Some(unknown) = words.iter().find(|word| !known.contains(&word.as_str())) {
+        let (modes, known) = (MODES.join(", "), known.join(", "));
+        return Err(format!("{unknown:?} is not a scene; give a mode ({modes}) and then any scenes ({known})").into());
     }
-    ExitCode::SUCCESS
+    let wanted = |(name, _): &(&str, _)| words.is_empty() || words.iter().any(|word| word == name);
+    let scenes: Vec<_> = scenes::ALL.into_iter().filter(wanted).collect();
+    match mode.as_str() {
+        phases::SUBJECT => scenes.iter().for_each(|(_, build)| phases::be_sampled(&build())),
+        "docs" if words.is_empty() => write_docs()?,
+        "docs" => return Err("`docs` measures every scene, so it takes no names".into()),
+        mode => println!("{}\n{}", page::machine(), section(mode, &scenes)?),
+    }
+    Ok(())
 }
 
-fn row(name: &str, [step, full, corrected, bytes]: [String; 4]) {
-    println!("| {name:7} | {step:>25} | {full:>25} | {corrected:>25} | {bytes:>25} |");
+fn section(mode: &str, scenes: &Scenes) -> Result<String> {
+    Ok(match mode {
+        "threads" => growth::threads(scenes)?,
+        "scale" => growth::scale(scenes),
+        "memory" => memory(scenes)?,
+        "phases" => phases::table(scenes)?,
+        _ => versus::table(&versus::measure(scenes)),
+    })
 }
 
-fn measure(scene: &Scene) -> (Figures, Figures) {
-    let events = scene.events();
-    let mut ours = Meter::new(|| Ours { world: scene.world(), events: &events }, FRAME_EVERY);
-    let mut theirs = Meter::new(|| Rapier::new(scene), FRAME_EVERY);
-    while ours.advance().and(theirs.advance()).is_some() {}
-    (ours.figures(), theirs.figures())
+/// Counting allocations slows them, so another program does it.
+fn memory(scenes: &Scenes) -> Result<String> {
+    let mut cargo = Command::new(env!("CARGO"));
+    cargo.args(["run", "--release", "--quiet", "--bin", "heap", "--"]).args(scenes.iter().map(|(name, _)| name));
+    output_of(cargo.current_dir(env!("CARGO_MANIFEST_DIR")))
+}
+
+fn output_of(command: &mut Command) -> Result<String> {
+    let program = command.get_program().display().to_string();
+    let output = command.stderr(Stdio::inherit()).output().map_err(|error| format!("cannot run {program}: {error}"))?;
+    if !output.status.success() {
+        return Err(format!("{program} failed: {}", output.status).into());
+    }
+    Ok(String::from_utf8_lossy(&output.stdout).into())
+}
+
+/// Each table is written as soon as it is measured. The one that needs `perf` is last, in case there is none.
+fn write_docs() -> Result<()> {
+    let (machine, rows) = (page::machine(), versus::measure(&scenes::ALL));
+    page::replace("machine", &machine)?;
+    page::replace("rapier", &versus::table(&rows))?;
+    page::write_plot(&plot::svg(&rows))?;
+    for mode in ["threads", "scale", "memory", "phases"] {
+        page::replace(mode, &section(mode, &scenes::ALL)?)?;
+    }
+    Ok(())
 }

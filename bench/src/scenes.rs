@@ -36,6 +36,24 @@ impl Scene {
         reach.map(|part| self.rng.between(-part, part))
     }
 
+    /// Copies of the whole scene, side by side and too far apart to meet.
+    pub fn times(&self, copies: i32) -> Self {
+        let mut all = Self { objects: Vec::new(), kicks: Vec::new(), ..Self::new() };
+        all.settings = self.settings;
+        for copy in 0..copies {
+            let before = all.objects.len() as u64;
+            let renumbered = |id: ObjectId| ObjectId::new(before + id.get());
+            for (_, object) in &self.objects {
+                let mut object = object.clone().at(object.position + cell(500 * copy, 0, 0));
+                object.joint.iter_mut().for_each(|joint| joint.to = joint.to.map(renumbered));
+                all.add(object);
+            }
+            all.kicks.extend(self.kicks.iter().map(|&(tick, id, velocity)| (tick, renumbered(id), velocity)));
+        }
+        all.kicks.sort_by_key(|&(tick, ..)| tick);
+        all
+    }
+
     pub fn world(&self) -> World {
         let mut world = World::with_settings(self.settings).expect("the settings are in range");
         world.apply(&Edit::Insert(self.objects.clone())).expect("the objects are in range");
@@ -153,16 +171,44 @@ fn ragdoll(scene: &mut Scene, origin: Vec3) {
     }
 }
 
-/// 10,000 boxes that fall asleep, and 100 bodies that may not.
 fn sleepy() -> Scene {
+    sleepers(10_000)
+}
+
+/// Up to 100,000 boxes that fall asleep, and 100 bodies that may not.
+pub fn sleepers(count: i32) -> Scene {
+    let side = count.isqrt();
     let mut scene = Scene::new();
     scene.settings.sleep = true;
-    for i in 0..10_000 {
-        scene.add(body(Shape::cuboid(Vec3::splat(fx!(0.5))), vec3!(-50, 0.25, -50) + cell(i % 100, 0, i / 100)));
+    for i in 0..count {
+        scene.add(body(
+            Shape::cuboid(Vec3::splat(fx!(0.5))),
+            vec3!(0, 0.25, 0) + cell(i % side - side / 2, 0, i / side - side / 2),
+        ));
     }
     for i in 0..100 {
         let position = vec3!(170, 2, 0) + cell(i % 10, 0, i / 10) * fx!(1.5) + scene.jitter(Vec3::Y);
         scene.add(body(mixed(i), position).can_sleep(false));
     }
     scene
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_copy_of_a_scene_moves_as_the_original_does() {
+        for scene in [chains(), arena()] {
+            let tripled = scene.times(3);
+            let (mut world, events) = (tripled.world(), tripled.events());
+            for tick in 0..90 {
+                events.iter().filter(|event| event.0 == tick).for_each(|(_, edit)| _ = world.apply(edit).unwrap());
+                world.step();
+            }
+            let velocities: Vec<_> = world.objects().map(|object| object.velocity()).collect();
+            let (first, last) = (&velocities[..scene.objects.len()], &velocities[2 * scene.objects.len()..]);
+            assert!(first == last && first.iter().any(|&velocity| velocity != Vec3::ZERO));
+        }
+    }
 }

@@ -1,0 +1,51 @@
+//! The `memory` mode: the heap that each named scene holds. It is a program of its own because it replaces the allocator.
+
+#[path = "../../../replay-tool/src/measure/mod.rs"]
+#[expect(dead_code)]
+mod measure;
+#[path = "../scenes.rs"]
+mod scenes;
+#[path = "../table.rs"]
+#[expect(dead_code)]
+mod table;
+
+use std::collections::VecDeque;
+
+use measure::{Engine, MEASURED_TICKS, Ours};
+use scenes::Scene;
+use table::{at_most, figure, heading, markdown};
+
+const HISTORY: usize = 30;
+
+/// Megabytes in a settled world, and then with a history that it has also rolled back through.
+fn megabytes(scene: &Scene) -> [f64; 2] {
+    let (events, mut engine, mut history) = (scene.events(), None, VecDeque::new());
+    let alone = allocation_counter::measure(|| {
+        let engine = engine.insert(Ours { world: scene.world(), events: &events });
+        (0..MEASURED_TICKS.start).for_each(|_| engine.step());
+    });
+    let mut engine = engine.expect("it was just made");
+    let added = allocation_counter::measure(|| {
+        for frame in 0..3 * HISTORY {
+            if frame == HISTORY {
+                engine.restore(&history[0]);
+            }
+            history.drain(..history.len().saturating_sub(HISTORY - 1));
+            history.push_back(engine.save());
+            engine.step();
+        }
+    });
+    [alone.bytes_current, alone.bytes_current + added.bytes_current].map(|bytes| bytes as f64 / 1e6)
+}
+
+fn main() {
+    let mut rows = heading(&["Scene", "World, MB", "With history, MB", "Ten times, MB", "Ratio"]);
+    for (name, build) in scenes::ALL.into_iter().filter(|(name, _)| std::env::args().any(|word| word == *name)) {
+        eprintln!("measuring the memory of {name}");
+        let larger = if name == "sleepy" { scenes::sleepers(100_000) } else { build().times(10) };
+        let ([alone, small], [_, large]) = (megabytes(&build()), megabytes(&larger));
+        let with_history = if name == "arena" { at_most(small, 16.0) } else { figure(small) };
+        rows.push(vec![name.into(), figure(alone), with_history, figure(large), at_most(large / small, 12.0)]);
+    }
+    print!("{}", markdown(&rows));
+}

@@ -1,0 +1,58 @@
+//! The ratios as a picture: a panel of bars for each kind of time, with the targets marked.
+
+use crate::table::figure;
+use crate::versus::{Row, TIMES};
+
+/// In pixels: the margin that holds the scenes' names, a panel and its longest bar, the first row's top, and a row.
+const LEFT: f64 = 84.0;
+const PANEL: f64 = 244.0;
+const BAR: f64 = 164.0;
+const TOP: f64 = 88.0;
+const ROW: f64 = 30.0;
+
+/// It paints its own background, so it reads on a page of either theme even where the query is ignored.
+const STYLE: &str = "text{font:13px sans-serif;fill:#1f2328}.title{font-weight:bold}.note{fill:#59636e}\
+    .paper{fill:#fff}.met{fill:#2a78d6}.missed{fill:#d9601a}.target{stroke:#1f2328;stroke-width:2}.rule{stroke:#9198a1}\
+    @media(prefers-color-scheme:dark){text{fill:#f0f6fc}.note{fill:#9198a1}.paper{fill:#0d1117}.met{fill:#4493f8}\
+    .missed{fill:#f0883e}.target{stroke:#f0f6fc}.rule{stroke:#656c76}}";
+
+fn text(class: &str, anchor: &str, x: f64, y: f64, words: &str) -> String {
+    format!(r#"<text class="{class}" text-anchor="{anchor}" x="{x:.1}" y="{y}">{words}</text>"#)
+}
+
+fn upright(class: &str, x: f64, from: f64, to: f64) -> String {
+    format!(r#"<path class="{class}" d="M{x:.1} {from}V{to}"/>"#)
+}
+
+pub fn svg(rows: &[Row]) -> String {
+    let bottom = TOP + ROW * rows.len() as f64;
+    let (width, height) = (LEFT + PANEL * TIMES.len() as f64, bottom + 34.0);
+    let unit = BAR / rows.iter().flat_map(Row::ratios).map(|(ratio, _)| ratio).fold(1.0, f64::max);
+    let top_of = |row: usize| TOP + ROW * row as f64;
+    let mut parts = vec![
+        format!(
+            r#"<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" viewBox="0 0 {width} {height}">"#
+        ),
+        format!(r#"<style>{STYLE}</style><rect class="paper" width="{width}" height="{height}" rx="6"/>"#),
+        text("title", "start", 16.0, 26.0, "Lockjoint's time as a share of Rapier's"),
+        text("note", "start", 16.0, 45.0, "Shorter is faster. A tick marks each target; an orange bar runs past it."),
+    ];
+    parts.extend(rows.iter().enumerate().map(|(at, row)| text("name", "start", 16.0, top_of(at) + 19.5, row.scene)));
+    for (panel, title) in TIMES.into_iter().enumerate() {
+        let left = LEFT + PANEL * panel as f64;
+        parts.push(text("title", "start", left, TOP - 10.0, title));
+        for (x, label) in [(left, "0"), (left + unit, "1 = Rapier")] {
+            parts.extend([upright("rule", x, TOP, bottom), text("note", "middle", x, bottom + 18.0, label)]);
+        }
+        for (at, row) in rows.iter().enumerate() {
+            let ((ratio, target), top) = (row.ratios()[panel], top_of(at));
+            let (class, y, length) = (if ratio <= target { "met" } else { "missed" }, top + 8.0, ratio * unit);
+            parts.extend([
+                format!(r#"<rect class="{class}" x="{left}" y="{y}" width="{length:.1}" height="14"/>"#),
+                upright("target", left + target * unit, top + 4.0, top + 26.0),
+                text("value", "start", left + BAR + 8.0, top + 19.5, &figure(ratio)),
+            ]);
+        }
+    }
+    parts.join("\n") + "\n</svg>\n"
+}
