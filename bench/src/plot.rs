@@ -12,9 +12,10 @@ const ROW: f64 = 30.0;
 
 /// It paints its own background, so it reads on a page of either theme even where the query is ignored.
 const STYLE: &str = "text{font:13px sans-serif;fill:#1f2328}.title{font-weight:bold}.note{fill:#59636e}\
+    .value{stroke:#fff;stroke-width:6;paint-order:stroke}\
     .paper{fill:#fff}.met{fill:#2a78d6}.missed{fill:#d9601a}.target{stroke:#1f2328;stroke-width:2}.rule{stroke:#9198a1}\
     @media(prefers-color-scheme:dark){text{fill:#f0f6fc}.note{fill:#9198a1}.paper{fill:#0d1117}.met{fill:#4493f8}\
-    .missed{fill:#f0883e}.target{stroke:#f0f6fc}.rule{stroke:#656c76}}";
+    .value{stroke:#0d1117}.missed{fill:#f0883e}.target{stroke:#f0f6fc}.rule{stroke:#656c76}}";
 
 fn text(class: &str, anchor: &str, x: f64, y: f64, words: &str) -> String {
     format!(r#"<text class="{class}" text-anchor="{anchor}" x="{x:.1}" y="{y}">{words}</text>"#)
@@ -35,7 +36,13 @@ pub fn svg(rows: &[Row]) -> String {
         ),
         format!(r#"<style>{STYLE}</style><rect class="paper" width="{width}" height="{height}" rx="6"/>"#),
         text("title", "start", 16.0, 26.0, "Lockjoint's time as a share of Rapier's"),
-        text("note", "start", 16.0, 45.0, "Shorter is faster. A tick marks each target; an orange bar runs past it."),
+        text(
+            "note",
+            "start",
+            16.0,
+            45.0,
+            "Shorter is faster. Short lines mark the targets, and orange bars miss them.",
+        ),
     ];
     parts.extend(rows.iter().enumerate().map(|(at, row)| text("name", "start", 16.0, top_of(at) + 19.5, row.scene)));
     for (panel, title) in TIMES.into_iter().enumerate() {
@@ -50,7 +57,7 @@ pub fn svg(rows: &[Row]) -> String {
             parts.extend([
                 format!(r#"<rect class="{class}" x="{left}" y="{y}" width="{length:.1}" height="14"/>"#),
                 upright("target", left + target * unit, top + 4.0, top + 26.0),
-                text("value", "start", left + BAR + 8.0, top + 19.5, &figure(ratio)),
+                text("value", "start", left + ratio.max(target) * unit + 6.0, top + 19.5, &figure(ratio)),
             ]);
         }
     }
