@@ -1,7 +1,5 @@
 //! Contacts during one tick: bodies are narrowed to 32 bits, solved in batches, and widened again.
 
-#[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
-mod avx2;
 mod kernel;
 mod lanes;
 mod pair;

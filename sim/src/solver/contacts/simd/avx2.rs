@@ -7,9 +7,23 @@ use core::arch::x86_64::*;
 use core::ops::{Add, Sub};
 
 use fearless_simd::prelude::*;
-use fearless_simd::{Avx2, i32x8};
+use fearless_simd::{Avx2, Level, i32x8};
 
-use super::lanes::{LANES, Lanes, POINT, Row};
+use super::super::lanes::{LANES, Lanes, POINT, Row};
+
+pub const NAME: &str = "avx2";
+
+pub type Token = Avx2;
+
+pub fn detect(level: Level) -> Option<Token> {
+    level.as_avx2()
+}
+
+/// Compiles whatever is inlined into `work` with AVX2.
+#[inline(always)]
+pub fn enable<R>(token: Token, work: impl FnOnce() -> R) -> R {
+    token.vectorize(work)
+}
 
 #[derive(Clone, Copy)]
 pub struct Narrow(__m256i, Avx2);

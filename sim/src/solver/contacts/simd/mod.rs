@@ -1,0 +1,67 @@
+//! Chooses the widest instructions that the CPU has. A target has at most one [`Lanes`](super::lanes::Lanes) besides
+//! the scalar one, and `vector` is its module.
+
+#[cfg(test)]
+mod tests;
+
+use fearless_simd::Level;
+
+cfg_select! {
+    any(target_arch = "x86", target_arch = "x86_64") => {
+        pub(super) mod avx2;
+        pub(super) use self::avx2 as vector;
+    }
+    all(target_arch = "aarch64", target_feature = "neon", target_endian = "little") => {
+        pub(super) mod halves;
+        mod neon;
+        pub(super) use self::halves as vector;
+        use self::neon as quad;
+    }
+    all(target_arch = "wasm32", target_feature = "simd128") => {
+        pub(super) mod halves;
+        mod wasm;
+        pub(super) use self::halves as vector;
+        use self::wasm as quad;
+    }
+    _ => {
+        pub(super) mod none;
+        pub(super) use self::none as vector;
+    }
+}
+
+/// Which instructions the solver uses. All give the same bits.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Simd {
+    Scalar,
+    Vector(vector::Token),
+}
+
+impl Simd {
+    /// Without `std` this is what the build's target features promise.
+    pub fn best() -> Self {
+        vector::detect(Level::try_detect().unwrap_or(Level::baseline())).map_or(Self::Scalar, Self::Vector)
+    }
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Scalar => "scalar",
+            Self::Vector(_) => vector::NAME,
+        }
+    }
+}
+
+/// Calls a method that is generic over `Lanes`, compiled for the chosen instructions. It is for this module's siblings.
+macro_rules! dispatch {
+    ($simd:expr, $self:ident.$method:ident($($argument:expr),*)) => {
+        match $simd {
+            Simd::Scalar => $self.$method::<super::lanes::Plain<i32>>((), $($argument),*),
+            Simd::Vector(token) => super::simd::vector::enable(
+                token,
+                #[inline(always)]
+                || $self.$method::<super::simd::vector::Narrow>(token, $($argument),*),
+            ),
+        }
+    };
+}
+
+pub(super) use dispatch;

@@ -1,0 +1,16 @@
+//! Stands in on a target with no vector path. It is never detected.
+
+use fearless_simd::Level;
+
+pub const NAME: &str = "scalar";
+
+pub type Token = ();
+pub type Narrow = super::super::lanes::Plain<i32>;
+
+pub fn detect(_: Level) -> Option<Token> {
+    None
+}
+
+pub fn enable<R>((): Token, work: impl FnOnce() -> R) -> R {
+    work()
+}

@@ -1,0 +1,58 @@
+use core::array::from_fn;
+
+use super::super::lanes::{LANES, Lanes, ONE, Plain, Row};
+use super::{Simd, vector};
+use crate::Rng;
+
+/// The ends of the range, and factors whose products fall on and beside a rounding tie.
+const EDGES: [i32; 15] = {
+    let (min, max, half) = (i32::MIN, i32::MAX, ONE / 2);
+    [0, 1, -1, 3, -3, half, -half, half - 1, -half - 1, ONE, -ONE, min, min + 1, max, max - 1]
+};
+
+fn value(rng: &mut Rng) -> i32 {
+    match rng.below(3) {
+        0 => EDGES[rng.below(EDGES.len() as u64) as usize],
+        1 => rng.next_u64() as i32 >> rng.below(32),
+        _ => rng.next_u64() as i32,
+    }
+}
+
+fn results<L: Lanes>(token: L::Token, rows: &[Row; LANES]) -> ([(&'static str, Row); 12], u32, [Row; LANES]) {
+    let lanes = rows.map(|row| L::load(token, &row));
+    let [a, b, c, d, ..] = lanes;
+    let (ab, cd) = (a.mul_wide(b), c.mul_wide(d));
+    let each = [
+        ("load", a),
+        ("splat", L::splat(token, rows[0][0])),
+        ("add", a + b),
+        ("sub", a - b),
+        ("min", a.min(b)),
+        ("max", a.max(b)),
+        ("times", a.times(b)),
+        ("wide add", L::narrow(ab + cd)),
+        ("wide sub", L::narrow(ab - cd)),
+        ("wide add that wraps", L::narrow(ab + ab + ab + cd)),
+        ("wide sub that wraps", L::narrow(cd - ab - ab - ab)),
+        ("if_positive", a.if_positive(b, c)),
+    ];
+    (each.map(|(name, lanes)| (name, lanes.store())), a.positive_lanes(), L::transpose(lanes).map(L::store))
+}
+
+#[test]
+fn every_vector_operation_gives_the_scalar_bits() {
+    let Simd::Vector(token) = Simd::best() else {
+        // Only x86 has to ask the CPU.
+        return assert!(matches!(vector::NAME, "avx2" | "scalar"), "{} was not detected", vector::NAME);
+    };
+    let mut rng = Rng::new(1);
+    for case in 0..10_000 {
+        let mut rows: [Row; LANES] = from_fn(|_| from_fn(|_| value(&mut rng)));
+        // Every pair of edge values meets in every lane.
+        let (pair, lane) = (case / LANES, case % LANES);
+        if let Some(&edge) = EDGES.get(pair / EDGES.len()) {
+            (rows[0][lane], rows[1][lane]) = (edge, EDGES[pair % EDGES.len()]);
+        }
+        assert_eq!(results::<vector::Narrow>(token, &rows), results::<Plain<i32>>((), &rows), "from {rows:?}");
+    }
+}
