@@ -28,7 +28,7 @@ fn the_root_of_a_perfect_square_is_exact() {
 
 #[test]
 fn the_reciprocal_root_is_just_below_the_truth_in_every_interval_of_its_table() {
-    for mantissa in (1_u64 << 62..=u64::MAX).step_by(1 << 47).chain([u64::MAX]) {
+    for mantissa in (1_u64 << 15..1 << 17).map(|top| top << 47).chain([u64::MAX]) {
         let ratio = rsqrt_mantissa(mantissa) as f64 * (mantissa as f64).sqrt() / 2_f64.powi(94);
         assert!((1.0 - BIT / 2.0..=1.0 + 1e-15).contains(&ratio), "{mantissa}: {ratio}");
     }
