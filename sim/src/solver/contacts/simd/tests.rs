@@ -40,11 +40,19 @@ fn results<L: Lanes>(token: L::Token, rows: &[Row; LANES]) -> ([(&'static str, R
 }
 
 #[test]
-fn every_vector_operation_gives_the_scalar_bits() {
-    let Simd::Vector(token) = Simd::best() else {
-        // Only x86 has to ask the CPU.
-        return assert!(matches!(vector::NAME, "avx2" | "scalar"), "{} was not detected", vector::NAME);
+fn the_target_chooses_its_own_instructions() {
+    let expected: &[&str] = cfg_select! {
+        target_feature = "simd128" => &["simd128"],
+        all(target_arch = "aarch64", target_endian = "little") => &["neon"],
+        any(target_arch = "x86", target_arch = "x86_64") => &["avx2", "scalar"],
+        _ => &["scalar"],
     };
+    assert!(expected.contains(&Simd::best().name()), "{:?}", Simd::best());
+}
+
+#[test]
+fn every_vector_operation_gives_the_scalar_bits() {
+    let Simd::Vector(token) = Simd::best() else { return };
     let mut rng = Rng::new(1);
     for case in 0..10_000 {
         let mut rows: [Row; LANES] = from_fn(|_| from_fn(|_| value(&mut rng)));
