@@ -38,7 +38,7 @@ pub use joint::{Drive, Joint, JointKind, Motor};
 pub use math::{Fx, ParseFxError, Pose, Quat, Rng, Vec3};
 pub use object::{BodyKind, Object, Property, Value};
 pub use settings::Settings;
-pub use shape::{Geometry, Shape, ShapeError};
+pub use shape::{Compound, Geometry, Heightfield, Hull, Mesh, Shape, ShapeError};
 pub use snapshot::{Changes, Difference, Snapshot, SnapshotError};
 pub use state::{Touch, TouchKind};
 pub use world::{JointReading, ObjectRef, World};

@@ -1,6 +1,5 @@
 //! Geometry without dynamics: which shapes are near each other, and where they touch.
 
-mod aabb;
 mod axis;
 mod box_box;
 mod capsule_box;
@@ -15,7 +14,7 @@ mod sphere_sphere;
 mod tolerance;
 mod tree;
 
-pub(crate) use aabb::Aabb;
+pub(crate) use crate::math::Aabb;
 pub(crate) use manifold::Manifold;
 pub(crate) use tree::Tree;
 
@@ -52,11 +51,12 @@ pub(crate) fn manifold(a: &Shape, b: &Shape, a_in_b: &Pose, margin: Fx) -> Manif
             other / 2,
             margin,
         ),
-        (Box { .. }, _) | (Capsule { .. }, Sphere { .. }) => {
+        (Box { .. }, Box { .. } | Sphere { .. } | Capsule { .. }) | (Capsule { .. }, Sphere { .. }) => {
             let axes = Mat3::from_quat(a_in_b.rotation);
             let b_in_a = Pose::new(-axes.apply_transposed(centre), a_in_b.rotation.conjugate());
             manifold(b, a, &b_in_a, margin).flipped(centre, &axes)
         }
+        _ => Manifold::default(),
     }
 }
 

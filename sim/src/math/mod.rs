@@ -1,6 +1,7 @@
 //! Fixed-point numbers, vectors and rotations. Every operation rounds to nearest and saturates, so results are the
 //! same in every build profile and on every CPU.
 
+mod aabb;
 mod decimal;
 mod float;
 mod fx;
@@ -12,6 +13,7 @@ mod root;
 mod trig;
 mod vec3;
 
+pub(crate) use aabb::Aabb;
 pub use decimal::ParseFxError;
 pub use fx::Fx;
 pub(crate) use mat3::Mat3;

@@ -88,11 +88,11 @@ impl Definition {
         let (shape, mass) = (&object.shape, object.effective_mass());
         let reach = shape.reach();
         Self {
-            hash: hash_of(&stored),
+            hash: hash_of(&(shape.key(), &stored.properties, &stored.joints)),
             stored,
             held,
             kind: object.kind,
-            stamp: hash_of(&(shape, (object.kind == BodyKind::Dynamic).then_some(mass))),
+            stamp: hash_of(&(shape.key(), (object.kind == BodyKind::Dynamic).then_some(mass))),
             mass,
             inertia: Inertia::new(shape.gyration()),
             reach,

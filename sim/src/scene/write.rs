@@ -72,6 +72,7 @@ fn shape(shape: &Shape) -> Map {
         Geometry::Cuboid { size } => of_type("box").with("size", vector(size)),
         Geometry::Sphere { radius } => of_type("sphere").with("radius", radius),
         Geometry::Capsule { radius, height } => of_type("capsule").with("radius", radius).with("height", height),
+        _ => of_type("unknown"),
     }
 }
 

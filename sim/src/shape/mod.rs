@@ -1,31 +1,41 @@
-//! The solids that objects are made of, and the sizes they may have.
+//! The solids and surfaces that objects are made of.
 
+mod check;
+mod compound;
+mod exact;
+mod heightfield;
+mod hull;
 mod mass;
+mod measure;
+mod mesh;
+mod moments;
+mod pack;
+mod piece;
+mod shared;
+mod slab;
+mod tree;
 
-use serde::{Deserialize, Serialize};
+pub use check::ShapeError;
+pub use compound::Compound;
+pub use heightfield::Heightfield;
+pub use hull::Hull;
+#[allow(unused_imports)]
+pub(crate) use hull::{Face, HullEdge};
+pub use mesh::Mesh;
+#[allow(unused_imports)]
+pub(crate) use piece::{Convex, Triangle};
 
-use crate::fx;
-use crate::math::{Fx, Mat3, Vec3};
+use crate::math::{Fx, Vec3};
 
-/// A dynamic body's longest side, in metres. Contact tolerances are too coarse for less.
-const DYNAMIC_SHORTEST: Fx = fx!(0.01);
-const DYNAMIC_LONGEST: Fx = fx!(100);
-/// A dynamic body's thinnest side, in metres. It bounds the ratio between its moments of inertia.
-const DYNAMIC_THINNEST: Fx = fx!(0.001);
-/// Any shape's longest side, in metres. Collision multiplies two lengths, and the product must fit.
-const LONGEST: Fx = fx!(20000);
-/// Twice a rounded radius can miss the rounded diameter by this much, and is not refused for it.
-const ROUNDING: Fx = Fx::EPSILON;
-
-/// A solid, centred on its object's position. Lengths are in metres.
+/// A solid or a surface, in its object's frame. Lengths are in metres.
 ///
-/// Making one never fails. A world checks it when an object is given it.
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-#[serde(transparent)]
+/// A box, sphere, capsule or cylinder is centred on the origin, and a world checks it when an object is given it.
+/// The other kinds are checked as they are built. They are immutable, and a clone shares their data.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Shape(Geometry);
 
 /// What a [`Shape`] was made from.
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Geometry {
     /// A box.
@@ -45,27 +55,21 @@ pub enum Geometry {
         /// The length from tip to tip.
         height: Fx,
     },
-}
-
-/// Why a world refused a shape.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[non_exhaustive]
-pub enum ShapeError {
-    /// The named dimension (`size`, `radius` or `height`) is zero or negative.
-    #[error("a shape's {0} must be greater than 0")]
-    NotPositive(&'static str),
-    /// A capsule is shorter than it is wide.
-    #[error("a capsule's height is from tip to tip, so it must be at least twice its radius")]
-    CapsuleTooShort,
-    /// A dynamic body, this many metres long, is too small or too large.
-    #[error("a dynamic body's size must be from {DYNAMIC_SHORTEST} m to {DYNAMIC_LONGEST} m, and this one is {0} m")]
-    DynamicSize(Fx),
-    /// A dynamic body, this many metres thick, is too thin.
-    #[error("a dynamic body's size must be at least {DYNAMIC_THINNEST} m on every side, and this one has {0} m")]
-    TooThin(Fx),
-    /// A shape, this many metres long, is too large for any body.
-    #[error("a shape's size must be at most {LONGEST} m, and this one is {0} m")]
-    TooLarge(Fx),
+    /// A cylinder along Y with flat ends.
+    Cylinder {
+        /// Its radius.
+        radius: Fx,
+        /// Its length.
+        height: Fx,
+    },
+    /// The least convex solid around some points.
+    Hull(Hull),
+    /// Convex parts that move as one.
+    Compound(Compound),
+    /// A surface of triangles.
+    Mesh(Mesh),
+    /// A surface over a regular grid.
+    Heightfield(Heightfield),
 }
 
 impl Shape {
@@ -84,71 +88,15 @@ impl Shape {
         Self(Geometry::Capsule { radius, height })
     }
 
-    /// The kind and dimensions, exactly as they were given.
+    /// A cylinder along Y.
+    pub const fn cylinder(radius: Fx, height: Fx) -> Self {
+        Self(Geometry::Cylinder { radius, height })
+    }
+
+    /// The kind and its dimensions or data. No data is copied.
     #[inline]
     pub fn geometry(&self) -> Geometry {
         self.0.clone()
-    }
-
-    /// Whether a body can have this shape.
-    pub(crate) fn check(&self, dynamic: bool) -> Result<(), ShapeError> {
-        let positive = |value, name| if value > Fx::ZERO { Ok(()) } else { Err(ShapeError::NotPositive(name)) };
-        match self.0 {
-            Geometry::Cuboid { size } => positive(size.min_element(), "size")?,
-            Geometry::Sphere { radius } => positive(radius, "radius")?,
-            Geometry::Capsule { radius, height } => {
-                positive(radius, "radius")?;
-                positive(height, "height")?;
-                if height + ROUNDING < radius * 2 {
-                    return Err(ShapeError::CapsuleTooShort);
-                }
-            }
-        }
-        let (thinnest, longest) = (self.size().min_element(), self.size().max_element());
-        if dynamic && !(DYNAMIC_SHORTEST - ROUNDING..=DYNAMIC_LONGEST).contains(&longest) {
-            Err(ShapeError::DynamicSize(longest))
-        } else if dynamic && thinnest < DYNAMIC_THINNEST - ROUNDING {
-            Err(ShapeError::TooThin(thinnest))
-        } else if longest > LONGEST {
-            Err(ShapeError::TooLarge(longest))
-        } else {
-            Ok(())
-        }
-    }
-
-    #[inline]
-    fn size(&self) -> Vec3 {
-        match self.0 {
-            Geometry::Cuboid { size } => size,
-            Geometry::Sphere { radius } => Vec3::splat(radius * 2),
-            Geometry::Capsule { radius, height } => Vec3::new(radius * 2, height, radius * 2),
-        }
-    }
-
-    /// Half the size of the box around the shape, in its own frame.
-    #[inline]
-    pub(crate) fn half_extents(&self) -> Vec3 {
-        self.size() / 2
-    }
-
-    /// The distance from the centre to the farthest point.
-    #[inline]
-    pub(crate) fn reach(&self) -> Fx {
-        match self.0 {
-            Geometry::Cuboid { .. } => self.half_extents().length(),
-            Geometry::Sphere { radius } => radius,
-            Geometry::Capsule { height, .. } => height / 2,
-        }
-    }
-
-    /// Half the size of the axis-aligned box around the shape when it is turned.
-    #[inline]
-    pub(crate) fn rotated_half_extents(&self, rotation: &Mat3) -> Vec3 {
-        match self.0 {
-            Geometry::Cuboid { .. } => rotation.abs().apply(self.half_extents()),
-            Geometry::Sphere { radius } => Vec3::splat(radius),
-            Geometry::Capsule { radius, height } => rotation.y.abs() * half_spine(radius, height) + Vec3::splat(radius),
-        }
     }
 }
 

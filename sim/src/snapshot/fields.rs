@@ -133,7 +133,13 @@ impl Fields for Shape {
             Geometry::Cuboid { size } => &[("type", &"box"), ("size", size)],
             Geometry::Sphere { radius } => &[("type", &"sphere"), ("radius", radius)],
             Geometry::Capsule { radius, height } => &[("type", &"capsule"), ("radius", radius), ("height", height)],
+            Geometry::Cylinder { radius, height } => &[("type", &"cylinder"), ("radius", radius), ("height", height)],
+            Geometry::Hull(_) => &[("type", &"hull")],
+            Geometry::Compound(_) => &[("type", &"compound")],
+            Geometry::Mesh(_) => &[("type", &"mesh")],
+            Geometry::Heightfield(_) => &[("type", &"heightfield")],
         };
         fields.iter().for_each(|(key, value)| value.write_under(path, key, sheet));
+        self.digest().map(|digest| format!("{digest}")).write_under(path, "content", sheet);
     }
 }

@@ -19,6 +19,7 @@ impl Solid {
             Geometry::Cuboid { size } => (real(size) / 2.0, 0.0),
             Geometry::Sphere { radius } => (DVec3::ZERO, radius.to_f64()),
             Geometry::Capsule { radius, height } => (DVec3::Y * (height / 2 - radius).to_f64(), radius.to_f64()),
+            other => unreachable!("{other:?} is not a rounded box"),
         };
         Self { centre: real(pose.position), axes: DMat3::from_quat(real_rotation(pose.rotation)), half, radius }
     }

@@ -1,0 +1,105 @@
+//! Convex parts that move as one body.
+
+use alloc::sync::Arc;
+use alloc::vec::Vec;
+
+use super::check::{at_most, within_range};
+use super::moments::{Lump, Solid, Spread, combine};
+use super::shared::{Digest, known_by_digest};
+use super::tree::Tree;
+use super::{Geometry, Shape, ShapeError};
+use crate::math::{Aabb, Fx, Mat3, Pose, Quat, Vec3};
+
+/// The parts of a [`Shape::compound`].
+#[derive(Clone)]
+pub struct Compound(Arc<Data>);
+known_by_digest!(Compound);
+
+struct Data {
+    digest: Digest,
+    parts: Vec<(Shape, Pose)>,
+    tree: Tree,
+    solid: Solid,
+}
+
+impl Shape {
+    /// Boxes, spheres, capsules, cylinders and hulls of one density, each at a pose in the object's frame.
+    ///
+    /// A compound among them gives its own parts. Where parts overlap, each counts toward the mass.
+    pub fn compound(parts: impl IntoIterator<Item = (Shape, Pose)>) -> Result<Self, ShapeError> {
+        let mut flat = Vec::new();
+        for (shape, pose) in parts {
+            let pose = settled(pose)?;
+            if let Geometry::Compound(inner) = &shape.0 {
+                for (part, within) in inner.parts() {
+                    let both = Pose::new(pose.transform(within.position), pose.rotation * within.rotation);
+                    flat.push((part.clone(), settled(both)?));
+                }
+            } else {
+                shape.as_convex().ok_or(ShapeError::PartNotConvex)?;
+                shape.check(false)?;
+                flat.push((shape, pose));
+            }
+            at_most(flat.len(), Compound::MAX_PARTS, "parts")?;
+        }
+        let boxes = part_bounds(&flat, Quat::IDENTITY);
+        let bounds = boxes.iter().copied().reduce(|a, b| a.union(&b)).ok_or(ShapeError::NoParts)?;
+        within_range(&bounds)?;
+        let keys: Vec<_> = flat.iter().map(|(part, pose)| (part.key(), pose)).collect();
+        let digest = Digest::of("compound", &keys);
+        let data = Data { digest, tree: Tree::new(boxes), solid: solid(&flat, bounds), parts: flat };
+        Ok(Self(Geometry::Compound(Compound(Arc::new(data)))))
+    }
+}
+
+fn settled(pose: Pose) -> Result<Pose, ShapeError> {
+    let rotation = if pose.rotation.is_unit() { Some(pose.rotation) } else { pose.rotation.normalize() };
+    Ok(Pose::new(pose.position, rotation.ok_or(ShapeError::PartRotation)?))
+}
+
+/// The box around each part, along the axes that `frame` turns to.
+fn part_bounds(parts: &[(Shape, Pose)], frame: Quat) -> Vec<Aabb> {
+    let around = |(part, pose): &(Shape, Pose)| {
+        let seen = pose.relative_to(&Pose::new(Vec3::ZERO, frame));
+        part.tight_bounds(&Mat3::from_quat(seen.rotation)).moved(seen.position)
+    };
+    parts.iter().map(around).collect()
+}
+
+fn solid(parts: &[(Shape, Pose)], bounds: Aabb) -> Solid {
+    let lump = |(part, pose): &(Shape, Pose)| {
+        let frame = part.mass_frame().unwrap_or(Pose::IDENTITY);
+        let spread = Spread::of_gyration(part.gyration(), pose.rotation * frame.rotation);
+        Lump { volume: part.volume(), centre: pose.transform(frame.position), spread }
+    };
+    let lumps: Vec<Lump> = parts.iter().map(lump).collect();
+    let (volume, frame, gyration) = combine(&lumps, &bounds);
+    let (mut reach, mut core) = (Fx::EPSILON, (frame.position, Fx::ZERO));
+    for ((part, pose), lump) in parts.iter().zip(&lumps) {
+        reach = reach.max((lump.centre - frame.position).length() + part.reach());
+        let (centre, radius) = part.core();
+        if radius > core.1 {
+            core = (pose.transform(centre), radius);
+        }
+    }
+    let principal = part_bounds(parts, frame.rotation).iter().fold(Aabb::of([]), |all, part| all.union(part));
+    Solid { volume, frame, gyration, reach, bounds, thickness: principal.size().min_element(), core }
+}
+
+impl Compound {
+    /// The most parts that a compound may have.
+    pub const MAX_PARTS: u32 = 4096;
+
+    /// Each convex part, with its pose in the object's frame.
+    pub fn parts(&self) -> &[(Shape, Pose)] {
+        &self.0.parts
+    }
+
+    pub(super) fn tree(&self) -> &Tree {
+        &self.0.tree
+    }
+
+    pub(super) fn solid(&self) -> &Solid {
+        &self.0.solid
+    }
+}

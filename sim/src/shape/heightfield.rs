@@ -1,0 +1,188 @@
+//! Terrain on a regular grid. Triangles are made as they are needed, and a pyramid of height ranges is its tree.
+//!
+//! Cell `(x, z)` is cut from its +X−Z corner to its −X+Z corner. Its −X−Z half is triangle `2 (z cells + x)`, and the
+//! other half is the next.
+
+use alloc::sync::Arc;
+use alloc::vec::Vec;
+
+use super::check::{DYNAMIC_THINNEST, at_most, positive, within_range};
+use super::exact::Area;
+use super::shared::{Digest, known_by_digest};
+use super::slab::{Coarse, Sweep};
+use super::{Geometry, Shape, ShapeError, Triangle};
+use crate::math::{Aabb, Fx, Vec3};
+
+/// The grid of a [`Shape::heightfield`].
+#[derive(Clone)]
+pub struct Heightfield(Arc<Data>);
+known_by_digest!(Heightfield);
+
+struct Data {
+    digest: Digest,
+    heights: Vec<Fx>,
+    size: [Fx; 2],
+    /// Where each column lies, and each row.
+    xs: Vec<Fx>,
+    zs: Vec<Fx>,
+    /// Entry `i` has the least and greatest [`Coarse`] height in each square of 2^(i + 1) cells a side.
+    pyramid: Vec<Vec<[i32; 2]>>,
+    bounds: Aabb,
+}
+
+impl Shape {
+    /// Terrain for a static or kinematic body, `size` metres along X and Z and centred on the origin.
+    ///
+    /// `heights` holds rows from −Z to +Z, each of `columns` heights from −X to +X.
+    pub fn heightfield(heights: impl Into<Vec<Fx>>, columns: u32, size: [Fx; 2]) -> Result<Self, ShapeError> {
+        let heights: Vec<Fx> = heights.into();
+        at_most(heights.len(), Heightfield::MAX_HEIGHTS, "heights")?;
+        let rows = (heights.len() as u32).checked_div(columns).unwrap_or(0);
+        if rows < 2 || columns < 2 || rows * columns != heights.len() as u32 {
+            return Err(ShapeError::NotAGrid);
+        }
+        positive(size[0].min(size[1]), "size")?;
+        let (low, high) = heights.iter().fold((Fx::MAX, Fx::MIN), |(low, high), &y| (low.min(y), high.max(y)));
+        let min = Vec3::new(-size[0] / 2, low, -size[1] / 2);
+        let bounds = Aabb { min, max: Vec3::new(min.x + size[0], high, min.z + size[1]) };
+        within_range(&bounds)?;
+        let spacing = (size[0] / (columns as i32 - 1)).min(size[1] / (rows as i32 - 1));
+        if spacing < DYNAMIC_THINNEST {
+            return Err(ShapeError::TooFine(spacing));
+        }
+        let lines = |start: Fx, length: Fx, count: u32| {
+            let at = |line| start + Fx::narrow(i128::from(length.to_bits()) * i128::from(line) / i128::from(count - 1));
+            (0..count).map(at).collect()
+        };
+        let (xs, zs) = (lines(min.x, size[0], columns), lines(min.z, size[1], rows));
+        let digest = Digest::of("heightfield", &(&heights, columns, size));
+        let mut data = Data { digest, heights, size, xs, zs, pyramid: Vec::new(), bounds };
+        while data.squares(data.pyramid.len()) != [1, 1] {
+            data.pyramid.push(data.next_level());
+        }
+        Ok(Self(Geometry::Heightfield(Heightfield(Arc::new(data)))))
+    }
+}
+
+impl Heightfield {
+    /// The most heights that a heightfield may have: 4,097².
+    pub const MAX_HEIGHTS: u32 = 4097 * 4097;
+
+    /// Rows from −Z to +Z, each from −X to +X.
+    pub fn heights(&self) -> &[Fx] {
+        &self.0.heights
+    }
+
+    /// How many heights a row has.
+    pub fn columns(&self) -> u32 {
+        self.0.xs.len() as u32
+    }
+
+    /// Its length along X and along Z.
+    pub fn size(&self) -> [Fx; 2] {
+        self.0.size
+    }
+
+    pub(super) fn bounds(&self) -> Aabb {
+        self.0.bounds
+    }
+
+    pub(super) fn triangle(&self, index: u32) -> Triangle {
+        let (data, [across, down]) = (&*self.0, self.0.squares(0));
+        let (x, z, half) = (index as usize / 2 % across, index as usize / 2 / across, index as usize % 2);
+        let normal = |x, z, half| (x < across && z < down).then(|| Area::of(data.corners(x, z, half)).normal());
+        let beyond = match half {
+            0 => [normal(x.wrapping_sub(1), z, 1), normal(x, z, 1), normal(x, z.wrapping_sub(1), 1)],
+            _ => [normal(x, z, 0), normal(x, z + 1, 0), normal(x + 1, z, 0)],
+        };
+        let corners = data.corners(x, z, half);
+        Triangle { corners, normal: Area::of(corners).normal(), beyond }
+    }
+
+    pub(super) fn within(&self, bounds: &Aabb, mut visit: impl FnMut(u32)) {
+        let data = &*self.0;
+        if !data.bounds.overlaps(bounds) {
+            return;
+        }
+        let cells = |lines: &[Fx], low: Fx, high: Fx| {
+            lines[1..].partition_point(|&line| line < low)..lines[..lines.len() - 1].partition_point(|&at| at <= high)
+        };
+        let columns = cells(&data.xs, bounds.min.x, bounds.max.x);
+        for z in cells(&data.zs, bounds.min.z, bounds.max.z) {
+            for (x, half) in columns.clone().flat_map(|x| [(x, 0), (x, 1)]) {
+                if Aabb::of(data.corners(x, z, half)).overlaps(bounds) {
+                    visit(data.index(x, z, half));
+                }
+            }
+        }
+    }
+
+    pub(super) fn along(&self, from: &Aabb, travel: Vec3, mut visit: impl FnMut(u32) -> Fx) {
+        self.0.descend(self.0.pyramid.len(), [0, 0], &mut Sweep::new(from, travel), &mut visit);
+    }
+}
+
+impl Data {
+    /// How many squares of 2^`level` cells a side there are along X and along Z.
+    #[inline]
+    fn squares(&self, level: usize) -> [usize; 2] {
+        [((self.xs.len() - 2) >> level) + 1, ((self.zs.len() - 2) >> level) + 1]
+    }
+
+    fn index(&self, x: usize, z: usize, half: usize) -> u32 {
+        (2 * (z * (self.xs.len() - 1) + x) + half) as u32
+    }
+
+    #[inline]
+    fn corners(&self, x: usize, z: usize, half: usize) -> [Vec3; 3] {
+        let at = |x: usize, z: usize| Vec3::new(self.xs[x], self.heights[z * self.xs.len() + x], self.zs[z]);
+        match half {
+            0 => [at(x, z), at(x, z + 1), at(x + 1, z)],
+            _ => [at(x + 1, z), at(x, z + 1), at(x + 1, z + 1)],
+        }
+    }
+
+    /// The least and greatest [`Coarse`] height in a square.
+    #[inline]
+    fn range(&self, level: usize, [x, z]: [usize; 2]) -> [i32; 2] {
+        if level > 0 {
+            return self.pyramid[level - 1][z * self.squares(level)[0] + x];
+        }
+        let at = |x: usize, z: usize| (self.heights[z * self.xs.len() + x].to_bits() >> 16) as i32;
+        let (a, b, c, d) = (at(x, z), at(x + 1, z), at(x, z + 1), at(x + 1, z + 1));
+        [a.min(b).min(c.min(d)), a.max(b).max(c.max(d)) + 1]
+    }
+
+    fn next_level(&self) -> Vec<[i32; 2]> {
+        let level = self.pyramid.len();
+        let ([across, down], [wide, deep]) = (self.squares(level), self.squares(level + 1));
+        let mut ranges = alloc::vec![[i32::MAX, i32::MIN]; wide * deep];
+        for z in 0..down {
+            for x in 0..across {
+                let ([low, high], range) = (self.range(level, [x, z]), &mut ranges[z / 2 * wide + x / 2]);
+                *range = [range[0].min(low), range[1].max(high)];
+            }
+        }
+        ranges
+    }
+
+    fn descend(&self, level: usize, [x, z]: [usize; 2], sweep: &mut Sweep, visit: &mut impl FnMut(u32) -> Fx) {
+        let line = |lines: &[Fx], at: usize| (lines[(at << level).min(lines.len() - 1)].to_bits() >> 16) as i32;
+        let [low, high] = self.range(level, [x, z]);
+        let min = [line(&self.xs, x), low, line(&self.zs, z)];
+        if sweep.enters(&Coarse([min, [line(&self.xs, x + 1) + 1, high, line(&self.zs, z + 1) + 1]])).is_none() {
+            return;
+        }
+        if level == 0 {
+            return (0..2).for_each(|half| sweep.stop_at(visit(self.index(x, z, half))));
+        }
+        let [across, down] = self.squares(level - 1);
+        let nearest = usize::from(sweep.goes_back(0)) | usize::from(sweep.goes_back(2)) << 1;
+        for quarter in (0..4).map(|order| order ^ nearest) {
+            let child = [2 * x + quarter % 2, 2 * z + quarter / 2];
+            if child[0] < across && child[1] < down {
+                self.descend(level - 1, child, sweep, visit);
+            }
+        }
+    }
+}

@@ -1,0 +1,144 @@
+//! Convex hulls of points.
+
+mod merge;
+mod wrap;
+
+use alloc::collections::BTreeMap;
+use alloc::sync::Arc;
+use alloc::vec::Vec;
+
+use super::check::{at_most, within_range};
+use super::exact::Area;
+use super::moments::{Lump, Solid, Spread, combine};
+use super::shared::{Digest, known_by_digest};
+use super::{Geometry, Shape, ShapeError};
+use crate::math::{Aabb, Fx, Vec3};
+use merge::Polygon;
+use wrap::Facet;
+
+/// The corners and faces of a [`Shape::hull`].
+#[derive(Clone)]
+pub struct Hull(Arc<Data>);
+known_by_digest!(Hull);
+
+struct Data {
+    digest: Digest,
+    vertices: Vec<Vec3>,
+    faces: Vec<Face>,
+    loops: Vec<Vec<u32>>,
+    edges: Vec<HullEdge>,
+    solid: Solid,
+}
+
+/// The plane of the points `p` with `normal · p = offset`. The normal is of unit length and points out.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Face {
+    pub normal: Vec3,
+    pub offset: Fx,
+}
+
+/// The loop of `faces[0]` runs from `vertices[0]` to `vertices[1]`, and that of `faces[1]` runs back.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct HullEdge {
+    pub vertices: [u32; 2],
+    pub faces: [u32; 2],
+}
+
+impl Shape {
+    /// The least convex solid around `points`, which may repeat, lie inside it and come in any order.
+    ///
+    /// ```
+    /// use lockjoint_sim::{Shape, ShapeError, Vec3};
+    ///
+    /// assert!(Shape::hull(&[Vec3::ZERO, Vec3::X, Vec3::Y, Vec3::Z]).is_ok());
+    /// assert_eq!(Shape::hull(&[Vec3::ZERO, Vec3::X, Vec3::Y]), Err(ShapeError::NoVolume));
+    /// ```
+    pub fn hull(points: &[Vec3]) -> Result<Self, ShapeError> {
+        at_most(points.len(), Hull::MAX_POINTS, "points")?;
+        let mut points = points.to_vec();
+        points.sort_unstable_by_key(|point| point.to_array());
+        points.dedup();
+        if points.len() < 4 {
+            return Err(ShapeError::NoVolume);
+        }
+        within_range(&Aabb::of(points.iter().copied()))?;
+        // The last round sees only the corners, so a hull that is built again from them is the same.
+        loop {
+            let facets = wrap::wrap(&points).ok_or(ShapeError::NoVolume)?;
+            let polygons = merge::merge(&points, &facets);
+            let mut faces_at = alloc::vec![0_u32; points.len()];
+            polygons.iter().flat_map(|polygon| &polygon.corners).for_each(|&corner| faces_at[corner as usize] += 1);
+            if faces_at.iter().all(|&faces| faces >= 3) {
+                return Ok(Self(Geometry::Hull(Hull::new(points, &facets, polygons))));
+            }
+            points = points.into_iter().zip(faces_at).filter(|&(_, faces)| faces >= 3).map(|(at, _)| at).collect();
+        }
+    }
+}
+
+impl Hull {
+    /// The most points that a hull may be built from.
+    pub const MAX_POINTS: u32 = 65_536;
+
+    fn new(vertices: Vec<Vec3>, facets: &[Facet], polygons: Vec<Polygon>) -> Self {
+        let (mut faces, mut edges, mut open) = (Vec::new(), Vec::new(), BTreeMap::new());
+        for (face, Polygon { normal, corners }) in (0..).zip(&polygons) {
+            let offset = corners.iter().map(|&corner| normal.dot(vertices[corner as usize])).fold(Fx::MIN, Fx::max);
+            faces.push(Face { normal: *normal, offset });
+            for (&from, &to) in corners.iter().zip(corners.iter().cycle().skip(1)) {
+                match open.remove(&(to, from)) {
+                    Some(other) => edges.push(HullEdge { vertices: [to, from], faces: [other, face] }),
+                    None => _ = open.insert((from, to), face),
+                }
+            }
+        }
+        let (digest, solid) = (Digest::of("hull", &vertices), solid(&vertices, facets, &faces));
+        let loops = polygons.into_iter().map(|polygon| polygon.corners).collect();
+        Self(Arc::new(Data { digest, vertices, faces, loops, edges, solid }))
+    }
+
+    /// The corners, in order of x, then y, then z.
+    #[inline]
+    pub fn vertices(&self) -> &[Vec3] {
+        &self.0.vertices
+    }
+
+    /// Each face as indices of [`Hull::vertices`], counter-clockwise from outside.
+    pub fn polygons(&self) -> impl ExactSizeIterator<Item = &[u32]> {
+        self.0.loops.iter().map(Vec::as_slice)
+    }
+
+    #[inline]
+    pub(crate) fn faces(&self) -> &[Face] {
+        &self.0.faces
+    }
+
+    #[inline]
+    pub(crate) fn face_loop(&self, face: usize) -> &[u32] {
+        &self.0.loops[face]
+    }
+
+    #[inline]
+    pub(crate) fn edges(&self) -> &[HullEdge] {
+        &self.0.edges
+    }
+
+    pub(super) fn solid(&self) -> &Solid {
+        &self.0.solid
+    }
+}
+
+fn solid(vertices: &[Vec3], facets: &[Facet], faces: &[Face]) -> Solid {
+    let (apex, bounds) = (vertices[0], Aabb::of(vertices.iter().copied()));
+    let lump = |facet: &Facet| {
+        let [a, b, c] = facet.corners.map(|corner| vertices[corner as usize]);
+        let centre = (apex + a + b + c) / 4;
+        let spread = Spread::of_tetrahedron([apex, a, b, c].map(|corner| corner - centre));
+        Lump { volume: Area::of([a, b, c]).height(a - apex).0 / (6 << 8), centre, spread }
+    };
+    let (volume, frame, gyration) = combine(&facets.iter().map(lump).collect::<Vec<_>>(), &bounds);
+    let reach = vertices.iter().map(|&vertex| (vertex - frame.position).length()).fold(Fx::EPSILON, Fx::max);
+    let thickness = Aabb::of(vertices.iter().map(|&vertex| frame.untransform(vertex))).size().min_element();
+    let inside = faces.iter().map(|face| face.offset - face.normal.dot(frame.position)).fold(Fx::MAX, Fx::min);
+    Solid { volume, frame, gyration, reach, bounds, thickness, core: (frame.position, inside.max(Fx::ZERO)) }
+}

@@ -1,0 +1,127 @@
+//! Shapes in bytes. Only what a shape was built from is stored, and reading builds and checks it again.
+
+use alloc::collections::BTreeMap;
+use alloc::vec::Vec;
+
+use serde::de::Error as _;
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
+use super::shared::Digest;
+use super::{Geometry, Shape, ShapeError};
+use crate::math::{Fx, Pose, Vec3};
+
+/// A stored shape. `Parts` keeps a compound from holding compounds, so no bytes can nest without end.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) enum Form<Parts> {
+    Cuboid { size: Vec3 },
+    Sphere { radius: Fx },
+    Capsule { radius: Fx, height: Fx },
+    Cylinder { radius: Fx, height: Fx },
+    Hull { vertices: Vec<Vec3> },
+    Compound { parts: Parts },
+    Mesh { vertices: Vec<Vec3>, triangles: Vec<[u32; 3]> },
+    Heightfield { heights: Vec<Fx>, columns: u32, size: [Fx; 2] },
+    /// One that is on the [`Shelf`].
+    Known(Digest),
+}
+
+pub(crate) type Packed = Form<Vec<(Form<()>, Pose)>>;
+
+#[derive(Debug, thiserror::Error)]
+pub(crate) enum UnpackError {
+    #[error(transparent)]
+    Refused(#[from] ShapeError),
+    #[error("a shape refers to data that is not there")]
+    Unknown,
+}
+
+/// The shapes whose data a reader already has. Writer and reader fill theirs in the same order.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Shelf(BTreeMap<Digest, Shape>);
+
+impl Shelf {
+    /// Takes `shape` and its parts as known.
+    pub fn add(&mut self, shape: &Shape) {
+        let Some(digest) = shape.digest() else { return };
+        if self.0.insert(digest, shape.clone()).is_none()
+            && let Geometry::Compound(compound) = &shape.0
+        {
+            compound.parts().iter().for_each(|(part, _)| self.add(part));
+        }
+    }
+
+    pub fn pack(&mut self, shape: &Shape) -> Packed {
+        self.pack_with(shape, |shelf, parts| {
+            parts.iter().map(|(part, pose)| (shelf.pack_with(part, |_, _| ()), *pose)).collect()
+        })
+    }
+
+    fn pack_with<P>(&mut self, shape: &Shape, parts: impl FnOnce(&mut Self, &[(Shape, Pose)]) -> P) -> Form<P> {
+        if let Some(digest) = shape.digest().filter(|digest| self.0.contains_key(digest)) {
+            return Form::Known(digest);
+        }
+        let form = match shape.0 {
+            Geometry::Cuboid { size } => Form::Cuboid { size },
+            Geometry::Sphere { radius } => Form::Sphere { radius },
+            Geometry::Capsule { radius, height } => Form::Capsule { radius, height },
+            Geometry::Cylinder { radius, height } => Form::Cylinder { radius, height },
+            Geometry::Hull(ref hull) => Form::Hull { vertices: hull.vertices().to_vec() },
+            Geometry::Compound(ref compound) => Form::Compound { parts: parts(self, compound.parts()) },
+            Geometry::Mesh(ref mesh) => {
+                Form::Mesh { vertices: mesh.vertices().to_vec(), triangles: mesh.triangles().to_vec() }
+            }
+            Geometry::Heightfield(ref field) => {
+                Form::Heightfield { heights: field.heights().to_vec(), columns: field.columns(), size: field.size() }
+            }
+        };
+        self.add(shape);
+        form
+    }
+
+    pub fn unpack(&mut self, packed: Packed) -> Result<Shape, UnpackError> {
+        self.unpack_with(packed, |shelf, parts| {
+            let nested = |_: &mut Self, ()| Err(UnpackError::Unknown);
+            parts.into_iter().map(|(part, pose)| Ok((shelf.unpack_with(part, nested)?, pose))).collect()
+        })
+    }
+
+    fn unpack_with<P>(
+        &mut self,
+        form: Form<P>,
+        unpack_parts: impl FnOnce(&mut Self, P) -> Result<Vec<(Shape, Pose)>, UnpackError>,
+    ) -> Result<Shape, UnpackError> {
+        let shape = match form {
+            Form::Cuboid { size } => Shape::cuboid(size),
+            Form::Sphere { radius } => Shape::sphere(radius),
+            Form::Capsule { radius, height } => Shape::capsule(radius, height),
+            Form::Cylinder { radius, height } => Shape::cylinder(radius, height),
+            Form::Hull { vertices } => Shape::hull(&vertices)?,
+            Form::Compound { parts } => Shape::compound(unpack_parts(self, parts)?)?,
+            Form::Mesh { vertices, triangles } => Shape::mesh(vertices, triangles)?,
+            Form::Heightfield { heights, columns, size } => Shape::heightfield(heights, columns, size)?,
+            Form::Known(digest) => return self.0.get(&digest).cloned().ok_or(UnpackError::Unknown),
+        };
+        self.add(&shape);
+        Ok(shape)
+    }
+}
+
+impl Shape {
+    /// A few bytes that stand for the shape in a hash.
+    pub(crate) fn key(&self) -> Packed {
+        self.digest().map_or_else(|| Shelf::default().pack(self), Form::Known)
+    }
+}
+
+/// Writes all of the shape's data.
+impl Serialize for Shape {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        Shelf::default().pack(self).serialize(serializer)
+    }
+}
+
+impl<'de> Deserialize<'de> for Shape {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        Shelf::default().unpack(Packed::deserialize(deserializer)?).map_err(D::Error::custom)
+    }
+}

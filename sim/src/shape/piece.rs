@@ -1,0 +1,86 @@
+//! Every shape as convex pieces, which is all that collision and queries need to know.
+
+use super::{Geometry, Hull, Shape, half_spine};
+use crate::math::{Aabb, Fx, Pose, Vec3};
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Convex<'a> {
+    Cuboid { half: Vec3 },
+    Sphere { radius: Fx },
+    Capsule { radius: Fx, half_spine: Fx },
+    Cylinder { radius: Fx, half_height: Fx },
+    Hull(&'a Hull),
+    Triangle(Triangle),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Triangle {
+    /// Counter-clockwise from the front.
+    pub corners: [Vec3; 3],
+    /// Of unit length.
+    pub normal: Vec3,
+    /// The unit normal of the triangle across the edge from corner `i` to the next.
+    pub beyond: [Option<Vec3>; 3],
+}
+
+impl Shape {
+    /// `None` for a compound, mesh or heightfield.
+    #[inline]
+    pub(crate) fn as_convex(&self) -> Option<Convex<'_>> {
+        Some(match self.0 {
+            Geometry::Cuboid { size } => Convex::Cuboid { half: size / 2 },
+            Geometry::Sphere { radius } => Convex::Sphere { radius },
+            Geometry::Capsule { radius, height } => Convex::Capsule { radius, half_spine: half_spine(radius, height) },
+            Geometry::Cylinder { radius, height } => Convex::Cylinder { radius, half_height: height / 2 },
+            Geometry::Hull(ref hull) => Convex::Hull(hull),
+            Geometry::Compound(_) | Geometry::Mesh(_) | Geometry::Heightfield(_) => return None,
+        })
+    }
+
+    /// Visits the pieces that may meet `bounds`, with their index and a part's pose. Any two come in the same order
+    /// whatever the bounds. A convex shape is piece 0, and is always visited.
+    pub(crate) fn pieces<'a>(&'a self, bounds: &Aabb, mut visit: impl FnMut(u32, Convex<'a>, Option<&'a Pose>)) {
+        let each = |index| self.with_piece(index, &mut visit).unwrap_or(());
+        match &self.0 {
+            Geometry::Compound(compound) => compound.tree().within(bounds, each),
+            Geometry::Mesh(mesh) => mesh.tree().within(bounds, each),
+            Geometry::Heightfield(field) => field.within(bounds, each),
+            _ => [0].into_iter().for_each(each),
+        }
+    }
+
+    /// Visits the pieces that the box `from` may meet as it moves by `travel`, roughly from near to far. `visit`
+    /// returns the fraction of the travel that is still of interest. Pieces met exactly there are still visited.
+    pub(crate) fn pieces_along<'a>(
+        &'a self,
+        from: &Aabb,
+        travel: Vec3,
+        mut visit: impl FnMut(u32, Convex<'a>, Option<&'a Pose>) -> Fx,
+    ) {
+        let mut each = |index| self.with_piece(index, &mut visit).unwrap_or(Fx::ONE);
+        match &self.0 {
+            Geometry::Compound(compound) => compound.tree().along(from, travel, each),
+            Geometry::Mesh(mesh) => mesh.tree().along(from, travel, each),
+            Geometry::Heightfield(field) => field.along(from, travel, each),
+            _ => _ = each(0),
+        }
+    }
+
+    #[inline]
+    fn with_piece<'a, T>(
+        &'a self,
+        index: u32,
+        visit: &mut impl FnMut(u32, Convex<'a>, Option<&'a Pose>) -> T,
+    ) -> Option<T> {
+        let (piece, pose) = match &self.0 {
+            Geometry::Compound(compound) => {
+                let (part, pose) = &compound.parts()[index as usize];
+                (part.as_convex()?, Some(pose))
+            }
+            Geometry::Mesh(mesh) => (Convex::Triangle(mesh.triangle(index)), None),
+            Geometry::Heightfield(field) => (Convex::Triangle(field.triangle(index)), None),
+            _ => (self.as_convex()?, None),
+        };
+        Some(visit(index, piece, pose))
+    }
+}
