@@ -1,6 +1,6 @@
 //! What the narrow phase tells the solver about a pair: one normal and up to four points.
 
-use crate::math::{Fx, Mat3, Vec3};
+use crate::math::{Fx, Mat3, Pose, Vec3};
 
 /// One place where two shapes touch, or may soon.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -46,6 +46,33 @@ impl Manifold {
     pub(super) fn push(&mut self, on_a: Vec3, gap: Fx) {
         self.points[usize::from(self.len)] = Point { on_a, gap };
         self.len += 1;
+    }
+
+    /// Adds a point, in place of the one nearest to it if there is no room.
+    pub(super) fn include(&mut self, on_a: Vec3, gap: Fx) {
+        if usize::from(self.len) < Self::CAPACITY {
+            self.push(on_a, gap);
+        } else if let Some(point) = self.points.iter_mut().min_by_key(|point| (point.on_a - on_a).length_squared_wide())
+        {
+            *point = Point { on_a, gap };
+        }
+    }
+
+    #[inline]
+    pub(super) fn raise_gaps_to(&mut self, least: Fx) {
+        self.points[..self.len.into()].iter_mut().for_each(|point| point.gap = point.gap.max(least));
+    }
+
+    /// The same contact in the frame around the present one, in which that has the pose `frame`.
+    pub(super) fn seen_from_around(mut self, frame: &Pose) -> Self {
+        if self.len > 0 {
+            let axes = Mat3::from_quat(frame.rotation);
+            for point in &mut self.points[..self.len.into()] {
+                point.on_a = frame.position + axes.apply(point.on_a);
+            }
+            self.normal = axes.apply(self.normal);
+        }
+        self
     }
 
     /// The least gap, or `Fx::MAX` if there are no points.

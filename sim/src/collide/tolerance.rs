@@ -2,7 +2,7 @@
 //! radius or half its thickness, so that small bodies collide as large ones do.
 
 use crate::fx;
-use crate::math::Fx;
+use crate::math::{Fx, Vec3};
 
 /// 15 µm: an offset shorter than this is mostly rounding, and has no useful direction.
 pub(super) const NOISE: Fx = Fx::from_bits(1 << 16);
@@ -19,4 +19,10 @@ pub(super) fn preference(half_thickness: Fx) -> Fx {
 #[inline]
 pub(super) fn level(half_thickness: Fx) -> Fx {
     fx!(0.005).min(half_thickness / 8)
+}
+
+/// How closely a search can find a distance among points as far out as `extent`: 60 nm, and 2^-30 of the extent.
+#[inline]
+pub(super) fn precision(extent: Vec3) -> Fx {
+    Fx::from_bits(256 + (extent.abs().max_element().to_bits() >> 30))
 }

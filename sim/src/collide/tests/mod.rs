@@ -1,6 +1,8 @@
 #![allow(clippy::disallowed_types, clippy::float_arithmetic)]
 
+mod general;
 mod model;
 mod pairs;
 mod poses;
+mod surfaces;
 mod tree;

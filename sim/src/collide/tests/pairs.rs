@@ -30,7 +30,7 @@ fn any_shape(rng: &mut Rng, kind: u64, size: Fx) -> Shape {
 }
 
 /// Any rotation, or quarter turns, or quarter turns that are off by a little: levels are mostly the last two.
-fn any_tilt(rng: &mut Rng) -> Quat {
+pub fn any_tilt(rng: &mut Rng) -> Quat {
     let square = Quat::from_euler(Vec3::ZERO.map(|_| fx!(90) * rng.below(4) as i32));
     let degrees = Fx::from_bits(1 << (4 + rng.below(32)));
     match rng.below(5) {

@@ -27,6 +27,7 @@ struct Data {
     faces: Vec<Face>,
     loops: Vec<Vec<u32>>,
     edges: Vec<HullEdge>,
+    edges_at: Vec<Vec<u32>>,
     solid: Solid,
 }
 
@@ -94,7 +95,11 @@ impl Hull {
         }
         let (digest, solid) = (Digest::of("hull", &vertices), solid(&vertices, facets, &faces));
         let loops = polygons.into_iter().map(|polygon| polygon.corners).collect();
-        Self(Arc::new(Data { digest, vertices, faces, loops, edges, solid }))
+        let mut edges_at = alloc::vec![Vec::new(); vertices.len()];
+        for (index, edge) in (0..).zip(&edges) {
+            edge.vertices.iter().for_each(|&vertex| edges_at[vertex as usize].push(index));
+        }
+        Self(Arc::new(Data { digest, vertices, faces, loops, edges, edges_at, solid }))
     }
 
     /// The corners, in order of x, then y, then z.
@@ -121,6 +126,30 @@ impl Hull {
     #[inline]
     pub(crate) fn edges(&self) -> &[HullEdge] {
         &self.0.edges
+    }
+
+    /// The edges that meet at `vertex`, as indices of [`Hull::edges`].
+    #[inline]
+    pub(crate) fn edges_at(&self, vertex: u32) -> &[u32] {
+        &self.0.edges_at[vertex as usize]
+    }
+
+    /// A point well inside.
+    #[inline]
+    pub(crate) fn centre(&self) -> Vec3 {
+        self.0.solid.core.0
+    }
+
+    /// How far the nearest face is from [`Hull::centre`].
+    #[inline]
+    pub(crate) fn half_thickness(&self) -> Fx {
+        self.0.solid.core.1
+    }
+
+    /// How far the farthest vertex is from [`Hull::centre`].
+    #[inline]
+    pub(crate) fn reach(&self) -> Fx {
+        self.0.solid.reach
     }
 
     pub(super) fn solid(&self) -> &Solid {

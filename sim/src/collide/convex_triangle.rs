@@ -1,0 +1,153 @@
+//! A convex piece against one triangle of a surface.
+//!
+//! The triangle has one side, and pushes only in directions that the whole surface would: along its own normal, or from
+//! a convex edge, between its normal and its neighbour's. So nothing catches on the edges inside a floor.
+
+use super::convex_convex::{SQUARE, along};
+use super::feature::Feature;
+use super::gjk::{Separation, within_limit};
+use super::manifold::Manifold;
+use super::overlay::overlay;
+use super::placed::{Placed, dot_wide, farthest};
+use super::segment::exceeds;
+use super::simplex::across;
+use super::tolerance::{self, NOISE};
+use crate::fx;
+use crate::math::{Fx, Vec3};
+use crate::shape::{Convex, Triangle};
+
+/// The sine of 0.1°. A flatter edge is flat, and a normal may be this far outside its wedge.
+const FLAT: Fx = fx!(0.002);
+
+/// A contact with a triangle's face, for a piece that reaches well below the face and could leave sooner another way.
+///
+/// The piece may have sunk into a floor at a seam, or it may be pressed against the side of a step.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Doubtful {
+    pub manifold: Manifold,
+    way_out: Vec3,
+}
+
+impl Doubtful {
+    /// Whether `other`, a sure contact of the same piece, already pushes it out the shorter way.
+    pub fn yields_to(&self, other: &Manifold) -> bool {
+        other.normal.dot(self.way_out) > self.manifold.normal.dot(self.way_out).max(Fx::ZERO) + FLAT
+            && other.least_gap() <= tolerance::level(Fx::MAX)
+    }
+}
+
+/// A piece in the frame of a surface, with the ball that holds it and its margin.
+pub(super) struct Visitor<'a> {
+    piece: Placed<'a>,
+    margin: Fx,
+    centre: Vec3,
+    range: Fx,
+}
+
+impl<'a> Visitor<'a> {
+    pub fn new(piece: Placed<'a>, margin: Fx) -> Self {
+        Self { piece, margin, centre: piece.centre(), range: piece.reach() + margin + NOISE }
+    }
+
+    /// Roughly the offset to the centre from the nearest point of a triangle, and never longer. `outward` is its
+    /// edges' directions. `None` if the centre is behind it or out of range.
+    #[inline]
+    fn offset_from(&self, triangle: &Triangle, outward: &[Vec3; 3]) -> Option<Vec3> {
+        let offsets = triangle.corners.map(|corner| self.centre - corner);
+        let height = offsets[0].dot(triangle.normal);
+        if height < Fx::ZERO || height > self.range {
+            return None;
+        }
+        let passed = (0..3).filter(|&edge| dot_wide(offsets[edge], outward[edge]) > 0);
+        let beside = passed.filter_map(|edge| outward[edge].normalize().map(|out| (offsets[edge].dot(out), out)));
+        let (distance, out) = beside.max_by_key(|&(distance, _)| distance).unwrap_or_default();
+        Some(triangle.normal * height + out * distance).filter(|&offset| !exceeds(offset, self.range))
+    }
+}
+
+/// The triangle is in its own frame.
+pub(super) fn collide(visitor: &Visitor, triangle: &Triangle, doubt: &mut dyn FnMut(Doubtful)) -> Manifold {
+    let (a, margin, normal, corners) = (&visitor.piece, visitor.margin, triangle.normal, &triangle.corners);
+    let outward = [0, 1, 2].map(|edge| across(corners[(edge + 1) % 3] - corners[edge], normal));
+    let Some(offset) = visitor.offset_from(triangle, &outward) else { return Manifold::EMPTY };
+    let lowest = a.extreme(-normal);
+    let face_gap = (lowest - corners[0]).dot(normal);
+    if face_gap > margin {
+        return Manifold::EMPTY;
+    }
+    let thickness = a.half_thickness();
+    let (skin, level) = (tolerance::preference(thickness), tolerance::level(thickness));
+    let b = Placed::home(Convex::Triangle(*triangle));
+    let on_face = || overlay(&Feature::leading(a, -normal), &Feature::leading(&b, normal), normal, skin, margin);
+
+    let past = [0, 1, 2].map(|edge| dot_wide(lowest - corners[edge], outward[edge]) > 0);
+    if past == [false; 3] && face_gap >= -level {
+        let mut manifold = on_face();
+        if manifold.least_gap() > face_gap + skin {
+            manifold.include(lowest, face_gap);
+        }
+        return manifold;
+    }
+    let is_convex = |edge: usize| {
+        triangle.beyond[edge]
+            .is_none_or(|beyond| dot_wide(beyond, outward[edge]) > 0 && beyond.dot(normal) < Fx::ONE - FLAT * FLAT / 2)
+    };
+    let convex = [0, 1, 2].map(is_convex);
+    if convex == [false; 3] && face_gap >= -level {
+        return on_face();
+    }
+
+    let Some(found) = within_limit(a, &b, offset, margin) else { return Manifold::EMPTY };
+    let skims = face_gap.abs() <= level && found.gap >= -level && found.normal.dot(normal) < SQUARE;
+    if !skims && is_exposed(triangle, convex, found.normal) {
+        return from_edge(a, &b, &found, triangle, face_gap, margin);
+    }
+    let mut manifold = on_face();
+    if found.gap < -level && manifold.least_gap() > found.gap + level && found.normal.dot(normal) > Fx::ONE - FLAT {
+        manifold.include(found.on_a, found.gap);
+    }
+    if face_gap >= -level || manifold.least_gap() >= found.gap - skin {
+        return manifold;
+    } else if found.gap <= Fx::ZERO {
+        manifold.raise_gaps_to(found.gap - level);
+        doubt(Doubtful { manifold, way_out: found.normal });
+    }
+    Manifold::EMPTY
+}
+
+/// The contact with a convex edge or corner.
+fn from_edge(a: &Placed, b: &Placed, found: &Separation, triangle: &Triangle, face_gap: Fx, margin: Fx) -> Manifold {
+    let thickness = a.half_thickness();
+    let mut manifold = along(a, b, found, thickness, margin);
+    // The rim of a surface may be flush with another, and a ball that rolls onto it must not trip.
+    let level = (-tolerance::level(thickness)..=NOISE).contains(&face_gap);
+    if level && found.gap > Fx::ZERO && triangle.beyond[leading_edges(triangle, found.normal).0].is_none() {
+        manifold.normal = triangle.normal;
+    }
+    manifold
+}
+
+/// The edge that leads along `direction`, and the other edge at the leading corner unless the first is level.
+fn leading_edges(triangle: &Triangle, direction: Vec3) -> (usize, Option<usize>) {
+    let corners = &triangle.corners;
+    let rise = |edge: usize| (corners[(edge + 1) % 3] - corners[edge]).normalize().unwrap_or_default().dot(direction);
+    let after = farthest(corners, direction);
+    let before = (after + 2) % 3;
+    let (fall_after, fall_before) = (-rise(after), rise(before));
+    let (first, second) = if fall_after <= fall_before { (after, before) } else { (before, after) };
+    (first, (fall_after.min(fall_before) > FLAT).then_some(second))
+}
+
+/// Whether the surface falls away from the plane with the normal `direction` that touches the triangle's rim.
+fn is_exposed(triangle: &Triangle, convex: [bool; 3], direction: Vec3) -> bool {
+    let falls_away = |edge: usize| match triangle.beyond[edge] {
+        None => direction.dot(triangle.normal) >= -FLAT,
+        Some(beyond) => {
+            let along = triangle.corners[(edge + 1) % 3] - triangle.corners[edge];
+            across(along, beyond).normalize().is_some_and(|onward| onward.dot(direction) <= FLAT)
+        }
+    };
+    let (edge, other) = leading_edges(triangle, direction);
+    // A corner may stand proud though the edge that leads from it is flat or hollow.
+    (convex[edge] || other.is_some()) && falls_away(edge) && other.is_none_or(falls_away)
+}
