@@ -4,6 +4,7 @@ mod axis;
 mod box_box;
 mod capsule_box;
 mod capsule_capsule;
+mod cast;
 mod clip;
 mod convex_convex;
 mod convex_triangle;
@@ -26,6 +27,7 @@ mod tolerance;
 mod tree;
 
 pub(crate) use crate::math::Aabb;
+pub(crate) use cast::{Cast, Impact, Nearest, Path, SLACK, SPAN, bounds_at, cast, overlaps, sweep};
 pub(crate) use gjk::{Separation, separation};
 pub(crate) use manifold::Manifold;
 pub(crate) use manifolds::{Manifolds, manifolds};
