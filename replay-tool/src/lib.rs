@@ -17,5 +17,6 @@ pub use cli::run;
 /// Runs the examples in the README and the manual as doctests.
 #[cfg(doctest)]
 #[doc = include_str!("../../README.md")]
+#[doc = include_str!("../../docs/bodies.md")]
 #[doc = include_str!("../../docs/joints.md")]
 struct Manual;

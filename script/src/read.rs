@@ -83,6 +83,11 @@ pub(crate) fn property(lua: &Lua, world: &World, id: ObjectId, key: &str) -> Res
         "collide" => object.to_object().collide.into_lua(lua),
         "layers" => f64::from(object.to_object().layers).into_lua(lua),
         "mask" => f64::from(object.to_object().mask).into_lua(lua),
+        "sensor" => object.to_object().sensor.into_lua(lua),
+        "continuous" => object.to_object().continuous.into_lua(lua),
+        "locked_position" => axes(object.to_object().locked_position).into_lua(lua),
+        "locked_rotation" => axes(object.to_object().locked_rotation).into_lua(lua),
+        "rolling_resistance" => scalar(object.to_object().rolling_resistance),
         "can_sleep" => object.to_object().can_sleep.into_lua(lua),
         "data" => {
             let table = lua.create_table()?;
@@ -116,4 +121,9 @@ pub(crate) fn joint_reading(lua: &Lua, world: &World, id: JointId) -> Result<Val
     table.raw_set("force", vector(lua, reading.force())?)?;
     table.raw_set("torque", vector(lua, reading.torque())?)?;
     Ok(Value::Table(table))
+}
+
+/// As a scene file names them.
+fn axes(chosen: [bool; 3]) -> String {
+    "xyz".chars().zip(chosen).filter_map(|(letter, chosen)| chosen.then_some(letter)).collect()
 }

@@ -16,7 +16,10 @@ pub(crate) fn hash_bytes(bytes: &[u8]) -> u64 {
 
 /// Hashes any value by its stored bytes.
 pub(crate) fn hash_of<T: Serialize + ?Sized>(value: &T) -> u64 {
-    hash_bytes(&encode(value, Vec::with_capacity(128)))
+    match postcard::to_slice(value, &mut [0; 256]) {
+        Ok(bytes) => hash_bytes(bytes),
+        Err(_) => hash_bytes(&encode(value, Vec::new())),
+    }
 }
 
 /// Hashes a fixed record without encoding it, for the parts of the state that change every tick.

@@ -75,6 +75,13 @@ impl Manifold {
         self
     }
 
+    /// The same contact in a frame that is given in B's.
+    pub fn seen_from(mut self, frame: &Pose) -> Self {
+        self.points[..self.len.into()].iter_mut().for_each(|point| point.on_a = frame.untransform(point.on_a));
+        self.normal = frame.rotation.unrotate(self.normal);
+        self
+    }
+
     /// The least gap, or `Fx::MAX` if there are no points.
     #[inline]
     pub(super) fn least_gap(&self) -> Fx {

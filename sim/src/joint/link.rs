@@ -47,6 +47,8 @@ pub(crate) struct Link {
     pub break_force: Option<Fx>,
     pub break_torque: Option<Fx>,
     pub turns: i32,
+    /// Makes a weld stand for locked axes: it only keeps these speeds, along and about the world's axes, at zero.
+    pub locks: Option<[[bool; 3]; 2]>,
 }
 
 impl Joint {
@@ -78,6 +80,7 @@ impl Link {
         break_force: None,
         break_torque: None,
         turns: 0,
+        locks: None,
     };
 
     #[inline]

@@ -35,6 +35,12 @@ impl Pose {
         self.rotation.unrotate(point - self.position)
     }
 
+    /// Takes a pose from this frame to the frame around it.
+    #[inline]
+    pub(crate) fn after(&self, inner: &Self) -> Self {
+        Self::new(self.transform(inner.position), self.rotation * inner.rotation)
+    }
+
     /// This pose as seen from `frame`. Positions are subtracted first, so moving both changes no bit.
     #[inline]
     pub(crate) fn relative_to(&self, frame: &Self) -> Self {

@@ -12,7 +12,7 @@ use crate::constants::{RECYCLE_DISTANCE, RECYCLE_DIVISOR};
 use crate::hash::hash_of;
 use crate::id::ObjectId;
 use crate::joint::{Joint, Link};
-use crate::math::Fx;
+use crate::math::{Fx, Pose, Vec3};
 use crate::shape::{Geometry, Shape};
 
 /// An object in bytes: only the properties that differ from their defaults.
@@ -32,7 +32,7 @@ impl Stored {
     }
 }
 
-/// One of the object's joints, in the order of [`Stored::joints`].
+/// One of the object's joints, in the order of [`Stored::joints`], or after them, the one that stands for its locked axes.
 #[derive(Debug)]
 pub(crate) struct Held {
     /// Ties the joint to its carry-over. It outlasts changes of motor and limits, but not a new zero.
@@ -50,7 +50,13 @@ pub(crate) struct Definition {
     pub stamp: u64,
     pub mass: Fx,
     pub inertia: Inertia,
-    /// The bounding radius.
+    /// A dynamic body's centre of mass and principal axes in its own frame, unless they are that frame. The solver
+    /// works in these.
+    pub centre: Option<Pose>,
+    pub convex: bool,
+    /// A ball that lies inside it.
+    pub core: (Vec3, Fx),
+    /// The bounding radius, from the frame that the solver works in.
     pub reach: Fx,
     pub inverse_reach: Fx,
     /// Of half its thinnest side.
@@ -69,6 +75,11 @@ pub(crate) struct Definition {
     pub layers: u32,
     pub mask: u32,
     pub can_sleep: bool,
+    pub sensor: bool,
+    pub continuous: bool,
+    pub rolling_resistance: Fx,
+    /// Along, then about, each of the world's axes. All false unless it is dynamic.
+    pub locks: [[bool; 3]; 2],
 }
 
 impl Definition {
@@ -86,7 +97,13 @@ impl Definition {
             held.push(Held { key, link: Link::settle(joint) });
         }
         let (shape, mass) = (&object.shape, object.effective_mass());
-        let reach = shape.reach();
+        let (dynamic, frame) = (object.kind == BodyKind::Dynamic, shape.mass_frame());
+        let reach = shape.reach() + frame.filter(|_| !dynamic).map_or(Fx::ZERO, |frame| frame.position.length());
+        let locks = if dynamic { [object.locked_position, object.locked_rotation] } else { Default::default() };
+        if locks.as_flattened().contains(&true) {
+            let key = (0..).find(|&key| held.iter().all(|other| other.key != key)).unwrap_or_default();
+            held.push(Held { key, link: Link { locks: Some(locks), ..Link::SEAM } });
+        }
         Self {
             hash: hash_of(&(shape.key(), &stored.properties, &stored.joints)),
             stored,
@@ -111,6 +128,13 @@ impl Definition {
             layers: if object.collide { object.layers } else { 0 },
             mask: if object.collide { object.mask } else { 0 },
             can_sleep: object.can_sleep,
+            sensor: object.sensor,
+            continuous: object.continuous,
+            rolling_resistance: object.rolling_resistance,
+            locks,
+            centre: frame.filter(|_| dynamic),
+            convex: shape.as_convex().is_some(),
+            core: shape.core(),
         }
     }
 
@@ -174,21 +198,36 @@ impl Definition {
 
     #[inline]
     pub fn can_meet(&self) -> bool {
-        self.layers != 0 && self.mask != 0
+        self.layers != 0
     }
 
     /// Whether it has the same partners as `other`, and [`Self::meets`] the same objects.
     pub fn meets_as(&self, other: &Self) -> bool {
         let tie = |held: &Held| (held.link.to, held.link.collide);
-        (self.kind, self.layers, self.mask) == (other.kind, other.layers, other.mask)
+        (self.kind, self.layers, self.mask, self.sensor) == (other.kind, other.layers, other.mask, other.sensor)
             && self.held.iter().map(tie).eq(other.held.iter().map(tie))
+    }
+
+    #[inline]
+    fn shares_layers(&self, other: &Self) -> bool {
+        self.layers & other.mask != 0 && other.layers & self.mask != 0
+    }
+
+    pub fn senses(&self, visitor: &Self) -> bool {
+        self.sensor && !visitor.sensor && visitor.kind != BodyKind::Static && self.shares_layers(visitor)
+    }
+
+    /// The frame that the solver works in, when the object is at `pose`.
+    #[inline]
+    pub fn centre_at(&self, pose: &Pose) -> Pose {
+        self.centre.map_or(*pose, |centre| pose.after(&centre))
     }
 
     /// Whether layers, kinds and joints let the two objects touch.
     pub fn meets(&self, id: ObjectId, other: &Self, other_id: ObjectId) -> bool {
         let shuns = |this: &Self, that| this.held.iter().any(|held| held.link.to == Some(that) && !held.link.collide);
-        self.layers & other.mask != 0
-            && other.layers & self.mask != 0
+        self.shares_layers(other)
+            && !(self.sensor || other.sensor)
             && (self.is_dynamic() || other.is_dynamic())
             && !shuns(self, other_id)
             && !shuns(other, id)

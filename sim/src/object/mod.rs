@@ -73,6 +73,18 @@ pub struct Object {
     pub mask: u32,
     /// If false, the object keeps its island awake.
     pub can_sleep: bool,
+    /// If true, it pushes nothing and nothing pushes it. It reports the dynamic and kinematic objects that enter and leave.
+    pub sensor: bool,
+    /// A fast dynamic body is always kept from passing through static objects. If true, it is swept against moving ones
+    /// too, even when a blow turns it aside within a tick.
+    pub continuous: bool,
+    /// For each of the world's axes, whether a dynamic body's centre is kept from moving along it.
+    pub locked_position: [bool; 3],
+    /// For each of the world's axes, whether a dynamic body is kept from turning about it.
+    pub locked_rotation: [bool; 3],
+    /// From 0, the default, to 1: the torque that resists rolling, over the pressing force and the body's radius. The
+    /// larger of the two objects' counts.
+    pub rolling_resistance: Fx,
     /// Its unnamed joint.
     pub joint: Option<Joint>,
     /// More joints, by name.
@@ -116,6 +128,11 @@ impl Object {
             layers: 1,
             mask: u32::MAX,
             can_sleep: true,
+            sensor: false,
+            continuous: false,
+            locked_position: [false; 3],
+            locked_rotation: [false; 3],
+            rolling_resistance: Fx::ZERO,
             joint: None,
             joints: BTreeMap::new(),
             data: BTreeMap::new(),
@@ -156,6 +173,16 @@ impl Object {
         mask(mask: u32);
         /// Sets whether it may fall asleep.
         can_sleep(can_sleep: bool);
+        /// Sets whether it is a sensor.
+        sensor(sensor: bool);
+        /// Sets whether it is swept against moving objects.
+        continuous(continuous: bool);
+        /// Sets the axes that it cannot move along.
+        locked_position(locked_position: [bool; 3]);
+        /// Sets the axes that it cannot turn about.
+        locked_rotation(locked_rotation: [bool; 3]);
+        /// Sets how much rolling is resisted.
+        rolling_resistance(rolling_resistance: Fx);
         /// Sets the unnamed joint.
         joint(joint: Joint);
     }

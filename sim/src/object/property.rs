@@ -83,6 +83,16 @@ pub enum Property {
     Data(String, Option<Value>),
     /// [`Object::script`](field@Object::script).
     Script(Option<String>),
+    /// [`Object::sensor`](field@Object::sensor).
+    Sensor(bool),
+    /// [`Object::continuous`](field@Object::continuous).
+    Continuous(bool),
+    /// [`Object::locked_position`](field@Object::locked_position).
+    LockedPosition([bool; 3]),
+    /// [`Object::locked_rotation`](field@Object::locked_rotation).
+    LockedRotation([bool; 3]),
+    /// [`Object::rolling_resistance`](field@Object::rolling_resistance).
+    RollingResistance(Fx),
 }
 
 macro_rules! plain_fields {
@@ -115,7 +125,8 @@ plain_fields!(
     Name name, Position position, Rotation rotation, Kind kind, Mass mass, Density density, Velocity velocity,
     AngularVelocity angular_velocity, Friction friction, Restitution restitution, LinearDamping linear_damping,
     AngularDamping angular_damping, GravityScale gravity_scale, Collide collide, Layers layers, Mask mask,
-    CanSleep can_sleep, Script script
+    CanSleep can_sleep, Script script, Sensor sensor, Continuous continuous, LockedPosition locked_position,
+    LockedRotation locked_rotation, RollingResistance rolling_resistance
 );
 
 impl Property {
@@ -145,6 +156,10 @@ impl Property {
             Self::Restitution(value) => {
                 require((Fx::ZERO..=Fx::ONE).contains(value), "restitution", "must be from 0 to 1")
             }
+            Self::RollingResistance(value) => {
+                require((Fx::ZERO..=Fx::ONE).contains(value), "rolling_resistance", "must be from 0 to 1")
+            }
+            Self::Sensor(_) | Self::Continuous(_) | Self::LockedPosition(_) | Self::LockedRotation(_) => Ok(()),
             Self::LinearDamping(value) => coefficient(value, "linear_damping"),
             Self::AngularDamping(value) => coefficient(value, "angular_damping"),
             Self::GravityScale(value) => {

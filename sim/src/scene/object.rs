@@ -13,7 +13,7 @@ use super::text;
 use crate::{BodyKind, Fx, Property, Quat, Shape, Value, Vec3, fx};
 
 /// The keys of an object, after `motor` and before `id`: `set` has the first but not the last.
-const KEYS: [&str; 26] = [
+const KEYS: [&str; 30] = [
     "motor",
     "name",
     "shape",
@@ -35,6 +35,10 @@ const KEYS: [&str; 26] = [
     "mask",
     "can_sleep",
     "sensor",
+    "continuous",
+    "locked_position",
+    "locked_rotation",
+    "rolling_resistance",
     "joint",
     "joints",
     "data",
@@ -93,11 +97,11 @@ impl<'a> Reader<'a> {
             "mask" => Property::Mask(node.integer()?),
             "can_sleep" => Property::CanSleep(node.flag()?),
             "script" => Property::Script(optional.map(|node| self.script(node)).transpose()?),
-            "sensor" if node.flag()? => {
-                return Err(node
-                    .fault("sensors are not supported in this version")
-                    .help(r#"remove `sensor`; "collide": false lets things pass through"#));
-            }
+            "sensor" => Property::Sensor(node.flag()?),
+            "continuous" => Property::Continuous(node.flag()?),
+            "locked_position" => Property::LockedPosition(axes(node)?),
+            "locked_rotation" => Property::LockedRotation(axes(node)?),
+            "rolling_resistance" => Property::RollingResistance(node.number()?),
             _ => return Ok(None),
         }))
     }
@@ -151,6 +155,14 @@ impl<'a> Reader<'a> {
         // Git changes line ends on checkout, and the source is part of the world's hash.
         Ok(text.replace("\r\n", "\n"))
     }
+}
+
+/// Some of the letters x, y and z.
+fn axes(node: Node) -> Result<[bool; 3]> {
+    let letters =
+        node.text().map(str::to_lowercase).ok().filter(|text| text.chars().all(|letter| "xyz".contains(letter)));
+    let letters = letters.ok_or_else(|| node.mismatch(r#"the letters of some axes, such as "xz""#))?;
+    Ok(['x', 'y', 'z'].map(|axis| letters.contains(axis)))
 }
 
 /// The kind that `dynamic` and `kinematic` ask for, of an object that is now `current`.

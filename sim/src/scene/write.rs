@@ -60,6 +60,11 @@ fn object(id: ObjectId, object: &Object) -> Map {
         .maybe("layers", unless(object.layers, usual.layers))
         .maybe("mask", unless(object.mask, usual.mask))
         .maybe("can_sleep", unless(object.can_sleep, usual.can_sleep))
+        .maybe("sensor", unless(object.sensor, usual.sensor))
+        .maybe("continuous", unless(object.continuous, usual.continuous))
+        .maybe("locked_position", unless(object.locked_position, usual.locked_position).map(axes))
+        .maybe("locked_rotation", unless(object.locked_rotation, usual.locked_rotation).map(axes))
+        .maybe("rolling_resistance", unless(object.rolling_resistance, usual.rolling_resistance))
         .maybe("joint", object.joint.as_ref().map(joint))
         .maybe("joints", unless(joints, Map::default()))
         .maybe("data", unless(data, Map::default()))
@@ -122,6 +127,11 @@ fn value(value: &Value) -> String {
 
 fn vector(v: Vec3) -> String {
     format!("[{}, {}, {}]", v.x, v.y, v.z)
+}
+
+fn axes(chosen: [bool; 3]) -> String {
+    let letters: String = "xyz".chars().zip(chosen).filter_map(|(letter, chosen)| chosen.then_some(letter)).collect();
+    Text(&letters).to_string()
 }
 
 fn quaternion(q: Quat) -> String {

@@ -79,6 +79,12 @@ pub(super) fn differences(a: &State, b: &State) -> Vec<Difference> {
     // Spawns move the counters, and the objects that they made say more.
     comparison.add(None, [a, b].map(events_sheet));
     ids.iter().for_each(|&id| comparison.sleep(id));
+    for id in a.inside().changed(b.inside()) {
+        let sheet = |state: &State| {
+            state.overlaps_of(id).iter().map(|other| (format!("overlaps[{other}]"), true.into())).collect()
+        };
+        comparison.add(Some(id), [sheet(a), sheet(b)]);
+    }
     comparison.carry_over();
     comparison.found
 }
@@ -134,10 +140,14 @@ impl Comparison<'_> {
             let (mut contacts, mut strains) = (state.contacts().into_owned(), state.strains().into_owned());
             contacts.extend(islands().flat_map(|island| &island.contacts));
             strains.extend(islands().flat_map(|island| &island.strains));
-            (keyed(contacts, Contact::pair), keyed(strains, Strain::joint))
+            (keyed(contacts, Contact::key), keyed(strains, Strain::joint))
         });
-        for pair @ (id, other) in contacts_a.keys().chain(contacts_b.keys()).collect::<BTreeSet<_>>() {
-            self.fields(*id, || format!("carry.contact[{other}]"), [contacts_a.get(pair), contacts_b.get(pair)]);
+        for pair @ (id, other, part) in contacts_a.keys().chain(contacts_b.keys()).collect::<BTreeSet<_>>() {
+            self.fields(
+                *id,
+                || format!("carry.contact[{other}][{part}]"),
+                [contacts_a.get(pair), contacts_b.get(pair)],
+            );
         }
         for joint @ (id, key) in strains_a.keys().chain(strains_b.keys()).collect::<BTreeSet<_>>() {
             self.fields(*id, || format!("carry.joint[{key:08x}]"), [strains_a.get(joint), strains_b.get(joint)]);
@@ -158,7 +168,8 @@ fn world_sheet(state: &State) -> Sheet {
 fn events_sheet(state: &State) -> Sheet {
     let counters = state.counters.iter().flat_map(|&(spawner, count)| count.sheet(&format!("last_id[{spawner}]")));
     let touches = state.frame().touches.iter();
-    let touches = touches.map(|touch| (format!("touch[{}, {}]", touch.a, touch.b), format!("{:?}", touch.kind).into()));
+    let touches = touches
+        .flat_map(|touch| touch.sheet(&format!("touch[{}, {}].{:?}", touch.a, touch.b, touch.kind).to_lowercase()));
     let broken = state.frame().broken.iter().map(|joint| {
         let name = joint.name.as_ref().map_or_else(String::new, |name| format!(", {name}"));
         (format!("broken[{}{name}]", joint.object), true.into())

@@ -11,7 +11,7 @@ use crate::math::{Fx, Pose, Quat, Vec3};
 use crate::object::{BodyKind, Object, Value};
 use crate::settings::Settings;
 use crate::shape::{Geometry, Shape};
-use crate::state::{Contact, Impulses, Load, Reference, Strain};
+use crate::state::{Contact, Impulses, Load, Reference, Strain, Touch};
 
 pub(super) type Sheet = Vec<(String, Value)>;
 
@@ -80,17 +80,19 @@ record! {
     Pose { position, rotation }
     Settings { tick_rate, gravity, sleep }
     Load { force, torque }
+    Touch { point, normal, impulse; a, b, kind }
     Object {
         name, shape, position, rotation, kind, mass, density, velocity, angular_velocity, friction, restitution,
-        linear_damping, angular_damping, gravity_scale, collide, layers, mask, can_sleep, joint, joints, data, script
+        linear_damping, angular_damping, gravity_scale, collide, layers, mask, can_sleep, sensor, continuous,
+        locked_position, locked_rotation, rolling_resistance, joint, joints, data, script
     }
     Joint {
         kind as "type", to, anchor, axis, min, max, swing, motor, force, length, stiffness, damping, to_anchor, collide,
         break_force, break_torque, zero, turns
     }
     Contact { reference, count, touching, spots, impulses; a, b }
-    Reference { offset, turn, reach, stamp }
-    Impulses { shift, normal, friction, twist }
+    Reference { offset, turn, reach, part, stamp }
+    Impulses { shift, normal, friction, twist, total }
     Strain { force, torque, modes; object, key }
 }
 

@@ -23,6 +23,8 @@ pub(super) struct Image {
     /// Every mover, and every other object that differs from the base's.
     records: Vec<Record>,
     loads: Vec<(ObjectId, Load)>,
+    /// The lists of overlaps with sensors that differ from the base's.
+    inside: Vec<(ObjectId, Vec<ObjectId>)>,
     touches: Vec<Touch>,
     broken: Vec<JointId>,
     /// A [`CarryOver`]. Its layout belongs to the simulation version, so other versions must be able to skip it.
@@ -104,6 +106,12 @@ impl Image {
             removed,
             records,
             loads: state.loads.iter().map(|(id, load)| (id, *load)).collect(),
+            inside: state
+                .inside()
+                .changed(base.inside())
+                .into_iter()
+                .map(|id| (id, state.overlaps_of(id).to_vec()))
+                .collect(),
             touches: state.frame().touches.clone(),
             broken: state.frame().broken.clone(),
             carry_over: encode(&carry_over, Vec::new()),
@@ -119,6 +127,7 @@ impl Image {
         (state.tick, state.settings, state.counters) = (self.tick, self.settings, Arc::new(self.counters));
         state.loads = Default::default();
         self.loads.into_iter().for_each(|(id, load)| state.loads.insert(id, load));
+        self.inside.iter().for_each(|(id, others)| state.set_overlaps(*id, others));
         self.removed.into_iter().for_each(|id| state.set_entry(id, None));
         let mut movers = BTreeMap::new();
         for (index, Record { id, definition, motion }) in self.records.into_iter().enumerate() {

@@ -7,7 +7,7 @@ use crate::id::ObjectId;
 use crate::math::Vec3;
 use crate::object::{Motion, Property};
 use crate::range::within;
-use crate::state::{Contact, Entry, Impulses, Rest, State, Strain};
+use crate::state::{Contact, Entry, Impulses, Reference, Rest, State, Strain};
 
 pub(super) fn motion(motion: &Motion) -> Result<(), Error> {
     require(motion.pose.rotation.is_unit(), "rotation", "must have length 1")?;
@@ -24,6 +24,10 @@ pub(super) fn state(state: &State) -> Result<(), SnapshotError> {
     for (id, load) in state.loads.iter() {
         let awake = state.entries().get(id).is_some_and(|entry| entry.definition.is_dynamic() && entry.rest.is_none());
         ensure(awake && are_forces(load.force, load.torque), "a force is invalid")?;
+    }
+    for (id, others) in state.inside().iter() {
+        let mutual = |&other: &ObjectId| other != id && state.overlaps_of(other).binary_search(&id).is_ok();
+        ensure(others.is_sorted_by(|a, b| a < b) && others.iter().all(mutual), "what is in a sensor is invalid")?;
     }
     let island_of = |id| state.entries().get(id).and_then(|entry| entry.rest?.island);
     carry_over(&state.frame().contacts, &state.frame().strains, |owner| island_of(owner).is_none())?;
@@ -61,9 +65,13 @@ fn carry_over(contacts: &[Contact], strains: &[Strain], owns: impl Fn(ObjectId) 
     let contact = |contact: &Contact| {
         let pose = contact.reference.pose();
         let placed = within(pose.position, MAX_PAIR_OFFSET) && pose.rotation.is_unit();
-        placed && contact.count <= 4 && contact.impulses.shift <= Impulses::MAX_SHIFT && owns(contact.a)
+        placed
+            && contact.reference.part < 2 * Reference::AHEAD
+            && contact.count <= 4
+            && contact.impulses.shift <= Impulses::MAX_SHIFT
+            && owns(contact.a)
     };
-    ensure(contacts.is_sorted_by(|a, b| a.pair() < b.pair()) && contacts.iter().all(contact), "a contact is invalid")?;
+    ensure(contacts.is_sorted_by(|a, b| a.key() < b.key()) && contacts.iter().all(contact), "a contact is invalid")?;
     let strain = |strain: &Strain| are_forces(strain.force, strain.torque) && owns(strain.object);
     ensure(
         strains.is_sorted_by(|a, b| a.joint() < b.joint()) && strains.iter().all(strain),

@@ -77,7 +77,8 @@ pub(crate) struct Body {
     pub island: u32,
     /// Its island's [`Clock::pace`].
     pub pace: u8,
-    /// The rotation at the start of the tick.
+    /// At the start of the tick: the frame of its centre of mass and principal axes, which are its own axes from here on.
+    pub centre: Pose,
     pub axes: Mat3,
     /// At the start of the tick, in radians a second about its own axes.
     pub spin: Vec3,
@@ -96,7 +97,8 @@ impl Body {
     #[inline]
     pub fn new(mover: &Mover, definition: Arc<Definition>, load: Option<&Load>, clock: &Clock) -> Self {
         let Mover { id, mut motion, calm } = *mover;
-        let axes = Mat3::from_quat(motion.pose.rotation);
+        let centre = definition.centre_at(&motion.pose);
+        let axes = Mat3::from_quat(centre.rotation);
         let (mut push, mut twist) = (Vec3::ZERO, Vec3::ZERO);
         if definition.is_dynamic() {
             motion.velocity = damped(motion.velocity, definition.linear_damping, clock);
@@ -117,6 +119,7 @@ impl Body {
             calm,
             island: 0,
             pace: 0,
+            centre,
             axes,
             spin,
             push,
@@ -169,7 +172,7 @@ impl Body {
             velocity = clamp_length(quick::add(velocity, self.push), MAX_SPEED);
             moved = quick::add(moved, velocity);
         }
-        let (mut rotation, mut spin) = (self.motion.pose.rotation, self.spin);
+        let (mut rotation, mut spin) = (self.centre.rotation, self.spin);
         let inertia = &self.definition.inertia;
         if self.twist != Vec3::ZERO || spin != Vec3::ZERO && self.definition.is_dynamic() && inertia.is_uneven() {
             // Tumbling for half a substep on either side of each turn keeps the angular momentum from drifting.
@@ -185,23 +188,46 @@ impl Body {
             rotation = Rotation::of(rotation).turned(quick::times(spin, clock.tick_seconds)).to_quat();
         }
         self.driven |= self.push != Vec3::ZERO;
-        let position = self.motion.pose.position + moved / clock.rate;
+        let position = self.centre.position + moved / clock.rate;
         let axes = (spin != self.spin).then(|| Rotation::of(rotation).axes());
         self.arrive(Pose::new(position, rotation), velocity, axes.as_ref().map(|axes| (spin, axes)));
     }
 
-    /// Ends the tick. With no new `spin`, which comes with the axes that it is about, the angular velocity keeps its bits.
+    /// Ends the tick with its centre at `pose`. With no new `spin`, which comes with the axes that it is about, the angular velocity keeps its bits.
     #[inline]
     pub(super) fn arrive(&mut self, pose: Pose, velocity: Vec3, spin: Option<(Vec3, &Axes)>) {
-        let position = clamp_each(pose.position, MAX_POSITION);
-        self.moved = quick::sub(position, self.motion.pose.position);
-        self.motion.pose = Pose::new(position, pose.rotation);
+        self.moved = quick::sub(pose.position, self.centre.position);
+        let own = self.definition.centre.map_or(pose, |centre| self.origin_for(&centre, &pose));
+        self.motion.pose = Pose::new(clamp_each(own.position, MAX_POSITION), own.rotation);
         self.motion.velocity = clamp_length(velocity, MAX_SPEED);
         if let Some((spin, axes)) = spin {
             self.spin = spin;
             let degrees = quick::degrees(vector(axes.outward(&each!(|axis| bits(spin)[axis] << 2))));
             self.motion.angular_velocity = clamp_length(degrees, MAX_SPIN_DEGREES);
         }
+    }
+
+    /// The same for a body with locked axes, with none of the rounding, or of the last contacts' work, left along them.
+    pub(super) fn arrive_locked(&mut self, mut pose: Pose, mut velocity: Vec3, spin: Vec3, axes: &Axes) {
+        let [along, about] = self.definition.locks;
+        for axis in (0..3).filter(|&axis| along[axis]) {
+            (pose.position[axis], velocity[axis]) = (self.centre.position[axis], Fx::ZERO);
+        }
+        if about == [true; 3] {
+            pose.rotation = self.centre.rotation;
+        }
+        self.arrive(pose, velocity, Some((spin, axes)));
+        (0..3).filter(|&axis| about[axis]).for_each(|axis| self.motion.angular_velocity[axis] = Fx::ZERO);
+    }
+
+    /// The object's own pose when its centre is at `end`. If it has not turned, its rotation keeps its bits.
+    fn origin_for(&self, centre: &Pose, end: &Pose) -> Pose {
+        let start = self.motion.pose;
+        if end.rotation == self.centre.rotation {
+            return Pose::new(start.position + self.moved, start.rotation);
+        }
+        let rotation = Rotation::of(end.rotation).after(Rotation::of(centre.rotation).inverse()).to_quat();
+        Pose::new(end.position - rotation.rotate(centre.position), rotation)
     }
 }
 
@@ -226,7 +252,7 @@ fn response(definition: &Definition, axes: &Mat3, seconds: Scaled, force: Vec3, 
 
 /// A dynamic body's motion after an impulse and an angular impulse about its centre.
 pub(crate) fn struck(definition: &Definition, motion: &Motion, impulse: Vec3, angular: Vec3) -> Motion {
-    let axes = Mat3::from_quat(motion.pose.rotation);
+    let axes = Mat3::from_quat(definition.centre_at(&motion.pose).rotation);
     let (_, spin) = response(definition, &axes, Scaled::ONE, Vec3::ZERO, angular);
     let turn = axes.apply(clamp_length(spin, MAX_SPIN * 2)).map(Fx::to_degrees);
     Motion {

@@ -1,4 +1,5 @@
-//! Deals islands into lots that threads can solve apart. Each lot works on its own copy of its islands, and since
+//! Deals islands into lots that threads can solve apart, or that fit the cache.
+//! Each lot works on its own copy of its islands, and since
 //! islands are independent, gets the bits that one solve of them all would.
 
 use alloc::vec::Vec;
@@ -11,6 +12,8 @@ use crate::threads::Threads;
 /// Rough costs, in units of about 100 ns: of a body, a contact and a joint, and the least that is worth a thread.
 const COSTS: [usize; 3] = [1, 2, 20];
 const LEAST_LOT: usize = 500;
+/// Contacts whose rows stay in the CPU's cache from one pass to the next.
+const CACHED_CONTACTS: usize = 2000;
 
 #[derive(Clone, Default)]
 struct Lot {
@@ -42,31 +45,24 @@ pub(crate) struct Lots {
 }
 
 impl Lots {
-    pub fn solve(&mut self, clock: &Clock, simd: Simd, threads: Threads, work: Work) {
+    pub fn solve(&mut self, clock: &Clock, simd: Simd, threads: Threads, mut work: Work) {
         let unsolved = work.bodies.iter().filter(|body| !body.is_reused()).count();
         let total = unsolved * COSTS[0] + work.couplings.len() * COSTS[1] + work.ties.len() * COSTS[2];
-        let count = threads.shares(total / LEAST_LOT);
+        let at_once = threads.shares(total / LEAST_LOT);
+        let count = at_once.max(work.couplings.len() / CACHED_CONTACTS);
         if count == 1 || !self.deal.arrange(&work, total, count) {
             return self.whole.solve(clock, simd, work);
         }
         let Self { deal, lots, .. } = self;
-        (lots.len()..count).for_each(|number| lots.push(Lot { number: number as u32, ..Lot::default() }));
-        threads.each(&mut lots[..count], |lot| {
-            lot.fill(deal, &work);
-            lot.solve(clock, simd, work.patches);
-        });
-        for lot in &lots[..count] {
-            for (&index, solved) in deal.bodies.get(lot.number).iter().zip(&lot.bodies) {
-                work.bodies[index as usize].take_result(solved);
-            }
-            for (&index, solved) in deal.couplings.get(lot.number).iter().zip(&lot.contacts) {
-                let contact = &mut work.contacts[work.couplings[index as usize].contact as usize];
-                (contact.impulses, contact.touching) = (solved.impulses, solved.touching);
-            }
-            for (&index, solved) in deal.ties.get(lot.number).iter().zip(&lot.ties) {
-                let tie = &mut work.ties[index as usize];
-                (tie.strain, tie.turns, tie.wrapped) = (solved.strain, solved.turns, solved.wrapped);
-            }
+        lots.resize_with(lots.len().max(at_once), Lot::default);
+        for first in (0..count).step_by(at_once) {
+            let lots = &mut lots[..at_once.min(count - first)];
+            lots.iter_mut().zip(first as u32..).for_each(|(lot, number)| lot.number = number);
+            threads.each(lots, |lot| {
+                lot.fill(deal, &work);
+                lot.solve(clock, simd, work.patches);
+            });
+            lots.iter().for_each(|lot| lot.hand_back(deal, &mut work));
         }
     }
 }
@@ -130,8 +126,54 @@ impl Lot {
         }
     }
 
+    fn hand_back(&self, deal: &Deal, work: &mut Work) {
+        for (&index, solved) in deal.bodies.get(self.number).iter().zip(&self.bodies) {
+            work.bodies[index as usize].take_result(solved);
+        }
+        for (&index, solved) in deal.couplings.get(self.number).iter().zip(&self.contacts) {
+            let contact = &mut work.contacts[work.couplings[index as usize].contact as usize];
+            (contact.impulses, contact.touching) = (solved.impulses, solved.touching);
+        }
+        for (&index, solved) in deal.ties.get(self.number).iter().zip(&self.ties) {
+            let tie = &mut work.ties[index as usize];
+            (tie.strain, tie.turns, tie.wrapped) = (solved.strain, solved.turns, solved.wrapped);
+        }
+    }
+
     fn solve(&mut self, clock: &Clock, simd: Simd, patches: &[Patch]) {
         let Self { solver, bodies, contacts, couplings, ties, .. } = self;
         solver.solve(clock, simd, Work { bodies, contacts, couplings, patches, ties });
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use alloc::sync::Arc;
+
+    use super::*;
+    use crate::object::{Definition, Motion};
+    use crate::state::Mover;
+    use crate::{Fx, Object, ObjectId, Settings, Shape};
+
+    /// The size of each of four lots, for 1,200 bodies in islands of this size.
+    fn dealt(island: u32) -> Option<Vec<usize>> {
+        let (definition, clock) = (
+            Arc::new(Definition::new(Object::new(Shape::sphere(Fx::ONE)).dynamic())),
+            Clock::new(&Settings::default()),
+        );
+        let body = |at: u32| {
+            let mover = Mover { id: ObjectId::new(at.into()), motion: Motion::NONE, calm: 0 };
+            Body { island: at / island * island, ..Body::new(&mover, definition.clone(), None, &clock) }
+        };
+        let (mut bodies, mut deal) = ((0..1200).map(body).collect::<Vec<_>>(), Deal::default());
+        let work = Work { bodies: &mut bodies, contacts: &mut [], couplings: &[], patches: &[], ties: &mut [] };
+        deal.arrange(&work, 1200 * COSTS[0], 4).then(|| (0..4).map(|lot| deal.bodies.get(lot).len()).collect())
+    }
+
+    #[test]
+    fn islands_are_dealt_evenly_and_whole_unless_one_is_nearly_everything() {
+        assert_eq!(dealt(10).unwrap(), [300; 4]);
+        assert_eq!(dealt(400).unwrap(), [400, 400, 400, 0]);
+        assert_eq!(dealt(1000), None);
     }
 }

@@ -7,15 +7,17 @@ mod joints;
 mod lots;
 mod pace;
 mod quick;
+mod rolling;
 mod scaled;
 
 pub(crate) use self::body::{Body, Clock, struck};
 use self::contacts::{Contacts, Pass};
-pub(crate) use self::contacts::{Coupling, Patch, Place, Side, Simd, renew, would_touch};
+pub(crate) use self::contacts::{Coupling, Findings, Meeting, Pair, Patch, Place, Side, Simd};
 use self::joints::Joints;
 pub(crate) use self::joints::{Partner, Tie};
 pub(crate) use self::lots::Lots;
 use self::pace::Paces;
+pub(crate) use self::rolling::resist_rolling;
 use crate::state::Contact;
 
 /// Whole islands. The solve updates `bodies`, `contacts` and `ties` in place.

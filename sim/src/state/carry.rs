@@ -6,7 +6,7 @@ use crate::hash::hash_words;
 use crate::id::ObjectId;
 use crate::math::{Fx, Pose, Quat, Vec3};
 
-/// A pair that touches, or nearly does. `a` is dynamic, and the lower id if both are.
+/// One manifold of a pair that touches, or nearly does. `a` is dynamic, and the lower id if both are.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Contact {
     pub a: ObjectId,
@@ -23,12 +23,14 @@ pub(crate) struct Contact {
 /// All that a pair's manifold is made from. The manifold itself is a cache.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Reference {
-    /// A's origin in B's frame.
+    /// A's centre in B's frame. For a dynamic body that is the frame of its centre of mass and principal axes.
     pub offset: Vec3,
     /// A's rotation in B's frame, in Q30.
     pub turn: [i32; 4],
     /// How much further than usual the manifold looks, in steps of `MARGIN_STEP`.
     pub reach: u16,
+    /// Which of the manifolds there it is, from 0 or from [`Self::AHEAD`].
+    pub part: u8,
     /// Tells whether the two shapes and masses are still the same.
     pub stamp: u32,
 }
@@ -41,6 +43,8 @@ pub(crate) struct Impulses {
     /// In B's frame.
     pub friction: [i32; 3],
     pub twist: i32,
+    /// Along the normal, over the whole tick, with any bounce.
+    pub total: i32,
 }
 
 /// A joint's load over the last step, and which of its limits and motors were holding at the end.
@@ -54,6 +58,9 @@ pub(crate) struct Strain {
 }
 
 impl Reference {
+    /// The first part of those that a fast pair has further along its path, besides those where it is.
+    pub const AHEAD: u8 = 8;
+
     pub fn pose(&self) -> Pose {
         let [x, y, z, w] = self.turn.map(|part| Fx::from_bits(i64::from(part) << 2));
         Pose::new(self.offset, Quat::from_xyzw(x, y, z, w))
@@ -62,6 +69,10 @@ impl Reference {
 
 impl Impulses {
     pub const MAX_SHIFT: u8 = 30;
+
+    pub fn speed_change(&self) -> Fx {
+        Fx::from_bits(i64::from(self.total) << self.shift)
+    }
 }
 
 fn pack(low: i32, high: i32) -> u64 {
@@ -79,10 +90,15 @@ impl Contact {
     }
 
     #[inline]
+    pub fn key(&self) -> (ObjectId, ObjectId, u8) {
+        (self.a, self.b, self.reference.part)
+    }
+
+    #[inline]
     pub fn hash(&self) -> u64 {
         let Self { a, b, reference, count, touching, spots, impulses } = *self;
-        let Reference { offset, turn, reach, stamp } = reference;
-        let Impulses { shift, normal, friction, twist } = impulses;
+        let Reference { offset, turn, reach, part, stamp } = reference;
+        let Impulses { shift, normal, friction, twist, total } = impulses;
         let [x, y, z] = words(offset);
         let spots = spots.map(|[x, y, z]| i32::from_le_bytes([x as u8, y as u8, z as u8, 0]));
         hash_words([
@@ -94,7 +110,7 @@ impl Contact {
             pack(turn[0], turn[1]),
             pack(turn[2], turn[3]),
             pack(reach.into(), stamp as i32),
-            u64::from_le_bytes([count, touching.into(), shift, 0, 0, 0, 0, 0]),
+            pack(i32::from_le_bytes([count, touching.into(), shift, part]), total),
             pack(spots[0], spots[1]),
             pack(spots[2], spots[3]),
             pack(normal[0], normal[1]),

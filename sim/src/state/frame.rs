@@ -7,18 +7,35 @@ use serde::{Deserialize, Serialize};
 use super::carry::{Contact, Strain, words};
 use crate::hash::{hash_of, hash_words};
 use crate::id::{JointId, ObjectId};
+use crate::math::{Fx, Vec3};
 use crate::object::Motion;
 
-/// Two objects began or stopped touching.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+/// Two objects began or stopped touching, or one entered or left a sensor.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Touch {
     /// The lower id.
     pub a: ObjectId,
     /// The higher id.
     pub b: ObjectId,
-    /// Which of the two happened.
+    /// What happened.
     pub kind: TouchKind,
+    /// Where a touch began, in the world. This and the next two are zero for other kinds.
+    pub point: Vec3,
+    /// The unit normal there, from `a` toward `b`.
+    pub normal: Vec3,
+    /// How hard they pressed on each other in that step, in N·s.
+    pub impulse: Fx,
+}
+
+impl Touch {
+    pub(crate) fn between(a: ObjectId, b: ObjectId, kind: TouchKind) -> Self {
+        Self { a: a.min(b), b: a.max(b), kind, point: Vec3::ZERO, normal: Vec3::ZERO, impulse: Fx::ZERO }
+    }
+
+    pub(crate) fn key(&self) -> (ObjectId, ObjectId, TouchKind) {
+        (self.a, self.b, self.kind)
+    }
 }
 
 /// What a [`Touch`] reports.
@@ -29,6 +46,10 @@ pub enum TouchKind {
     Began,
     /// They parted, or one was removed.
     Ended,
+    /// One is a sensor, and the other now overlaps it.
+    Entered,
+    /// It no longer does, or one was removed.
+    Left,
 }
 
 /// An awake dynamic body, or a kinematic one that is moving.

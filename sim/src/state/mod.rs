@@ -55,7 +55,9 @@ pub(crate) struct State {
     entries: Map<Entry>,
     len: u32,
     dormant: Map<Arc<Dormant>>,
-    /// The sum of the hashes of `entries` and `dormant`.
+    /// For each sensor, what was in it after the last step; for each other object, the sensors that it was in.
+    inside: Map<Vec<ObjectId>>,
+    /// The sum of the hashes of `entries`, `dormant` and `inside`.
     resting_hash: u64,
     frame: Arc<Frame>,
     /// Movers that edits have changed, added or (`None`) taken away since the frame was made.
@@ -77,6 +79,10 @@ impl Entry {
     }
 }
 
+fn hash_overlaps(id: ObjectId, others: &[ObjectId]) -> u64 {
+    sum(others.iter().map(|other| hash_words([id.get(), other.get()])))
+}
+
 impl State {
     pub fn entries(&self) -> &Map<Entry> {
         &self.entries
@@ -84,6 +90,23 @@ impl State {
 
     pub fn dormant(&self) -> &Map<Arc<Dormant>> {
         &self.dormant
+    }
+
+    pub fn inside(&self) -> &Map<Vec<ObjectId>> {
+        &self.inside
+    }
+
+    pub fn overlaps_of(&self, id: ObjectId) -> &[ObjectId] {
+        self.inside.get(id).map_or(&[], Vec::as_slice)
+    }
+
+    /// Sets one side only.
+    pub fn set_overlaps(&mut self, id: ObjectId, others: &[ObjectId]) {
+        self.resting_hash = self
+            .resting_hash
+            .wrapping_sub(hash_overlaps(id, self.overlaps_of(id)))
+            .wrapping_add(hash_overlaps(id, others));
+        if others.is_empty() { self.inside.remove(id) } else { self.inside.insert(id, others.to_vec()) }
     }
 
     pub fn len(&self) -> u32 {
@@ -144,7 +167,7 @@ impl State {
 
     /// The contacts of awake bodies, in order.
     pub fn contacts(&self) -> Cow<'_, [Contact]> {
-        self.with_woken(&self.frame.contacts, |island| &island.contacts, Contact::pair)
+        self.with_woken(&self.frame.contacts, |island| &island.contacts, Contact::key)
     }
 
     /// The strains of awake bodies' joints, in order.
@@ -245,7 +268,8 @@ impl State {
     pub fn hash_from_scratch(&self) -> u64 {
         let entries = self.entries.iter().map(|(id, entry)| entry.hash(id, hash_of(&entry.definition.stored)));
         let islands = self.dormant.iter().map(|(_, island)| hash_carry(&island.contacts, &island.strains));
-        self.hash_given(sum(entries.chain(islands)))
+        let overlaps = self.inside.iter().map(|(id, others)| hash_overlaps(id, others));
+        self.hash_given(sum(entries.chain(islands).chain(overlaps)))
     }
 
     fn hash_given(&self, resting: u64) -> u64 {

@@ -180,7 +180,7 @@ impl Store {
 
     /// A push at a point, as one at the centre and a turn about it.
     fn load(&self, id: ObjectId, force: Vec3, point: Option<Vec3>, torque: Vec3) -> Result<Load, Error> {
-        let centre = self.get(id)?.1.pose.position;
+        let centre = self.get(id).map(|(definition, motion)| definition.centre_at(&motion.pose).position)?;
         let (force, point) = (clamp_each(force, MAX_FORCE), point.unwrap_or(centre));
         check_position(point, "at")?;
         Ok(Load { force, torque: clamp_each(torque + (point - centre).cross(force), MAX_FORCE) })

@@ -7,18 +7,21 @@ use alloc::collections::{BTreeMap, BTreeSet};
 use alloc::sync::Arc;
 use alloc::vec::Vec;
 
+use super::step::Cursor;
 use crate::collide::{Aabb, Tree};
 use crate::constants::{BROAD_LOOKAHEAD_TICKS, BROAD_MARGIN};
 use crate::id::ObjectId;
-use crate::math::Vec3;
-use crate::object::{BodyKind, Definition};
+use crate::math::{Fx, Pose, Vec3};
+use crate::object::{BodyKind, Definition, Motion};
 use crate::solver::{Patch, Place, Side};
-use crate::state::Entry;
+use crate::state::{Entry, State};
 
 #[derive(Clone, Debug)]
 pub(super) struct Slot {
     pub id: ObjectId,
     pub definition: Arc<Definition>,
+    /// Between steps it is always current. During one it is where the tick started.
+    pose: Pose,
     /// Always current for an object at rest. A mover's is set by each step.
     pub place: Place,
     /// The island that it sleeps in.
@@ -27,8 +30,10 @@ pub(super) struct Slot {
     pub body: Option<u32>,
     /// In id order: the objects that it may meet and whose loose bounds overlap its own. A static object keeps none.
     pub near: Vec<Near>,
-    /// Its leaf in the tree, and the loose bounds there, which contain `place.bounds`.
+    /// Its leaf in the tree, and the loose bounds there, which contain the object and `place.bounds`.
     leaf: Option<(u32, Aabb)>,
+    /// A sensor's leaf in the tree of sensors.
+    sensor_leaf: Option<u32>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -43,6 +48,8 @@ pub(super) struct Near {
 #[derive(Clone, Debug, Default)]
 pub(super) struct Patches {
     pub all: Vec<Patch>,
+    /// By patch: the one for its pair's next contact.
+    next: Vec<Option<u32>>,
     free: Vec<u32>,
 }
 
@@ -50,6 +57,10 @@ pub(super) struct Patches {
 pub(super) struct Index {
     pub slots: Vec<Slot>,
     pub patches: Patches,
+    /// The last step's movers and their slots, in id order, which saves most of the looking up.
+    pub recent: Vec<(ObjectId, u32)>,
+    /// Objects whose overlaps with sensors may have changed since the last step. Movers always may.
+    pub changed: Vec<ObjectId>,
     /// Objects and tree nodes visited so far.
     pub work: u64,
     free: Vec<u32>,
@@ -57,19 +68,61 @@ pub(super) struct Index {
     /// (partner, the object whose joint is tied to it).
     holders: BTreeSet<(ObjectId, ObjectId)>,
     tree: Tree,
+    sensors: Tree,
+    sensor_count: u32,
     found: Vec<Near>,
 }
 
 impl Slot {
+    #[inline]
+    pub fn pose(&self) -> &Pose {
+        &self.pose
+    }
+
     #[inline]
     pub fn side(&self) -> Side<'_> {
         Side { id: self.id, definition: &self.definition, place: &self.place }
     }
 }
 
+impl Patches {
+    /// A pair's patches, with their indices.
+    #[inline]
+    pub fn of(&self, near: &Near) -> impl Iterator<Item = (u32, &Patch)> {
+        let mut next = near.patch;
+        core::iter::from_fn(move || {
+            let index = next?;
+            next = self.next[index as usize];
+            Some((index, &self.all[index as usize]))
+        })
+    }
+
+    fn take(&mut self) -> u32 {
+        self.free.pop().unwrap_or_else(|| {
+            self.all.push(Patch::default());
+            self.next.push(None);
+            self.all.len() as u32 - 1
+        })
+    }
+
+    fn release(&mut self, mut first: Option<u32>) {
+        while let Some(index) = first {
+            self.free.push(index);
+            first = self.next[index as usize].take();
+        }
+    }
+}
+
 impl Index {
     pub fn slot_of(&self, id: ObjectId) -> Option<u32> {
         self.by_id.get(&id).copied()
+    }
+
+    /// The same, for ids that come in order.
+    #[inline]
+    pub fn next_slot_of(&self, id: ObjectId, recent: &mut Cursor<(ObjectId, u32)>) -> Option<u32> {
+        let slot = recent.seek(id, |known| known.0).map(|known| known.1);
+        slot.filter(|&slot| self.slots[slot as usize].id == id).or_else(|| self.slot_of(id))
     }
 
     /// The objects with a joint tied to `id`, in order.
@@ -82,25 +135,67 @@ impl Index {
         self.tree.query(bounds, |slot| found(&self.slots[slot as usize]));
     }
 
-    /// Stores the patch for a slot's neighbour at this place in its list, and gives its index.
-    pub fn set_patch(&mut self, slot: u32, place: u32, patch: &Patch) -> u32 {
-        let Patches { all, free } = &mut self.patches;
-        let held = &mut self.slots[slot as usize].near[place as usize].patch;
-        let index = *held.get_or_insert_with(|| free.pop().unwrap_or(all.len() as u32));
-        match all.get_mut(index as usize) {
-            Some(old) => old.clone_from(patch),
-            None => all.push(patch.clone()),
+    pub fn has_sensors(&self) -> bool {
+        self.sensor_count > 0
+    }
+
+    /// Calls `found` with at least everything that is in this sensor, or every sensor that this object is in.
+    pub fn each_sensed(&self, slot: &Slot, mut found: impl FnMut(&Slot)) {
+        if let Some((_, loose)) = &slot.leaf {
+            let tree = if slot.definition.sensor { &self.tree } else { &self.sensors };
+            tree.query(loose, |other| found(&self.slots[other as usize]));
         }
+    }
+
+    pub fn note_change(&mut self, id: ObjectId) {
+        if self.changed.len() > 4 * self.slots.len() + 1024 && self.changed.len().is_power_of_two() {
+            self.changed.sort_unstable();
+            self.changed.dedup();
+        }
+        self.changed.push(id);
+    }
+
+    /// Stores the patch for one contact of a slot's neighbour at this place in its list, and gives its index.
+    pub fn set_patch(&mut self, slot: u32, place: u32, rank: u32, patch: &Patch) -> u32 {
+        let mut index =
+            *self.slots[slot as usize].near[place as usize].patch.get_or_insert_with(|| self.patches.take());
+        for _ in 0..rank {
+            let next = self.patches.next[index as usize].unwrap_or_else(|| self.patches.take());
+            (self.patches.next[index as usize], index) = (Some(next), next);
+        }
+        self.patches.all[index as usize].clone_from(patch);
         index
+    }
+
+    /// Follows a mover to where it is now.
+    #[inline]
+    pub fn follow(&mut self, index: u32, motion: &Motion, tick_seconds: Fx) {
+        let slot = &mut self.slots[index as usize];
+        slot.pose = motion.pose;
+        let covered = |(_, loose): (u32, Aabb)| loose.contains(&slot.place.bounds_at(&slot.definition, &motion.pose));
+        if slot.definition.can_meet() && !slot.leaf.is_some_and(covered) {
+            let place = Place::heading(&slot.definition, &motion.pose, motion.velocity * tick_seconds);
+            self.set_place(index, place);
+        }
+    }
+
+    pub fn follow_all(&mut self, state: &State) {
+        let (recent, tick_seconds) = (core::mem::take(&mut self.recent), state.settings.tick_seconds());
+        let mut cursor = Cursor(&recent);
+        for mover in state.movers() {
+            self.next_slot_of(mover.id, &mut cursor).inspect(|&slot| self.follow(slot, &mover.motion, tick_seconds));
+        }
+        self.recent = recent;
     }
 
     /// Follows a change to the state's entry for `id`.
     pub fn update(&mut self, id: ObjectId, entry: Option<&Entry>) {
         self.work += 1;
+        self.note_change(id);
         let existing = self.slot_of(id);
         if let Some(slot) = existing {
             let old = self.slots[slot as usize].definition.clone();
-            if entry.is_none_or(|entry| !entry.definition.meets_as(&old)) {
+            if entry.is_none_or(|entry| !entry.definition.meets_as(&old) || entry.definition.stamp != old.stamp) {
                 self.unlink(slot);
                 old.partners().for_each(|partner| _ = self.holders.remove(&(partner, id)));
             }
@@ -116,14 +211,24 @@ impl Index {
         let slot = &mut self.slots[index as usize];
         (slot.definition, slot.island) = (definition.clone(), rest.and_then(|rest| rest.island));
         if let Some(rest) = rest {
+            slot.pose = rest.motion.pose;
             self.set_place(index, Place::resting(definition, &rest.motion.pose));
         }
     }
 
     fn add_slot(&mut self, id: ObjectId, definition: &Arc<Definition>) -> u32 {
         let definition = definition.clone();
-        let slot =
-            Slot { id, definition, place: Place::default(), island: None, body: None, near: Vec::new(), leaf: None };
+        let slot = Slot {
+            id,
+            definition,
+            place: Place::default(),
+            island: None,
+            body: None,
+            near: Vec::new(),
+            leaf: None,
+            pose: Pose::IDENTITY,
+            sensor_leaf: None,
+        };
         let index = self.free.pop().unwrap_or(self.slots.len() as u32);
         match self.slots.get_mut(index as usize) {
             Some(reused) => *reused = slot,
@@ -156,6 +261,7 @@ impl Index {
         let (mut old, mut new) = (core::mem::take(&mut slot.near), core::mem::take(&mut self.found));
         self.find_neighbours(index, &loose, &mut new);
         self.slots[index as usize].leaf = Some((self.tree.insert(loose, index), loose));
+        self.set_sensor_leaf(index, Some(loose));
         let mut before = old.iter().peekable();
         for near in &mut new {
             while let Some(gone) = before.next_if(|old| old.id < near.id) {
@@ -203,12 +309,26 @@ impl Index {
             self.find_neighbours(index, &loose, &mut near);
         }
         near.iter().for_each(|gone| self.part(id, gone));
+        self.set_sensor_leaf(index, None);
+    }
+
+    fn set_sensor_leaf(&mut self, index: u32, loose: Option<Aabb>) {
+        let slot = &mut self.slots[index as usize];
+        if let Some(leaf) = slot.sensor_leaf.take() {
+            self.sensors.remove(leaf);
+            self.sensor_count -= 1;
+        }
+        if let Some(loose) = loose.filter(|_| slot.definition.sensor) {
+            slot.sensor_leaf = Some(self.sensors.insert(loose, index));
+            self.sensor_count += 1;
+        }
     }
 
     /// Takes `id` off the list of a neighbour that it is leaving.
     fn part(&mut self, id: ObjectId, gone: &Near) {
         let theirs = &mut self.slots[gone.slot as usize].near;
         let patch = theirs.binary_search_by_key(&id, |near| near.id).ok().and_then(|at| theirs.remove(at).patch);
-        self.patches.free.extend(patch.into_iter().chain(gone.patch));
+        self.patches.release(patch);
+        self.patches.release(gone.patch);
     }
 }

@@ -1,14 +1,17 @@
 //! A world: its state, the one door for edits, and the step.
 
 mod apply;
+mod continuous;
 mod index;
 mod joints;
 mod outcome;
 mod pairs;
 mod pool;
 mod reuse;
+mod sensors;
 mod step;
 mod store;
+mod touches;
 mod verbs;
 mod view;
 
@@ -102,10 +105,12 @@ impl World {
         tick.find_ties(&store.index, &store.state.strains());
         tick.find_islands();
         tick.solve(&store.index, &clock, *simd, *threads, frame);
-        outcome::note_touches(&last_contacts, frame);
+        tick.stop_tunnelling(&store.index);
+        tick.note_touches(&store.index, &last_contacts, frame);
         tick.settle_joints(store, strains, frame);
         tick.watch_calm(&settings, frame);
         tick.publish(store, frame);
+        tick.sense(store, frame);
 
         pool.watch(&shared);
         store.state.finish_tick(shared);
@@ -206,9 +211,14 @@ impl World {
         JointReading::new(&self.store.state, &id.into())
     }
 
-    /// The touches that began or ended in the last step, in id order.
+    /// The touches that began or ended in the last step, and what entered or left a sensor, in id order.
     pub fn touches(&self) -> &[Touch] {
         &self.store.state.frame().touches
+    }
+
+    /// In id order: what was in this sensor after the last step, or the sensors that this object was in.
+    pub fn sensed(&self, id: ObjectId) -> &[ObjectId] {
+        self.store.state.overlaps_of(id)
     }
 
     /// The joints that broke in the last step, in id order.

@@ -1,4 +1,4 @@
-//! The phases of a tick after the solve: events, broken joints, sleep, and the new frame.
+//! The phases of a tick after the solve: broken joints, sleep, and the new frame.
 
 use alloc::collections::BTreeMap;
 use alloc::sync::Arc;
@@ -14,31 +14,15 @@ use crate::object::Motion;
 use crate::range::no_longer;
 use crate::settings::Settings;
 use crate::solver::{Body, Partner, Tie};
-use crate::state::{Contact, Dormant, Entry, Frame, Mover, Rest, Strain, Touch, TouchKind};
+use crate::state::{Dormant, Entry, Frame, Mover, Rest, Strain, TouchKind};
 
 /// Radians. Past this, the last rounding of a pose could put a hinge on the other side of half a turn.
 const NEARLY_HALF_A_TURN: Fx = Fx::from_ratio(3141, 1000);
 
-/// Compares who touches whom with the last tick.
-pub(super) fn note_touches(last: &[Contact], frame: &mut Frame) {
-    let touching = |contact: &Contact| contact.touching.then(|| contact.pair());
-    let mut note = |(a, b): (ObjectId, ObjectId), kind| frame.touches.push(Touch { a: a.min(b), b: a.max(b), kind });
-    let mut before = last.iter().filter_map(touching).peekable();
-    for pair in frame.contacts.iter().filter_map(touching) {
-        while let Some(gone) = before.next_if(|old| *old < pair) {
-            note(gone, TouchKind::Ended);
-        }
-        if before.next_if_eq(&pair).is_none() {
-            note(pair, TouchKind::Began);
-        }
-    }
-    before.for_each(|gone| note(gone, TouchKind::Ended));
-    frame.touches.sort_unstable();
-    // When a change of kind swaps a pair's roles, it seems both to end and to begin.
-    let same_pair = |one: &Touch, other: &Touch| (one.a, one.b) == (other.a, other.b);
-    if frame.touches.windows(2).any(|two| same_pair(&two[0], &two[1])) {
-        frame.touches =
-            frame.touches.chunk_by(same_pair).filter(|events| events.len() == 1).map(|events| events[0]).collect();
+/// Every save keeps a frame, so its lists grow by an eighth and not by doubling.
+fn reserve<T>(empty: &mut Vec<T>, len: usize) {
+    if empty.capacity() < len {
+        empty.reserve_exact(len + len / 8);
     }
 }
 
@@ -46,6 +30,7 @@ impl Tick {
     /// Stores loads and turn counts, and removes the joints that broke.
     #[inline(never)]
     pub fn settle_joints(&mut self, store: &mut Store, predicted: &[Strain], frame: &mut Frame) {
+        reserve(&mut frame.strains, self.ties.len().max(predicted.len()));
         let (mut ties, mut predicted) = (Cursor(&self.ties), Cursor(predicted));
         for (at, body) in (0..).zip(&self.bodies).filter(|(_, body)| !body.definition.held.is_empty()) {
             if body.is_reused() {
@@ -112,12 +97,15 @@ impl Tick {
     /// Puts the bodies that stay awake in the frame, and moves the rest, with their carry-over, out of it.
     #[inline(never)]
     pub fn publish(&mut self, store: &mut Store, frame: &mut Frame) {
+        reserve(&mut frame.movers, self.bodies.len());
+        let tick_seconds = store.state.settings.tick_seconds();
         let mut asleep: BTreeMap<ObjectId, Dormant> = BTreeMap::new();
         let mut island_of: Vec<(ObjectId, ObjectId)> = Vec::new();
         for (body, &(id, slot)) in self.bodies.iter().zip(&self.slots) {
             store.index.slots[slot as usize].body = None;
             if self.restless[body.island as usize] {
                 frame.movers.push(Mover { id, motion: body.motion, calm: body.calm });
+                store.index.follow(slot, &body.motion, tick_seconds);
                 continue;
             }
             let island = self.bodies[body.island as usize].id;

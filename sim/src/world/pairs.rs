@@ -5,7 +5,7 @@ use core::ops::Range;
 
 use super::index::{Index, Slot};
 use super::step::{Cursor, Tick};
-use crate::solver::{Coupling, Patch, renew};
+use crate::solver::{Coupling, Findings, Pair};
 use crate::state::{Contact, Frame};
 use crate::threads::Threads;
 
@@ -16,11 +16,7 @@ const LEAST_SHARE: usize = 64;
 #[derive(Clone, Default)]
 pub(super) struct Run {
     bodies: Range<usize>,
-    contacts: Vec<Contact>,
-    couplings: Vec<Coupling>,
-    /// Patches that were out of date: the coupling, the pair's place among A's neighbours, and the new patch.
-    built: Vec<(u32, u32, Patch)>,
-    scratch: Patch,
+    found: Findings,
 }
 
 /// What every run reads.
@@ -35,16 +31,16 @@ struct Search<'a> {
 
 impl Run {
     fn search(&mut self, Search { tick, index, last, predicted }: Search) {
-        self.contacts.clear();
-        self.couplings.clear();
-        self.built.clear();
+        self.found.contacts.clear();
+        self.found.couplings.clear();
+        self.found.built.clear();
         let Some(&(first, _)) = tick.slots.get(self.bodies.start) else { return };
         let [mut last, mut predicted] =
             [last, predicted].map(|all| Cursor(&all[all.partition_point(|old| old.a < first)..]));
         for body in self.bodies.clone() {
             let (id, slot) = tick.slots[body];
             if tick.bodies[body].is_reused() {
-                self.contacts.extend_from_slice(predicted.run(id, |contact| contact.a));
+                self.found.contacts.extend_from_slice(predicted.run(id, |contact| contact.a));
             } else if tick.bodies[body].definition.is_dynamic() {
                 self.search_around(body as u32, &index.slots[slot as usize], index, &mut last);
             }
@@ -61,19 +57,11 @@ impl Run {
             if b.island.is_some() || !a.place.bounds.overlaps(&b.place.bounds) {
                 continue;
             }
-            let (before, cached) =
-                (last.seek((a.id, b.id), Contact::pair), near.patch.map(|at| &index.patches.all[at as usize]));
-            let (contact, found) = renew(a.side(), b.side(), before, cached, &mut self.scratch);
-            if let Some((stance, rebuilt)) = found {
-                if rebuilt {
-                    self.built.push((self.couplings.len() as u32, place, self.scratch.clone()));
-                }
-                let (contact, patch) = (self.contacts.len() as u32, near.patch.unwrap_or_default());
-                self.couplings.push(Coupling { contact, patch, a: body, b: b.body, stance });
-            }
-            if contact.is_worth_keeping() {
-                self.contacts.push(contact);
-            }
+            let last = last.run((a.id, b.id), Contact::pair);
+            self.found.renew(
+                &Pair { a: a.side(), b: b.side(), bodies: (body, b.body), tag: place, last },
+                index.patches.of(near),
+            );
         }
     }
 }
@@ -96,24 +84,26 @@ impl Tick {
         }
         // The first run writes straight into the lists that are wanted.
         let exchange = |run: &mut Run, tick: &mut Self, frame: &mut Frame| {
-            core::mem::swap(&mut run.contacts, &mut frame.contacts);
-            core::mem::swap(&mut run.couplings, &mut tick.couplings);
+            core::mem::swap(&mut run.found.contacts, &mut frame.contacts);
+            core::mem::swap(&mut run.found.couplings, &mut tick.couplings);
         };
         exchange(&mut runs[0], self, frame);
         let search = Search { tick: self, index, last, predicted };
         threads.each(&mut runs[..count], |run| run.search(search));
         for (at, run) in runs[..count].iter_mut().enumerate() {
-            for (coupling, place, patch) in &run.built {
-                let coupling = &mut run.couplings[*coupling as usize];
-                coupling.patch = index.set_patch(self.slots[coupling.a as usize].1, *place, patch);
+            for built in &run.found.built {
+                let coupling = &mut run.found.couplings[built.coupling as usize];
+                coupling.patch =
+                    index.set_patch(self.slots[coupling.a as usize].1, built.tag, built.rank, &built.patch);
             }
             if at == 0 {
                 exchange(run, self, frame);
             } else {
                 let offset = frame.contacts.len() as u32;
-                self.couplings
-                    .extend(run.couplings.iter().map(|found| Coupling { contact: found.contact + offset, ..*found }));
-                frame.contacts.extend_from_slice(&run.contacts);
+                self.couplings.extend(
+                    run.found.couplings.iter().map(|found| Coupling { contact: found.contact + offset, ..*found }),
+                );
+                frame.contacts.extend_from_slice(&run.found.contacts);
             }
         }
         self.runs = runs;

@@ -10,12 +10,19 @@ use alloc::vec::Vec;
 use super::index::Index;
 use super::step::{Cursor, Tick};
 use super::store::Store;
+use crate::collide::Aabb;
+use crate::constants::MAX_SPEED;
 use crate::id::ObjectId;
+use crate::math::{Fx, Vec3};
+use crate::object::BodyKind;
 use crate::sets::Sets;
+use crate::solver::Place;
 use crate::state::{Contact, State, Strain};
 
 /// The most ticks that are remembered, however far back a restore goes.
 const DEEPEST: u64 = 240;
+/// Steps after which a deep restore may be forgotten.
+const LATELY_STEPS: u32 = 2048;
 
 /// One tick as it was last simulated.
 #[derive(Clone)]
@@ -31,11 +38,14 @@ impl Prediction {
     }
 }
 
-/// It remembers as many ticks as the deepest restore so far went back, and so none in a world that never rolls back.
+/// It remembers as many ticks as the deepest restore of late went back, and so none in a world that never rolls back.
 #[derive(Clone, Default)]
 pub(super) struct Predictions {
     disabled: bool,
     depth: u64,
+    /// The deepest restore in the last `steps` steps.
+    lately: u64,
+    steps: u32,
     /// In tick order.
     all: VecDeque<Prediction>,
 }
@@ -53,7 +63,7 @@ impl Predictions {
 
     pub fn note_restore(&mut self, from: u64, to: u64) {
         if !self.disabled && (1..=DEEPEST).contains(&from.saturating_sub(to)) {
-            self.depth = self.depth.max(from - to);
+            (self.depth, self.lately) = (self.depth.max(from - to), self.lately.max(from - to));
         }
         self.all.retain(|old| old.before.tick.abs_diff(to) <= self.depth);
     }
@@ -64,6 +74,10 @@ impl Predictions {
     }
 
     pub fn keep(&mut self, new: Prediction) {
+        self.steps = (self.steps + 1) % LATELY_STEPS;
+        if self.steps == 0 {
+            self.depth = core::mem::take(&mut self.lately).max(1);
+        }
         let tick = new.before.tick;
         while self.all.pop_front_if(|old| tick.saturating_sub(old.before.tick) >= self.depth).is_some() {}
         match self.all.binary_search_by_key(&tick, |old| old.before.tick) {
@@ -113,6 +127,7 @@ impl Tick {
             comparison.compare_carry_over(self, &store.state, before);
             comparison.follow_old_links(self, before, after);
             comparison.follow_new_reach(self, &store.index);
+            comparison.follow_sweeps(self, &store.state, before);
             let (roots, stale) = (comparison.islands.roots(), &mut comparison.stale);
             (0..roots.len()).for_each(|body| stale[roots[body] as usize] |= stale[body]);
             let mut results = Cursor(&after.frame().movers);
@@ -149,7 +164,7 @@ impl Comparison {
     }
 
     fn compare_carry_over(&mut self, tick: &Tick, now: &State, before: &State) {
-        each_difference(&now.contacts(), &before.contacts(), Contact::pair, |contact| {
+        each_difference(&now.contacts(), &before.contacts(), Contact::key, |contact| {
             self.spoil(tick, contact.a);
             self.spoil(tick, contact.b);
         });
@@ -187,6 +202,25 @@ impl Comparison {
                 }
             }
             None => self.stale[a as usize] |= self.changed.binary_search(&other).is_ok(),
+        }
+    }
+
+    /// A body that is knocked off its path is swept against static objects as far as it can go in a tick, and if it is
+    /// `continuous`, against anything.
+    fn follow_sweeps(&mut self, tick: &Tick, state: &State, before: &State) {
+        self.stale.iter_mut().zip(&tick.bodies).for_each(|(stale, body)| *stale |= body.definition.continuous);
+        let farthest = MAX_SPEED * state.settings.tick_seconds() + Fx::ONE;
+        for &id in &self.changed {
+            for (entry, motion) in [state, before].into_iter().filter_map(|state| state.object(id)) {
+                if entry.definition.kind == BodyKind::Static && entry.definition.can_meet() && !entry.definition.sensor
+                {
+                    let bounds = Place::resting(&entry.definition, &motion.pose).bounds;
+                    for (stale, body) in self.stale.iter_mut().zip(&tick.bodies) {
+                        let reach = Vec3::splat(farthest + body.definition.reach * 3);
+                        *stale |= bounds.overlaps(&Aabb::around(body.centre.position, reach));
+                    }
+                }
+            }
         }
     }
 

@@ -10,11 +10,11 @@ use super::store::Store;
 use crate::id::ObjectId;
 use crate::math::{Pose, Vec3};
 use crate::sets::Sets;
-use crate::solver::{Body, Clock, Coupling, Lots, Partner, Place, Simd, Tie, Work, would_touch};
+use crate::solver::{Body, Clock, Coupling, Lots, Meeting, Partner, Place, Simd, Tie, Work, resist_rolling};
 use crate::state::{Frame, Load, Mover, Strain};
 use crate::threads::Threads;
 
-/// What a tick works on. Only the buffers, and `known`, last from one tick to the next.
+/// What a tick works on. Only the buffers last from one tick to the next.
 #[derive(Clone, Default)]
 pub(super) struct Tick {
     /// In id order.
@@ -23,14 +23,16 @@ pub(super) struct Tick {
     pub ties: Vec<Tie>,
     /// By body: whether its island has to stay awake.
     pub restless: Vec<bool>,
-    /// By body: its slot. Until the bodies are gathered it is the last tick's, and saves most of the looking up.
+    /// By body: its id and slot.
     pub slots: Vec<(ObjectId, u32)>,
-    known: Vec<(ObjectId, u32)>,
+    pub meeting: Meeting,
+    /// Bodies that went through something, and by how much.
+    pub stops: Vec<(usize, Vec3)>,
     sets: Sets,
     pub runs: Vec<Run>,
     pub comparison: Comparison,
     solver: Lots,
-    reached: Vec<ObjectId>,
+    pub reached: Vec<ObjectId>,
 }
 
 /// Looks up rising keys in a sorted list, in one pass.
@@ -60,17 +62,17 @@ impl<'a, T> Cursor<'a, T> {
 impl Tick {
     #[inline(never)]
     pub fn gather_bodies(&mut self, Store { state, index }: &mut Store, clock: &Clock) {
-        let known = core::mem::replace(&mut self.slots, core::mem::take(&mut self.known));
-        let mut cursor = Cursor(&known);
+        let recent = core::mem::take(&mut index.recent);
+        let mut cursor = Cursor(&recent);
         self.bodies.clear();
         self.slots.clear();
         for mover in state.movers() {
-            let slot = cursor.seek(mover.id, |known| known.0).map(|known| known.1);
-            let slot =
-                slot.filter(|&slot| index.slots[slot as usize].id == mover.id).or_else(|| index.slot_of(mover.id));
-            slot.inspect(|&slot| self.add_body(index, slot, mover, state.loads.get(mover.id), clock));
+            if let Some(slot) = index.next_slot_of(mover.id, &mut cursor) {
+                self.add_body(index, slot, mover, state.loads.get(mover.id), clock);
+            }
         }
-        self.known = known;
+        index.recent = recent;
+        index.recent.clone_from(&self.slots);
     }
 
     #[inline]
@@ -97,7 +99,7 @@ impl Tick {
             {
                 let [a, b] =
                     if slot.definition.is_dynamic() && slot.id < other.id { [slot, other] } else { [other, slot] };
-                if other.place.bounds.overlaps(&slot.place.bounds) && would_touch(a.side(), b.side()) {
+                if other.place.bounds.overlaps(&slot.place.bounds) && self.meeting.would_touch(a.side(), b.side()) {
                     self.reached.extend(other.island);
                 }
             }
@@ -142,7 +144,7 @@ impl Tick {
                 let partner =
                     held.link.to.and_then(|id| self.body_of(id, at)).map(Partner::Body).unwrap_or_else(|| {
                         let slot = held.link.to.and_then(|id| index.slot_of(id));
-                        Partner::Fixed(slot.map_or(Pose::IDENTITY, |slot| index.slots[slot as usize].place.pose))
+                        Partner::Fixed(slot.map_or(Pose::IDENTITY, |slot| *index.slots[slot as usize].pose()))
                     });
                 self.ties.push(Tie { body: at, held: place, partner, strain, turns: held.link.turns, wrapped: None });
             }
@@ -169,6 +171,7 @@ impl Tick {
     #[inline(never)]
     pub fn solve(&mut self, index: &Index, clock: &Clock, simd: Simd, threads: Threads, frame: &mut Frame) {
         let Self { bodies, couplings, ties, solver, .. } = self;
+        resist_rolling(clock, bodies, &frame.contacts, couplings);
         let work = Work { bodies, contacts: &mut frame.contacts, couplings, patches: &index.patches.all, ties };
         solver.solve(clock, simd, threads, work);
     }

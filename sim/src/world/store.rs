@@ -8,7 +8,7 @@ use crate::error::Error;
 use crate::id::ObjectId;
 use crate::math::Pose;
 use crate::object::{Definition, Motion, Object};
-use crate::solver::{Place, Side, would_touch};
+use crate::solver::{Meeting, Place, Side};
 use crate::state::{Dormant, Entry, Mover, Rest, State};
 
 #[derive(Clone, Debug, Default)]
@@ -21,7 +21,9 @@ impl Store {
     /// Becomes `state`, at a cost in proportion to what differs.
     pub fn restore(&mut self, state: &State) {
         self.state.entries().diff(state.entries(), &mut |id, _, entry| self.index.update(id, entry));
+        self.state.inside().diff(state.inside(), &mut |id, _, _| self.index.note_change(id));
         self.state.clone_from(state);
+        self.index.follow_all(state);
     }
 
     pub fn get(&self, id: ObjectId) -> Result<(Arc<Definition>, Motion), Error> {
@@ -49,6 +51,7 @@ impl Store {
     pub fn redefine(&mut self, id: ObjectId, object: Object) {
         let rest = self.state.entries().get(id).and_then(|entry| entry.rest);
         self.set_entry(id, Some(Entry { definition: Arc::new(Definition::new(object)), rest }));
+        self.follow(id);
     }
 
     /// Adds an object, or replaces one that is not asleep.
@@ -60,6 +63,14 @@ impl Store {
         }
         self.set_entry(id, Some(Entry { definition, rest: (!moves).then_some(Rest { motion, island: None }) }));
         self.state.set_mover(id, moves.then_some(Mover { id, motion, calm }));
+        self.follow(id);
+    }
+
+    /// Keeps a mover where queries will find it.
+    fn follow(&mut self, id: ObjectId) {
+        if let (Some(mover), Some(slot)) = (self.state.mover(id), self.index.slot_of(id)) {
+            self.index.follow(slot, &mover.motion, self.state.settings.tick_seconds());
+        }
     }
 
     /// Removes an object that is not asleep and that no joint is tied to.
@@ -100,11 +111,11 @@ impl Store {
             return;
         }
         let place = Place::resting(&definition, &motion.pose);
-        let mut islands = Vec::new();
+        let (mut islands, mut meeting) = (Vec::new(), Meeting::default());
         self.index.each_near(&place.bounds, |other| {
             let near = other.island.is_some() && other.place.bounds.overlaps(&place.bounds);
             let side = Side { id, definition: &definition, place: &place };
-            if near && definition.meets(id, &other.definition, other.id) && would_touch(other.side(), side) {
+            if near && definition.meets(id, &other.definition, other.id) && meeting.would_touch(other.side(), side) {
                 islands.extend(other.island);
             }
         });

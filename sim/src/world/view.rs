@@ -66,6 +66,11 @@ impl<'a> ObjectRef<'a> {
         self.entry.definition.mass
     }
 
+    /// In the world. For an object that is not dynamic it is the origin, which a kinematic one turns about.
+    pub fn centre_of_mass(&self) -> Vec3 {
+        self.entry.definition.centre_at(&self.motion.pose).position
+    }
+
     /// Whether it is a dynamic body in a sleeping island.
     pub fn is_asleep(&self) -> bool {
         self.entry.rest.is_some_and(|rest| rest.island.is_some())
@@ -101,15 +106,22 @@ impl JointReading {
     pub(super) fn new(state: &State, id: &JointId) -> Option<Self> {
         let (entry, a) = state.object(id.object)?;
         let (_, held) = entry.definition.joint(id.name.as_deref())?;
-        let b = match held.link.to.and_then(|id| state.object(id)) {
+        let partner = held.link.to.and_then(|id| state.object(id));
+        let b = match partner {
             Some((partner, motion)) if partner.rest.is_none() => *motion,
-            partner => partner.map_or(Motion::NONE, |(_, motion)| Motion::at(motion.pose)),
+            _ => partner.map_or(Motion::NONE, |(_, motion)| Motion::at(motion.pose)),
         };
         let measure = Measure::new(&held.link, &a.pose, &b.pose);
-        let speed_at =
-            |motion: &Motion, lever| motion.velocity + motion.angular_velocity.map(Fx::to_radians).cross(lever);
-        let speed_along =
-            |direction: Vec3, lever_b| direction.dot(speed_at(a, measure.lever_a) - speed_at(&b, lever_b));
+        let speed_at = |entry: Option<&Entry>, motion: &Motion, lever: Vec3| {
+            let centre = entry.and_then(|entry| entry.definition.centre).unwrap_or_default().position;
+            motion.velocity
+                + motion.angular_velocity.map(Fx::to_radians).cross(lever - motion.pose.rotation.rotate(centre))
+        };
+        let speed_along = |direction: Vec3, lever_b| {
+            direction.dot(
+                speed_at(Some(entry), a, measure.lever_a) - speed_at(partner.map(|partner| partner.0), &b, lever_b),
+            )
+        };
         let wrapped_angle = (held.link.kind == JointKind::Hinge).then(|| measure.position.to_degrees());
         let (position, speed) = match held.link.kind {
             JointKind::Hinge => Some((

@@ -89,3 +89,19 @@ fn joints_that_contradict_each_other_do_not_explode() {
     at_most(highest(&path, |cube| cube.position.length()), 2.1, "distance from the middle");
     at_most(highest(&path, |cube| cube.velocity.length()), 10, "speed");
 }
+
+#[test]
+fn joints_that_cannot_all_hold_come_to_rest() {
+    let pulled = |x: f64| Joint::rope().to_anchor(v(x, 0, 0));
+    let between = |x: f64| vec![cube(0.5).joint(pulled(-x)).named_joint("right", pulled(x))];
+    let tethered = |length: f64| {
+        let rope = Joint::rope().to(id(2)).to_anchor(v(0, 0.1, 0)).length(n(length));
+        let welded = cube(0.5).at(v(2, 0.25, 0)).joint(Joint::weld().to(id(2))).named_joint("rope", rope);
+        vec![welded, cube(0.5).at(v(0, 0.25, 0)), ground()]
+    };
+    for objects in [between(3.0), between(1.01), between(1.003), tethered(1.0), tethered(1.99)] {
+        let path = world(objects).track(300);
+        at_most(highest(&path, |cube| cube.velocity.length()), 0.5, "speed");
+        assert!(path[299].asleep, "{:?}", path[299]);
+    }
+}

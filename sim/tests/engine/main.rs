@@ -6,6 +6,7 @@ mod random;
 mod scenes;
 mod support;
 
+mod bodies;
 mod contacts;
 mod edits;
 mod flight;
@@ -19,6 +20,7 @@ mod motors;
 mod promises;
 mod range;
 mod reuse;
+mod sensors;
 mod sleep;
 mod snapshots;
 #[cfg(feature = "parallel")]

@@ -174,7 +174,14 @@ impl Dice {
         object.gravity_scale = self.maybe(8, |dice| dice.number([-1.0, 2.0], [-1e4, 1e4])).unwrap_or(Fx::ONE);
         object.joint = self.maybe(3, |dice| dice.joint(own));
         object.joints.extend(self.maybe(8, |dice| ("second".into(), dice.joint(own))));
-        object.collide(!self.one_in(12)).can_sleep(!self.one_in(12))
+        object.rolling_resistance = self.maybe(6, |dice| dice.number([0.0, 0.2], [0.0, 1.0])).unwrap_or_default();
+        (object.locked_position, object.locked_rotation) =
+            self.maybe(8, |dice| (dice.axes(), dice.axes())).unwrap_or_default();
+        object.collide(!self.one_in(12)).can_sleep(!self.one_in(12)).sensor(self.one_in(10)).continuous(self.one_in(10))
+    }
+
+    fn axes(&mut self) -> [bool; 3] {
+        [0; 3].map(|_| self.one_in(2))
     }
 
     fn motor(&mut self, kind: JointKind) -> Motor {
@@ -235,7 +242,7 @@ impl Dice {
             7 => Property::Friction(self.number([0.0, 1.0], [-3e9, 3e9])),
             8 => Property::Collide(self.one_in(2)),
             9 => Property::Mask(self.pick([0, 1])),
-            10 => Property::CanSleep(self.one_in(2)),
+            10 => self.pick([Property::CanSleep, Property::Sensor, Property::Continuous])(self.one_in(2)),
             _ => Property::Data("score".into(), self.maybe(2, |dice| dice.vector(9.0, 3e9).into())),
         }
     }

@@ -66,7 +66,7 @@ fn a_wrong_object_is_refused_with_its_reason() {
         r#"{ BALL, "dynamic": true, "kinematic": ^true }"#,
         r#"{ BALL, "kinematic": ^true, "joint": { "type": "weld" } }"#,
         r#"{ BALL, "layers": ^4294967296 }"#,
-        r#"{ BALL, "sensor": ^true }"#,
+        r#"{ BALL, "locked_rotation": ^"xw" }"#,
         r#"{ BALL, "script": { "file": ^"door.lua" } }"#,
         r#"{ "shape": { "type": ^"shpere", "radius": 1 } }"#,
         r#"{ "shape": { "type": ^"cylinder", "radius": 1, "height": 2 } }"#,

@@ -2,7 +2,7 @@
 //!
 //! A body is six numbers: its velocity v, and w, its body-frame spin times its radii of gyration, so that its energy is
 //! ½ m (v² + w²). A row along the direction n at the lever r has the Jacobian (n, j), with j = (r × n) / gyration, and
-//! no part of j exceeds 2 for a point on the body. An impulse p counts in velocity: the change that it makes to the
+//! no part of j exceeds 2 on a box or a ball; it is held to 8. An impulse p counts in velocity: the change that it makes to the
 //! pair's relative v. With the shares s_a = m_b / (m_a + m_b) and s_b = 1 − s_a:
 //!
 //! ```text
@@ -47,6 +47,8 @@ pub struct Batch {
     pub points: [Point; 4],
     /// What forces add to the speed along the normal in a substep.
     pub fall: Row,
+    /// The sum of the normal impulses over the tick.
+    pub total: Row,
     pub count: usize,
     /// Whether any lane has restitution.
     pub bounces: bool,
@@ -178,6 +180,7 @@ fn stopping<L: Lanes>(token: L::Token, line: &Line, speed: L) -> L {
 /// Notes how fast each point approaches, and adds the last tick's impulses to `warmth`.
 #[inline(always)]
 pub fn begin<L: Lanes>(token: L::Token, batch: &mut Batch, [bodies, pushes]: [&[Row]; 2], warmth: &mut [Row]) {
+    batch.total = Row::default();
     batch.bounces = L::load(token, &batch.restitution).positive_lanes() != 0;
     if batch.bounces {
         let fall = Pair::<L>::gather(token, batch, pushes).along(token, &batch.normal);
@@ -282,6 +285,7 @@ fn rub<L: Lanes>(token: L::Token, batch: &mut Batch, pair: &mut Pair<L>) {
         pressure = pressure + impulse;
         leverage = leverage + impulse.mul_wide(L::load(token, &point.line.coefficients[7]));
     }
+    batch.total = (L::load(token, &batch.total) + pressure).min(L::splat(token, 1 << 30)).store();
     let [first, second, twist] = &mut batch.rubs;
     let limit = L::narrow(leverage).min(most).times(friction).min(most);
     let impulse = clamp(token, stopping(token, twist, pair.about(token, twist)), limit);
@@ -348,6 +352,7 @@ pub fn bounce<L: Lanes>(token: L::Token, batch: &mut Batch, bodies: &mut [Row]) 
             (*total, added) = (*total + change, added + change);
         }
     }
+    batch.total = (L::load(token, &batch.total) + added).store();
     pair.push(token, share, &batch.normal, added);
     pair.scatter(token, batch, bodies);
 }

@@ -2,9 +2,11 @@
 
 mod kernel;
 mod lanes;
+mod meeting;
 mod pair;
 mod passes;
 mod patch;
+mod place;
 mod schedule;
 mod simd;
 
@@ -14,11 +16,13 @@ use core::array::from_fn;
 use self::kernel::{GAP_LIMIT, IMPULSE_LIMIT, SPEED_BITS, SPEED_LIMIT, Softness};
 pub(super) use self::lanes::Row;
 use self::lanes::narrow;
-pub(crate) use self::pair::{Place, Side, Stance, renew, would_touch};
+pub(crate) use self::meeting::Meeting;
+pub(crate) use self::pair::{Findings, Pair, Stance};
 pub(crate) use self::passes::Pass;
 use self::passes::{Lane, Narrowed};
 pub(crate) use self::patch::Patch;
 use self::patch::{coefficient, project};
+pub(crate) use self::place::{Place, Side};
 pub(crate) use self::simd::Simd;
 use super::fine::Rotation;
 use super::{Body, Clock, quick};
@@ -99,7 +103,8 @@ impl Contacts {
             }
             let seats = [Some(coupling.a), coupling.b]
                 .map(|index| index.map_or(0, |index| self.sit(clock, bodies, index, a, &jointed)));
-            let Impulses { shift, normal, friction: [x, y, z], twist } = contacts[coupling.contact as usize].impulses;
+            let Impulses { shift, normal, friction: [x, y, z], twist, .. } =
+                contacts[coupling.contact as usize].impulses;
             let size =
                 normal.into_iter().chain([x, y, z, twist]).fold(0, |size, impulse| size | impulse.unsigned_abs());
             self.sizes[a.island as usize] |= u64::from(size) << shift >> clock.pace;
@@ -155,7 +160,7 @@ impl Contacts {
             let spin = if tumbles { inertia.tumble(body.spin, clock.tick_seconds) } else { body.spin };
             [body.motion.velocity, quick::scale(spin, inertia.gyration)]
         } else {
-            let lever = a.motion.pose.position - body.motion.pose.position;
+            let lever = a.centre.position - body.centre.position;
             [body.motion.velocity + body.axes.apply(body.spin).cross(lever), body.spin * a.definition.reach]
         };
         *size |= quick::size(v) | quick::size(w);
@@ -198,7 +203,7 @@ impl Contacts {
         let [velocity, w] = seat.widen(&self.speeds(seat));
         let [moved, turned] =
             seat.widen(&self.narrowed.travel[seat.index as usize]).map(|sum| quick::times(sum, clock.substep_seconds));
-        let Pose { position, rotation } = body.motion.pose;
+        let Pose { position, rotation } = body.centre;
         let rotation = Rotation::of(rotation).turned(quick::scale(turned, per_gyration));
         let spin = (quick::scale(w, per_gyration), &rotation.axes());
         body.arrive(Pose::new(quick::add(position, moved), rotation.to_quat()), velocity, Some(spin));
@@ -219,8 +224,13 @@ impl Contacts {
             let friction = from_fn(|axis| {
                 narrow(i64::from(along) * i64::from(first[axis]) + i64::from(across) * i64::from(second[axis]))
             });
-            contact.impulses =
-                Impulses { shift: self.seat(coupling.a).shift as u8 + clock.pace, normal, friction, twist };
+            contact.impulses = Impulses {
+                shift: self.seat(coupling.a).shift as u8 + clock.pace,
+                normal,
+                friction,
+                twist,
+                total: batch.total[lane] >> clock.pace,
+            };
         });
     }
 }
@@ -251,7 +261,7 @@ fn lane_rows(clock: &Clock, unit: Seat, stance: &Stance, patch: &Patch, last: &I
 /// box would creep off a turntable. This is what the chord adds to their relative velocity.
 fn chord(clock: &Clock, a: &Body, b: &Body) -> Vec3 {
     let spin = quick::outward(&b.axes, b.spin);
-    (spin * (clock.tick_seconds * Fx::HALF)).cross(spin.cross(a.motion.pose.position - b.motion.pose.position))
+    (spin * (clock.tick_seconds * Fx::HALF)).cross(spin.cross(a.centre.position - b.centre.position))
 }
 
 /// With x = ωh, an implicit spring of damping ratio ζ corrects x / (2ζ + x) of its error in a substep, and its impulse

@@ -1,62 +1,18 @@
-//! The narrow phase for one pair: keep its manifold if the two have barely moved (Box3D's contact recycling), or else
-//! make a new one and hand the old impulses on.
+//! The narrow phase for one pair: keep its manifolds if the two have barely moved (Box3D's contact recycling), or else
+//! make new ones and hand the old impulses on.
 
+use alloc::vec::Vec;
+
+use super::Coupling;
 use super::lanes::POINT;
+use super::meeting::{Meeting, relation, turn_between};
 use super::patch::{Patch, coefficient, project};
-use crate::collide::{Aabb, Manifold, manifold};
-use crate::constants::{ADVANCES, MARGIN_STEP, MAX_PAIR_OFFSET, SLOP, SPECULATIVE_MARGIN};
-use crate::id::ObjectId;
-use crate::math::{Fx, Mat3, Pose, Vec3};
-use crate::object::Definition;
-use crate::range::clamp_each;
-use crate::solver::{Body, Clock, quick};
+use super::place::Side;
+use crate::constants::SLOP;
+use crate::math::{Fx, Vec3};
+use crate::solver::fine::each;
+use crate::solver::quick;
 use crate::state::{Contact, Impulses, Reference};
-
-/// Where an object is and how it may move in this tick, in the forms that finding contacts needs.
-#[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Place {
-    /// Around all that it may touch in this tick.
-    pub bounds: Aabb,
-    pub pose: Pose,
-    axes: Mat3,
-    /// The rotation in Q30.
-    turn: [i32; 4],
-    pub travel: Vec3,
-    /// How far turning may move its surface.
-    swing: Fx,
-}
-
-impl Place {
-    pub fn resting(definition: &Definition, pose: &Pose) -> Self {
-        Self::new(definition, pose, Mat3::from_quat(pose.rotation), Vec3::ZERO, Fx::ZERO)
-    }
-
-    #[inline]
-    pub fn moving(body: &Body, clock: &Clock) -> Self {
-        let angle = quick::mul(quick::spread(body.spin), clock.tick_seconds).min(Fx::ONE);
-        let swing = quick::mul(angle, body.definition.sweep);
-        Self::new(&body.definition, &body.motion.pose, body.axes, body.travel(clock), swing)
-    }
-
-    #[inline]
-    fn new(definition: &Definition, pose: &Pose, axes: Mat3, travel: Vec3, swing: Fx) -> Self {
-        const MARGIN: Fx = Fx::from_bits(SPECULATIVE_MARGIN.to_bits() / 2);
-        let half = quick::add(definition.shape().rotated_half_extents(&axes), Vec3::splat(swing + MARGIN));
-        let Aabb { min, max } = Aabb::around(pose.position, half);
-        let bounds =
-            Aabb { min: quick::add(min, travel.min(Vec3::ZERO)), max: quick::add(max, travel.max(Vec3::ZERO)) };
-        let turn = pose.rotation.to_array().map(|part| ((part.to_bits() + 2) >> 2) as i32);
-        Self { bounds, pose: *pose, axes, turn, travel, swing }
-    }
-}
-
-/// One object of a pair whose bounds overlap.
-#[derive(Clone, Copy)]
-pub(crate) struct Side<'a> {
-    pub id: ObjectId,
-    pub definition: &'a Definition,
-    pub place: &'a Place,
-}
 
 /// What the solver needs for a contact in this tick, beyond its patch.
 #[derive(Clone, Copy, Debug)]
@@ -66,180 +22,192 @@ pub(crate) struct Stance {
     pub directions: [[i32; 3]; 3],
     pub friction: i32,
     pub restitution: i32,
+    pub rolling: Fx,
 }
 
-/// `from`⁻¹ · `to`, for rotations in Q30.
-#[inline]
-fn turn_between(from: [i32; 4], to: [i32; 4]) -> [i32; 4] {
-    let ([ax, ay, az, aw], [bx, by, bz, bw]) = (from.map(i64::from), to.map(i64::from));
-    let parts = [
-        aw * bx - ax * bw - ay * bz + az * by,
-        aw * by - ay * bw - az * bx + ax * bz,
-        aw * bz - az * bw - ax * by + ay * bx,
-        aw * bw + ax * bx + ay * by + az * bz,
-    ];
-    parts.map(|part| ((part + (1 << 29)) >> 30) as i32)
+/// A patch that was out of date, for the caller to keep.
+#[derive(Clone, Default)]
+pub(crate) struct Built {
+    pub coupling: u32,
+    /// The pair's tag, and which of the pair's contacts this is.
+    pub tag: u32,
+    pub rank: u32,
+    pub patch: Patch,
 }
 
-fn steps(distance: Fx) -> u16 {
-    (distance.to_bits() / MARGIN_STEP.to_bits()).min(u16::MAX.into()) as u16
+/// The contacts of the pairs seen so far, in order.
+#[derive(Clone, Default)]
+pub(crate) struct Findings {
+    pub contacts: Vec<Contact>,
+    pub couplings: Vec<Coupling>,
+    pub built: Vec<Built>,
+    meeting: Meeting,
 }
 
-/// How the pair stands now.
-#[inline]
-fn relation(a: Side, b: Side) -> Reference {
-    let (from, to) = (b.place, a.place);
-    let stamp = a.definition.stamp ^ b.definition.stamp.rotate_left(1);
-    Reference {
-        offset: clamp_each(
-            quick::inward(&from.axes, quick::sub(to.pose.position, from.pose.position)),
-            MAX_PAIR_OFFSET,
-        ),
-        turn: turn_between(from.turn, to.turn),
-        reach: steps(quick::spread(quick::sub(to.travel, from.travel)) + to.swing + from.swing),
-        stamp: stamp as u32,
-    }
+/// A pair whose bounds overlap.
+#[derive(Clone, Copy)]
+pub(crate) struct Pair<'a> {
+    pub a: Side<'a>,
+    pub b: Side<'a>,
+    /// Their bodies. B has none if it does not move.
+    pub bodies: (u32, Option<u32>),
+    pub tag: u32,
+    /// Its contacts in the last tick.
+    pub last: &'a [Contact],
 }
 
-fn manifold_at(a: Side, b: Side, reference: &Reference) -> Manifold {
-    let margin = SPECULATIVE_MARGIN + MARGIN_STEP * i32::from(reference.reach);
-    manifold(a.definition.shape(), b.definition.shape(), &reference.pose(), margin)
-}
-
-/// The manifold of a pair, and the pose that it was made at.
-///
-/// A pair that is still far apart is moved along its path to where it meets. Otherwise a fast body would be stopped
-/// by the plane of a face or corner that it is in fact going to pass.
-fn meeting(a: Side, b: Side, now: Reference) -> (Reference, Manifold) {
-    let (mut reference, mut found) = (now, manifold_at(a, b, &now));
-    let swing = a.place.swing + b.place.swing;
-    let mut path = None;
-    for _ in 0..ADVANCES {
-        let Some(gap) = found.points().iter().map(|point| point.gap).min() else { break };
-        let clear = gap - swing - SPECULATIVE_MARGIN;
-        if clear <= Fx::ZERO {
-            break;
-        }
-        let left = path.get_or_insert_with(|| quick::inward(&b.place.axes, a.place.travel - b.place.travel));
-        let closing = -quick::dot(found.normal, *left);
-        if closing < clear {
-            return (reference, Manifold::EMPTY);
-        }
-        let advance = *left * ((gap - swing - SLOP) / closing).min(Fx::ONE);
-        *left -= advance;
-        reference.offset = clamp_each(reference.offset + advance, MAX_PAIR_OFFSET);
-        reference.reach = steps(quick::spread(*left) + swing);
-        found = manifold_at(a, b, &reference);
-    }
-    (reference, found)
-}
-
-/// Whether the pair would have contact points in this tick.
-pub(crate) fn would_touch(a: Side, b: Side) -> bool {
-    !meeting(a, b, relation(a, b)).1.points().is_empty()
-}
-
-/// A's turn since `reference`, about its own axes, in radians.
-#[inline]
-fn turn_since(reference: &Reference, now: &Reference) -> Vec3 {
-    let [x, y, z, w] = turn_between(reference.turn, now.turn);
-    Vec3::from_array([x, y, z].map(|part| Fx::from_bits(i64::from(if w < 0 { -part } else { part }) << 3)))
-}
-
-/// The pair's contact in this tick, given the last tick's. If it has points, it comes with its stance, and with whether
-/// its patch had to be built in `fresh` because the `cached` one would not do.
-#[inline]
-pub(crate) fn renew(
-    a: Side,
-    b: Side,
-    last: Option<&Contact>,
-    cached: Option<&Patch>,
-    fresh: &mut Patch,
-) -> (Contact, Option<(Stance, bool)>) {
-    let now = relation(a, b);
-    let (one, other) = (a.definition, b.definition);
-    let kept =
-        last.filter(|last| (last.reference.reach, last.reference.stamp) == (now.reach, now.stamp)).and_then(|last| {
-            let turn = turn_since(&last.reference, &now);
-            let moved = quick::spread(quick::sub(now.offset, last.reference.offset))
-                + quick::mul(quick::spread(turn), one.reach);
-            (moved < one.recycle_distance.min(other.recycle_distance)).then_some((last, turn))
-        });
-    let (mut contact, turn, cached) = match kept {
-        Some((last, _)) if last.count == 0 => return (*last, None),
-        Some((last, turn)) => {
-            let cached =
-                cached.filter(|patch| patch.reference == last.reference && patch.stamps == [one.stamp, other.stamp]);
-            if cached.is_none() {
-                fresh.build(one, other, last.reference, &manifold_at(a, b, &last.reference));
+impl Findings {
+    /// Adds the pair's contacts. `cached` gives the patches that it had, with their indices, in the order of its contacts.
+    #[inline]
+    pub fn renew<'a>(&mut self, pair: &Pair, mut cached: impl Iterator<Item = (u32, &'a Patch)>) {
+        let now = relation(pair.a, pair.b);
+        let Some(turn) = pair.barely_moved(&now) else { return self.refresh(pair, now) };
+        let (a, b) = (pair.a.definition, pair.b.definition);
+        for (rank, last) in (0..).zip(pair.last) {
+            if last.count == 0 {
+                self.contacts.push(*last);
+                continue;
             }
-            (Contact { count: cached.unwrap_or(fresh).count, ..*last }, turn, cached)
+            let moved = quick::sub(now.offset, last.reference.offset);
+            match cached
+                .next()
+                .filter(|(_, patch)| patch.reference == last.reference && patch.stamps == [a.stamp, b.stamp])
+            {
+                Some((index, patch)) => {
+                    self.add(pair, Contact { count: patch.count, ..*last }, index, stance(pair, patch, moved, turn))
+                }
+                None => {
+                    let Some(found) = self.meeting.recall(a, b, &last.reference) else { continue };
+                    let built = self.built.push_mut(Built {
+                        coupling: self.couplings.len() as u32,
+                        tag: pair.tag,
+                        rank,
+                        ..Built::default()
+                    });
+                    built.patch.build(a, b, last.reference, found);
+                    let (count, stance) = (built.patch.count, stance(pair, &built.patch, moved, turn));
+                    self.add(pair, Contact { count, ..*last }, 0, stance);
+                }
+            }
         }
-        None => {
-            let (reference, found) = meeting(a, b, now);
-            let reference = if found.points().is_empty() { now } else { reference };
-            let mut contact = Contact {
-                a: a.id,
-                b: b.id,
-                reference,
-                count: found.points().len() as u8,
-                touching: false,
-                spots: Default::default(),
-                impulses: Impulses::default(),
+    }
+
+    fn refresh(&mut self, pair: &Pair, now: Reference) {
+        self.meeting.find(pair.a, pair.b, now);
+        let (a, b) = (pair.a.id, pair.b.id);
+        let blank = Contact {
+            a,
+            b,
+            reference: now,
+            count: 0,
+            touching: false,
+            spots: Default::default(),
+            impulses: Impulses::default(),
+        };
+        // A fast pair that missed may only have missed in that direction, so the next tick has to look again.
+        if self.meeting.found.is_empty() && now.reach == 0 {
+            self.contacts.push(blank);
+        }
+        let (touching, mut taken) = (pair.last.iter().any(|last| last.touching), 0_u32);
+        for rank in 0..self.meeting.found.len() {
+            let (reference, found) = &self.meeting.found[rank];
+            let built =
+                Built { coupling: self.couplings.len() as u32, tag: pair.tag, rank: rank as u32, ..Built::default() };
+            let patch = &mut self.built.push_mut(built).patch;
+            patch.build(pair.a.definition, pair.b.definition, *reference, found);
+            let mut contact =
+                Contact { reference: *reference, count: patch.count, touching, spots: patch.spots, ..blank };
+            let free = (0..u32::BITS).zip(pair.last).filter(|(at, last)| taken >> at & 1 == 0 && last.count > 0);
+            let nearest = if pair.last.len() > 1 {
+                free.min_by_key(|(_, last)| distance(&last.middle(), &contact.middle()))
+            } else {
+                free.last()
             };
-            if contact.count > 0 {
-                fresh.build(one, other, reference, &found);
-                contact.spots = fresh.spots;
-                last.inspect(|last| contact.inherit(last));
+            if let Some((at, last)) = nearest {
+                contact.inherit(last);
+                taken |= 1 << at;
             }
-            (contact, Vec3::ZERO, None)
+            let stance = stance(pair, patch, quick::sub(now.offset, reference.offset), Vec3::ZERO);
+            self.add(pair, contact, 0, stance);
         }
-    };
-    if contact.count == 0 {
-        return (Contact { touching: false, ..contact }, None);
     }
-    let stance = stance(a, b, cached.unwrap_or(fresh), quick::sub(now.offset, contact.reference.offset), turn);
-    // A touch ends further out than it begins, so that it does not flicker.
-    let near = if contact.touching { SLOP * 2 } else { SLOP };
-    contact.touching = stance.gaps[..contact.count.into()].iter().any(|&gap| gap <= near);
-    (contact, Some((stance, cached.is_none())))
+
+    #[inline(always)]
+    fn add(&mut self, pair: &Pair, mut contact: Contact, patch: u32, stance: Stance) {
+        // A touch ends further out than it begins, so that it does not flicker.
+        let near = if contact.touching { const { Fx::from_bits(2 * SLOP.to_bits()) } } else { SLOP };
+        contact.touching = stance.gaps[..contact.count.into()].iter().any(|&gap| gap <= near);
+        self.couplings.push(Coupling {
+            contact: self.contacts.len() as u32,
+            patch,
+            a: pair.bodies.0,
+            b: pair.bodies.1,
+            stance,
+        });
+        self.contacts.push(contact);
+    }
+}
+
+impl Pair<'_> {
+    /// If its manifolds still serve: A's turn since they were made, about its own axes, in radians.
+    #[inline(always)]
+    fn barely_moved(&self, now: &Reference) -> Option<Vec3> {
+        let then = &self.last.last()?.reference;
+        if (then.reach, then.stamp) != (now.reach, now.stamp) || then.part >= Reference::AHEAD {
+            return None;
+        }
+        let between = turn_between(then.turn, now.turn);
+        let turn = Vec3::from_array(each!(|axis| Fx::from_bits(
+            i64::from(between[axis]) * if between[3] < 0 { -8 } else { 8 }
+        )));
+        let (a, b) = (self.a.definition, self.b.definition);
+        let moved = quick::spread(quick::sub(now.offset, then.offset)) + quick::mul(quick::spread(turn), a.reach);
+        (moved < a.recycle_distance.min(b.recycle_distance)).then_some(turn)
+    }
 }
 
 /// Each gap is the patch's, plus its row's Jacobian times the small way that A has moved and turned since.
 #[inline]
-fn stance(a: Side, b: Side, patch: &Patch, moved: Vec3, turn: Vec3) -> Stance {
-    let normal = Vec3::from_array(patch.directions[0].map(|part| Fx::from_bits(i64::from(part) << (32 - POINT))));
+fn stance(Pair { a, b, .. }: &Pair, patch: &Patch, moved: Vec3, turn: Vec3) -> Stance {
+    let normal = Vec3::from_array(each!(|axis| Fx::from_bits(i64::from(patch.directions[0][axis]) << (32 - POINT))));
     let linear = quick::dot(normal, moved).to_bits();
-    let turn = quick::scale(turn, a.definition.inertia.gyration).to_array().map(|part| part.to_bits() as i32);
+    let turn = quick::scale(turn, a.definition.inertia.gyration).to_array();
+    let turn = each!(|axis| turn[axis].to_bits() as i32);
     let mut gaps = [Fx::ZERO; 4];
     for ((gap, built), row) in gaps.iter_mut().zip(patch.gaps).zip(&patch.points).take(patch.count.into()) {
         *gap = Fx::from_bits(built.to_bits() + linear + i64::from(project([row[0], row[1], row[2]], turn)));
     }
-    let axes = quick::rows(&b.place.axes).map(|row| row.to_array().map(|part| (part.to_bits() >> (32 - POINT)) as i32));
-    let friction = quick::mul(a.definition.friction_root, b.definition.friction_root);
+    let mut directions = patch.directions;
+    if b.place.turn != [0, 0, 0, 1 << 30] {
+        let rows = quick::rows(&b.place.axes);
+        let rows = each!(|row| each!(|axis| (rows[row].to_array()[axis].to_bits() >> (32 - POINT)) as i32));
+        directions = each!(|direction| each!(|row| project(rows[row], directions[direction])));
+    }
+    let (a, b) = (a.definition, b.definition);
     Stance {
         gaps,
-        directions: patch.directions.map(|direction| axes.map(|row| project(row, direction))),
-        friction: (friction.to_bits() >> (32 - POINT)).min(i32::MAX.into()) as i32,
-        restitution: coefficient(a.definition.restitution.max(b.definition.restitution)),
+        directions,
+        friction: (quick::mul(a.friction_root, b.friction_root).to_bits() >> (32 - POINT)).min(i32::MAX.into()) as i32,
+        restitution: coefficient(a.restitution.max(b.restitution)),
+        rolling: a.rolling_resistance.max(b.rolling_resistance),
     }
 }
 
+fn distance(one: &[i8; 3], other: &[i8; 3]) -> i32 {
+    (0..3).map(|axis| (i32::from(one[axis]) - i32::from(other[axis])).pow(2)).sum()
+}
+
 impl Contact {
-    /// A fast pair that missed may only have missed in that direction, so the next tick has to look again.
-    #[inline]
-    pub fn is_worth_keeping(&self) -> bool {
-        self.count > 0 || self.reference.reach == 0
+    fn middle(&self) -> [i8; 3] {
+        let spots = &self.spots[..self.count.into()];
+        each!(|axis| (spots.iter().map(|spot| i32::from(spot[axis])).sum::<i32>() / i32::from(self.count)) as i8)
     }
 
     /// Gives each of the last manifold's impulses to the nearest new point, which keeps their sum.
     fn inherit(&mut self, last: &Self) {
-        self.touching = last.touching;
         self.impulses = Impulses { normal: [0; 4], ..last.impulses };
         for (old, impulse) in last.spots.iter().zip(last.impulses.normal).take(last.count.into()) {
-            let distance =
-                |new: &[i8; 3]| (0..3).map(|axis| (i32::from(new[axis]) - i32::from(old[axis])).pow(2)).sum::<i32>();
-            let nearest = (0..self.count.into()).min_by_key(|&index| distance(&self.spots[index])).unwrap_or(0);
+            let nearest = (0..self.count.into()).min_by_key(|&index| distance(&self.spots[index], old)).unwrap_or(0);
             self.impulses.normal[nearest] = self.impulses.normal[nearest].saturating_add(impulse);
         }
     }

@@ -26,11 +26,11 @@ pub(crate) struct Patch {
     pub rubs: [Row; 3],
 }
 
-/// Rounds a number of at most 2 to a coefficient.
+/// Rounds a number of less than 8 to a coefficient.
 #[inline]
 pub(super) fn coefficient(value: Fx) -> i32 {
     const DROPPED: u32 = 32 - POINT;
-    ((value.to_bits().clamp(-2 << 32, 2 << 32) + (1 << (DROPPED - 1))) >> DROPPED) as i32
+    ((value.to_bits().clamp(-255 << 27, 255 << 27) + (1 << (DROPPED - 1))) >> DROPPED) as i32
 }
 
 #[inline]
@@ -89,7 +89,7 @@ impl Patch {
             twist[6] = inverse(coupling(self.share, &twist, &twist));
             self.rubs[2] = twist;
             for (row, [lever, _]) in self.points.iter_mut().zip(&levers[..points.len()]) {
-                row[7] = 2 * coefficient(quick::sub(*lever, centre[0]).length() * per_arm * Fx::HALF);
+                row[7] = coefficient(quick::sub(*lever, centre[0]).length() * per_arm);
             }
         }
     }
@@ -120,8 +120,9 @@ fn row(on_a: Vec3, on_b: Vec3) -> Row {
 /// How much an impulse on one row changes the other's speed by turning the bodies, as a coefficient.
 #[inline]
 fn coupling(share: i32, one: &Row, other: &Row) -> i64 {
-    let dot = |from: usize| (from..from + 3).map(|at| i64::from(one[at]) * i64::from(other[at])).sum::<i64>() >> POINT;
-    (dot(0) * i64::from(share) + dot(3) * i64::from(ONE - share)) >> POINT
+    let dot =
+        |from: usize| (from..from + 3).map(|at| (i64::from(one[at]) * i64::from(other[at])) >> 2).sum::<i64>() >> POINT;
+    (dot(0) * i64::from(share) + dot(3) * i64::from(ONE - share)) >> (POINT - 2)
 }
 
 /// At most 2. A smaller inverse only makes a row converge more slowly.

@@ -120,9 +120,8 @@ impl Block {
         let room = size.leading_zeros() - 3;
         self.shift = 32 + EXTRA_BITS - room.min(32 + EXTRA_BITS);
         let room = 32 + EXTRA_BITS - self.shift;
-        for at in 0..7 {
-            (self.sides[0].factors[at], self.sides[1].factors[at]) =
-                (factors[0][at] << room, -(factors[1][at] << room));
+        for (at, (a, b)) in factors[0].into_iter().zip(factors[1]).enumerate() {
+            (self.sides[0].factors[at], self.sides[1].factors[at]) = (a << room, -(b << room));
         }
     }
 

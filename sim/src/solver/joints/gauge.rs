@@ -20,9 +20,9 @@ struct Turn {
 
 impl Turn {
     #[inline(always)]
-    fn new(link: &Link, a: &Part, b: &Part) -> Self {
-        let frame = b.rotation.after(Rotation::of(link.frame_b.rotation));
-        let rotation = frame.inverse().after(a.rotation.after(Rotation::of(link.frame_a.rotation)));
+    fn new(frames: &[Rotation; 2], a: &Part, b: &Part) -> Self {
+        let frame = b.rotation.after(frames[1]);
+        let rotation = frame.inverse().after(a.rotation.after(frames[0]));
         Self { rotation: shortest(rotation), frame: frame.axes() }
     }
 
@@ -80,6 +80,11 @@ impl Hold {
     }
 
     fn measure_more(&mut self, link: &Link, [a, b]: [&Part; 2], gap: Vec3, blocks: &mut [Block]) {
+        if link.locks.is_some() {
+            blocks[0].positions = [Fx::ZERO; 3];
+            blocks[1].directions = [Vec3::X, Vec3::Y, Vec3::Z].map(widened);
+            return;
+        }
         if self.spans {
             let (along, span) = (gap.normalize().unwrap_or_default(), gap.length());
             self.overstretched = self.closes_loop && link.max.is_some_and(|length| span > length + LOOP_YIELD / 8);
@@ -87,7 +92,7 @@ impl Hold {
             (blocks[0].directions, blocks[0].positions) = ([along, left, up].map(widened), [span, Fx::ZERO, Fx::ZERO]);
             return;
         }
-        let turn = Turn::new(link, a, b);
+        let turn = Turn::new(&self.frames, a, b);
         match link.kind {
             JointKind::Hinge => {
                 let (angle, lean) = (turn.twist(), turn.lean());

@@ -5,6 +5,7 @@
 //! | ball | point; twist and swing, if limited; three motor rows, if driven |
 //! | hinge | point; angular, with the row about the axis free |
 //! | weld | point; angular |
+//! | locked axes | the same, with only those rows active, and no position to hold |
 //! | slider | linear, with the row along the axis free; angular |
 //! | rope, spring | one linear row from end to end |
 
@@ -17,7 +18,7 @@ use super::plan::Grip;
 use crate::constants::{LIMB_DRAG, PUSH_OUT_SPEED, SHORTEST_ROPE, UNTWIST_SPEED};
 use crate::joint::{Aim, JointKind, Link};
 use crate::math::{Fx, Vec3};
-use crate::solver::fine::{Triple, bits, each, high};
+use crate::solver::fine::{Rotation, Triple, bits, each, high};
 use crate::solver::scaled::Scaled;
 use crate::solver::{Clock, quick};
 
@@ -38,6 +39,7 @@ pub struct Hold {
     pub overstretched: bool,
     /// In each body's own frame. A fixed partner's origin is moved to its anchor.
     pub anchors: [Vec3; 2],
+    pub frames: [Rotation; 2],
     /// Where the rows act. It is the anchors, except that a slider acts on its rail wherever the object is.
     pub levers: [Vec3; 2],
     pub across: [Triple; 2],
@@ -63,6 +65,7 @@ pub fn has_cone(link: &Link) -> bool {
 pub fn outline(link: &Link) -> (u8, Grip) {
     match link.kind {
         JointKind::Ball => (1 + u8::from(has_cone(link)) + u8::from(link.aim.is_some()), Grip::Rigid),
+        JointKind::Weld if link.locks.is_some() => (2, Grip::Lock),
         JointKind::Hinge | JointKind::Slider | JointKind::Weld => (2, Grip::Rigid),
         JointKind::Rope => (1, Grip::Rope),
         JointKind::Spring => (1, Grip::Spring),
@@ -85,9 +88,10 @@ impl Hold {
             _ => (Form::Point, [[false; 3]; 2]),
         };
         for (index, block) in self.blocks(all).iter_mut().enumerate() {
-            let locked = free[index.min(1)].map(|free| !free);
+            let locked = link.locks.map_or(free[index.min(1)].map(|free| !free), |locks| locks[index % 2]);
             (block.parts, block.form) = (self.parts, if index == 0 { form } else { Form::Angular });
-            (block.active, block.firm, block.positions) = (locked, locked, [Fx::ZERO; 3]);
+            (block.active, block.positions) = (locked, [Fx::ZERO; 3]);
+            block.firm = if link.locks.is_some() { [false; 3] } else { locked };
             block.two_sided = two_sided;
             block.rows = match (link.kind, index) {
                 (JointKind::Rope | JointKind::Spring, _) if form == Form::Linear && !self.closes_loop => 1,

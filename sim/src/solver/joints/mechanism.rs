@@ -16,6 +16,7 @@ use crate::joint::{JointKind, Link};
 use crate::math::{Fx, Pose, Vec3};
 use crate::range::clamp_each;
 use crate::solver::contacts::Contacts;
+use crate::solver::fine::Rotation;
 use crate::solver::scaled::Scaled;
 use crate::solver::{Body, Clock};
 
@@ -77,7 +78,14 @@ impl Mechanism {
         for (index, (edge, &(first_block, closes_loop))) in layout.edges.iter().zip(&plan.joints).enumerate() {
             let joint = joints.get(index).map(|&joint| joint as usize);
             let (link, tie) = (scene.link(joint), joint.map(|joint| &ties[joint]));
-            let mut anchors = [link.frame_a.position, link.frame_b.position];
+            let about_centre = |part: Option<u32>, frame: Pose| {
+                let centre = part.and_then(|part| bodies[layout.parts[part as usize].0 as usize].definition.centre);
+                centre
+                    .filter(|_| tie.is_some() && link.locks.is_none())
+                    .map_or(frame, |centre| frame.relative_to(&centre))
+            };
+            let frames = [about_centre(Some(edge.a), link.frame_a), about_centre(edge.b, link.frame_b)];
+            let mut anchors = [frames[0].position, frames[1].position];
             let b = match (edge.b, tie.map(|tie| &tie.partner)) {
                 (None, Some(&Partner::Body(body))) => {
                     let mut part = Part::default();
@@ -86,7 +94,10 @@ impl Mechanism {
                 }
                 (None, Some(Partner::Fixed(pose))) => {
                     // Held to one fixed axis, or to none, a body feels no gyroscopic torque.
-                    self.parts[edge.a as usize].tumbles &= link.kind == JointKind::Ball || link.kind.spans();
+                    let turns_freely =
+                        link.locks.is_some_and(|[_, about]| about.iter().filter(|&&locked| locked).count() < 2);
+                    self.parts[edge.a as usize].tumbles &=
+                        link.kind == JointKind::Ball || link.kind.spans() || turns_freely;
                     self.add_part(Part::fixed(Pose::new(
                         pose.transform(core::mem::take(&mut anchors[1])),
                         pose.rotation,
@@ -102,6 +113,7 @@ impl Mechanism {
                 block_count: edge.blocks.into(),
                 closes_loop,
                 anchors,
+                frames: [Rotation::of(frames[0].rotation), Rotation::of(frames[1].rotation)],
                 levers: anchors,
                 across: [across(anchors[0]), across(anchors[1])],
                 turns: link.turns,
@@ -136,7 +148,11 @@ impl Mechanism {
                 part.collect(body, contacts);
             }
             let [velocity, spin] = part.motion();
-            body.arrive(part.pose(), velocity, Some((spin, &part.axes)));
+            if body.definition.locks == [[false; 3]; 2] {
+                body.arrive(part.pose(), velocity, Some((spin, &part.axes)));
+            } else {
+                body.arrive_locked(part.pose(), velocity, spin, &part.axes);
+            }
         }
         let busy =
             self.freedoms.iter().any(|freedom| freedom.has_somewhere_to_go(&self.blocks[freedom.block], &self.parts));

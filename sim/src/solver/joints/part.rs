@@ -77,8 +77,7 @@ impl Part {
     /// A kinematic body's roots are 1, and only serve to hold its speeds.
     #[inline]
     pub fn load(&mut self, index: u32, body: &Body, slices: u32, heaviest: Fx, contacts: &Contacts, clock: &Clock) {
-        let (definition, seat, rotation) =
-            (&body.definition, contacts.seat(index), Rotation::of(body.motion.pose.rotation));
+        let (definition, seat, rotation) = (&body.definition, contacts.seat(index), Rotation::of(body.centre.rotation));
         let (mut roots, mut weights) = ([Fx::ONE; 4], [Fx::ONE; 4]);
         if definition.is_dynamic() {
             let (radii, inverses) = (definition.inertia.gyration, definition.inertia.inverse_gyration);
@@ -96,7 +95,7 @@ impl Part {
         };
         (self.bearable, self.stiffness) = ([bearable(0), bearable(1), bearable(2), bearable(3)], [0; 4]);
         (self.roots, self.weights, self.own_roots, self.wanted, self.loaded) = (roots, weights, roots, None, false);
-        (self.position, self.rotation, self.axes) = (bits(body.motion.pose.position), rotation, rotation.axes());
+        (self.position, self.rotation, self.axes) = (bits(body.centre.position), rotation, rotation.axes());
         (self.body, self.moves, self.tumbles) =
             (index, true, definition.is_dynamic() && definition.inertia.is_uneven());
         self.speeds = self.scaled(body.motion.velocity, body.spin);

@@ -28,6 +28,8 @@ pub struct Edge {
 pub enum Grip {
     /// A weld between two slices of one body.
     Seam,
+    /// Locked axes. They have no position to return to, so they must not give.
+    Lock,
     Rigid,
     Rope,
     Spring,
