@@ -9,6 +9,7 @@ extern crate std;
 
 mod collide;
 mod constants;
+mod draw;
 mod edit;
 mod error;
 mod hash;
@@ -17,6 +18,7 @@ pub mod ik;
 mod joint;
 mod math;
 mod object;
+mod query;
 mod range;
 #[cfg(feature = "scene")]
 pub mod scene;
@@ -31,14 +33,16 @@ mod threads;
 mod world;
 
 pub use constants::SIMULATION_VERSION;
+pub use draw::{Drawing, Line, LineKind};
 pub use edit::Edit;
 pub use error::Error;
 pub use id::{JointId, ObjectId, Spawner};
 pub use joint::{Drive, Joint, JointKind, Motor};
 pub use math::{Fx, ParseFxError, Pose, Quat, Rng, Vec3};
 pub use object::{BodyKind, Object, Property, Value};
+pub use query::Hit;
 pub use settings::Settings;
 pub use shape::{Compound, Geometry, Heightfield, Hull, Mesh, Shape, ShapeError};
 pub use snapshot::{Changes, Difference, Snapshot, SnapshotError};
 pub use state::{Touch, TouchKind};
-pub use world::{JointReading, ObjectRef, World};
+pub use world::{Filter, JointReading, ObjectRef, World};

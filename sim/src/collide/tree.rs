@@ -5,6 +5,7 @@
 use alloc::vec::Vec;
 
 use super::Aabb;
+use crate::math::Fx;
 
 const NONE: u32 = u32::MAX;
 /// How far two siblings' heights may differ. Strict balance forces swaps that pair boxes from far apart.
@@ -89,6 +90,36 @@ impl Tree {
             }
         }
         entered
+    }
+
+    /// Visits items from near to far, roughly. `distance` gives the least distance to anything within some bounds, if
+    /// there is one, and `visit` gives the greatest that is still of interest.
+    #[inline]
+    pub fn search(&self, mut limit: Fx, distance: impl Fn(&Aabb) -> Option<Fx>, mut visit: impl FnMut(u32) -> Fx) {
+        let measure = |index: u32| distance(&self.node(index).bounds).map(|distance| (distance, index));
+        let mut stack = [(Fx::ZERO, NONE); STACK];
+        let (mut len, mut next) = (0, self.root.and_then(measure));
+        loop {
+            let Some((_, index)) = next.filter(|next| next.0 <= limit) else {
+                let Some(top) = usize::checked_sub(len, 1) else { return };
+                (len, next) = (top, Some(stack[top]));
+                continue;
+            };
+            let node = self.node(index);
+            next = if node.height == 0 {
+                limit = visit(node.children[0]);
+                None
+            } else {
+                match (measure(node.children[0]), measure(node.children[1])) {
+                    (Some(left), Some(right)) => {
+                        let (near, far) = if left.0 <= right.0 { (left, right) } else { (right, left) };
+                        (stack[len], len) = (far, len + 1);
+                        Some(near)
+                    }
+                    (left, right) => left.or(right),
+                }
+            };
+        }
     }
 
     #[inline]

@@ -130,6 +130,12 @@ impl Index {
         self.holders.range((id, ObjectId::new(0))..=(id, ObjectId::new(u64::MAX))).map(|pair| pair.1).collect()
     }
 
+    /// As [`Tree::search`], over at least every object that is on a layer.
+    #[inline]
+    pub fn search(&self, limit: Fx, distance: impl Fn(&Aabb) -> Option<Fx>, mut visit: impl FnMut(&Slot) -> Fx) {
+        self.tree.search(limit, distance, |slot| visit(&self.slots[slot as usize]));
+    }
+
     /// Calls `found`, in no set order, with at least every resting object whose bounds overlap `bounds`.
     pub fn each_near(&self, bounds: &Aabb, mut found: impl FnMut(&Slot)) {
         self.tree.query(bounds, |slot| found(&self.slots[slot as usize]));

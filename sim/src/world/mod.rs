@@ -2,11 +2,14 @@
 
 mod apply;
 mod continuous;
+mod drawing;
+mod filter;
 mod index;
 mod joints;
 mod outcome;
 mod pairs;
 mod pool;
+mod queries;
 mod reuse;
 mod sensors;
 mod step;
@@ -19,6 +22,7 @@ use alloc::sync::Arc;
 use alloc::vec::Vec;
 use core::fmt;
 
+pub use self::filter::Filter;
 use self::pool::Pool;
 use self::reuse::{Prediction, Predictions};
 use self::step::Tick;
