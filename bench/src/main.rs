@@ -1,6 +1,7 @@
 //! Lockjoint beside Rapier, and beside itself on more threads and larger scenes. The README lists the modes.
 
 mod growth;
+mod level;
 // The same code as `lockjoint bench`, which prints a few more of its figures.
 #[path = "../../replay-tool/src/measure/mod.rs"]
 #[expect(dead_code)]
@@ -21,7 +22,7 @@ use scenes::Builder;
 type Result<T> = std::result::Result<T, Box<dyn Error>>;
 type Scenes = [(&'static str, Builder)];
 
-const MODES: [&str; 6] = ["rapier", "threads", "scale", "memory", "phases", "docs"];
+const MODES: [&str; 7] = ["rapier", "level", "threads", "scale", "memory", "phases", "docs"];
 
 fn main() -> ExitCode {
     if cfg!(debug_assertions) {
@@ -49,6 +50,7 @@ fn run(mut words: Vec<String>) -> Result<()> {
     match mode.as_str() {
         phases::SUBJECT => scenes.iter().for_each(|(_, build)| phases::be_sampled(&build())),
         "docs" if words.is_empty() => write_docs()?,
+        "level" if !words.is_empty() => return Err("`level` has a scene of its own, so it takes no names".into()),
         "docs" => return Err("`docs` measures every scene, so it takes no names".into()),
         mode => println!("{}\n{}", page::machine(), section(mode, &scenes)?),
     }
@@ -57,6 +59,7 @@ fn run(mut words: Vec<String>) -> Result<()> {
 
 fn section(mode: &str, scenes: &Scenes) -> Result<String> {
     Ok(match mode {
+        "level" => level::table()?,
         "threads" => growth::threads(scenes)?,
         "scale" => growth::scale(scenes),
         "memory" => memory(scenes)?,
@@ -87,7 +90,7 @@ fn write_docs() -> Result<()> {
     page::replace("machine", &machine)?;
     page::replace("rapier", &versus::table(&rows))?;
     page::write_plot(&plot::svg(&rows))?;
-    for mode in ["threads", "scale", "memory", "phases"] {
+    for mode in ["level", "threads", "scale", "memory", "phases"] {
         page::replace(mode, &section(mode, &scenes::ALL)?)?;
     }
     Ok(())

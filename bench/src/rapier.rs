@@ -7,6 +7,7 @@ use lockjoint_sim::{BodyKind, Geometry, Joint, JointKind, Object, ObjectId, Vec3
 use rapier3d::prelude::*;
 use twox_hash::XxHash3_64;
 
+use crate::level::Hit;
 use crate::measure::Engine;
 use crate::scenes::Scene;
 
@@ -39,9 +40,9 @@ impl<'a> Rapier<'a> {
         let mut state = State::default();
         let world = state.bodies.insert(RigidBodyBuilder::fixed());
         let mut handles = vec![world];
-        for (_, object) in &scene.objects {
+        for (id, object) in &scene.objects {
             if object.kind == BodyKind::Static {
-                state.colliders.insert(collider(object).position(pose(object)));
+                state.colliders.insert(collider(object).position(pose(object)).user_data(id.get().into()));
                 handles.push(world);
                 continue;
             }
@@ -56,6 +57,19 @@ impl<'a> Rapier<'a> {
             handles.push(body);
         }
         Self { scene, handles, pipeline: PhysicsPipeline::new(), state }
+    }
+
+    pub fn rays(rays: &[(Vec3, Vec3)]) -> Vec<Ray> {
+        rays.iter().map(|&(origin, direction)| Ray::new(vector(origin), vector(direction))).collect()
+    }
+
+    /// What each ray hits first, among static objects. It finds a normal too, as ours does.
+    pub fn hits(&self, rays: &[Ray], reach: Real) -> Vec<Hit> {
+        let State { broad_phase, narrow_phase, bodies, colliders, .. } = &self.state;
+        let queries =
+            broad_phase.as_query_pipeline(narrow_phase.query_dispatcher(), bodies, colliders, QueryFilter::default());
+        let hits = rays.iter().map(|ray| std::hint::black_box(queries.cast_ray_and_get_normal(ray, reach, true)));
+        hits.map(|hit| hit.map(|(handle, hit)| (colliders[handle].user_data as u64, hit.time_of_impact))).collect()
     }
 
     fn body(&mut self, id: u64) -> &mut RigidBody {
@@ -81,6 +95,14 @@ fn collider(object: &Object) -> ColliderBuilder {
         Geometry::Sphere { radius } => ColliderBuilder::ball(radius.to_f32()),
         Geometry::Capsule { radius, height } => {
             ColliderBuilder::capsule_y((height / 2 - radius).to_f32(), radius.to_f32())
+        }
+        Geometry::Hull(hull) => {
+            let points: Vec<_> = hull.vertices().iter().map(|&point| vector(point)).collect();
+            ColliderBuilder::convex_hull(&points).expect("the points have volume")
+        }
+        Geometry::Mesh(mesh) => {
+            let vertices = mesh.vertices().iter().map(|&point| vector(point)).collect();
+            ColliderBuilder::trimesh(vertices, mesh.triangles().to_vec()).expect("the mesh is sound")
         }
         other => unreachable!("no benchmark scene has {other:?}"),
     };

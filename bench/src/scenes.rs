@@ -1,4 +1,4 @@
-//! The five benchmark scenes, as lists of objects that either engine can load.
+//! The benchmark scenes, as lists of objects that either engine can load.
 
 use lockjoint_sim::{Edit, Fx, Joint, Object, ObjectId, Property, Quat, Rng, Settings, Shape, Vec3, World, fx, vec3};
 
@@ -189,6 +189,26 @@ pub fn sleepers(count: i32) -> Scene {
     for i in 0..100 {
         let position = vec3!(170, 2, 0) + cell(i % 10, 0, i / 10) * fx!(1.5) + scene.jitter(Vec3::Y);
         scene.add(body(mixed(i), position).can_sleep(false));
+    }
+    scene
+}
+
+/// 500 hulls of up to 16 corners, dropped on the middle of 100,000 triangles of hills.
+pub fn level() -> Scene {
+    const CELLS: [u32; 2] = [250, 200];
+    let mut scene = Scene { objects: Vec::new(), ..Scene::new() };
+    let (columns, wave) = (CELLS[0] + 1, |along: Fx, length: i32| (along / length).sin_cos().0);
+    let vertices: Vec<_> = (0..columns * (CELLS[1] + 1))
+        .map(|at| cell((at % columns) as i32 - 125, 0, (at / columns) as i32 - 100))
+        .map(|at| at + Vec3::Y * (wave(at.x, 5) + wave(at.z, 7)) + scene.jitter(vec3!(0.2, 0.05, 0.2)))
+        .collect();
+    let cells = (0..columns * CELLS[1]).filter(|at| at % columns != CELLS[0]);
+    let triangles = cells.flat_map(|at| [[at, at + columns, at + 1], [at + 1, at + columns, at + columns + 1]]);
+    scene.add(Object::new(Shape::mesh(vertices, triangles.collect::<Vec<_>>()).expect("the mesh is sound")));
+    for i in 0..500 {
+        let points = [(); 16].map(|()| scene.jitter(Vec3::splat(Fx::ONE)).normalize().unwrap_or(Vec3::Y) * fx!(0.6));
+        let position = vec3!(-24, 4, -19) + cell(i % 25, 0, i / 25) * 2 + scene.jitter(vec3!(0.3, 1, 0.3));
+        scene.add(body(Shape::hull(&points).expect("the points have volume"), position));
     }
     scene
 }

@@ -4,6 +4,7 @@
 #[expect(dead_code)]
 mod measure;
 #[path = "../scenes.rs"]
+#[expect(dead_code)]
 mod scenes;
 #[path = "../table.rs"]
 #[expect(dead_code)]

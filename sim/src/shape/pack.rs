@@ -13,14 +13,35 @@ use crate::math::{Fx, Pose, Vec3};
 /// A stored shape. `Parts` keeps a compound from holding compounds, so no bytes can nest without end.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) enum Form<Parts> {
-    Cuboid { size: Vec3 },
-    Sphere { radius: Fx },
-    Capsule { radius: Fx, height: Fx },
-    Cylinder { radius: Fx, height: Fx },
-    Hull { vertices: Vec<Vec3> },
-    Compound { parts: Parts },
-    Mesh { vertices: Vec<Vec3>, triangles: Vec<[u32; 3]> },
-    Heightfield { heights: Vec<Fx>, columns: u32, size: [Fx; 2] },
+    Cuboid {
+        size: Vec3,
+    },
+    Sphere {
+        radius: Fx,
+    },
+    Capsule {
+        radius: Fx,
+        height: Fx,
+    },
+    Cylinder {
+        radius: Fx,
+        height: Fx,
+    },
+    Hull {
+        vertices: Vec<Vec3>,
+    },
+    Compound {
+        parts: Parts,
+    },
+    Mesh {
+        vertices: Vec<Vec3>,
+        triangles: Vec<[u32; 3]>,
+    },
+    Heightfield {
+        heights: Vec<Fx>,
+        columns: u32,
+        size: [Fx; 2],
+    },
     /// One that is on the [`Shelf`].
     Known(Digest),
 }

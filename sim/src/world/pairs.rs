@@ -1,6 +1,5 @@
 //! Finds a tick's contacts: each dynamic body against its neighbours in the index.
 
-use alloc::vec::Vec;
 use core::ops::Range;
 
 use super::index::{Index, Slot};

@@ -217,7 +217,8 @@ impl Comparison {
                     let bounds = Place::resting(&entry.definition, &motion.pose).bounds;
                     for (stale, body) in self.stale.iter_mut().zip(&tick.bodies) {
                         let reach = Vec3::splat(farthest + body.definition.reach * 3);
-                        *stale |= bounds.overlaps(&Aabb::around(body.centre.position, reach));
+                        *stale |=
+                            body.definition.can_meet() && bounds.overlaps(&Aabb::around(body.centre.position, reach));
                     }
                 }
             }
