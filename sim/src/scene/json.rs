@@ -14,7 +14,7 @@ use jsonc_parser::{CollectOptions, ParseOptions, Scanner, ScannerOptions};
 use super::diagnostic::{Fault, Result, quoted};
 use crate::{Error, Fx, Vec3};
 
-/// A scene needs 8 levels.
+/// A scene needs 10 levels, and 3 more for each compound within a compound.
 const MAX_DEPTH: usize = 32;
 /// The syntax tree takes about 50 bytes a value, so this bounds its memory where the file's size would not.
 const MAX_VALUES: usize = 20_000_000;

@@ -1,7 +1,8 @@
 //! An object's own keys. One reader serves both an entry of `objects` and an event's `set`.
 
+use std::collections::BTreeMap;
 use std::format;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::prelude::rust_2024::*;
 
 use jsonc_parser::ast::Value as Json;
@@ -10,7 +11,7 @@ use super::diagnostic::{Fault, Result, quoted};
 use super::json::{Fields, Node};
 use super::names::Names;
 use super::text;
-use crate::{BodyKind, Fx, Property, Quat, Shape, Value, Vec3, fx};
+use crate::{BodyKind, Fx, Property, Quat, Shape, Value, fx};
 
 /// The keys of an object, after `motor` and before `id`: `set` has the first but not the last.
 const KEYS: [&str; 30] = [
@@ -52,6 +53,8 @@ const MAX_WARNINGS: usize = 20;
 pub(super) struct Reader<'a> {
     pub names: Names<'a>,
     pub warnings: Vec<Fault>,
+    /// The OBJ files read so far.
+    pub meshes: BTreeMap<PathBuf, Shape>,
     folder: Option<&'a Path>,
     script_bytes: u64,
 }
@@ -80,7 +83,7 @@ impl<'a> Reader<'a> {
         let optional = node.present();
         Ok(Some(match node.key {
             "name" => Property::Name(optional.map(Node::text).transpose()?.map(String::from)),
-            "shape" => Property::Shape(shape(node)?),
+            "shape" => Property::Shape(self.shape(node)?),
             "position" => Property::Position(node.vector()?),
             "rotation" => Property::Rotation(self.rotation(node)?),
             "mass" => Property::Mass(optional.map(Node::number).transpose()?),
@@ -142,7 +145,8 @@ impl<'a> Reader<'a> {
         Ok(source)
     }
 
-    fn file(&self, node: Node) -> Result<String> {
+    /// The file that `node` names.
+    pub fn path(&self, node: Node) -> Result<PathBuf> {
         let name = node.text()?;
         let folder = self.folder.ok_or_else(|| node.fault("a scene that is not in a file cannot name other files"))?;
         let path = folder.join(name.replace('\\', "/"));
@@ -151,7 +155,11 @@ impl<'a> Reader<'a> {
                 .fault(format!("there is no file {}", quoted(name)))
                 .help("paths start at the scene's folder"));
         }
-        let text = text::read(&path).map_err(|error| node.fault(error.to_string()))?;
+        Ok(path)
+    }
+
+    fn file(&self, node: Node) -> Result<String> {
+        let text = text::read(&self.path(node)?).map_err(|error| node.fault(error.to_string()))?;
         // Git changes line ends on checkout, and the source is part of the world's hash.
         Ok(text.replace("\r\n", "\n"))
     }
@@ -191,31 +199,4 @@ pub(super) fn data(fields: Fields) -> Result<Vec<(String, Option<Value>)>> {
         Json::Object(_) => Err(node.mismatch("true, false, a number, a vector or text")),
     };
     map.iter().map(|node| Ok((node.key.into(), value(node)?))).collect()
-}
-
-pub(super) fn shape(node: Node) -> Result<Shape> {
-    const TYPES: [&str; 3] = ["box", "sphere", "capsule"];
-    const KEYS: [&str; 4] = ["type", "size", "radius", "height"];
-    let map = node.map().map_err(|fault| fault.help(r#"a shape is like { "type": "box", "size": [1, 1, 1] }"#))?;
-    let named = match map.get("type") {
-        Some(named) => named,
-        None => node.fields("a shape", &KEYS)?.required("type", r#""box", "sphere" or "capsule""#)?,
-    };
-    match named.word()?.as_str() {
-        "box" => {
-            let size: Vec3 = node.fields("a box", &["type", "size"])?.required("size", "[1, 1, 1]")?.vector()?;
-            Ok(Shape::cuboid(size))
-        }
-        "sphere" => {
-            Ok(Shape::sphere(node.fields("a sphere", &["type", "radius"])?.required("radius", "0.5")?.number()?))
-        }
-        "capsule" => {
-            let fields = node.fields("a capsule", &["type", "radius", "height"])?;
-            Ok(Shape::capsule(fields.required("radius", "0.25")?.number()?, fields.required("height", "1")?.number()?))
-        }
-        other @ ("cylinder" | "hull" | "compound" | "mesh" | "heightfield") => Err(named
-            .fault(format!("the `{other}` shape is not supported in this version"))
-            .help("use a box, a sphere or a capsule")),
-        other => Err(named.fault(format!("there is no shape {}", quoted(other))).choose_from(other, &TYPES)),
-    }
 }

@@ -63,7 +63,7 @@ pub(super) fn insert<'a>(
 
 fn read(reader: &mut Reader, id: ObjectId, fields: Fields) -> Result<Object> {
     let shape = fields.required("shape", r#"{ "type": "box", "size": [1, 1, 1] }"#)?;
-    let mut object = Object::new(object::shape(shape)?);
+    let mut object = Object::new(reader.shape(shape)?);
     for node in fields.iter().filter(|node| node.key != "shape").filter_map(Node::present) {
         if let Some(property) = reader.property(node)? {
             object.set(property);

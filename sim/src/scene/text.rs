@@ -13,12 +13,26 @@ pub(super) const MAX_BYTES: u64 = 256 << 20;
 
 pub(super) fn read(path: &Path) -> Result<String, Diagnostic> {
     let file = path.display().to_string();
-    let bytes = bytes(path).map_err(|error| Diagnostic::about(&file, format!("cannot read the file: {error}")))?;
-    decode(bytes).map_err(|(valid, encoding)| {
+    decode(contents(path)?).map_err(|(valid, encoding)| {
         Fault::new(valid.len()..valid.len(), format!("the text stops being {encoding} here"))
             .help("a scene is a JSON text file, saved as UTF-8 or UTF-16")
             .error_in(&file, &valid)
     })
+}
+
+/// For a format whose names and comments may be in any code page, and are not used.
+pub(super) fn read_lossy(path: &Path) -> Result<String, Diagnostic> {
+    let mut bytes = contents(path)?;
+    let is_utf16 = bytes.iter().take(4).any(|&byte| byte == 0);
+    if !is_utf16 && str::from_utf8(&bytes).is_err() {
+        bytes = String::from_utf8_lossy(&bytes).into_owned().into_bytes();
+    }
+    decode(bytes).map_err(|_| Diagnostic::about(&path.display().to_string(), "the file is not text".into()))
+}
+
+fn contents(path: &Path) -> Result<Vec<u8>, Diagnostic> {
+    bytes(path)
+        .map_err(|error| Diagnostic::about(&path.display().to_string(), format!("cannot read the file: {error}")))
 }
 
 fn bytes(path: &Path) -> io::Result<Vec<u8>> {

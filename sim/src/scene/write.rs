@@ -4,7 +4,7 @@ use std::fmt::{self, Display, Write};
 use std::format;
 use std::prelude::rust_2024::*;
 
-use crate::{BodyKind, Drive, Geometry, Joint, Motor, Object, ObjectId, Quat, Shape, Value, Vec3, World};
+use crate::{BodyKind, Drive, Geometry, Joint, Motor, Object, ObjectId, Pose, Quat, Shape, Value, Vec3, World};
 
 /// The settings and objects of `world` as a scene file, an object to a line.
 ///
@@ -77,8 +77,36 @@ fn shape(shape: &Shape) -> Map {
         Geometry::Cuboid { size } => of_type("box").with("size", vector(size)),
         Geometry::Sphere { radius } => of_type("sphere").with("radius", radius),
         Geometry::Capsule { radius, height } => of_type("capsule").with("radius", radius).with("height", height),
-        _ => of_type("unknown"),
+        Geometry::Cylinder { radius, height } => of_type("cylinder").with("radius", radius).with("height", height),
+        Geometry::Hull(hull) => of_type("hull").with("points", points(hull.vertices())),
+        Geometry::Compound(compound) => of_type("compound").with("parts", list(compound.parts().iter().map(part))),
+        Geometry::Mesh(mesh) => of_type("mesh")
+            .with("vertices", points(mesh.vertices()))
+            .with("triangles", list(mesh.triangles().iter().map(list))),
+        Geometry::Heightfield(field) => of_type("heightfield")
+            .with("size", list(field.size()))
+            .with("heights", list(field.heights().chunks(field.columns() as usize).map(list))),
     }
+}
+
+fn part((solid, pose): &(Shape, Pose)) -> Map {
+    Map::default()
+        .with("shape", shape(solid))
+        .maybe("position", unless(pose.position, Vec3::ZERO).map(vector))
+        .maybe("rotation", unless(pose.rotation, Quat::IDENTITY).map(quaternion))
+}
+
+fn points(points: &[Vec3]) -> String {
+    list(points.iter().copied().map(vector))
+}
+
+fn list(items: impl IntoIterator<Item: Display>) -> String {
+    let mut text = String::from("[");
+    for (index, item) in items.into_iter().enumerate() {
+        // Writing to a `String` cannot fail.
+        let _ = write!(text, "{}{item}", if index == 0 { "" } else { ", " });
+    }
+    text + "]"
 }
 
 fn joint(joint: &Joint) -> Map {

@@ -69,7 +69,6 @@ fn a_wrong_object_is_refused_with_its_reason() {
         r#"{ BALL, "locked_rotation": ^"xw" }"#,
         r#"{ BALL, "script": { "file": ^"door.lua" } }"#,
         r#"{ "shape": { "type": ^"shpere", "radius": 1 } }"#,
-        r#"{ "shape": { "type": ^"cylinder", "radius": 1, "height": 2 } }"#,
         r#"{ "shape": ^{ "type": "sphere", "radius": 0 } }"#,
         r#"{ "shape": { "type": "box", ^"radius": 1 } }"#,
     ];

@@ -1,0 +1,110 @@
+//! Wavefront OBJ files. The vertices and faces of all objects and groups make one mesh, and the rest is ignored.
+
+use std::format;
+use std::path::Path;
+use std::prelude::rust_2024::*;
+
+use super::diagnostic::{Diagnostic, Fault, Result, quoted};
+use super::polygon::{self, Clipper};
+use super::text;
+use crate::{Fx, Mesh, Shape, ShapeError, Vec3};
+
+pub(super) fn load(path: &Path) -> Result<Shape, Diagnostic> {
+    let (file, text) = (path.display().to_string(), text::read_lossy(path)?);
+    let mut obj = Obj { text: &text, vertices: Vec::new(), triangles: Vec::new(), clipper: Clipper::new() };
+    obj.read().map_err(|fault| fault.error_in(&file, &text))?;
+    if obj.triangles.is_empty() {
+        return Err(Diagnostic::about(&file, "the file has no faces; a mesh file must be Wavefront OBJ".into()));
+    }
+    Shape::mesh(obj.vertices, obj.triangles).map_err(|error| Diagnostic::about(&file, error.to_string()))
+}
+
+struct Obj<'a> {
+    text: &'a str,
+    vertices: Vec<Vec3>,
+    triangles: Vec<[u32; 3]>,
+    clipper: Clipper,
+}
+
+impl Obj<'_> {
+    fn read(&mut self) -> Result<()> {
+        let mut lines = self.text.split(['\n', '\r']).filter(|line| !line.is_empty()).map(words);
+        let mut values = Vec::new();
+        while let Some(mut line) = lines.next() {
+            let Some(keyword @ ("v" | "f")) = line.next() else { continue };
+            values.clear();
+            loop {
+                values.extend(line.take(polygon::MAX_CORNERS + 1));
+                if values.len() > polygon::MAX_CORNERS {
+                    return Err(self.fault(keyword, format!("a line may have at most {} values", polygon::MAX_CORNERS)));
+                }
+                let Some(next) = values.pop_if(|last| *last == "\\").and_then(|_| lines.next()) else { break };
+                line = next;
+            }
+            if keyword == "v" { self.vertex(keyword, &values)? } else { self.face(keyword, &values)? }
+        }
+        Ok(())
+    }
+
+    /// A weight or a colour may follow the position.
+    fn vertex(&mut self, keyword: &str, values: &[&str]) -> Result<()> {
+        let [x, y, z, ..] = values else { return Err(self.fault(keyword, "a vertex needs three numbers")) };
+        self.vertices.push(Vec3::new(self.coordinate(x)?, self.coordinate(y)?, self.coordinate(z)?));
+        self.at_most(keyword, self.vertices.len(), Mesh::MAX_VERTICES, "vertices")
+    }
+
+    fn coordinate(&self, word: &str) -> Result<Fx> {
+        match word.parse::<Fx>() {
+            Ok(number) if number.abs() <= polygon::FARTHEST => Ok(number),
+            Ok(number) => Err(self.fault(word, ShapeError::TooFar(number.abs()).to_string())),
+            Err(error) => Err(self.fault(word, format!("a coordinate cannot be {}: {error}", quoted(word)))),
+        }
+    }
+
+    fn face(&mut self, keyword: &str, values: &[&str]) -> Result<()> {
+        match values {
+            [] | [_] | [_, _] => return Err(self.fault(keyword, "a face needs at least three corners")),
+            [a, b, c] => self.triangles.push([self.corner(a)?, self.corner(b)?, self.corner(c)?]),
+            _ => {
+                let corners = values.iter().map(|word| self.corner(word)).collect::<Result<_>>()?;
+                if self.clipper.cut(&self.vertices, corners, &mut self.triangles).is_none() {
+                    return Err(self
+                        .fault(keyword, "the concave faces up to here have too many corners to cut into triangles")
+                        .help("triangulate the mesh as you export it"));
+                }
+            }
+        }
+        self.at_most(keyword, self.triangles.len(), Mesh::MAX_TRIANGLES, "triangles")
+    }
+
+    /// The vertex of `v`, `v/vt`, `v//vn` or `v/vt/vn`. It counts from 1, or back from the latest if negative.
+    fn corner(&self, word: &str) -> Result<u32> {
+        let digits = word.split_once('/').map_or(word, |(vertex, _)| vertex);
+        let written: i64 =
+            digits.parse().map_err(|_| self.fault(word, format!("{} is not a vertex's number", quoted(word))))?;
+        let count = self.vertices.len() as i64;
+        let index = if written < 0 { count + written } else { written - 1 };
+        if !(0..count).contains(&index) {
+            let reason = format!("there is no vertex {written}: {count} come before this face, numbered from 1");
+            return Err(self.fault(word, reason));
+        }
+        Ok(index as u32)
+    }
+
+    fn at_most(&self, word: &str, count: usize, limit: u32, what: &'static str) -> Result<()> {
+        if count > limit as usize {
+            return Err(self.fault(word, ShapeError::TooMany { what, limit }.to_string()));
+        }
+        Ok(())
+    }
+
+    /// `word` is a slice of the text.
+    fn fault(&self, word: &str, reason: impl Into<String>) -> Fault {
+        let start = word.as_ptr().addr() - self.text.as_ptr().addr();
+        Fault::new(start..start + word.len(), reason)
+    }
+}
+
+fn words(line: &str) -> impl Iterator<Item = &str> {
+    line.split_once('#').map_or(line, |(before, _)| before).split_ascii_whitespace()
+}

@@ -1,0 +1,155 @@
+//! The value of a `shape` key.
+
+use std::format;
+use std::prelude::rust_2024::*;
+
+use super::diagnostic::{Result, quoted};
+use super::json::{Fields, Node};
+use super::obj;
+use super::object::Reader;
+use crate::{Compound, Fx, Heightfield, Hull, Mesh, Pose, Quat, Shape, ShapeError, Vec3};
+
+const TYPES: [&str; 8] = ["box", "sphere", "capsule", "cylinder", "hull", "compound", "mesh", "heightfield"];
+const KEYS: [&str; 10] =
+    ["type", "size", "radius", "height", "points", "parts", "vertices", "triangles", "file", "heights"];
+const POINTS: &str = "a list of points, [[x, y, z], ...]";
+
+impl Reader<'_> {
+    pub fn shape(&mut self, node: Node) -> Result<Shape> {
+        let map = node.map().map_err(|fault| fault.help(r#"a shape is like { "type": "box", "size": [1, 1, 1] }"#))?;
+        let named = match map.get("type") {
+            Some(named) => named,
+            None => node.fields("a shape", &KEYS)?.required("type", r#""box", "sphere" or "capsule""#)?,
+        };
+        match named.word()?.as_str() {
+            "box" => {
+                Ok(Shape::cuboid(node.fields("a box", &["type", "size"])?.required("size", "[1, 1, 1]")?.vector()?))
+            }
+            "sphere" => {
+                Ok(Shape::sphere(node.fields("a sphere", &["type", "radius"])?.required("radius", "0.5")?.number()?))
+            }
+            "capsule" => upright(node, "a capsule", Shape::capsule),
+            "cylinder" => upright(node, "a cylinder", Shape::cylinder),
+            "hull" => hull(node.fields("a hull", &["type", "points"])?),
+            "compound" => self.compound(node.fields("a compound", &["type", "parts"])?),
+            "mesh" => self.mesh(node.fields("a mesh", &["type", "vertices", "triangles", "file"])?),
+            "heightfield" => heightfield(node.fields("a heightfield", &["type", "heights", "size"])?),
+            other => Err(named.fault(format!("there is no shape {}", quoted(other))).choose_from(other, &TYPES)),
+        }
+    }
+
+    fn compound(&mut self, fields: Fields) -> Result<Shape> {
+        let node = fields.required("parts", r#"[{ "shape": { ... }, "position": [0, 1, 0] }]"#)?;
+        let parts = list(node, "a list, [ ... ]", Compound::MAX_PARTS, |part| self.part(part))?;
+        placed(node, Shape::compound(parts))
+    }
+
+    fn part(&mut self, node: Node) -> Result<(Shape, Pose)> {
+        let fields = node.fields("a part", &["shape", "position", "rotation"])?;
+        let given = fields.required("shape", r#"{ "type": "box", "size": [1, 1, 1] }"#)?;
+        let shape = self.shape(given)?;
+        // A compound of this part alone refuses what the whole would, and the fault then points at the part.
+        placed(given, Shape::compound([(shape.clone(), Pose::IDENTITY)]))?;
+        let position = fields.optional("position", Node::vector)?.unwrap_or(Vec3::ZERO);
+        let rotation = fields.optional("rotation", |node| self.rotation(node))?.unwrap_or(Quat::IDENTITY);
+        Ok((shape, Pose::new(position, rotation)))
+    }
+
+    fn mesh(&mut self, fields: Fields) -> Result<Shape> {
+        match (fields.get("file"), fields.get("vertices").or(fields.get("triangles"))) {
+            (Some(file), None) => self.mesh_file(file),
+            (None, Some(_)) => listed_mesh(fields),
+            _ => Err(fields.node.fault("a mesh needs either `file`, or `vertices` and `triangles`")),
+        }
+    }
+
+    fn mesh_file(&mut self, node: Node) -> Result<Shape> {
+        let path = self.path(node)?;
+        let identity = path.canonicalize().unwrap_or_else(|_| path.clone());
+        if let Some(shape) = self.meshes.get(&identity) {
+            return Ok(shape.clone());
+        }
+        let shape = obj::load(&path).map_err(|error| node.fault(error.to_string()))?;
+        self.meshes.insert(identity, shape.clone());
+        Ok(shape)
+    }
+}
+
+fn upright(node: Node, what: &str, build: fn(Fx, Fx) -> Shape) -> Result<Shape> {
+    let fields = node.fields(what, &["type", "radius", "height"])?;
+    Ok(build(fields.required("radius", "0.25")?.number()?, fields.required("height", "1")?.number()?))
+}
+
+fn hull(fields: Fields) -> Result<Shape> {
+    let node = fields.required("points", "[[0, 0, 0], [1, 0, 0], [0, 1, 0], [0, 0, 1]]")?;
+    placed(node, Shape::hull(&list(node, POINTS, Hull::MAX_POINTS, Node::vector)?))
+}
+
+fn listed_mesh(fields: Fields) -> Result<Shape> {
+    const TRIANGLES: &str = "a list of triangles, [[0, 1, 2], ...]";
+    let points = fields.required("vertices", "[[0, 0, 0], [0, 0, 1], [1, 0, 0]]")?;
+    let faces = fields.required("triangles", "[[0, 1, 2]]")?;
+    let triangles = list(faces, TRIANGLES, Mesh::MAX_TRIANGLES, triangle)?;
+    Shape::mesh(list(points, POINTS, Mesh::MAX_VERTICES, Node::vector)?, triangles).or_else(|error| {
+        let blamed = match error {
+            ShapeError::IndexOutOfRange { triangle, .. } => faces.items(TRIANGLES)?.nth(triangle as usize),
+            ShapeError::NoTriangles => Some(faces),
+            _ => None,
+        };
+        placed(blamed.unwrap_or(points), Err(error))
+    })
+}
+
+fn triangle(node: Node) -> Result<[u32; 3]> {
+    const WANTED: &str = "three indices of `vertices` for each triangle";
+    let mut items = node.items(WANTED)?;
+    match [items.next(), items.next(), items.next(), items.next()] {
+        [Some(a), Some(b), Some(c), None] => Ok([a.integer()?, b.integer()?, c.integer()?]),
+        _ => Err(node.mismatch(WANTED)),
+    }
+}
+
+fn heightfield(fields: Fields) -> Result<Shape> {
+    const ROWS: &str = "a list of rows, each a list of numbers";
+    let node = fields.required("heights", "[[0, 0], [0, 1]]")?;
+    let size = fields.required("size", "[100, 100]")?;
+    let lengths = size.numbers("two numbers, [x, z]")?;
+    let rows = node.items(ROWS)?.len();
+    let columns = node.items(ROWS)?.next().map_or(Ok(0), |row| row.items(ROWS).map(|row| row.len()))?;
+    at_most(node, rows.saturating_mul(columns), Heightfield::MAX_HEIGHTS)?;
+    let mut heights = Vec::new();
+    for row in node.items(ROWS)? {
+        let items = row.items(ROWS)?;
+        if items.len() != columns {
+            return Err(row.fault(format!("this row has {} heights, but the first has {columns}", items.len())));
+        }
+        for item in items {
+            heights.push(item.number()?);
+        }
+    }
+    let built = Shape::heightfield(heights, columns as u32, lengths);
+    let blamed = match built {
+        Err(ShapeError::NotPositive(_) | ShapeError::TooFine(_)) => size,
+        Err(ShapeError::NotAGrid) => node,
+        _ => fields.node,
+    };
+    placed(blamed, built)
+}
+
+/// Reads each item of a list. One that is too long is refused unread.
+fn list<'a, T>(node: Node<'a>, wanted: &str, limit: u32, read: impl FnMut(Node<'a>) -> Result<T>) -> Result<Vec<T>> {
+    let items = node.items(wanted)?;
+    at_most(node, items.len(), limit)?;
+    items.map(read).collect()
+}
+
+fn at_most(node: Node, count: usize, limit: u32) -> Result<()> {
+    if count > limit as usize {
+        return Err(node.fault(format!("a shape may have at most {limit} {}, and this one has {count}", node.key)));
+    }
+    Ok(())
+}
+
+fn placed(node: Node, built: Result<Shape, ShapeError>) -> Result<Shape> {
+    built.map_err(|error| node.fault(error.to_string()))
+}
