@@ -11,8 +11,11 @@ const FIRST_REACH: Fx = Fx::from_bits(1 << 30);
 pub(super) fn closest(shape: &Shape, point: Vec3, limit: Fx) -> Option<Impact> {
     let mut nearest = Nearest::within(limit);
     let outside = distance_to(&shape.local_bounds(), point);
+    if outside > limit {
+        return None;
+    }
     let mut reach = FIRST_REACH;
-    while outside <= limit {
+    loop {
         let radius = (outside + reach).min(nearest.limit);
         shape.pieces(&Aabb::around(point, Vec3::splat(radius + SLACK)), |piece, convex, pose| {
             if distance_to(&bounds_at(&convex, pose), point) <= nearest.limit {
@@ -21,11 +24,10 @@ pub(super) fn closest(shape: &Shape, point: Vec3, limit: Fx) -> Option<Impact> {
             }
         });
         if nearest.limit <= radius || shape.as_convex().is_some() {
-            break;
+            return nearest.impact;
         }
         reach *= 2;
     }
-    nearest.impact
 }
 
 /// No more than the distance from `point` to anything within `bounds`.

@@ -88,7 +88,7 @@ impl World {
         self.all(Point::new(point, distance), filter)
     }
 
-    /// The objects whose own boxes meet `bounds`, in id order.
+    /// In id order, every object that reaches into `bounds`, and some that only come near. The caller must test each.
     pub(crate) fn objects_within(&self, bounds: &Aabb, filter: Filter<'_>) -> Vec<ObjectRef<'_>> {
         let ids = self.ids_near(bounds, filter, |slot| {
             let pose = slot.pose();

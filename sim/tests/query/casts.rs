@@ -107,3 +107,29 @@ fn a_cast_is_stopped_by_what_it_starts_in_but_not_by_what_it_leaves() {
         assert_eq!([0.5, 0.499].map(|y| world.overlaps(&shape, at(v(0, y, 0)), ANY).len()), [0, 1]);
     }
 }
+
+#[test]
+fn a_shape_that_is_swept_and_slid_over_rough_ground_keeps_its_distance() {
+    for seed in 0..40 {
+        let mut dice = Dice::new(seed);
+        let roughness = [0.001, 0.05, 0.5, 2.0][seed as usize % 4];
+        let heights: Vec<_> = (0..441).map(|_| dice.number(0.0, roughness) * dice.0.below(2) as i32).collect();
+        let (world, mover) = (&terrain(|at| heights[at])[seed as usize / 20], dice.model(seed % 5, 0.0));
+        let (mut pose, mut stops) = (lockjoint_sim::Pose { position: v(0, 4, 0), ..mover.pose }, 0);
+        for tick in 0..60 {
+            let mut travel = dice.vector(0.8) - pose.position / 4 - Vec3::Y;
+            for _ in 0..3 {
+                let Some(hit) = world.sweep_shape(&mover.shape, pose, travel, n(0.01), ANY) else {
+                    pose.position += travel;
+                    break;
+                };
+                let gone = travel.normalize().unwrap() * hit.distance;
+                (pose.position, travel, stops) = (pose.position + gone, travel - gone, stops + 1);
+                travel -= hit.normal * hit.normal.dot(travel);
+            }
+            let below = world.cast_shape(&mover.shape, pose, -Vec3::Y, Fx::MAX, ANY);
+            assert!(below.is_some_and(|hit| hit.distance > n(0.009)), "seed {seed}, tick {tick}: {below:?}");
+        }
+        assert!(stops > 30, "seed {seed}");
+    }
+}
