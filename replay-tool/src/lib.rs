@@ -19,4 +19,5 @@ pub use cli::run;
 #[doc = include_str!("../../README.md")]
 #[doc = include_str!("../../docs/bodies.md")]
 #[doc = include_str!("../../docs/joints.md")]
+#[doc = include_str!("../../docs/queries.md")]
 struct Manual;
