@@ -6,7 +6,7 @@ use proptest::test_runner::{Config, RngSeed};
 
 use crate::BALL;
 
-fn refused(text: &str) -> Diagnostic {
+pub fn refused(text: &str) -> Diagnostic {
     text.replace("BALL", BALL).parse::<Scene>().expect_err(text)
 }
 
@@ -21,7 +21,7 @@ fn refused_at(marked: &str) -> String {
 }
 
 /// Each case, put in place of `CASE`, with what is said about it.
-fn transcript(frame: &str, cases: &[&str]) -> String {
+pub fn transcript(frame: &str, cases: &[&str]) -> String {
     cases.iter().map(|case| format!("{case}\n    {}\n", refused_at(&frame.replace("CASE", case)))).collect()
 }
 

@@ -5,8 +5,10 @@
 mod errors;
 mod events;
 mod forms;
+mod obj;
 mod objects;
 mod saving;
+mod shapes;
 
 use std::fs;
 use std::path::{Path, PathBuf};
