@@ -1,5 +1,10 @@
 #![allow(clippy::disallowed_types, clippy::float_arithmetic)]
 
+mod hulls;
+mod limits;
+mod solids;
+mod surfaces;
+
 use core::f64::consts::PI;
 
 use glam::DVec3;
