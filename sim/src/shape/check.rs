@@ -36,7 +36,7 @@ pub enum ShapeError {
     /// A point lies this many metres from the shape's origin along an axis, which is too far.
     #[error("a shape's points must be within {LONGEST} m of its origin on each axis, and one is {0} m away")]
     TooFar(Fx),
-    /// A hull's points all lie in one plane.
+    /// A hull's points all lie in one plane, to within 0.01 mm.
     #[error("a hull must have volume, so it needs at least 4 points that are not in one plane")]
     NoVolume,
     /// There is more of something than a shape may hold.

@@ -10,6 +10,9 @@ use super::wrap::Facet;
 use crate::math::{Aabb, Fx, Vec3};
 use crate::shape::exact::{Area, Height};
 
+/// Points that are this near to one plane, in metres, were meant to lie in it and have only been rounded.
+const FLAT: Fx = Fx::from_ratio(1, 100_000);
+
 pub(super) struct Polygon {
     pub normal: Vec3,
     /// Counter-clockwise from outside, starting from the least.
@@ -35,12 +38,16 @@ struct Merge<'a> {
     tolerance: Fx,
 }
 
-pub(super) fn merge(points: &[Vec3], facets: &[Facet]) -> Vec<Polygon> {
+/// `None` if the whole hull is flat.
+pub(super) fn merge(points: &[Vec3], facets: &[Facet]) -> Option<Vec<Polygon>> {
     let mut order: Vec<usize> = (0..facets.len()).collect();
     order.sort_by_key(|&facet| Reverse(facets[facet].area.magnitude()));
     let normals: Vec<Vec3> = facets.iter().map(|facet| facet.area.normal()).collect();
     let (widest, corner) = (normals[order[0]], points[facets[order[0]].corners[0] as usize]);
     let depth = points.iter().map(|&point| widest.dot(corner - point)).fold(Fx::ZERO, Fx::max);
+    if depth < FLAT {
+        return None;
+    }
     let size = Aabb::of(points.iter().copied()).size().max_element();
     let tolerance = (size / 50_000).min(depth / 256).min(Fx::from_ratio(1, 5000));
     let (joins, grouped) = (alloc::vec![Joins::NearlyFlat; facets.len()], alloc::vec![false; facets.len()]);
@@ -60,7 +67,7 @@ pub(super) fn merge(points: &[Vec3], facets: &[Facet]) -> Vec<Polygon> {
         }
     }
     polygons.sort_by(|a, b| a.corners.cmp(&b.corners));
-    polygons
+    Some(polygons)
 }
 
 impl Merge<'_> {

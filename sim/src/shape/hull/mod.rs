@@ -66,7 +66,7 @@ impl Shape {
         // The last round sees only the corners, so a hull that is built again from them is the same.
         loop {
             let facets = wrap::wrap(&points).ok_or(ShapeError::NoVolume)?;
-            let polygons = merge::merge(&points, &facets);
+            let polygons = merge::merge(&points, &facets).ok_or(ShapeError::NoVolume)?;
             let mut faces_at = alloc::vec![0_u32; points.len()];
             polygons.iter().flat_map(|polygon| &polygon.corners).for_each(|&corner| faces_at[corner as usize] += 1);
             if faces_at.iter().all(|&faces| faces >= 3) {

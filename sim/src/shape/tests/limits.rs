@@ -1,7 +1,7 @@
 use alloc::vec;
 use alloc::vec::Vec;
 
-use super::hulls::{lattice, on_sphere};
+use super::hulls::{lattice, on_sphere, prism, sound_hull};
 use super::surfaces::triangles;
 use crate::math::{Aabb, Fx, Pose, Quat, Rng, Vec3};
 use crate::shape::{Compound, Geometry, Heightfield, Hull, Mesh, Shape, ShapeError};
@@ -125,4 +125,11 @@ fn a_hull_of_ten_thousand_points_on_a_sphere_builds() {
     let shape = Shape::hull(&on_sphere(&mut Rng::new(1), Fx::ONE, 10_000)).unwrap();
     assert!((shape.mass(Fx::ONE).to_f64() / (4.0 / 3.0 * core::f64::consts::PI) - 0.997).abs() < 0.003);
     assert!(matches!(shape.geometry(), Geometry::Hull(hull) if hull.vertices().len() > 9_000));
+}
+
+#[test]
+#[ignore = "slow"]
+fn a_hull_of_ten_thousand_points_on_two_rims_or_in_a_lattice_builds() {
+    sound_hull(&prism(5000, 1.0, 0.5));
+    assert_eq!(sound_hull(&lattice(vec3!(1, 2, 3), 21)).vertices().len(), 8);
 }

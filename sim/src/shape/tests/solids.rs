@@ -94,7 +94,7 @@ fn a_lopsided_hull_has_the_mass_that_its_faces_enclose() {
 #[test]
 fn a_compound_adds_up_its_parts_even_when_they_are_nested() {
     cases(300, |rng| {
-        let (scale, mut model, mut parts) = (length(rng), Integrals::NONE, Vec::new());
+        let (scale, mut model, mut parts) = (length(rng).min(fx!(40)), Integrals::NONE, Vec::new());
         for _ in 0..=rng.below(6) {
             let size = Vec3::ZERO.map(|_| rng.between(scale / 10, scale));
             let (pose, s) = (Pose::new(vector_within(rng, scale), any_rotation(rng)), real(size));

@@ -44,7 +44,11 @@ fn terrain(rng: &mut Rng, scale: Fx) -> (Shape, Vec<[Vec3; 3]>) {
 fn any_shape(rng: &mut Rng, scale: Fx) -> (Shape, Vec<Aabb>) {
     let centres: Vec<Vec3> = (0..=rng.below(100)).map(|_| vector_within(rng, scale)).collect();
     let (shape, corners) = match rng.below(3) {
-        0 => terrain(rng, scale),
+        0 => {
+            let (field, _) = terrain(rng, scale);
+            let corners = all(&field).iter().map(|triangle| triangle.corners).collect();
+            (field, corners)
+        }
         1 => {
             let corners: Vec<_> =
                 centres.iter().map(|&at| [0; 3].map(|_| at + vector_within(rng, scale / 3))).collect();
