@@ -20,4 +20,5 @@ pub use cli::run;
 #[doc = include_str!("../../docs/bodies.md")]
 #[doc = include_str!("../../docs/joints.md")]
 #[doc = include_str!("../../docs/queries.md")]
+#[doc = include_str!("../../docs/shapes.md")]
 struct Manual;
