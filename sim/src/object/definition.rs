@@ -24,6 +24,11 @@ pub(crate) struct Stored {
 }
 
 impl Stored {
+    /// Takes a bulky shape by its digest, so the cost does not grow with the shape.
+    pub fn hash(&self) -> u64 {
+        hash_of(&(self.shape.key(), &self.properties, &self.joints))
+    }
+
     pub fn to_object(&self) -> Object {
         let mut object = Object::new(self.shape.clone());
         self.properties.iter().for_each(|property| object.set(property.clone()));
@@ -105,7 +110,7 @@ impl Definition {
             held.push(Held { key, link: Link { locks: Some(locks), ..Link::SEAM } });
         }
         Self {
-            hash: hash_of(&(shape.key(), &stored.properties, &stored.joints)),
+            hash: stored.hash(),
             stored,
             held,
             kind: object.kind,

@@ -22,6 +22,7 @@ pub use hull::Hull;
 #[allow(unused_imports)]
 pub(crate) use hull::{Face, HullEdge};
 pub use mesh::Mesh;
+pub(crate) use pack::{Packed, Shelf, UnpackError};
 #[allow(unused_imports)]
 pub(crate) use piece::{Convex, Triangle};
 

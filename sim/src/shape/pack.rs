@@ -48,6 +48,13 @@ pub(crate) enum Form<Parts> {
 
 pub(crate) type Packed = Form<Vec<(Form<()>, Pose)>>;
 
+impl Packed {
+    /// Whether it is only a few dimensions, and so needs nothing from a [`Shelf`].
+    pub fn is_plain(&self) -> bool {
+        matches!(self, Self::Cuboid { .. } | Self::Sphere { .. } | Self::Capsule { .. } | Self::Cylinder { .. })
+    }
+}
+
 #[derive(Debug, thiserror::Error)]
 pub(crate) enum UnpackError {
     #[error(transparent)]

@@ -1,17 +1,21 @@
 //! A state laid out for storage, as its difference from a base. A whole snapshot's base is the empty world.
 
 use alloc::collections::BTreeMap;
+use alloc::string::String;
 use alloc::sync::Arc;
 use alloc::vec::Vec;
 
 use serde::{Deserialize, Serialize};
 
+use super::shapes::Shapes;
 use super::{SnapshotError, ensure, take_all, validate};
 use crate::constants::MAX_OBJECTS;
 use crate::hash::encode;
 use crate::id::{JointId, ObjectId, Spawner};
-use crate::object::{Definition, Motion, Stored};
+use crate::joint::Joint;
+use crate::object::{Definition, Motion, Property, Stored};
 use crate::settings::Settings;
+use crate::shape::Packed;
 use crate::state::{Contact, Dormant, Entry, Frame, Load, Mover, Rest, State, Strain, Touch};
 
 #[derive(Serialize, Deserialize)]
@@ -40,7 +44,8 @@ struct Record {
 
 #[derive(Serialize, Deserialize)]
 enum Source {
-    Given(Stored),
+    /// The fields of a [`Stored`].
+    Given(Packed, Vec<Property>, Vec<(Option<String>, Joint)>),
     /// That of an earlier object with no joints.
     Like(ObjectId),
     /// The one it has in the base.
@@ -72,6 +77,7 @@ impl Image {
         ids.dedup();
         let (mut removed, mut records, mut statuses) = (Vec::new(), Vec::new(), Vec::new());
         let mut first_of: BTreeMap<u64, (ObjectId, &Definition)> = BTreeMap::new();
+        let mut shapes = Shapes::after(base);
         for id in ids {
             let Some((Entry { definition, rest }, &motion)) = state.object(id) else {
                 removed.push(id);
@@ -83,7 +89,8 @@ impl Image {
             } else if first != id && definition.held.is_empty() && like.is_same(definition) {
                 Source::Like(first)
             } else {
-                Source::Given(definition.stored.clone())
+                let Stored { shape, properties, joints } = &definition.stored;
+                Source::Given(shapes.pack(shape), properties.clone(), joints.clone())
             };
             records.push(Record { id, definition: source, motion });
             statuses.push(match rest {
@@ -129,9 +136,9 @@ impl Image {
         self.loads.into_iter().for_each(|(id, load)| state.loads.insert(id, load));
         self.inside.iter().for_each(|(id, others)| state.set_overlaps(*id, others));
         self.removed.into_iter().for_each(|id| state.set_entry(id, None));
-        let mut movers = BTreeMap::new();
+        let (mut movers, mut shapes) = (BTreeMap::new(), Shapes::after(base));
         for (index, Record { id, definition, motion }) in self.records.into_iter().enumerate() {
-            let definition = definition.resolve(id, &state)?;
+            let definition = definition.resolve(id, &state, &mut shapes)?;
             validate::motion(&motion).map_err(|error| error.within(id))?;
             let rest = match carry_over.statuses.get(index) {
                 Some(&Status::Resting { island }) => Some(Rest { motion, island }),
@@ -165,11 +172,11 @@ impl Image {
 }
 
 impl Source {
-    fn resolve(self, id: ObjectId, state: &State) -> Result<Arc<Definition>, SnapshotError> {
+    fn resolve(self, id: ObjectId, state: &State, shapes: &mut Shapes<'_>) -> Result<Arc<Definition>, SnapshotError> {
         let existing = |id| state.entries().get(id).map(|entry| entry.definition.clone());
         let found = match self {
-            Self::Given(stored) => {
-                let object = stored.to_object();
+            Self::Given(shape, properties, joints) => {
+                let object = Stored { shape: shapes.unpack(shape, id)?, properties, joints }.to_object();
                 object.check().map_err(|error| error.within(id))?;
                 Some(Arc::new(Definition::new(object)))
             }

@@ -3,6 +3,7 @@
 mod compare;
 mod fields;
 mod image;
+mod shapes;
 mod validate;
 
 use alloc::vec::Vec;
@@ -57,7 +58,8 @@ impl Snapshot {
         self.0.hash_from_scratch()
     }
 
-    /// The state as bytes. Equal states give equal bytes, on any machine.
+    /// The state as bytes. Equal states give equal bytes, on any machine. A shape's data is written once, however
+    /// many objects have it.
     pub fn to_bytes(&self) -> Vec<u8> {
         seal(MAGIC, &Image::of(&self.0, &State::default()))
     }
@@ -83,7 +85,7 @@ impl Snapshot {
         Some(simulation)
     }
 
-    /// Bytes that turn `base` into this state. They hold what moves and what differs.
+    /// Bytes that turn `base` into this state. They hold what moves and what differs, and no shape data that `base` has.
     pub fn delta_from(&self, base: &Self) -> Vec<u8> {
         seal(DELTA_MAGIC, &Image::of(&self.0, &base.0))
     }

@@ -264,9 +264,9 @@ impl State {
         self.hash_given(self.resting_hash)
     }
 
-    /// The same as [`Self::hash`], trusting no running sum or stored hash.
+    /// The same as [`Self::hash`], trusting no running sum, and no stored hash but the digest of a shape's data.
     pub fn hash_from_scratch(&self) -> u64 {
-        let entries = self.entries.iter().map(|(id, entry)| entry.hash(id, hash_of(&entry.definition.stored)));
+        let entries = self.entries.iter().map(|(id, entry)| entry.hash(id, entry.definition.stored.hash()));
         let islands = self.dormant.iter().map(|(_, island)| hash_carry(&island.contacts, &island.strains));
         let overlaps = self.inside.iter().map(|(id, others)| hash_overlaps(id, others));
         self.hash_given(sum(entries.chain(islands).chain(overlaps)))
