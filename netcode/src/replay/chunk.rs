@@ -15,7 +15,7 @@ pub(super) const MAGIC: [u8; 8] = *b"\x89LJR\r\n\x1a\n";
 pub(super) const FORMAT_VERSION: u32 = 1;
 
 pub(super) const HEADER: u8 = 1;
-/// A whole state. The first is where the replay starts, and the rest repeat what the ticks lead to.
+/// A state. The first is where the replay starts. The rest repeat what the ticks lead to, as deltas from the first.
 pub(super) const KEYFRAME: u8 = 2;
 pub(super) const TICKS: u8 = 3;
 pub(super) const END: u8 = 4;

@@ -1,5 +1,7 @@
 //! Reading a replay's contents in order, one chunk in memory at a time.
 
+use std::sync::Arc;
+
 use super::chunk::{END, FORMAT_VERSION, Flaw, HEADER, HOST_CHECKS, Head, KEYFRAME, MAGIC, OPTIONAL, Source, TICKS};
 use super::error::ReplayError;
 use super::header::{Header, Level};
@@ -17,7 +19,7 @@ pub struct Summary {
     pub first_tick: u64,
     /// The last state that can be reached.
     pub last_tick: u64,
-    /// How many whole states it stores, the first among them.
+    /// How many keyframes it has, the starting state among them.
     pub keyframes: u64,
     /// Its size.
     pub bytes: u64,
@@ -43,10 +45,18 @@ pub(super) enum Piece {
     HostChecks(Vec<Check>),
 }
 
+/// The first keyframe. It is decoded once, since it holds the level's shapes and the others are deltas from it.
+struct Start {
+    offset: u64,
+    state: State,
+}
+
 /// A place in a replay.
 #[derive(Clone)]
 pub(super) struct Cursor {
     level: Level,
+    /// `None` only while the replay is being opened.
+    start: Option<Arc<Start>>,
     /// Where the next chunk begins.
     offset: u64,
     /// The state that has been reached.
@@ -91,8 +101,9 @@ impl Cursor {
         let header: Header = Reader(&bytes).value()?;
         require(header.tick_rate > 0, "its tick rate is 0")?;
         let (level, offset, tick) = (header.level, offset + head.span(), head.tick);
-        let start = Self {
+        let cursor = Self {
             level,
+            start: None,
             offset,
             tick,
             ended: false,
@@ -101,8 +112,11 @@ impl Cursor {
             ticks_left: 0,
             log: Delta::default(),
         };
-        match start.clone().read_piece(source)? {
-            Some(Piece::Keyframe(state)) => Ok((header, state, start)),
+        match cursor.clone().read_piece(source)? {
+            Some(Piece::Keyframe(state)) => {
+                let start = Some(Arc::new(Start { offset, state: state.clone() }));
+                Ok((header, state, Self { start, ..cursor }))
+            }
             _ => Err(Flaw::Damaged("it has no starting state")),
         }
     }
@@ -129,9 +143,15 @@ impl Cursor {
     fn read_piece(&mut self, source: &mut Source) -> Result<Option<Piece>, Flaw> {
         while self.ticks_left == 0 {
             let Some(head) = self.head(source)? else { return Ok(None) };
+            if let Some(start) = self.start.as_ref().filter(|start| start.offset == self.offset) {
+                let state = start.state.clone();
+                self.pass(&head);
+                return Ok(Some(Piece::Keyframe(state)));
+            }
             let bytes = source.contents(self.offset, &head)?;
+            let start = self.start.as_ref().map(|start| &start.state.world);
             let piece = match head.kind {
-                KEYFRAME => Some(Piece::Keyframe(read_keyframe(&bytes, self.tick)?)),
+                KEYFRAME => Some(Piece::Keyframe(read_keyframe(&bytes, self.tick, start)?)),
                 HOST_CHECKS => Some(Piece::HostChecks(Reader(&bytes).value()?)),
                 _ => None,
             };

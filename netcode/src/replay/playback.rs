@@ -25,7 +25,7 @@ pub(super) enum Method {
     Logic,
 }
 
-/// A replay that is open for reading. It holds one chunk in memory at a time, however long it is.
+/// A replay that is open for reading. It holds its starting state and one chunk in memory, however long it is.
 pub struct Replay {
     pub(super) source: Source,
     pub(super) header: Header,

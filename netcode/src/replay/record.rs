@@ -116,15 +116,20 @@ pub(super) fn write_record(
     }
 }
 
-pub(super) fn write_keyframe(state: &State) -> Vec<u8> {
+/// The world is a delta from `start`, if that is given, so that what has not changed is not stored again.
+pub(super) fn write_keyframe(state: &State, start: Option<&Snapshot>) -> Vec<u8> {
     let mut out = Vec::new();
-    put_sized(&mut out, &state.world.to_bytes());
+    put_sized(&mut out, &start.map_or_else(|| state.world.to_bytes(), |start| state.world.delta_from(start)));
     put_sized(&mut out, &state.game);
     out
 }
 
-pub(super) fn read_keyframe(bytes: &[u8], tick: u64) -> Result<State, Malformed> {
+pub(super) fn read_keyframe(bytes: &[u8], tick: u64, start: Option<&Snapshot>) -> Result<State, Malformed> {
     let mut reader = Reader(bytes);
-    let world = Snapshot::from_bytes(reader.sized()?).ok().filter(|world| world.tick() == tick);
+    let world = match (reader.sized()?, start) {
+        (delta, Some(start)) if !Snapshot::is_snapshot(delta) => start.apply_delta(delta),
+        (whole, _) => Snapshot::from_bytes(whole),
+    };
+    let world = world.ok().filter(|world| world.tick() == tick);
     Ok(State { world: world.ok_or(Malformed("a keyframe is unreadable"))?, game: reader.sized()?.to_vec() })
 }

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::io::{self, Write};
 
-use lockjoint_sim::{Edit, SIMULATION_VERSION, World};
+use lockjoint_sim::{Edit, SIMULATION_VERSION, Snapshot, World};
 
 use super::chunk::{self, END, FORMAT_VERSION, HEADER, HOST_CHECKS, KEYFRAME, MAGIC, TICKS};
 use super::error::ReplayError;
@@ -56,6 +56,8 @@ pub struct Recorder {
     level: Level,
     tick_rate: u32,
     state: State,
+    /// The world in the first keyframe, which the others are deltas from.
+    start: Snapshot,
     keyframe_tick: u64,
     /// The chunk in the making.
     ticks: u16,
@@ -83,14 +85,15 @@ impl Recorder {
             level,
             tick_rate,
             state: state.clone(),
-            keyframe_tick: 0,
+            start: state.world.clone(),
+            keyframe_tick: state.world.tick(),
             ticks: 0,
             bytes: Vec::new(),
             log: Delta::default(),
             host_checks: Vec::new(),
         };
         recorder.write_chunk(HEADER, 0, &encode(&header))?;
-        recorder.write_keyframe()?;
+        recorder.write_chunk(KEYFRAME, 0, &write_keyframe(state, None))?;
         Ok(recorder)
     }
 
@@ -152,7 +155,7 @@ impl Recorder {
 
     fn write_keyframe(&mut self) -> io::Result<()> {
         self.keyframe_tick = self.tick();
-        self.write_chunk(KEYFRAME, 0, &write_keyframe(&self.state))
+        self.write_chunk(KEYFRAME, 0, &write_keyframe(&self.state, Some(&self.start)))
     }
 
     fn write_chunk(&mut self, kind: u8, ticks: u16, plain: &[u8]) -> io::Result<()> {

@@ -1,6 +1,6 @@
 //! Replays with sound checksums that this version did not write.
 
-use lockjoint_sim::{Object, Rng, Shape, World, fx};
+use lockjoint_sim::{Object, Rng, Shape, World, fx, vec3};
 
 use super::chunk::{self, HEADER, Head, MAGIC, OPTIONAL, Source, TICKS};
 use super::{Buffer, Header, Level, Recorder, Recording, Replay, ReplayError, Verification};
@@ -103,5 +103,46 @@ fn nonsense_under_a_sound_checksum_never_passes() {
             let differs = || open(&chunks)?.compare(&mut open(&sound)?).map(|compared| compared.divergence.is_some());
             assert!(!verify(&chunks).is_ok_and(|verified| verified.agrees()) || is_ticks && differs().unwrap_or(true));
         }
+    }
+}
+
+/// A box dropped on rough terrain of `cells` a side: the replay, and the world's hash at each tick.
+fn on_terrain(cells: u32, ticks: u64, level: Level) -> (Vec<u8>, Vec<u64>) {
+    let (mut world, file, mut rng) = (World::new(), Buffer::new(), Rng::new(1));
+    let heights: Vec<_> = (0..(cells + 1).pow(2)).map(|_| rng.between(fx!(0), fx!(0.1))).collect();
+    world.spawn(Object::new(Shape::heightfield(heights, cells + 1, [fx!(1) * cells as i32; 2]).unwrap())).unwrap();
+    world.spawn(Object::new(Shape::cuboid(vec3!(1, 1, 1))).at(vec3!(0, 1, 0)).dynamic()).unwrap();
+    let mut recorder = Recorder::start(Recording::new(file.clone()).level(level), &world).unwrap();
+    let mut hashes = vec![world.hash()];
+    for _ in 0..ticks {
+        world.step();
+        recorder.record_tick(&[], &world).unwrap();
+        hashes.push(world.hash());
+    }
+    recorder.finish().unwrap();
+    (file.bytes(), hashes)
+}
+
+#[test]
+fn a_replay_stores_its_terrain_once() {
+    for level in [Level::Edits, Level::Full] {
+        let [start, minute] = [0, 3600].map(|ticks| [8, 256].map(|cells| on_terrain(cells, ticks, level).0.len()));
+        let terrain = start[1] - start[0];
+        assert!(terrain > 200_000);
+        let allowance = if level == Level::Full { terrain / 2 } else { 20_000 };
+        assert!(minute[1] - start[1] <= minute[0] - start[0] + allowance, "{start:?} grew to {minute:?}");
+    }
+}
+
+#[test]
+fn later_keyframes_open_in_any_order_and_in_a_cut_file() {
+    let (mut bytes, hashes) = on_terrain(8, 4000, Level::Edits);
+    assert!(Replay::from_bytes(bytes.clone()).unwrap().verify(|_| {}).unwrap().agrees());
+    bytes.truncate(bytes.len() - 40);
+    let mut replay = Replay::from_bytes(bytes).unwrap();
+    assert_eq!(replay.summary().keyframes, 3);
+    for tick in [3600, 5, 4000, 1800, 0, 1799] {
+        replay.seek(tick).unwrap();
+        assert_eq!(replay.world().hash(), hashes[tick as usize]);
     }
 }
