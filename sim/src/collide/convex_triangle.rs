@@ -65,8 +65,13 @@ impl<'a> Visitor<'a> {
     }
 }
 
-/// The triangle is in its own frame.
-pub(super) fn collide(visitor: &Visitor, triangle: &Triangle, doubt: &mut dyn FnMut(Doubtful)) -> Manifold {
+/// The triangle is in its own frame. `near` is all of the surface's triangles that are near the piece.
+pub(super) fn collide(
+    visitor: &Visitor,
+    triangle: &Triangle,
+    near: &[Triangle],
+    doubt: &mut dyn FnMut(Doubtful),
+) -> Manifold {
     let (a, margin, normal, corners) = (&visitor.piece, visitor.margin, triangle.normal, &triangle.corners);
     let outward = [0, 1, 2].map(|edge| across(corners[(edge + 1) % 3] - corners[edge], normal));
     let Some(offset) = visitor.offset_from(triangle, &outward) else { return Manifold::EMPTY };
@@ -78,31 +83,43 @@ pub(super) fn collide(visitor: &Visitor, triangle: &Triangle, doubt: &mut dyn Fn
     let thickness = a.half_thickness();
     let (skin, level) = (tolerance::preference(thickness), tolerance::level(thickness));
     let b = Placed::home(Convex::Triangle(*triangle));
-    let on_face = || overlay(&Feature::leading(a, -normal), &Feature::leading(&b, normal), normal, skin, margin);
+    let on_face = |of_a: &Feature| overlay(of_a, &Feature::leading(&b, normal), normal, skin, margin);
 
     let past = [0, 1, 2].map(|edge| dot_wide(lowest - corners[edge], outward[edge]) > 0);
     if past == [false; 3] && face_gap >= -level {
-        let mut manifold = on_face();
+        let mut manifold = on_face(&Feature::leading(a, -normal));
         if manifold.least_gap() > face_gap + skin {
             manifold.include(lowest, face_gap);
         }
         return manifold;
     }
+    // Where A slopes down past the triangle's rim, it is for the rim to hold it, or for some other triangle.
+    let over_face = || {
+        let at_rim = |point: Vec3| {
+            (0..3).any(|edge| outward[edge].normalize().is_some_and(|out| (point - corners[edge]).dot(out) > -skin))
+        };
+        let of_a = Feature::leading(a, -normal);
+        let mut manifold = on_face(&of_a);
+        manifold.retain(|point| {
+            point.gap <= face_gap + skin || !at_rim(point.on_a) || of_a.lies_flat_at(point.on_a, -normal, skin)
+        });
+        manifold
+    };
     let is_convex = |edge: usize| {
         triangle.beyond[edge]
             .is_none_or(|beyond| dot_wide(beyond, outward[edge]) > 0 && beyond.dot(normal) < Fx::ONE - FLAT * FLAT / 2)
     };
     let convex = [0, 1, 2].map(is_convex);
     if convex == [false; 3] && face_gap >= -level {
-        return on_face();
+        return over_face();
     }
 
     let Some(found) = within_limit(a, &b, offset, margin) else { return Manifold::EMPTY };
     let skims = face_gap.abs() <= level && found.gap >= -level && found.normal.dot(normal) < SQUARE;
-    if !skims && is_exposed(triangle, convex, found.normal) {
+    if !skims && is_exposed(triangle, convex, near, found.normal) {
         return from_edge(a, &b, &found, triangle, face_gap, margin);
     }
-    let mut manifold = on_face();
+    let mut manifold = over_face();
     if found.gap < -level && manifold.least_gap() > found.gap + level && found.normal.dot(normal) > Fx::ONE - FLAT {
         manifold.include(found.on_a, found.gap);
     }
@@ -139,7 +156,7 @@ fn leading_edges(triangle: &Triangle, direction: Vec3) -> (usize, Option<usize>)
 }
 
 /// Whether the surface falls away from the plane with the normal `direction` that touches the triangle's rim.
-fn is_exposed(triangle: &Triangle, convex: [bool; 3], direction: Vec3) -> bool {
+fn is_exposed(triangle: &Triangle, convex: [bool; 3], near: &[Triangle], direction: Vec3) -> bool {
     let falls_away = |edge: usize| match triangle.beyond[edge] {
         None => direction.dot(triangle.normal) >= -FLAT,
         Some(beyond) => {
@@ -148,6 +165,9 @@ fn is_exposed(triangle: &Triangle, convex: [bool; 3], direction: Vec3) -> bool {
         }
     };
     let (edge, other) = leading_edges(triangle, direction);
-    // A corner may stand proud though the edge that leads from it is flat or hollow.
-    (convex[edge] || other.is_some()) && falls_away(edge) && other.is_none_or(falls_away)
+    let Some(other) = other else { return convex[edge] && falls_away(edge) };
+    let corner = triangle.corners[if other == (edge + 1) % 3 { other } else { edge }];
+    let rises = |to: &Vec3| (*to - corner).normalize().is_some_and(|along| along.dot(direction) > FLAT);
+    let mut around = near.iter().filter(|other| other.corners.contains(&corner));
+    falls_away(edge) && falls_away(other) && !around.any(|other| other.corners.iter().any(rises))
 }

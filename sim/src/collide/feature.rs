@@ -2,6 +2,7 @@
 
 use super::axis::{greatest_axis, other_axes, signed};
 use super::placed::{Placed, dot_wide, farthest_vertex, neighbours, radial};
+use super::segment::exceeds;
 use super::tolerance::NOISE;
 use crate::fx;
 use crate::math::{Fx, Vec3};
@@ -9,6 +10,8 @@ use crate::shape::{Convex, Hull};
 
 /// The cosine of 45°.
 const DIAGONAL: Fx = fx!(0.7071067812);
+/// The sine of 2.3°.
+const GENTLE: Fx = fx!(0.04);
 /// A face with more corners is stood for by this many of them, when it is the one to be cut.
 const MOST_CORNERS: usize = 12;
 
@@ -112,6 +115,27 @@ impl<'a> Feature<'a> {
             }
             Outline::Disc { radius, .. } => radius * 2,
         }
+    }
+
+    /// The start, direction and length of a segment, or of a face's edge that leads along `direction`.
+    pub fn line(&self, direction: Vec3) -> Option<(Vec3, Vec3, Fx)> {
+        let mut best = (i128::MIN, Vec3::ZERO, Vec3::ZERO);
+        self.edges(|from, to| {
+            let height = dot_wide(from + to, direction);
+            if height > best.0 {
+                best = (height, from, to - from);
+            }
+        });
+        Some((best.1, best.2.normalize()?, best.2.length()))
+    }
+
+    /// Whether `point` is, to within `skin`, on a face or a leading edge that is all but square to `direction`.
+    pub fn lies_flat_at(&self, point: Vec3, direction: Vec3, skin: Fx) -> bool {
+        let on_level_line = |(start, along, _): (Vec3, Vec3, Fx)| {
+            along.dot(direction).abs() < GENTLE && !exceeds((point - start).cross(along), skin)
+        };
+        self.normal.is_some_and(|normal| !exceeds(normal.cross(direction), GENTLE))
+            || self.line(direction).is_some_and(on_level_line)
     }
 
     /// Visits a few corners in order, the leading one among them.

@@ -59,6 +59,12 @@ impl Manifold {
     }
 
     #[inline]
+    pub(super) fn retain(&mut self, keep: impl Fn(&Point) -> bool) {
+        let all = core::mem::replace(self, Self::new(self.normal));
+        all.points().iter().filter(|point| keep(point)).for_each(|point| self.push(point.on_a, point.gap));
+    }
+
+    #[inline]
     pub(super) fn raise_gaps_to(&mut self, least: Fx) {
         self.points[..self.len.into()].iter_mut().for_each(|point| point.gap = point.gap.max(least));
     }

@@ -6,12 +6,12 @@ use core::ops::Deref;
 use super::convex_triangle::{self, Doubtful, Visitor};
 use super::manifold::{Manifold, Point};
 use super::pair::between;
-use super::placed::{Placed, within};
+use super::placed::Placed;
 use super::spread::spread;
 use super::tolerance;
 use crate::fx;
 use crate::math::{Aabb, Fx, Mat3, Pose};
-use crate::shape::{Convex, Shape};
+use crate::shape::{Convex, Shape, Triangle};
 
 /// Normals within about 2.5° of each other share a manifold.
 const SAME_WAY: Fx = fx!(0.999);
@@ -22,6 +22,7 @@ pub(crate) struct Manifolds {
     merged: Vec<Manifold>,
     /// One for each pair of pieces that is near.
     found: Vec<Manifold>,
+    triangles: Vec<Triangle>,
     doubtful: Vec<Doubtful>,
     /// The least gap and index of each of `found` that is yet to be merged.
     waiting: Vec<(Fx, u32)>,
@@ -52,7 +53,7 @@ pub(crate) fn manifolds(a: &Shape, b: &Shape, a_in_b: &Pose, margin: Fx, out: &m
         let b_in_a = Pose::IDENTITY.relative_to(a_in_b);
         let Aabb { min, max } = b.bounds(&Mat3::from_quat(b_in_a.rotation));
         let near = Aabb { min: min + b_in_a.position, max: max + b_in_a.position }.grown(margin + tolerance::NOISE);
-        a.pieces(&near, |_, piece, part| meet(piece, &part.map_or(*a_in_b, |part| within(a_in_b, part))));
+        a.pieces(&near, |_, piece, part| meet(piece, &part.map_or(*a_in_b, |part| a_in_b.after(part))));
     }
     out.merge(tolerance::preference(thickness));
 }
@@ -61,31 +62,29 @@ impl Manifolds {
     pub const CAPACITY: usize = 8;
 
     fn add_piece(&mut self, piece: Convex, pose: &Pose, b: &Shape, margin: Fx) {
-        let first = self.found.len();
-        let mut keep = |manifold: Manifold| {
-            if !manifold.points().is_empty() {
-                self.found.push(manifold);
-            }
-        };
+        let Self { found, triangles, doubtful, .. } = self;
         if let Some(other) = b.as_convex() {
-            return keep(between(piece, other, pose, margin));
+            return keep(found, between(piece, other, pose, margin));
         }
         let axes = Mat3::from_quat(pose.rotation);
         let placed = Placed::new(piece, pose.position, &axes);
-        let visitor = Visitor::new(placed, margin);
-        b.pieces(&placed.bounds().grown(margin), |_, other, part| {
-            keep(match (other, part) {
-                (Convex::Triangle(triangle), None) => {
-                    convex_triangle::collide(&visitor, &triangle, &mut |doubt| self.doubtful.push(doubt))
-                }
-                (_, None) => between(piece, other, pose, margin),
-                (_, Some(part)) => between(piece, other, &pose.relative_to(part), margin).seen_from_around(part),
-            });
+        triangles.clear();
+        b.pieces(&placed.bounds().grown(margin), |_, other, part| match (other, part) {
+            (Convex::Triangle(triangle), None) => triangles.push(triangle),
+            (_, None) => keep(found, between(piece, other, pose, margin)),
+            (_, Some(part)) => {
+                keep(found, between(piece, other, &pose.relative_to(part), margin).seen_from_around(part))
+            }
         });
-        let sure = first..self.found.len();
-        for doubt in self.doubtful.drain(..) {
-            if !self.found[sure.clone()].iter().any(|other| doubt.yields_to(other)) {
-                self.found.push(doubt.manifold);
+
+        let (visitor, first) = (Visitor::new(placed, margin), found.len());
+        for triangle in triangles.iter() {
+            keep(found, convex_triangle::collide(&visitor, triangle, triangles, &mut |doubt| doubtful.push(doubt)));
+        }
+        let sure = first..found.len();
+        for doubt in doubtful.drain(..) {
+            if !found[sure.clone()].iter().any(|other| doubt.yields_to(other)) {
+                found.push(doubt.manifold);
             }
         }
     }
@@ -113,5 +112,12 @@ impl Manifolds {
             let alone = points.len() == nearest.points().len();
             merged.push(if alone { *nearest } else { spread(nearest.normal, points, skin) });
         }
+    }
+}
+
+#[inline]
+fn keep(found: &mut Vec<Manifold>, manifold: Manifold) {
+    if !manifold.points().is_empty() {
+        found.push(manifold);
     }
 }

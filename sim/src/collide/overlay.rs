@@ -66,7 +66,7 @@ pub(super) fn overlay(a: &Feature, b: &Feature, normal: Vec3, skin: Fx, margin: 
 /// Both ends of the length that two nearly parallel segments share.
 fn side_by_side(a: &Feature, b: &Feature, normal: Vec3, margin: Fx) -> Manifold {
     let mut manifold = Manifold::new(normal);
-    let (Some((a_start, a_along, a_length)), Some((b_start, b_along, b_length))) = (line(a, -normal), line(b, normal))
+    let (Some((a_start, a_along, a_length)), Some((b_start, b_along, b_length))) = (a.line(-normal), b.line(normal))
     else {
         return manifold;
     };
@@ -87,18 +87,6 @@ fn side_by_side(a: &Feature, b: &Feature, normal: Vec3, margin: Fx) -> Manifold 
         }
     }
     manifold
-}
-
-/// The start, direction and length of a segment, or of a face's edge that leads along `direction`.
-fn line(feature: &Feature, direction: Vec3) -> Option<(Vec3, Vec3, Fx)> {
-    let mut best = (i128::MIN, Vec3::ZERO, Vec3::ZERO);
-    feature.edges(|from, to| {
-        let height = dot_wide(from + to, direction);
-        if height > best.0 {
-            best = (height, from, to - from);
-        }
-    });
-    Some((best.1, best.2.normalize()?, best.2.length()))
 }
 
 impl Polygon {

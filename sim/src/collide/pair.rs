@@ -38,9 +38,12 @@ pub(super) fn between(a: Convex, b: Convex, a_in_b: &Pose, margin: Fx) -> Manifo
         (Box { half }, Box { half: other }) if half.max_element() <= other.max_element() => {
             box_box::collide(&Cuboid { centre, axes: axes(), half }, other, margin)
         }
-        (_, Triangle(triangle)) => {
-            convex_triangle::collide(&Visitor::new(Placed::new(a, centre, &axes()), margin), &triangle, &mut |_| ())
-        }
+        (_, Triangle(triangle)) => convex_triangle::collide(
+            &Visitor::new(Placed::new(a, centre, &axes()), margin),
+            &triangle,
+            &[],
+            &mut |_| (),
+        ),
         (Box { .. }, Box { .. } | Sphere { .. } | Capsule { .. })
         | (Capsule { .. }, Sphere { .. })
         | (Triangle(_), _) => {

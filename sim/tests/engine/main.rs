@@ -15,6 +15,7 @@ mod golden;
 mod joint_strain;
 mod joint_verbs;
 mod joints;
+mod levels;
 mod machines;
 mod motors;
 mod promises;
