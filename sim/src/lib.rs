@@ -7,6 +7,7 @@ extern crate alloc;
 #[cfg(feature = "scene")]
 extern crate std;
 
+mod character;
 mod collide;
 mod constants;
 mod draw;
@@ -32,6 +33,7 @@ mod tagged;
 mod threads;
 mod world;
 
+pub use character::{Character, Ground, Intent, Stride};
 pub use constants::SIMULATION_VERSION;
 pub use draw::{Drawing, Line, LineKind};
 pub use edit::Edit;

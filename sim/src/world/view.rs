@@ -3,7 +3,7 @@
 use crate::id::{JointId, ObjectId};
 use crate::joint::{JointKind, Measure};
 use crate::math::{Fx, Pose, Quat, Vec3};
-use crate::object::{BodyKind, Motion, Object, Value};
+use crate::object::{BodyKind, Definition, Motion, Object, Value};
 use crate::shape::Shape;
 use crate::state::{Entry, State};
 
@@ -19,6 +19,10 @@ impl<'a> ObjectRef<'a> {
     /// Its id.
     pub fn id(&self) -> ObjectId {
         self.id
+    }
+
+    pub(crate) fn definition(&self) -> &'a Definition {
+        &self.entry.definition
     }
 
     /// Its name.

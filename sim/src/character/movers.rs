@@ -1,0 +1,102 @@
+//! What moves during the coming step: the ground that carries a character, and the things that run into it.
+
+use alloc::vec::Vec;
+
+use super::GROUNDED;
+use super::ground::Ground;
+use super::walker::Walker;
+use crate::Filter;
+use crate::collide::Aabb;
+use crate::math::{Fx, Quat, Vec3};
+use crate::object::BodyKind;
+use crate::world::ObjectRef;
+
+/// Metres from which an approaching object is seen. One that comes further in a tick is left to recovery.
+const LOOKOUT: Fx = Fx::ONE;
+
+fn moves(object: &ObjectRef<'_>) -> bool {
+    object.kind() != BodyKind::Static && (object.velocity(), object.angular_velocity()) != (Vec3::ZERO, Vec3::ZERO)
+}
+
+pub(super) fn velocity_at(object: &ObjectRef<'_>, point: Vec3) -> Vec3 {
+    if !moves(object) {
+        return Vec3::ZERO;
+    }
+    object.velocity() + object.angular_velocity().map(Fx::to_radians).cross(point - object.centre_of_mass())
+}
+
+impl<'a> Walker<'a> {
+    /// How far a point that is fixed to the object goes in this tick: along the chord, so that a rider does not drift.
+    fn shift(&self, object: &ObjectRef<'_>, point: Vec3) -> Vec3 {
+        if !moves(object) {
+            return Vec3::ZERO;
+        }
+        let (spin, lever) = (object.angular_velocity(), point - object.centre_of_mass());
+        let turn = spin.normalize().map(|axis| Quat::from_axis_angle(axis, spin.length() / self.rate));
+        object.velocity() / self.rate + turn.map_or(Vec3::ZERO, |turn| turn.rotate(lever) - lever)
+    }
+
+    /// The velocity at which the ground carries it. The centre of its lower end keeps its distance however that tilts.
+    pub fn carry(&self, ground: &Ground) -> Vec3 {
+        let foot = self.position - self.up * self.half_spine;
+        self.world.object(ground.object).map_or(Vec3::ZERO, |object| self.shift(&object, foot) * self.rate)
+    }
+
+    /// Goes with the ground as far as there is room, and gives the velocity of that. Ground that it reached with only a
+    /// share of the tick left still rises or sinks by a whole tick's worth, because it was met where it starts.
+    pub fn ride(&mut self, ground: &Ground, share: Fx) -> Vec3 {
+        let Some(object) = self.world.object(ground.object).filter(moves) else { return Vec3::ZERO };
+        self.stride.turn = object.angular_velocity().dot(self.up) / self.rate;
+        let carry = self.carry(ground);
+        let mut missed = self.along(self.level(carry), ground.normal) * (Fx::ONE - share);
+        if object.kind() == BodyKind::Dynamic {
+            // A body may stop at any moment, and the capsule would then crush it. So it follows one down a tick behind.
+            missed += self.up * (carry.dot(ground.normal) / ground.normal.dot(self.up)).min(Fx::ZERO);
+        }
+        self.slide((carry - missed) / self.rate, &[ground.object]) * self.rate + missed
+    }
+
+    /// The solid objects that may be within `margin` of it, in id order.
+    pub fn neighbours(&self, margin: Fx) -> Vec<ObjectRef<'a>> {
+        let half = (self.up * self.half_spine).abs() + Vec3::splat(self.radius + margin);
+        let test = |other: ObjectRef<'_>| self.is_solid(other);
+        self.world.objects_within(&Aabb::around(self.position, half), Filter::new().only(&test))
+    }
+
+    /// A lighter body bounces off it instead.
+    pub fn yields_to(&self, object: &ObjectRef<'_>) -> bool {
+        object.kind() != BodyKind::Dynamic || object.mass() >= self.own.mass()
+    }
+
+    /// Gets out of the way of whatever will run into it in this tick, and gives the velocity that this leaves it with.
+    pub fn give_way(&mut self, mut velocity: Vec3, wanted: Vec3) -> Vec3 {
+        for object in self.neighbours(LOOKOUT) {
+            let id = object.id();
+            if !moves(&object) || !self.yields_to(&object) || self.stride.ground.is_some_and(|on| on.object == id) {
+                continue;
+            }
+            // As the object sees it, the capsule comes the other way.
+            let shift = self.shift(&object, self.position);
+            let Some(hit) = self.sweep(self.position, -shift, |other| other == id) else { continue };
+            let room = hit.distance * shift.normalize().unwrap_or(Vec3::ZERO).dot(hit.normal);
+            let mut depth = self.shift(&object, hit.point).dot(hit.normal) - room;
+            let is_character = object.data(GROUNDED).is_some();
+            if is_character {
+                // Another character never enters the place where this one started, so going back there is enough.
+                depth = depth.min((self.own.position() - self.position).dot(hit.normal));
+            }
+            if depth <= Fx::ZERO {
+                continue;
+            }
+            let shove = self.slide(hit.normal * depth, &[id]) * self.rate;
+            velocity += if is_character { hit.normal * (-velocity.dot(hit.normal)).max(Fx::ZERO) } else { shove };
+            if self.stride.ground.is_none() && self.is_walkable(hit.normal) {
+                self.stride.ground = self.ground_at(&hit);
+                self.stride.landed = Some((self.velocity_of(&hit) - self.own.velocity()).dot(hit.normal).max(Fx::ZERO));
+            } else {
+                self.bump(&hit, hit.normal, wanted);
+            }
+        }
+        velocity
+    }
+}
