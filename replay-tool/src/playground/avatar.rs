@@ -1,23 +1,27 @@
-//! A player's ball, and what the controls make it do. Changing a rule here changes `Playground`'s `RULES_VERSION`.
+//! A player's character, and what the controls make it do. Changing a rule here changes `Playground`'s `RULES_VERSION`.
 
 use lockjoint_netcode::PlayerId;
 use lockjoint_sim::{
-    BodyKind, Edit, Error, Fx, Geometry, Joint, Object, ObjectId, ObjectRef, Property, Quat, Shape, Vec3, World, fx,
-    vec3,
+    BodyKind, Character, Edit, Error, Filter, Fx, Hit, Intent, Joint, JointId, ObjectId, ObjectRef, Property, Quat,
+    Vec3, World, fx, vec3,
 };
 use serde::{Deserialize, Serialize};
 
 use super::Controls;
 
-const RADIUS: Fx = fx!(0.45);
-const MASS: Fx = fx!(70);
+const RADIUS: Fx = fx!(0.35);
+const HEIGHT: Fx = fx!(1.7);
 /// With the stick at its end, in m/s.
 const TOP_SPEED: Fx = fx!(5);
-/// Acceleration per m/s still to gain, and its ceiling in m/s².
-const STEERING_GAIN: Fx = fx!(6);
-const MAX_ACCELERATION: Fx = fx!(20);
+const JUMP_SPEED: Fx = fx!(4.5);
 /// From the avatar's centre to the surface of a thing that it can grab or shove.
-pub const REACH: Fx = fx!(1.2);
+const REACH: Fx = fx!(1.2);
+/// A tether's stiffness and damping for each kilogram that it tows, and the most kilograms that it is made for.
+const TETHER_STIFFNESS: Fx = fx!(40);
+const TETHER_DAMPING: Fx = fx!(8);
+const TETHER_MASS: Fx = fx!(40);
+/// Nothing holds a character back, so a tether snaps under the force of this many metres of stretch.
+const TETHER_STRETCH: Fx = fx!(3);
 /// A shove adds this speed to a light thing, and this impulse to a heavy one.
 const SHOVE_SPEED: Fx = fx!(5);
 const MAX_SHOVE_IMPULSE: Fx = fx!(120);
@@ -30,6 +34,8 @@ pub struct Avatar {
     pub grabs: u32,
     pub shoves: u32,
     home: Vec3,
+    /// What it last grabbed. The tether is a joint of that object, because an object with a joint is dynamic.
+    grabbed: Option<ObjectId>,
     /// Buttons act when they go down.
     before: Controls,
 }
@@ -40,97 +46,69 @@ impl Avatar {
         let seat = i32::from(player.index());
         let outward = Quat::from_axis_angle(Vec3::Y, fx!(137.5) * seat).rotate(Vec3::X);
         let home = centre + outward * Fx::from_int(12 + seat).sqrt() + vec3!(0, 1, 0);
-        let ball = Object::new(Shape::sphere(RADIUS)).at(home).dynamic().mass(MASS).named(format!("player {seat}"));
-        let body = world.spawn_as(player.spawner(), ball)?;
-        Ok(Self { body, grabs: 0, shoves: 0, home, before: Controls::default() })
+        let capsule = Character::capsule(RADIUS, HEIGHT).at(home).named(format!("player {seat}"));
+        let body = world.spawn_as(player.spawner(), capsule)?;
+        Ok(Self { body, grabs: 0, shoves: 0, home, grabbed: None, before: Controls::default() })
     }
 
-    /// The thing at the end of its rope.
+    fn tether(&self, thing: ObjectId) -> JointId {
+        (thing, format!("tether {}", self.body).as_str()).into()
+    }
+
+    /// The thing at the end of its tether.
     pub fn held(&self, world: &World) -> Option<ObjectId> {
-        world.joint(self.body)?.to
+        self.grabbed.filter(|&thing| world.joint(self.tether(thing)).is_some())
     }
 
     pub fn act(&mut self, world: &mut World, controls: Controls) -> Result<(), Error> {
         let before = std::mem::replace(&mut self.before, controls);
-        let Some(body) = world.object(self.body) else { return Ok(()) };
-        let (position, velocity) = (body.position(), body.velocity());
-        if position.y < self.home.y - MAX_FALL {
+        let Some(position) = world.object(self.body).map(|body| body.position()) else { return Ok(()) };
+        let fallen = position.y < self.home.y - MAX_FALL;
+        if let Some(thing) = self.held(world).filter(|_| fallen || !controls.grab) {
+            world.clear_joint(self.tether(thing))?;
+        }
+        if fallen {
             let back =
                 [Property::Position(self.home), Property::Velocity(Vec3::ZERO)].map(|to| Edit::Set(self.body, to));
-            world.clear_joint(self.body)?;
             return world.apply(&Edit::Batch(back.into())).map(drop);
         }
-        // With the stick let go the ball rolls freely, and may sleep.
-        if controls.stick != [0, 0] {
-            world.apply_force(self.body, steering(controls.stick, velocity) * MASS)?;
-        }
-        if before.grab && !controls.grab {
-            world.clear_joint(self.body)?;
-        }
+        let [x, z] = controls.stick.map(|part| TOP_SPEED * i32::from(part) / 127);
+        let jump = if controls.jump && !before.jump { JUMP_SPEED } else { Fx::ZERO };
+        Character::new().drive(world, self.body, Intent::walk(Vec3::new(x, Fx::ZERO, z)).jump(jump))?;
+
         let (grabs, shoves) = (controls.grab && !before.grab, controls.shove && !before.shove);
-        let Some(thing) = (grabs || shoves).then(|| self.within_reach(world, position)).flatten() else {
-            return Ok(());
-        };
+        let Some(hit) = (grabs || shoves).then(|| within_reach(world, position, None)).flatten() else { return Ok(()) };
+        let thing = world.object(hit.object).ok_or(Error::NoSuchObject(hit.object))?;
+        let (mass, anchor) = (thing.mass(), thing.pose().untransform(hit.point));
         if grabs {
-            world.set_joint(self.body, Joint::rope().to(thing.id).to_anchor(thing.local_point).length(REACH))?;
-            self.grabs = self.grabs.saturating_add(1);
+            let towed = mass.min(TETHER_MASS);
+            let spring = Joint::spring().to(self.body).anchor(anchor).to_anchor(Vec3::ZERO).length(REACH);
+            let spring = spring.stiffness(TETHER_STIFFNESS * towed).damping(TETHER_DAMPING * towed);
+            world.set_joint(self.tether(hit.object), spring.break_force(TETHER_STIFFNESS * towed * TETHER_STRETCH))?;
+            (self.grabbed, self.grabs) = (Some(hit.object), self.grabs.saturating_add(1));
         }
         if shoves {
-            let away = (thing.point - position).normalize().unwrap_or(Vec3::X) + vec3!(0, 0.5, 0);
-            let strength = (thing.mass * SHOVE_SPEED).min(MAX_SHOVE_IMPULSE);
-            world.apply_impulse_at(thing.id, away * strength, thing.point)?;
+            let away = vec3!(0, 0.5, 0) - hit.normal;
+            world.apply_impulse_at(hit.object, away * (mass * SHOVE_SPEED).min(MAX_SHOVE_IMPULSE), hit.point)?;
             self.shoves = self.shoves.saturating_add(1);
         }
         Ok(())
     }
-
-    /// The nearest dynamic object; of equals, the one with the lowest id.
-    fn within_reach(&self, world: &World, from: Vec3) -> Option<Thing> {
-        let others = world.objects().filter(|object| object.kind() == BodyKind::Dynamic && object.id() != self.body);
-        let things = others.map(|object| Thing::seen_from(&object, from));
-        things.filter(|thing| thing.distance <= REACH).min_by_key(|thing| thing.distance)
-    }
 }
 
-fn steering(stick: [i8; 2], velocity: Vec3) -> Vec3 {
-    let [x, z] = stick.map(|part| TOP_SPEED * i32::from(part) / 127);
-    let wanted = Vec3::new(x - velocity.x, Fx::ZERO, z - velocity.z) * STEERING_GAIN;
-    wanted.normalize().unwrap_or(Vec3::ZERO) * wanted.length().min(MAX_ACCELERATION)
-}
-
-/// An object, and its point that is nearest to an avatar.
-pub struct Thing {
-    id: ObjectId,
-    mass: Fx,
-    local_point: Vec3,
-    point: Vec3,
-    pub distance: Fx,
-}
-
-impl Thing {
-    pub fn seen_from(object: &ObjectRef, from: Vec3) -> Self {
-        let local = object.pose().untransform(from);
-        // Each shape is a box, a segment or a point, grown by a radius.
-        let (half, radius) = match object.shape().geometry() {
-            Geometry::Cuboid { size } => (size / 2, Fx::ZERO),
-            Geometry::Capsule { radius, height } => (Vec3::Y * (height / 2 - radius), radius),
-            Geometry::Sphere { radius } => (Vec3::ZERO, radius),
-            _ => (Vec3::ZERO, Fx::ZERO),
-        };
-        let core = local.min(half).max(-half);
-        let local_point = core + (local - core).normalize().unwrap_or(Vec3::ZERO) * radius;
-        let (point, distance) = (object.pose().transform(local_point), (local - local_point).length());
-        Self { id: object.id(), mass: object.mass(), local_point, point, distance }
-    }
+/// The nearest point that an avatar can reach on a dynamic object: on any, or `only` on this one.
+pub fn within_reach(world: &World, from: Vec3, only: Option<ObjectId>) -> Option<Hit> {
+    let wanted = |object: ObjectRef<'_>| object.kind() == BodyKind::Dynamic && only.is_none_or(|id| id == object.id());
+    world.closest_point(from, REACH, Filter::new().only(&wanted))
 }
 
 #[cfg(test)]
 mod tests {
-    use lockjoint_sim::Settings;
+    use lockjoint_sim::{Object, Settings, Shape};
 
     use super::*;
 
-    const GRAB: Controls = Controls { stick: [0, 0], grab: true, shove: false };
+    const GRAB: Controls = Controls { stick: [0, 0], grab: true, shove: false, jump: false };
 
     /// No gravity, and a 10 kg cube whose near face is `gap` from the avatar's centre along X.
     fn beside_a_cube(gap: Fx) -> (World, Avatar, ObjectId) {
@@ -157,6 +135,27 @@ mod tests {
         assert!(world.object(cube).unwrap().position().x < avatar.home.x - fx!(5));
         play(&mut world, &mut avatar, Controls::default(), 1);
         assert_eq!(avatar.held(&world), None);
+    }
+
+    #[test]
+    fn a_tether_to_a_thing_that_cannot_follow_snaps() {
+        let (mut world, mut avatar, cube) = beside_a_cube(fx!(1));
+        world.set_joint(cube, Joint::weld()).unwrap();
+        play(&mut world, &mut avatar, Controls { stick: [-127, 0], ..GRAB }, 120);
+        assert_eq!((avatar.held(&world), avatar.grabs), (None, 1));
+    }
+
+    #[test]
+    fn a_held_button_jumps_once() {
+        let mut world = World::new();
+        world.spawn(Object::new(Shape::cuboid(vec3!(20, 1, 20))).at(vec3!(0, -0.5, 0))).unwrap();
+        let mut avatar = Avatar::arrive(&mut world, PlayerId::new(0), Vec3::ZERO).unwrap();
+        play(&mut world, &mut avatar, Controls::default(), 30);
+        // The jump lasts 55 ticks.
+        for grounded in [false, true, true] {
+            play(&mut world, &mut avatar, Controls { jump: true, ..Controls::default() }, 30);
+            assert_eq!(Character::is_grounded(&world.object(avatar.body).unwrap()), grounded);
+        }
     }
 
     #[test]

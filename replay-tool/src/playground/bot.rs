@@ -5,13 +5,14 @@ use std::collections::BTreeMap;
 use lockjoint_netcode::{PlayerId, View};
 use lockjoint_sim::{BodyKind, Fx, ObjectId, ObjectRef, Rng, Vec3, fx};
 
-use super::avatar::{REACH, Thing};
+use super::avatar::within_reach;
 use super::{Controls, Playground};
 
 /// A bot looks again after 3 to 9 ticks, so its input changes about as often as a person's.
 const GLANCE_TICKS: (u64, u64) = (3, 9);
 /// It gives up a chase, or drops what it holds, after this long.
 const ERRAND_TICKS: (u64, u64) = (60, 120);
+const GLANCES_PER_JUMP: u64 = 30;
 const QUARRIES_CONSIDERED: u32 = 8;
 /// It tows things to within this many metres of the level's centre.
 const TOWING_RANGE: Fx = fx!(7);
@@ -34,7 +35,7 @@ impl Bots {
             next_glance: 0,
             controls: Controls::default(),
         });
-        bot.controls.shove = false;
+        (bot.controls.shove, bot.controls.jump) = (false, false);
         if view.tick >= bot.next_glance {
             bot.next_glance = view.tick + bot.ticks(GLANCE_TICKS);
             bot.glance(view);
@@ -74,12 +75,13 @@ impl Bot {
             Errand::Roam(goal) => goal,
             Errand::Chase(id) => {
                 let Some(object) = view.world.object(id) else { return self.errand_ends = 0 };
-                if Thing::seen_from(&object, own.position()).distance < REACH {
+                if within_reach(view.world, own.position(), Some(id)).is_some() {
                     self.arrive(view);
                 }
                 object.position()
             }
         };
+        self.controls.jump = self.rng.below(GLANCES_PER_JUMP) == 0;
         // A thumb is never quite steady.
         let heading = (goal - own.position()).normalize().unwrap_or(Vec3::ZERO);
         let wobble = fx!(0.15);
@@ -89,11 +91,11 @@ impl Bot {
 
     /// The nearest of a few dynamic objects picked at random.
     fn quarry(&mut self, view: &View<'_, Playground>, own: &ObjectRef) -> Option<ObjectId> {
-        let others = view.world.objects().filter(|other| other.kind() == BodyKind::Dynamic && other.id() != own.id());
+        let others = view.world.objects().filter(|other| other.kind() == BodyKind::Dynamic);
         let others: Vec<_> = others.collect();
         let picked =
             (0..QUARRIES_CONSIDERED).filter_map(|_| others.get(self.rng.below(others.len().max(1) as u64) as usize));
-        picked.min_by_key(|other| Thing::seen_from(other, own.position()).distance).map(ObjectRef::id)
+        picked.min_by_key(|other| (other.position() - own.position()).length()).map(ObjectRef::id)
     }
 
     fn arrive(&mut self, view: &View<'_, Playground>) {

@@ -1,5 +1,5 @@
-//! The playground: a small game that can be played in any scene. Each player rolls a ball about, shoves things, and
-//! grabs them with a rope, so rollbacks cross the making and removing of joints.
+//! The playground: a small game that can be played in any scene. Each player walks and jumps about, shoves things, and
+//! tows them on a spring, so rollbacks cross the making and removing of joints.
 
 mod avatar;
 mod bot;
@@ -26,7 +26,7 @@ pub struct Playground {
     pub avatars: BTreeMap<PlayerId, Avatar>,
 }
 
-/// One player's input for one tick: 4 bytes.
+/// One player's input for one tick: 5 bytes.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Controls {
     /// The stick along X and Z, each within ±127.
@@ -34,6 +34,7 @@ pub struct Controls {
     /// Held to keep hold of a thing.
     pub grab: bool,
     pub shove: bool,
+    pub jump: bool,
 }
 
 /// What a session needs to know of its scene, beyond the starting world.
@@ -56,6 +57,7 @@ impl Level {
 
 impl Game for Playground {
     const ID: &'static str = "lockjoint-playground";
+    const RULES_VERSION: u32 = 2;
 
     type Input = Controls;
     type Command = ();
@@ -84,8 +86,8 @@ impl Game for Playground {
         }
     }
 
-    /// A shove happens once, so it is never guessed.
+    /// A shove or a jump happens once, so it is never guessed.
     fn guess(last: &Controls) -> Controls {
-        Controls { shove: false, ..*last }
+        Controls { shove: false, jump: false, ..*last }
     }
 }

@@ -11,7 +11,7 @@ const SIDE: i32 = 20;
 /// Shapes are drawn as points this far apart, which is less than a cell.
 const SPACING: Fx = fx!(0.25);
 
-pub const LEGEND: [&str; 3] = ["0-3 players   ~ a grabbing rope", "# box  o ball  / capsule", "= held by a joint"];
+pub const LEGEND: [&str; 3] = ["0-3 players   ~ a tether", "# box  o ball  / capsule", "= held by a joint"];
 
 /// The lines of the map, with its frame.
 pub fn draw(world: &World, game: &Playground) -> Vec<String> {
