@@ -5,11 +5,11 @@ use alloc::vec::Vec;
 use super::GROUNDED;
 use super::ground::Ground;
 use super::walker::Walker;
-use crate::Filter;
 use crate::collide::Aabb;
 use crate::math::{Fx, Quat, Vec3};
 use crate::object::BodyKind;
 use crate::world::ObjectRef;
+use crate::{Filter, Hit};
 
 /// Metres from which an approaching object is seen. One that comes further in a tick is left to recovery.
 const LOOKOUT: Fx = Fx::ONE;
@@ -68,6 +68,22 @@ impl<'a> Walker<'a> {
         object.kind() != BodyKind::Dynamic || object.mass() >= self.own.mass()
     }
 
+    /// Where an object will run into it, and how deeply. As the object sees it, the capsule comes the other way.
+    fn collision(&self, object: &ObjectRef<'_>) -> Option<(Hit, Fx)> {
+        let shift = self.shift(object, self.position);
+        let hit = self.sweep(self.position, -shift, |id| id == object.id())?;
+        let room = hit.distance * shift.normalize()?.dot(hit.normal);
+        Some((hit, self.shift(object, hit.point).dot(hit.normal) - room))
+    }
+
+    /// The same for another character. That never enters the place where this one started, so it is enough to take back
+    /// the part of this one's own move that goes into the place where the other ends.
+    fn crossing(&self, other: &ObjectRef<'_>) -> Option<(Hit, Fx)> {
+        let (travel, shift) = (self.position - self.own.position(), other.velocity() / self.rate);
+        let hit = self.sweep(self.own.position() - shift, travel, |id| id == other.id())?;
+        Some((hit, (travel.normalize()? * hit.distance - travel).dot(hit.normal)))
+    }
+
     /// Gets out of the way of whatever will run into it in this tick, and gives the velocity that this leaves it with.
     pub fn give_way(&mut self, mut velocity: Vec3, wanted: Vec3) -> Vec3 {
         for object in self.neighbours(LOOKOUT) {
@@ -75,19 +91,9 @@ impl<'a> Walker<'a> {
             if !moves(&object) || !self.yields_to(&object) || self.stride.ground.is_some_and(|on| on.object == id) {
                 continue;
             }
-            // As the object sees it, the capsule comes the other way.
-            let shift = self.shift(&object, self.position);
-            let Some(hit) = self.sweep(self.position, -shift, |other| other == id) else { continue };
-            let room = hit.distance * shift.normalize().unwrap_or(Vec3::ZERO).dot(hit.normal);
-            let mut depth = self.shift(&object, hit.point).dot(hit.normal) - room;
             let is_character = object.data(GROUNDED).is_some();
-            if is_character {
-                // Another character never enters the place where this one started, so going back there is enough.
-                depth = depth.min((self.own.position() - self.position).dot(hit.normal));
-            }
-            if depth <= Fx::ZERO {
-                continue;
-            }
+            let found = if is_character { self.crossing(&object) } else { self.collision(&object) };
+            let Some((hit, depth)) = found.filter(|&(_, depth)| depth > Fx::ZERO) else { continue };
             let shove = self.slide(hit.normal * depth, &[id]) * self.rate;
             velocity += if is_character { hit.normal * (-velocity.dot(hit.normal)).max(Fx::ZERO) } else { shove };
             if self.stride.ground.is_none() && self.is_walkable(hit.normal) {
