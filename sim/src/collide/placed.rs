@@ -3,7 +3,7 @@
 //! A sphere or a capsule is a point or a segment, its core, grown by a radius. Any other piece is its own core.
 
 use super::axis::signed;
-use crate::math::{Aabb, Fx, Mat3, Pose, Vec3};
+use crate::math::{Aabb, Fx, Mat3, Vec3};
 use crate::shape::{Convex, Hull, Triangle};
 
 /// Up to this many vertices, trying them all is quicker than climbing along edges.
@@ -135,12 +135,6 @@ impl<'a> Placed<'a> {
         };
         Aabb { min: along(-1), max: along(1) }
     }
-}
-
-/// `inner`, a pose within `outer`, as seen from the frame around `outer`.
-#[inline]
-pub(super) fn within(outer: &Pose, inner: &Pose) -> Pose {
-    Pose::new(outer.transform(inner.position), outer.rotation * inner.rotation)
 }
 
 /// The unit vector at right angles to Y that is nearest to `direction`.

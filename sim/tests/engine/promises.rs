@@ -42,7 +42,10 @@ fn properties(world: &World) -> Vec<(ObjectId, Object)> {
 /// What can be seen of one object, with its position counted from `origin`.
 fn seen(world: &World, id: ObjectId, origin: Vec3) -> impl PartialEq + std::fmt::Debug + use<> {
     let reading = world.joint_reading(id).map(|reading| (reading.position(), reading.force(), reading.torque()));
-    let touches: Vec<_> = world.touches().iter().filter(|touch| touch.b == id).cloned().collect();
+    let mut touches: Vec<_> = world.touches().iter().filter(|touch| touch.b == id).cloned().collect();
+    for touch in touches.iter_mut().filter(|touch| touch.point != Vec3::ZERO || touch.normal != Vec3::ZERO) {
+        touch.point -= origin;
+    }
     let motion = world
         .object(id)
         .map(|it| (it.position() - origin, it.rotation(), it.velocity(), it.angular_velocity(), it.is_asleep()));

@@ -152,10 +152,44 @@ impl Dice {
         self.id(index)
     }
 
+    fn convex(&mut self, size: Vec3) -> Shape {
+        match self.rng.below(7) {
+            0 | 1 => Shape::cuboid(size),
+            2 => Shape::sphere(size.x / 2),
+            3 => Shape::capsule(size.min_element() / 2, size.max_element()),
+            4 => Shape::cylinder(size.x / 2, size.y),
+            _ => {
+                // The tips keep it as thick as a body must be. Its centre of mass is not at its origin.
+                let tips = [v(-1, -1, -1), v(1, 1, -1), v(1, -1, 1), v(-1, 1, 1), v(1, 1, 1)];
+                let more = (0..self.rng.below(12)).map(|_| Vec3::ZERO.map(|_| self.rng.between(n(-1), n(1))));
+                let points: Vec<_> = tips.into_iter().chain(more).map(|point| point.scale(size / 2)).collect();
+                Shape::hull(&points).unwrap()
+            }
+        }
+    }
+
+    /// A shape that a dynamic body may have.
     fn shape(&mut self) -> Shape {
         let size = Vec3::ZERO.map(|_| self.number([0.2, 1.5], [0.01, 100.0]));
-        let capsule = Shape::capsule(size.min_element() / 2, size.max_element());
-        self.pick([Shape::cuboid(size), Shape::cuboid(size), Shape::sphere(size.x / 2), capsule])
+        if !self.one_in(6) {
+            return self.convex(size);
+        }
+        let size = size.map(|part| part.clamp(n(0.05), n(20)));
+        let parts =
+            (0..=self.rng.below(4)).map(|_| (self.convex(size), Pose::new(self.vector(0.6, 20.0), self.rotation())));
+        Shape::compound(parts.collect::<Vec<_>>()).unwrap()
+    }
+
+    /// Rough ground, or a soup of triangles that share some of their edges.
+    fn surface(&mut self) -> Shape {
+        if self.one_in(2) {
+            let heights: Vec<_> = (0..30).map(|_| self.number([-0.5, 0.5], [-5000.0, 5000.0])).collect();
+            return Shape::heightfield(heights, 5, [0; 2].map(|_| self.number([3.0, 8.0], [0.1, 10_000.0]))).unwrap();
+        }
+        let corners = [v(-3, 0, -3), v(0, 0, 3), v(3, 0, -3)];
+        let vertices: Vec<_> = corners.into_iter().chain((0..5).map(|_| self.vector(3.0, 5000.0))).collect();
+        let triangles = (0..10).map(|_| [0; 3].map(|_| self.rng.below(8) as u32));
+        Shape::mesh(vertices, triangles.chain([[0, 1, 2]]).collect::<Vec<_>>()).unwrap()
     }
 
     fn kind(&mut self) -> BodyKind {
@@ -174,6 +208,10 @@ impl Dice {
         object.gravity_scale = self.maybe(8, |dice| dice.number([-1.0, 2.0], [-1e4, 1e4])).unwrap_or(Fx::ONE);
         object.joint = self.maybe(3, |dice| dice.joint(own));
         object.joints.extend(self.maybe(8, |dice| ("second".into(), dice.joint(own))));
+        // A joint makes its object dynamic.
+        if object.kind != BodyKind::Dynamic && object.joint.is_none() && object.joints.is_empty() && !self.one_in(3) {
+            object.shape = self.surface();
+        }
         object.rolling_resistance = self.maybe(6, |dice| dice.number([0.0, 0.2], [0.0, 1.0])).unwrap_or_default();
         (object.locked_position, object.locked_rotation) =
             self.maybe(8, |dice| (dice.axes(), dice.axes())).unwrap_or_default();
@@ -237,7 +275,7 @@ impl Dice {
             2 => Property::Velocity(self.vector(5.0, 300.0)),
             3 => Property::AngularVelocity(self.vector(500.0, 15_000.0)),
             4 => Property::Kind(self.pick([BodyKind::Static, BodyKind::Kinematic, BodyKind::Dynamic])),
-            5 => Property::Shape(self.shape()),
+            5 => Property::Shape(self.maybe(4, Self::surface).unwrap_or_else(|| self.shape())),
             6 => Property::Mass(self.maybe(2, |dice| dice.number([1.0, 50.0], [-1.0, 1e9]))),
             7 => Property::Friction(self.number([0.0, 1.0], [-3e9, 3e9])),
             8 => Property::Collide(self.one_in(2)),

@@ -10,7 +10,7 @@ mod seam;
 pub(crate) use self::path::Path;
 
 use self::advance::{Mover, Target};
-use super::placed::{Placed, within};
+use super::placed::Placed;
 use super::tolerance::NOISE;
 use super::{Aabb, separation};
 use crate::math::{Fx, Mat3, Pose, Vec3};
@@ -171,7 +171,7 @@ fn each_piece_near(
     let b_in_a = Pose::IDENTITY.relative_to(a_in_b);
     let start = b.bounds(&Mat3::from_quat(b_in_a.rotation)).moved(b_in_a.position);
     let region = start.union(&start.moved(b_in_a.rotation.rotate(travel))).grown(margin + SLACK * 2);
-    a.pieces(&region, |_, convex, part| visit(convex, &part.map_or(*a_in_b, |part| within(a_in_b, part))));
+    a.pieces(&region, |_, convex, part| visit(convex, &part.map_or(*a_in_b, |part| a_in_b.after(part))));
 }
 
 /// The box around a piece, in the frame that its pose is given in.
