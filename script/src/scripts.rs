@@ -88,7 +88,8 @@ impl Scripts {
         }
         let starting = self.follow(world);
         let mut due: BTreeMap<_, _> = starting.iter().chain(&self.ticking).map(|&id| (id, Vec::new())).collect();
-        for touch in world.touches().iter().filter(|touch| touch.kind == TouchKind::Began) {
+        for touch in world.touches().iter().filter(|touch| matches!(touch.kind, TouchKind::Began | TouchKind::Entered))
+        {
             for (id, other) in [(touch.a, touch.b), (touch.b, touch.a)] {
                 let machine = self.scripts.get(&id).and_then(|script| script.machine.as_ref());
                 if machine.is_some_and(|machine| machine.listens.touch) || due.contains_key(&id) {

@@ -16,6 +16,16 @@ fn on_touch_is_called_once_for_each_touch_that_begins_with_the_other_object() {
 }
 
 #[test]
+fn on_touch_is_called_when_something_enters_a_sensor() {
+    let mut rig = Rig::new("me:on_touch(function(other) print(other.name) end)");
+    rig.world.set(IT, Property::Sensor(true)).unwrap();
+    rig.world
+        .spawn(Object::new(Shape::cuboid(vec3!(0.1, 0.1, 0.1))).named("ball").dynamic().at(vec3!(0, 3, 0)))
+        .unwrap();
+    assert_eq!(rig.play(90), ["ball"]);
+}
+
+#[test]
 fn on_tick_is_called_once_a_tick_until_it_is_cleared() {
     let mut rig = Rig::new("me:on_tick(function(tick) print(tick) if tick == 2 then me:on_tick(nil) end end)");
     assert_eq!(rig.scripts.run(&rig.world).messages.len(), 1);

@@ -117,11 +117,11 @@ impl Findings {
             patch.build(pair.a.definition, pair.b.definition, *reference, found);
             let mut contact =
                 Contact { reference: *reference, count: patch.count, touching, spots: patch.spots, ..blank };
-            let free = (0..u32::BITS).zip(pair.last).filter(|(at, last)| taken >> at & 1 == 0 && last.count > 0);
+            let mut free = (0..u32::BITS).zip(pair.last).filter(|(at, last)| taken >> at & 1 == 0 && last.count > 0);
             let nearest = if pair.last.len() > 1 {
                 free.min_by_key(|(_, last)| distance(&last.middle(), &contact.middle()))
             } else {
-                free.last()
+                free.next()
             };
             if let Some((at, last)) = nearest {
                 contact.inherit(last);
