@@ -15,7 +15,7 @@ impl Walker<'_> {
         for _ in 0..SLIDES {
             let level = walls.deflect(travel);
             let Some((hit, left)) = self.advance(self.along(level, slope) + lift, &[]) else { break };
-            travel = travel * left;
+            travel *= left;
             if self.is_walkable(hit.normal) {
                 (slope, lift) = (hit.normal, self.up * (travel.length() / CLEARANCE));
                 *ground = self.ground_at(&hit).unwrap_or(*ground);

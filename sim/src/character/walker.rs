@@ -175,7 +175,7 @@ impl<'a> Walker<'a> {
         let (start, drive, mut planes) = (self.position, travel * self.rate, Planes::default());
         for _ in 0..SLIDES {
             let Some((hit, left)) = self.advance(planes.deflect(travel), pass) else { break };
-            travel = travel * left;
+            travel *= left;
             self.bump(&hit, hit.normal, drive);
             planes.add(Plane { normal: hit.normal, speed: Fx::ZERO });
         }

@@ -117,11 +117,4 @@ impl Shape {
             _ => self.local_bounds().turned(rotation),
         }
     }
-
-    /// Half the size of a box about the origin that holds the shape when it is turned.
-    #[inline]
-    pub(crate) fn rotated_half_extents(&self, rotation: &Mat3) -> Vec3 {
-        let Aabb { min, max } = self.bounds(rotation);
-        max.max(-min)
-    }
 }

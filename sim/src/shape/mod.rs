@@ -19,11 +19,8 @@ pub use check::ShapeError;
 pub use compound::Compound;
 pub use heightfield::Heightfield;
 pub use hull::Hull;
-#[allow(unused_imports)]
-pub(crate) use hull::{Face, HullEdge};
 pub use mesh::Mesh;
 pub(crate) use pack::{Packed, Shelf, UnpackError};
-#[allow(unused_imports)]
 pub(crate) use piece::{Convex, Triangle};
 
 use crate::math::{Fx, Vec3};

@@ -72,9 +72,9 @@ fn turned_bounds_reach_exactly_to_the_farthest_point() {
         let (model, matrix) = (real_rotation(rotation), Mat3::from_quat(rotation));
         let corners = [[1.0, 2.0, 3.0], [-1.0, 2.0, 3.0], [1.0, -2.0, 3.0], [1.0, 2.0, -3.0]].map(DVec3::from_array);
         let farthest = corners.iter().fold(DVec3::ZERO, |most, &corner| most.max((model * corner).abs()));
-        assert!(real(Shape::cuboid(vec3!(2, 4, 6)).rotated_half_extents(&matrix)).abs_diff_eq(farthest, 1e-8));
+        assert!(real(Shape::cuboid(vec3!(2, 4, 6)).bounds(&matrix).max).abs_diff_eq(farthest, 1e-8));
         let tip = (model * DVec3::Y * 1.5).abs() + 0.5;
-        assert!(real(Shape::capsule(fx!(0.5), fx!(4)).rotated_half_extents(&matrix)).abs_diff_eq(tip, 1e-8));
+        assert!(real(Shape::capsule(fx!(0.5), fx!(4)).bounds(&matrix).max).abs_diff_eq(tip, 1e-8));
     });
     assert_eq!(Shape::cuboid(vec3!(6, 8, 24)).reach(), fx!(13));
 }
