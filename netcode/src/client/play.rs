@@ -87,7 +87,7 @@ impl<G: Game> Play<G> {
     }
 
     pub fn origin(&self) -> Origin {
-        Origin::of::<G>(self.session, Some(self.player), self.pace, &self.timeline.rules.config)
+        Origin::client::<G>(self.session, &[self.player], self.pace, &self.timeline.rules.config)
     }
 
     /// Confirms what has arrived and predicts again up to where the world stood. Says whether the log has ended.

@@ -240,7 +240,7 @@ impl<G: Game> Host<G> {
     /// host in the middle of one leaves a replay that reads as cut short.
     pub fn record(&mut self, recording: Recording) -> Result<(), ReplayError> {
         self.tape.finish()?;
-        let origin = Origin::of::<G>(self.settings.session, None, self.pace, &self.rules.config);
+        let origin = Origin::host::<G>(self.settings.session, self.pace, &self.rules.config);
         self.tape.start(recording, origin, &self.rules.state(&self.world)).or_else(|_| self.tape.finish())
     }
 

@@ -3,9 +3,11 @@
 //! A head has its own checksum, so a reader can skip from head to head without reading what lies between.
 
 use std::io::{self, Read, Seek, SeekFrom, Write};
+use std::sync::{Mutex, PoisonError};
 
 use serde::{Deserialize, Serialize};
 
+use super::error::ReplayError;
 use crate::bytes::{Malformed, Reader, encode, require};
 use crate::limits::MAX_TICK;
 use crate::log::hash_bytes;
@@ -19,6 +21,12 @@ pub(super) const HEADER: u8 = 1;
 pub(super) const KEYFRAME: u8 = 2;
 pub(super) const TICKS: u8 = 3;
 pub(super) const END: u8 = 4;
+/// A state that took the place of the one reached. Its head has its own tick, which may be later.
+pub(super) const REPAIR: u8 = 5;
+pub(super) const RECONNECT: u8 = 6;
+/// One bulky shape, which later chunks refer to by its place.
+pub(super) const SHAPE: u8 = 7;
+pub(super) const LAST_REQUIRED: u8 = SHAPE;
 /// A reader skips a kind with this bit that it does not know, and stops at one without.
 pub(super) const OPTIONAL: u8 = 0x80;
 pub(super) const HOST_CHECKS: u8 = OPTIONAL | 1;
@@ -41,7 +49,7 @@ pub(super) struct Head {
     #[serde(with = "postcard::fixint::le")]
     stored_bytes: u32,
     #[serde(with = "postcard::fixint::le")]
-    plain_bytes: u32,
+    pub plain_bytes: u32,
     #[serde(with = "postcard::fixint::le")]
     checksum: u64,
 }
@@ -57,14 +65,44 @@ fn head_checksum(fields: &[u8]) -> [u8; 4] {
     (hash_bytes(fields) as u32).to_le_bytes()
 }
 
-pub(super) fn write(sink: &mut dyn Write, kind: u8, tick: u64, ticks: u16, plain: &[u8]) -> io::Result<()> {
+/// Gives the chunk's length.
+pub(super) fn write(sink: &mut dyn Write, kind: u8, tick: u64, ticks: u16, plain: &[u8]) -> io::Result<u64> {
     let plain_bytes = u32::try_from(plain.len()).ok().filter(|&length| length <= MAX_CHUNK_BYTES);
     let plain_bytes = plain_bytes.ok_or_else(|| io::Error::other("one chunk of the replay is over 1 GiB"))?;
     let stored = lz4_flex::block::compress(plain);
     let head =
         Head { kind, tick, ticks, stored_bytes: stored.len() as u32, plain_bytes, checksum: hash_bytes(&stored) };
     let fields = encode(&head);
-    sink.write_all(&[&fields[..], &head_checksum(&fields), &stored].concat())
+    sink.write_all(&[&fields[..], &head_checksum(&fields), &stored].concat())?;
+    Ok(head.span())
+}
+
+/// Where the chunks after the header go.
+pub(super) struct Sink {
+    /// `None` once a write has failed, since nothing after a gap could be read.
+    out: Option<Box<dyn Write + Send>>,
+    /// The state that the chunks so far reach.
+    pub tick: u64,
+    written: u64,
+}
+
+impl Sink {
+    pub fn start(mut out: Box<dyn Write + Send>, tick: u64, header: &[u8]) -> io::Result<Self> {
+        out.write_all(&MAGIC)?;
+        write(&mut out, HEADER, tick, 0, header)?;
+        Ok(Self { out: Some(out), tick, written: 0 })
+    }
+
+    /// Gives the chunk's place: its distance from the header's end.
+    pub fn write(&mut self, kind: u8, ticks: u16, plain: &[u8]) -> io::Result<u64> {
+        let mut out = self.out.take().ok_or_else(|| io::Error::other("an earlier write to this replay failed"))?;
+        let place = self.written;
+        self.written += write(&mut out, kind, self.tick, ticks, plain)?;
+        self.tick += u64::from(ticks);
+        out.flush()?;
+        self.out = Some(out);
+        Ok(place)
+    }
 }
 
 /// Why a chunk could not be read. The caller knows up to which tick all was well.
@@ -73,6 +111,17 @@ pub(super) enum Flaw {
     Cut,
     Damaged(&'static str),
     Newer,
+}
+
+impl Flaw {
+    pub fn after(self, whole_until: Option<u64>) -> ReplayError {
+        match self {
+            Self::Io(error) => ReplayError::Io(error),
+            Self::Cut => ReplayError::Cut { whole_until },
+            Self::Damaged(why) => ReplayError::Damaged { whole_until, why },
+            Self::Newer => ReplayError::NewerFormat {},
+        }
+    }
 }
 
 impl From<Malformed> for Flaw {
@@ -84,28 +133,29 @@ impl From<Malformed> for Flaw {
 pub(super) trait Seekable: Read + Seek + Send {}
 impl<T: Read + Seek + Send> Seekable for T {}
 
-/// A replay's bytes, as long as they were when it was opened.
+/// A replay's bytes, as long as they were when it was opened. Threads take turns only to read them.
 pub(super) struct Source {
-    bytes: Box<dyn Seekable>,
+    bytes: Mutex<Box<dyn Seekable>>,
     pub length: u64,
 }
 
 impl Source {
     pub fn new(mut bytes: Box<dyn Seekable>) -> io::Result<Self> {
-        Ok(Self { length: bytes.seek(SeekFrom::End(0))?, bytes })
+        Ok(Self { length: bytes.seek(SeekFrom::End(0))?, bytes: Mutex::new(bytes) })
     }
 
-    pub fn read(&mut self, offset: u64, count: u64) -> Result<Vec<u8>, Flaw> {
-        if offset + count > self.length {
+    pub fn read(&self, offset: u64, count: u64) -> Result<Vec<u8>, Flaw> {
+        if offset.saturating_add(count) > self.length {
             return Err(Flaw::Cut);
         }
         let mut out = vec![0; count as usize];
-        self.bytes.seek(SeekFrom::Start(offset)).and_then(|_| self.bytes.read_exact(&mut out)).map_err(Flaw::Io)?;
+        let mut bytes = self.bytes.lock().unwrap_or_else(PoisonError::into_inner);
+        bytes.seek(SeekFrom::Start(offset)).and_then(|_| bytes.read_exact(&mut out)).map_err(Flaw::Io)?;
         Ok(out)
     }
 
     /// The head at `offset`, if its whole chunk is there.
-    pub fn head(&mut self, offset: u64) -> Result<Head, Flaw> {
+    pub fn head(&self, offset: u64) -> Result<Head, Flaw> {
         let bytes = self.read(offset, HEAD_BYTES as u64)?;
         let (fields, checksum) = bytes.split_at(HEAD_BYTES - 4);
         require(checksum == head_checksum(fields), "a chunk's head fails its checksum")?;
@@ -115,7 +165,7 @@ impl Source {
         if offset + head.span() > self.length { Err(Flaw::Cut) } else { Ok(head) }
     }
 
-    pub fn contents(&mut self, offset: u64, head: &Head) -> Result<Vec<u8>, Flaw> {
+    pub fn contents(&self, offset: u64, head: &Head) -> Result<Vec<u8>, Flaw> {
         let stored = self.read(offset + HEAD_BYTES as u64, head.stored_bytes.into())?;
         require(hash_bytes(&stored) == head.checksum, "a chunk fails its checksum")?;
         let plain = lz4_flex::block::decompress(&stored, head.plain_bytes as usize).ok();

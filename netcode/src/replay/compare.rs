@@ -1,13 +1,17 @@
 //! Finding where two replays part. The search reads only logs and hashes; states are rebuilt for that one tick.
 
-use lockjoint_sim::Snapshot;
+use std::ops::RangeInclusive;
 
-use super::cursor::Cursor;
-use super::divergence::{Cause, Divergence, Evidence, field_changes};
+use super::cursor::{Cursor, Piece};
+use super::divergence::{Cause, Divergence};
 use super::error::ReplayError;
-use super::playback::{Method, Replay};
-use super::record::{Record, hash_edits};
+use super::explain::{explain, start_alike};
+use super::playback::Replay;
+use super::record::Record;
 use crate::log::Hashes;
+
+/// The most runs that [`Comparison::apart`] lists.
+const LISTED_RUNS: usize = 100;
 
 /// What [`Replay::compare`] found.
 #[derive(Clone, Debug)]
@@ -15,155 +19,131 @@ use crate::log::Hashes;
 pub struct Comparison {
     /// The first state that was compared.
     pub first_tick: u64,
-    /// The last. It is less than `first_tick` if two replays of one session do not overlap.
+    /// The last.
     pub last_tick: u64,
-    /// `None` if they agree.
+    /// How many states were. It is 0, and the two ticks mean nothing, if the replays have no tick in common.
+    pub states: u64,
+    /// Where they first part. `None` if they agree.
     pub divergence: Option<Divergence>,
+    /// The first 100 runs of states that differ. One ends where the difference dies out, or a resync puts it right.
+    pub apart: Vec<RangeInclusive<u64>>,
 }
 
 impl Replay {
-    /// Finds the first tick at which this replay (side `a`) and `other` differ. Replays of one session are compared
-    /// where they overlap. A cut counts as the end.
-    pub fn compare(&mut self, other: &mut Self) -> Result<Comparison, ReplayError> {
-        (self.cursor, other.cursor) = (None, None);
-        let mut comparison = self.find_divergence(other)?;
+    /// Finds the first tick at which this replay (side `a`) and `other` differ, and follows both to the end. Replays of
+    /// one session are compared where they overlap, so a late join or a gap is no difference. A cut counts as the end.
+    pub fn compare(&self, other: &Self) -> Result<Comparison, ReplayError> {
+        let mut comparison = walk(self, other)?;
         if let Some(divergence) = &mut comparison.divergence {
-            self.explain(other, divergence)?;
+            explain([self, other], divergence)?;
         }
         Ok(comparison)
     }
+}
 
-    fn find_divergence(&mut self, other: &mut Self) -> Result<Comparison, ReplayError> {
-        let one_session = self.header.session.is_some() && self.header.session == other.header.session;
-        let (ours, theirs) = (self.summary, other.summary);
-        let (first_tick, last_tick) = (ours.first_tick.max(theirs.first_tick), ours.last_tick.min(theirs.last_tick));
-        let parted = |tick, cause, a, b| {
-            Ok(Comparison { first_tick, last_tick: tick, divergence: Some(Divergence::new(tick, cause, a, b)) })
+fn walk(ours: &Replay, theirs: &Replay) -> Result<Comparison, ReplayError> {
+    let [a, b] = [ours, theirs].map(Replay::header);
+    let (one_session, same_config) = (a.session.is_some() && a.session == b.session, a.config == b.config);
+    let first_tick = ours.summary().first_tick.max(theirs.summary().first_tick);
+    let mut found = Comparison { first_tick, last_tick: first_tick, states: 0, divergence: None, apart: Vec::new() };
+    let same_first_tick = ours.summary().first_tick == theirs.summary().first_tick;
+    if !one_session && !same_first_tick {
+        found.divergence = Some(Divergence::new(first_tick, Cause::Start, None, None));
+        return Ok(found);
+    }
+    // Two simulation versions need not hash one state alike.
+    let start_is_alike = a.simulation_version != b.simulation_version && same_first_tick && start_alike([ours, theirs]);
+
+    let (mut ours, mut theirs) = (Moments::from(ours, first_tick)?, Moments::from(theirs, first_tick)?);
+    let mut was_apart = false;
+    while let Some([a, b]) = next_shared(&mut ours, &mut theirs)? {
+        let tick = a.tick;
+        let is_apart = a.hashes != b.hashes && !(start_is_alike && tick == first_tick);
+        let cause = match (&a.record, &b.record) {
+            _ if is_apart || !same_config => Some(Cause::Start),
+            (Some(a), Some(b)) => Cause::between(a, b),
+            (Some(_), None) | (None, Some(_)) if !one_session && (ours.has_ended || theirs.has_ended) => {
+                Some(Cause::Length)
+            }
+            _ => None,
         };
-        if !one_session && ours.first_tick != theirs.first_tick {
-            return parted(first_tick, Cause::Start, None, None);
+        if let Some(cause) = cause.filter(|_| found.divergence.is_none()) {
+            let [a, b] = [a.record, b.record].map(|record| record.filter(|_| cause != Cause::Start));
+            found.divergence = Some(Divergence::new(tick, cause, a, b));
         }
-        if first_tick > last_tick {
-            return Ok(Comparison { first_tick, last_tick, divergence: None });
-        }
-        let ((mut a, a_start), (mut b, b_start)) = (self.hashes_at(first_tick)?, other.hashes_at(first_tick)?);
-        if a_start != b_start || self.header.config != other.header.config {
-            return parted(first_tick, Cause::Start, None, None);
-        }
-        loop {
-            let tick = a.tick;
-            let (a, b) = (self.record_before_cut(&mut a)?, other.record_before_cut(&mut b)?);
-            let cause = match (&a, &b) {
-                (Some(a), Some(b)) => Cause::between(a, b),
-                (Some(_), None) | (None, Some(_)) if !one_session => Some(Cause::Length),
-                _ => return Ok(Comparison { first_tick, last_tick: tick, divergence: None }),
-            };
-            if let Some(cause) = cause {
-                return parted(tick, cause, a, b);
+        let has_room = found.apart.len() < LISTED_RUNS;
+        was_apart = match found.apart.last_mut() {
+            Some(run) if is_apart && was_apart => {
+                *run = *run.start()..=tick;
+                true
             }
-        }
-    }
-
-    fn record_before_cut(&mut self, cursor: &mut Cursor) -> Result<Option<Record>, ReplayError> {
-        match cursor.next_record(&mut self.source) {
-            Err(ReplayError::Cut { .. }) => Ok(None),
-            record => record,
-        }
-    }
-
-    fn hashes_at(&mut self, tick: u64) -> Result<(Cursor, Hashes), ReplayError> {
-        let mut cursor = self.keyframe_before(tick)?;
-        self.load(&mut cursor)?;
-        let mut hashes = self.stored.hashes();
-        while cursor.tick < tick
-            && let Some(record) = cursor.next_record(&mut self.source)?
-        {
-            hashes = record.after;
-        }
-        Ok((cursor, hashes))
-    }
-
-    fn explain(&mut self, other: &mut Self, divergence: &mut Divergence) -> Result<(), ReplayError> {
-        let Divergence { tick, cause, .. } = *divergence;
-        if cause == Cause::Length {
-            return Ok(());
-        }
-        let (a, b) = (divergence.a.as_ref(), divergence.b.as_ref());
-        let worlds = if_possible(self.world_at(tick, cause, a))?.zip(if_possible(other.world_at(tick, cause, b))?);
-        let game_tick = tick + u64::from(cause != Cause::Start);
-        let games = if_possible(self.game_at(game_tick))?.zip(if_possible(other.game_at(game_tick))?);
-        let has_logic = self.logic.is_some() || other.logic.is_some();
-
-        let (worlds, games) = match worlds {
-            Some(worlds) if games.is_some() || cause != Cause::Game || !has_logic => {
-                divergence.evidence = Evidence::Exact;
-                (worlds, games)
+            _ if is_apart && has_room => {
+                found.apart.push(tick..=tick);
+                true
             }
-            _ => {
-                let Some(keyframe) = self.load_shared_keyframe(other, game_tick)? else { return Ok(()) };
-                divergence.evidence = Evidence::Keyframe(keyframe);
-                let (a, b) = (self.stored.clone(), other.stored.clone());
-                ((a.world, b.world), Some((a.game, b.game)))
-            }
+            _ => false,
         };
-        divergence.changes = worlds.0.differences(&worlds.1);
-        if let Some((a, b)) = games {
-            divergence.game_changes = field_changes(self.logic.as_deref().or(other.logic.as_deref()), &a, &b);
-        }
-        Ok(())
+        found.first_tick = if found.states == 0 { tick } else { found.first_tick };
+        (found.last_tick, found.states) = (tick, found.states + 1);
+    }
+    Ok(found)
+}
+
+/// A state that play went on from or ended in, and the tick that followed it.
+struct Moment {
+    tick: u64,
+    hashes: Hashes,
+    /// `None` before a gap and at the end.
+    record: Option<Record>,
+}
+
+struct Moments {
+    cursor: Cursor,
+    hashes: Hashes,
+    has_ended: bool,
+}
+
+impl Moments {
+    fn from(replay: &Replay, tick: u64) -> Result<Self, ReplayError> {
+        let mut cursor = replay.cursor_before(tick);
+        Ok(Self { hashes: cursor.next_state()?.hashes, cursor, has_ended: false })
     }
 
-    /// The world at the moment that shows `cause`. A start is not aligned, so each side shows its own.
-    fn world_at(&mut self, tick: u64, cause: Cause, record: Option<&Record>) -> Result<Snapshot, ReplayError> {
-        let method = self.usual_method();
-        match record {
-            None if self.header.session.is_none() => drop(self.reach(self.summary.first_tick, method)?),
-            None => drop(self.reach(tick, method)?),
-            Some(_) if cause == Cause::Physics => drop(self.reach(tick + 1, method)?),
-            Some(record) => {
-                self.reach(tick, method)?;
-                if hash_edits(&self.edit(record, method)?) != record.edits_hash {
-                    return Err(ReplayError::NotReproduced { tick });
+    fn next(&mut self) -> Result<Option<Moment>, ReplayError> {
+        while !self.has_ended {
+            let (tick, hashes) = (self.cursor.tick(), self.hashes);
+            let record = match self.cursor.next() {
+                Ok(Some(Piece::Tick(record))) => {
+                    self.hashes = record.after;
+                    Some(record)
                 }
-            }
+                Ok(Some(Piece::Resync(new))) => {
+                    self.hashes = new.hashes;
+                    if self.cursor.tick() == tick {
+                        continue;
+                    }
+                    None
+                }
+                Ok(Some(Piece::Keyframe(_) | Piece::HostChecks(_))) => continue,
+                Ok(None) | Err(ReplayError::Cut { .. }) => {
+                    self.has_ended = true;
+                    None
+                }
+                Err(error) => return Err(error),
+            };
+            return Ok(Some(Moment { tick, hashes, record }));
         }
-        Ok(self.world.save())
-    }
-
-    fn game_at(&mut self, tick: u64) -> Result<Vec<u8>, ReplayError> {
-        let method = if self.usual_method() == Method::Stored { Method::Stored } else { Method::Logic };
-        self.reach(tick, method)?;
-        let logic = self.logic.as_ref().filter(|_| method == Method::Logic);
-        Ok(logic.map_or_else(|| self.stored.game.clone(), |logic| logic.save()))
-    }
-
-    /// Loads the first keyframe from `tick` on that both have, and gives its tick.
-    fn load_shared_keyframe(&mut self, other: &mut Self, tick: u64) -> Result<Option<u64>, ReplayError> {
-        let (ours, theirs) = (self.keyframes_from(tick)?, other.keyframes_from(tick)?);
-        let shared = |a: Cursor| Some((theirs.iter().find(|b| b.tick == a.tick)?.clone(), a));
-        let Some((mut b, mut a)) = ours.into_iter().find_map(shared) else { return Ok(None) };
-        self.load(&mut a)?;
-        other.load(&mut b)?;
-        Ok(Some(a.tick))
-    }
-
-    /// Two are enough: only a replay's first and last keyframes are off the common schedule.
-    fn keyframes_from(&mut self, tick: u64) -> Result<Vec<Cursor>, ReplayError> {
-        let mut found = Vec::new();
-        self.start.clone().scan(&mut self.source, |keyframe| {
-            if keyframe.tick >= tick && found.len() < 2 {
-                found.push(keyframe.clone());
-            }
-        })?;
-        Ok(found)
+        Ok(None)
     }
 }
 
-/// `None` if the file is sound, but the state cannot be rebuilt from it here.
-fn if_possible<T>(result: Result<T, ReplayError>) -> Result<Option<T>, ReplayError> {
-    use ReplayError::{NeedsGame, NoSuchTick, NotReproduced, OtherSimulation};
-    match result {
-        Err(NeedsGame {} | NoSuchTick { .. } | NotReproduced { .. } | OtherSimulation { .. }) => Ok(None),
-        result => result.map(Some),
+fn next_shared(ours: &mut Moments, theirs: &mut Moments) -> Result<Option<[Moment; 2]>, ReplayError> {
+    let (mut a, mut b) = (ours.next()?, theirs.next()?);
+    loop {
+        match (&a, &b) {
+            (Some(x), Some(y)) if x.tick < y.tick => a = ours.next()?,
+            (Some(x), Some(y)) if x.tick > y.tick => b = theirs.next()?,
+            _ => return Ok(a.zip(b).map(Into::into)),
+        }
     }
 }

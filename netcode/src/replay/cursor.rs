@@ -1,88 +1,37 @@
 //! Reading a replay's contents in order, one chunk in memory at a time.
 
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
-use super::chunk::{END, FORMAT_VERSION, Flaw, HEADER, HOST_CHECKS, Head, KEYFRAME, MAGIC, OPTIONAL, Source, TICKS};
+use lockjoint_sim::SIMULATION_VERSION;
+
+use super::chunk::{
+    END, FORMAT_VERSION, Flaw, HEADER, HOST_CHECKS, Head, KEYFRAME, LAST_REQUIRED, MAGIC, OPTIONAL, RECONNECT, REPAIR,
+    SHAPE, Source, TICKS,
+};
 use super::error::ReplayError;
-use super::header::{Header, Level};
-use super::record::{Record, read_keyframe};
+use super::header::Header;
+use super::keyframe::Keyframe;
+use super::record::Record;
+use super::shapes::{Built, ShapeReader};
 use crate::bytes::{Malformed, Reader, require};
 use crate::log::Check;
 use crate::log::delta::Delta;
-use crate::rules::State;
 
-/// What a replay holds, from the heads of its chunks. Damage inside a chunk shows only when that is read.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Summary {
-    /// The starting state's tick.
-    pub first_tick: u64,
-    /// The last state that can be reached.
-    pub last_tick: u64,
-    /// How many keyframes it has, the starting state among them.
-    pub keyframes: u64,
-    /// Its size.
-    pub bytes: u64,
-    /// What comes after `last_tick`.
-    pub ending: Ending,
+/// What all readers of one replay share.
+pub(super) struct Reel {
+    pub source: Source,
+    pub header: Header,
+    /// The first keyframe. It is decoded once, since it holds the level and the others are deltas from it.
+    pub start: Keyframe,
+    start_offset: u64,
+    /// Where the header ends.
+    origin: u64,
+    built: Mutex<Built>,
 }
 
-/// How a replay ends.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Ending {
-    /// With its end mark.
-    Finished,
-    /// Too soon: the recorder crashed, ran out of room, or is still at work.
-    Cut,
-    /// In bytes that cannot be read.
-    Damaged,
-}
-
-pub(super) enum Piece {
-    Tick(Record),
-    Keyframe(State),
-    HostChecks(Vec<Check>),
-}
-
-/// The first keyframe. It is decoded once, since it holds the level's shapes and the others are deltas from it.
-struct Start {
-    offset: u64,
-    state: State,
-}
-
-/// A place in a replay.
-#[derive(Clone)]
-pub(super) struct Cursor {
-    level: Level,
-    /// `None` only while the replay is being opened.
-    start: Option<Arc<Start>>,
-    /// Where the next chunk begins.
-    offset: u64,
-    /// The state that has been reached.
-    pub tick: u64,
-    ended: bool,
-    /// The chunk of ticks that is being read.
-    bytes: Vec<u8>,
-    read: usize,
-    ticks_left: u16,
-    log: Delta,
-}
-
-impl Flaw {
-    fn after(self, whole_until: Option<u64>) -> ReplayError {
-        match self {
-            Self::Io(error) => ReplayError::Io(error),
-            Self::Cut => ReplayError::Cut { whole_until },
-            Self::Damaged(why) => ReplayError::Damaged { whole_until, why },
-            Self::Newer => ReplayError::NewerFormat {},
-        }
-    }
-}
-
-impl Cursor {
-    /// Reads the header and the starting state, and gives a cursor on that state.
-    pub fn open(source: &mut Source) -> Result<(Header, State, Self), ReplayError> {
+impl Reel {
+    /// Reads the header and the starting state.
+    pub fn open(source: Source) -> Result<Self, ReplayError> {
         match source.read(0, MAGIC.len() as u64) {
             Ok(magic) if magic == MAGIC => Self::read_front(source).map_err(|flaw| flaw.after(None)),
             Err(Flaw::Io(error)) => Err(error.into()),
@@ -90,49 +39,132 @@ impl Cursor {
         }
     }
 
-    fn read_front(source: &mut Source) -> Result<(Header, State, Self), Flaw> {
+    fn read_front(source: Source) -> Result<Self, Flaw> {
         let offset = MAGIC.len() as u64;
-        let head = source.head(offset)?;
-        require(head.kind == HEADER, "it has no header")?;
-        let bytes = source.contents(offset, &head)?;
+        let first = source.head(offset)?;
+        require(first.kind == HEADER, "it has no header")?;
+        let bytes = source.contents(offset, &first)?;
         if Reader(&bytes).varint()? > u64::from(FORMAT_VERSION) {
             return Err(Flaw::Newer);
         }
         let header: Header = Reader(&bytes).value()?;
         require(header.tick_rate > 0, "its tick rate is 0")?;
-        let (level, offset, tick) = (header.level, offset + head.span(), head.tick);
-        let cursor = Self {
-            level,
-            start: None,
-            offset,
-            tick,
-            ended: false,
-            bytes: Vec::new(),
-            read: 0,
-            ticks_left: 0,
-            log: Delta::default(),
-        };
-        match cursor.clone().read_piece(source)? {
-            Some(Piece::Keyframe(state)) => {
-                let start = Some(Arc::new(Start { offset, state: state.clone() }));
-                Ok((header, state, Self { start, ..cursor }))
+
+        let origin = offset + first.span();
+        let mut place = Place { offset: origin, tick: first.tick, ended: false };
+        let head = loop {
+            match place.head(&source)? {
+                Some(head) if head.kind == KEYFRAME => break head,
+                Some(head) if head.kind == SHAPE || head.kind & OPTIONAL != 0 => place.pass(&head),
+                _ => return Err(Flaw::Damaged("it has no starting state")),
             }
-            _ => Err(Flaw::Damaged("it has no starting state")),
+        };
+        let (bytes, built) = (source.contents(place.offset, &head)?, Mutex::default());
+        let shapes = ShapeReader { source: &source, origin, built: &built };
+        let start = Keyframe::read(&bytes, head.tick, &Keyframe::first_base(), &shapes)?;
+        Ok(Self { source, header, start, start_offset: place.offset, origin, built })
+    }
+
+    /// The place of the first keyframe.
+    pub fn beginning(&self) -> Place {
+        Place { offset: self.start_offset, tick: self.start.state.world.tick(), ended: false }
+    }
+
+    pub fn require_same_simulation(&self) -> Result<(), ReplayError> {
+        match self.header.simulation_version {
+            SIMULATION_VERSION => Ok(()),
+            recorded => Err(ReplayError::OtherSimulation { recorded, current: SIMULATION_VERSION }),
         }
     }
 
+    fn shapes(&self) -> ShapeReader<'_> {
+        ShapeReader { source: &self.source, origin: self.origin, built: &self.built }
+    }
+
+    fn keyframe(&self, offset: u64, head: &Head) -> Result<Keyframe, Flaw> {
+        if offset == self.start_offset {
+            return Ok(self.start.clone());
+        }
+        Keyframe::read(&self.source.contents(offset, head)?, head.tick, &self.start.state.world, &self.shapes())
+    }
+}
+
+/// The start of a chunk.
+#[derive(Clone, Copy)]
+pub(super) struct Place {
+    pub offset: u64,
+    /// The state that the chunks before it reach.
+    pub tick: u64,
+    ended: bool,
+}
+
+impl Place {
+    /// The chunk's head, if it may stand here. Only optional chunks follow the end mark.
+    pub fn head(&self, source: &Source) -> Result<Option<Head>, Flaw> {
+        if self.ended && self.offset == source.length {
+            return Ok(None);
+        }
+        let head = source.head(self.offset)?;
+        let optional = head.kind & OPTIONAL != 0;
+        if !optional && head.kind > LAST_REQUIRED {
+            return Err(Flaw::Newer);
+        }
+        let on_time = head.tick == self.tick || head.tick > self.tick && matches!(head.kind, REPAIR | RECONNECT);
+        let in_turn = on_time && (optional || head.kind > HEADER && !self.ended);
+        require(in_turn && (head.ticks > 0) == (head.kind == TICKS), "a chunk is missing or out of place")?;
+        Ok(Some(head))
+    }
+
+    pub fn pass(&mut self, head: &Head) {
+        self.offset += head.span();
+        self.tick = head.tick + u64::from(head.ticks);
+        self.ended |= head.kind == END;
+    }
+}
+
+pub(super) enum Piece {
+    Tick(Record),
+    /// The state that has been reached.
+    Keyframe(Keyframe),
+    /// Another state in its place, of that tick or a later one.
+    Resync(Keyframe),
+    HostChecks(Vec<Check>),
+}
+
+/// A place in a replay, down to the tick.
+pub(super) struct Cursor {
+    pub reel: Arc<Reel>,
+    /// The next chunk.
+    pub place: Place,
+    /// The chunk of ticks that is being read.
+    bytes: Vec<u8>,
+    read: usize,
+    ticks_left: u16,
+    log: Delta,
+}
+
+impl Cursor {
+    pub fn new(reel: &Arc<Reel>, place: Place) -> Self {
+        Self { reel: reel.clone(), place, bytes: Vec::new(), read: 0, ticks_left: 0, log: Delta::default() }
+    }
+
+    /// The state that has been reached.
+    pub fn tick(&self) -> u64 {
+        self.place.tick - u64::from(self.ticks_left)
+    }
+
     pub fn damaged(&self, Malformed(why): Malformed) -> ReplayError {
-        ReplayError::Damaged { whole_until: Some(self.tick), why }
+        ReplayError::Damaged { whole_until: Some(self.tick()), why }
     }
 
     /// `None` at a proper end.
-    pub fn next(&mut self, source: &mut Source) -> Result<Option<Piece>, ReplayError> {
-        self.read_piece(source).map_err(|flaw| flaw.after(Some(self.tick)))
+    pub fn next(&mut self) -> Result<Option<Piece>, ReplayError> {
+        self.read_piece().map_err(|flaw| flaw.after(Some(self.tick())))
     }
 
-    pub fn next_record(&mut self, source: &mut Source) -> Result<Option<Record>, ReplayError> {
+    pub fn next_record(&mut self) -> Result<Option<Record>, ReplayError> {
         loop {
-            match self.next(source)? {
+            match self.next()? {
                 Some(Piece::Tick(record)) => return Ok(Some(record)),
                 Some(_) => {}
                 None => return Ok(None),
@@ -140,74 +172,39 @@ impl Cursor {
         }
     }
 
-    fn read_piece(&mut self, source: &mut Source) -> Result<Option<Piece>, Flaw> {
+    /// The state that the cursor was put on.
+    pub fn next_state(&mut self) -> Result<Keyframe, ReplayError> {
+        match self.next()? {
+            Some(Piece::Keyframe(keyframe) | Piece::Resync(keyframe)) => Ok(keyframe),
+            _ => Err(self.damaged(Malformed("the file changed while it was open"))),
+        }
+    }
+
+    fn read_piece(&mut self) -> Result<Option<Piece>, Flaw> {
+        let reel = &*self.reel;
         while self.ticks_left == 0 {
-            let Some(head) = self.head(source)? else { return Ok(None) };
-            if let Some(start) = self.start.as_ref().filter(|start| start.offset == self.offset) {
-                let state = start.state.clone();
-                self.pass(&head);
-                return Ok(Some(Piece::Keyframe(state)));
+            let Some(head) = self.place.head(&reel.source)? else { return Ok(None) };
+            let (offset, mut piece) = (self.place.offset, None);
+            match head.kind {
+                KEYFRAME => piece = Some(Piece::Keyframe(reel.keyframe(offset, &head)?)),
+                REPAIR | RECONNECT => piece = Some(Piece::Resync(reel.keyframe(offset, &head)?)),
+                HOST_CHECKS => piece = Some(Piece::HostChecks(Reader(&reel.source.contents(offset, &head)?).value()?)),
+                // It is read when something refers to it.
+                SHAPE => {}
+                _ => {
+                    self.bytes = reel.source.contents(offset, &head)?;
+                    (self.read, self.ticks_left, self.log) = (0, head.ticks, Delta::default());
+                }
             }
-            let bytes = source.contents(self.offset, &head)?;
-            let start = self.start.as_ref().map(|start| &start.state.world);
-            let piece = match head.kind {
-                KEYFRAME => Some(Piece::Keyframe(read_keyframe(&bytes, self.tick, start)?)),
-                HOST_CHECKS => Some(Piece::HostChecks(Reader(&bytes).value()?)),
-                _ => None,
-            };
-            self.pass(&head);
+            self.place.pass(&head);
             if piece.is_some() {
                 return Ok(piece);
             }
-            (self.bytes, self.read, self.ticks_left, self.log) = (bytes, 0, head.ticks, Delta::default());
         }
-        let mut reader = Reader(&self.bytes[self.read..]);
-        let record = Record::read(&mut reader, &mut self.log, self.level, self.tick)?;
+        let (tick, mut reader) = (self.tick(), Reader(&self.bytes[self.read..]));
+        let record = Record::read(&mut reader, &mut self.log, &reel.shapes(), reel.header.level, tick)?;
         self.read = self.bytes.len() - reader.0.len();
         self.ticks_left -= 1;
-        self.tick += 1;
         Ok(Some(Piece::Tick(record)))
-    }
-
-    /// The next chunk's head, if it may stand here. Only optional chunks follow the end mark.
-    fn head(&self, source: &mut Source) -> Result<Option<Head>, Flaw> {
-        if self.ended && self.offset == source.length {
-            return Ok(None);
-        }
-        let head = source.head(self.offset)?;
-        let optional = head.kind & OPTIONAL != 0;
-        if !optional && head.kind > END {
-            return Err(Flaw::Newer);
-        }
-        let in_turn = head.tick == self.tick && (optional || head.kind > HEADER && !self.ended);
-        require(in_turn && (head.ticks > 0) == (head.kind == TICKS), "a chunk is missing or out of place")?;
-        Ok(Some(head))
-    }
-
-    fn pass(&mut self, head: &Head) {
-        self.offset += head.span();
-        self.ended |= head.kind == END;
-    }
-
-    /// Walks the heads from a chunk's start, shows `visit` a cursor on each keyframe, and sums up what it passed.
-    pub fn scan(mut self, source: &mut Source, mut visit: impl FnMut(&Self)) -> Result<Summary, ReplayError> {
-        let (first_tick, mut keyframes) = (self.tick, 0);
-        let ending = loop {
-            match self.head(source) {
-                Ok(Some(head)) => {
-                    if head.kind == KEYFRAME {
-                        keyframes += 1;
-                        visit(&self);
-                    }
-                    self.pass(&head);
-                    self.tick += u64::from(head.ticks);
-                }
-                Ok(None) => break Ending::Finished,
-                Err(Flaw::Cut) => break Ending::Cut,
-                Err(Flaw::Damaged(_)) => break Ending::Damaged,
-                Err(flaw) => return Err(flaw.after(Some(self.tick))),
-            }
-        };
-        Ok(Summary { first_tick, last_tick: self.tick, keyframes, bytes: source.length, ending })
     }
 }

@@ -1,18 +1,19 @@
 //! Where two runs part, and how.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 
 use lockjoint_sim::Difference;
 
-use super::logic::Logic;
+use super::logic::{Logic, fields_of};
 use super::record::Record;
+use crate::game::Game;
 
 /// The first thing that differs between two runs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Cause {
-    /// The starting state, or the session's config.
+    /// The starting state, or the session's config. For replays of one session, the first state of an overlap.
     Start,
     /// The log: an input, a command, a join, a leave or an edit from the host.
     Input,
@@ -62,6 +63,9 @@ impl fmt::Display for Cause {
 pub enum Evidence {
     /// Those of the tick itself: after its edits, or for [`Cause::Physics`] after its step.
     Exact,
+    /// The same moment, with at least one side read from the states that a [`Level::Full`](super::Level::Full) replay
+    /// stores.
+    Full,
     /// Those could not be rebuilt here, so the keyframe at this later tick. The difference may have spread by then.
     Keyframe(u64),
     /// There were no two states to compare.
@@ -108,7 +112,16 @@ impl Divergence {
 
 pub(super) fn field_changes(logic: Option<&dyn Logic>, a: &[u8], b: &[u8]) -> Vec<FieldChange> {
     let Some(logic) = logic.filter(|_| a != b) else { return Vec::new() };
-    let (a, b) = (logic.fields(a), logic.fields(b));
+    differing(&logic.fields(a), &logic.fields(b))
+}
+
+/// The fields in which two states of a game differ.
+#[allow(dead_code)]
+pub(crate) fn game_changes<G: Game>(a: &[u8], b: &[u8]) -> Vec<FieldChange> {
+    differing(&fields_of::<G>(a), &fields_of::<G>(b))
+}
+
+fn differing(a: &BTreeMap<String, String>, b: &BTreeMap<String, String>) -> Vec<FieldChange> {
     let differing = BTreeSet::from_iter(a.keys().chain(b.keys()).filter(|&field| a.get(field) != b.get(field)));
     let change =
         |field: &String| FieldChange { field: field.clone(), a: a.get(field).cloned(), b: b.get(field).cloned() };

@@ -34,6 +34,7 @@ pub enum ReplayError {
     },
     /// It was recorded under other physics, so it cannot be expected to agree.
     #[error("it was recorded under simulation version {recorded}, and this is version {current}")]
+    #[non_exhaustive]
     OtherSimulation {
         /// The replay's version.
         recorded: u32,
@@ -42,6 +43,7 @@ pub enum ReplayError {
     },
     /// It was recorded under other rules of the same game.
     #[error("it was recorded under version {recorded} of the game's rules, and this is version {current}")]
+    #[non_exhaustive]
     OtherRules {
         /// The replay's version.
         recorded: u32,
@@ -62,12 +64,13 @@ pub enum ReplayError {
         /// What could not be read.
         why: &'static str,
     },
-    /// It holds inputs only, and no game is attached.
-    #[error("the replay holds only inputs, so playing it needs the game's own code")]
+    /// Only the game's code can do this, and no game is attached.
+    #[error("this has to be played from its inputs, which needs the game's own code")]
     #[non_exhaustive]
     NeedsGame {},
     /// It does not hold that tick.
     #[error("there is no tick {tick}: the replay runs from tick {first} to {last}")]
+    #[non_exhaustive]
     NoSuchTick {
         /// The tick asked for.
         tick: u64,
@@ -76,14 +79,27 @@ pub enum ReplayError {
         /// The last.
         last: u64,
     },
+    /// The machine that recorded was away at that tick.
+    #[error("there is no tick {tick}: the machine that recorded was away between ticks {from} and {to}")]
+    #[non_exhaustive]
+    InGap {
+        /// The tick asked for.
+        tick: u64,
+        /// The last state before the gap.
+        from: u64,
+        /// The first after it.
+        to: u64,
+    },
     /// Playing a tick here did not give the recorded hash. [`Replay::verify`](super::Replay::verify) says why.
     #[error("tick {tick} does not play here as it was recorded")]
+    #[non_exhaustive]
     NotReproduced {
         /// The tick that was played.
         tick: u64,
     },
     /// A recorder was given a world that is not one step past the last.
     #[error("the recorder expected the state at tick {expected}, and was given tick {given}")]
+    #[non_exhaustive]
     OutOfOrder {
         /// The tick that comes next.
         expected: u64,
@@ -93,6 +109,14 @@ pub enum ReplayError {
     /// The client was never seated, so there was no state to record.
     #[error("the player never reached the session, so nothing was recorded")]
     NothingRecorded,
+    /// A relay does not simulate, so it has no state to record.
+    #[error("a relay does not simulate, so it cannot record: join it as a spectator and record that")]
+    #[non_exhaustive]
+    NoState {},
+    /// Recording it again would wipe out the evidence of a desync.
+    #[error("it holds a desync, and recording it again would hide that")]
+    #[non_exhaustive]
+    HoldsDesync {},
 }
 
 fn whole(until: Option<u64>) -> String {

@@ -32,6 +32,27 @@ pub struct GameId {
     pub rules_version: u32,
 }
 
+impl GameId {
+    pub(super) fn of<G: Game>() -> Self {
+        Self { id: G::ID.into(), rules_version: G::RULES_VERSION }
+    }
+}
+
+/// What kind of machine recorded a replay.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum Role {
+    /// A world that was stepped without a session.
+    #[default]
+    Run,
+    /// A session's host.
+    Host,
+    /// A client with one or more players.
+    Client,
+    /// A client with none.
+    Spectator,
+}
+
 /// The facts at the front of a replay. Its text comes from the file, so escape it for a terminal.
 // Stored in this order. A reader ignores what follows the fields that it knows.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -47,8 +68,10 @@ pub struct Header {
     pub tick_rate: u32,
     /// The same in all replays of one session. `None` for a plain run.
     pub session: Option<u64>,
-    /// Whose machine recorded it. `None` for a host or a plain run.
-    pub player: Option<PlayerId>,
+    /// What recorded it.
+    pub role: Role,
+    /// Who was playing on that machine when the recording began.
+    pub players: Vec<PlayerId>,
     /// `None` for a plain run.
     pub game: Option<GameId>,
     /// Whatever the recorder's owner added.
@@ -61,14 +84,26 @@ pub struct Header {
 pub(crate) struct Origin {
     pub tick_rate: u32,
     pub session: Option<u64>,
-    pub player: Option<PlayerId>,
+    pub role: Role,
+    pub players: Vec<PlayerId>,
     pub game: Option<GameId>,
     pub config: Vec<u8>,
 }
 
 impl Origin {
-    pub fn of<G: Game>(session: u64, player: Option<PlayerId>, pace: Pace, config: &G::Config) -> Self {
-        let game = Some(GameId { id: G::ID.into(), rules_version: G::RULES_VERSION });
-        Self { tick_rate: pace.0, session: Some(session), player, game, config: encode(config) }
+    pub fn host<G: Game>(session: u64, pace: Pace, config: &G::Config) -> Self {
+        Self { role: Role::Host, ..Self::client::<G>(session, &[], pace, config) }
+    }
+
+    /// A spectator has no `players`.
+    pub fn client<G: Game>(session: u64, players: &[PlayerId], pace: Pace, config: &G::Config) -> Self {
+        Self {
+            tick_rate: pace.0,
+            session: Some(session),
+            role: if players.is_empty() { Role::Spectator } else { Role::Client },
+            players: players.to_vec(),
+            game: Some(GameId::of::<G>()),
+            config: encode(config),
+        }
     }
 }

@@ -20,7 +20,14 @@ pub(super) trait Logic: Send {
     fn fields(&self, state: &[u8]) -> BTreeMap<String, String>;
 }
 
-pub(super) fn other_types(Malformed(why): Malformed) -> ReplayError {
+/// Makes a game's logic from a stored state and config.
+pub(super) type MakeLogic = fn(&[u8], &[u8]) -> Result<Box<dyn Logic>, ReplayError>;
+
+pub(super) fn make_logic<G: Game>(state: &[u8], config: &[u8]) -> Result<Box<dyn Logic>, ReplayError> {
+    Ok(Box::new(Rules::<G>::read(state, config).map_err(other_types)?))
+}
+
+fn other_types(Malformed(why): Malformed) -> ReplayError {
     ReplayError::OtherTypes { why }
 }
 
@@ -39,13 +46,17 @@ impl<G: Game> Logic for Rules<G> {
     }
 
     fn fields(&self, state: &[u8]) -> BTreeMap<String, String> {
-        let mut fields = BTreeMap::new();
-        match read_game::<G>(state).ok().and_then(|game| serde_json::to_value(game).ok()) {
-            Some(value) => flatten(&value, "game".into(), &mut fields),
-            None => drop(fields.insert("game".into(), format!("{state:02x?}"))),
-        }
-        fields
+        fields_of::<G>(state)
     }
+}
+
+pub(super) fn fields_of<G: Game>(state: &[u8]) -> BTreeMap<String, String> {
+    let mut fields = BTreeMap::new();
+    match read_game::<G>(state).ok().and_then(|game| serde_json::to_value(game).ok()) {
+        Some(value) => flatten(&value, "game".into(), &mut fields),
+        None => drop(fields.insert("game".into(), format!("{state:02x?}"))),
+    }
+    fields
 }
 
 fn flatten(value: &Value, path: String, fields: &mut BTreeMap<String, String>) {

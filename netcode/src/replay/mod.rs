@@ -24,27 +24,38 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod audit;
 mod buffer;
 mod chunk;
 mod compare;
 mod cursor;
 mod divergence;
 mod error;
+mod explain;
 mod header;
+mod index;
+mod keyframe;
 mod logic;
 mod playback;
+mod player;
+mod recent;
 mod record;
 mod recorder;
+mod rerecord;
+mod shapes;
 mod tape;
 mod verify;
 
+pub use audit::Correction;
 pub use buffer::Buffer;
 pub use compare::Comparison;
-pub use cursor::{Ending, Summary};
+#[allow(unused_imports)]
+pub(crate) use divergence::game_changes;
 pub use divergence::{Cause, Divergence, Evidence, FieldChange};
 pub use error::ReplayError;
 pub(crate) use header::Origin;
-pub use header::{GameId, Header, Level};
+pub use header::{GameId, Header, Level, Role};
+pub use index::{Ending, Resync, ResyncKind, Summary};
 pub use playback::Replay;
 pub use record::Record;
 pub use recorder::{Recorder, Recording};

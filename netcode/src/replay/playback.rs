@@ -1,43 +1,30 @@
-//! Opening a replay, and rebuilding the states that it recorded.
+//! Opening a replay, and moving about in it.
 
+use std::fmt;
 use std::fs::File;
 use std::io::{self, Read, Seek};
 use std::path::Path;
+use std::sync::Arc;
 
-use lockjoint_sim::{Edit, SIMULATION_VERSION, World};
+use lockjoint_sim::World;
 
 use super::chunk::{MAGIC, Source};
-use super::cursor::{Cursor, Piece, Summary};
+use super::cursor::{Cursor, Reel};
 use super::error::ReplayError;
-use super::header::{Header, Level};
-use super::logic::{Logic, other_types};
+use super::header::Header;
+use super::index::{Index, Mark, Resync, Summary};
+use super::logic::make_logic;
+use super::player::{Deck, Method, Player};
 use super::record::Record;
-use crate::bytes::Malformed;
 use crate::game::Game;
-use crate::log::hash_bytes;
-use crate::rules::{Rules, State};
 
-/// How the next state is made.
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum Method {
-    Stored,
-    Edits,
-    Logic,
-}
-
-/// A replay that is open for reading. It holds its starting state and one chunk in memory, however long it is.
+/// A replay that is open for reading. It holds its starting state, one chunk and the places of its keyframes in memory.
 pub struct Replay {
-    pub(super) source: Source,
-    pub(super) header: Header,
-    pub(super) summary: Summary,
-    /// A cursor on the first keyframe.
-    pub(super) start: Cursor,
-    pub(super) logic: Option<Box<dyn Logic>>,
-    pub(super) world: World,
-    /// Where `world` stands. `None` after a failure, or after work that left it elsewhere.
-    pub(super) cursor: Option<Cursor>,
-    /// The last state that was read from the file.
-    pub(super) stored: State,
+    pub(super) deck: Deck,
+    pub(super) index: Index,
+    #[cfg(feature = "parallel")]
+    pub(super) parallel: bool,
+    player: Player,
 }
 
 impl Replay {
@@ -58,165 +45,112 @@ impl Replay {
 
     /// Opens a replay at its first tick. One that is cut or damaged later on opens, and gives what comes before.
     pub fn new(source: impl Read + Seek + Send + 'static) -> Result<Self, ReplayError> {
-        let mut source = Source::new(Box::new(source))?;
-        let (header, stored, start) = Cursor::open(&mut source)?;
-        let summary = start.clone().scan(&mut source, |_| {})?;
-        let (world, cursor) = (World::from(&stored.world), Some(start.clone()));
-        Ok(Self { source, header, summary, start, logic: None, world, cursor, stored })
+        let deck = Deck { reel: Arc::new(Reel::open(Source::new(Box::new(source))?)?), game: None, simd: true };
+        Ok(Self {
+            index: Index::scan(&deck.reel)?,
+            #[cfg(feature = "parallel")]
+            parallel: false,
+            player: deck.player(Method::usual(deck.reel.header.level))?,
+            deck,
+        })
     }
 
     /// What the replay says about itself.
     pub fn header(&self) -> &Header {
-        &self.header
+        &self.deck.reel.header
     }
 
     /// Its extent.
     pub fn summary(&self) -> &Summary {
-        &self.summary
+        &self.index.summary
+    }
+
+    /// The ticks whose whole state is stored, in order. A seek to one simulates nothing, so it works under any
+    /// simulation version and without the game.
+    pub fn keyframes(&self) -> impl Iterator<Item = u64> {
+        self.index.marks.chunk_by(|a, b| a.tick == b.tick).map(|marks| marks[0].tick)
+    }
+
+    /// The repairs and reconnects, in order.
+    pub fn resyncs(&self) -> impl Iterator<Item = Resync> {
+        self.index.marks.iter().filter_map(Mark::resync)
     }
 
     /// The world at the present tick.
     pub fn world(&self) -> &World {
-        &self.world
+        &self.player.world
     }
 
     /// Whether playing may use SIMD, as it does by default. The bits are the same either way.
     pub fn set_simd(&mut self, simd: bool) {
-        self.world.set_simd(simd);
+        self.deck.simd = simd;
+        self.player.world.set_simd(simd);
     }
 
-    /// Supplies the game's code. [`verify`](Self::verify) then re-runs its logic from the inputs, a replay of inputs
-    /// alone can be played, and divergences name fields of the game's state.
+    /// Whether [`verify`](Self::verify) shares the stretches between keyframes among the threads of the present rayon
+    /// pool. It does not by default. The result is the same either way.
+    #[cfg(feature = "parallel")]
+    pub fn set_parallel(&mut self, parallel: bool) {
+        self.parallel = parallel;
+    }
+
+    /// Supplies the game's code, and goes back to the first tick. [`verify`](Self::verify) then re-runs its logic from
+    /// the inputs, a replay of inputs alone can be played, and divergences name fields of the game's state.
     pub fn attach_game<G: Game>(&mut self) -> Result<(), ReplayError> {
-        let game = self.header.game.as_ref().filter(|game| game.id == G::ID);
-        let recorded = game.ok_or(ReplayError::OtherGame { expected: G::ID })?.rules_version;
+        let recorded = self.rules_version_of::<G>()?;
         if recorded != G::RULES_VERSION {
             return Err(ReplayError::OtherRules { recorded, current: G::RULES_VERSION });
         }
-        self.logic = Some(Box::new(Rules::<G>::read(&self.stored.game, &self.header.config).map_err(other_types)?));
-        self.cursor = None;
+        let deck = self.deck_with::<G>();
+        (self.player, self.deck) = (deck.player(Method::usual(self.header().level))?, deck);
         Ok(())
     }
 
-    /// Every tick from the start, without simulating any. It ends after its first error.
-    pub fn records(&mut self) -> impl Iterator<Item = Result<Record, ReplayError>> {
-        let mut cursor = Some(self.start.clone());
-        std::iter::from_fn(move || {
-            let record = cursor.as_mut()?.next_record(&mut self.source);
+    pub(super) fn rules_version_of<G: Game>(&self) -> Result<u32, ReplayError> {
+        let game = self.header().game.as_ref().filter(|game| game.id == G::ID);
+        game.map(|game| game.rules_version).ok_or(ReplayError::OtherGame { expected: G::ID })
+    }
+
+    pub(super) fn deck_with<G: Game>(&self) -> Deck {
+        Deck { game: Some(make_logic::<G>), ..self.deck.clone() }
+    }
+
+    /// Every tick, without simulating any. It ends after its first error.
+    pub fn records(&self) -> impl Iterator<Item = Result<Record, ReplayError>> + use<> {
+        self.records_from(0)
+    }
+
+    /// The same, from `tick` on.
+    pub fn records_from(&self, tick: u64) -> impl Iterator<Item = Result<Record, ReplayError>> + use<> {
+        let mut cursor = Some(self.cursor_before(tick));
+        let records = std::iter::from_fn(move || {
+            let record = cursor.as_mut()?.next_record();
             cursor.take_if(|_| record.is_err());
             record.transpose()
-        })
+        });
+        records.skip_while(move |record| record.as_ref().is_ok_and(|record| record.tick < tick))
     }
 
-    /// Goes to the state at `tick`, from the keyframe before it. Each tick on the way is held to its recorded hash.
+    /// A cursor on the last whole state at or before `tick`, or else on the first.
+    pub(super) fn cursor_before(&self, tick: u64) -> Cursor {
+        Cursor::new(&self.deck.reel, self.index.mark_before(tick).place)
+    }
+
+    /// Goes to the state at `tick`, from the keyframe before it or from here. Each tick on the way is held to its
+    /// recorded hash. Where a [`Resync`] replaced the state, this gives the new one.
     pub fn seek(&mut self, tick: u64) -> Result<(), ReplayError> {
-        self.cursor = None;
-        self.cursor = Some(self.reach(tick, self.usual_method())?);
-        Ok(())
+        self.player.seek(&self.index, tick)
     }
 
-    /// Plays one tick and gives its record, or `None` at the end.
+    /// Plays the next tick and gives its record, or `None` at the end. A [`Resync`] before that tick is applied first,
+    /// so the world's tick can rise by more than 1.
     pub fn step(&mut self) -> Result<Option<Record>, ReplayError> {
-        let method = self.usual_method();
-        let mut cursor = self.cursor.take().map_or_else(|| self.reach(self.world.tick(), method), Ok)?;
-        let record = cursor.next_record(&mut self.source)?;
-        if let Some(record) = &record {
-            self.play(record, method)?;
-        }
-        self.cursor = Some(cursor);
-        Ok(record)
+        self.player.step(&self.index)
     }
+}
 
-    /// The way that is surest to give what was recorded.
-    pub(super) fn usual_method(&self) -> Method {
-        match self.header.level {
-            Level::Full => Method::Stored,
-            Level::Edits => Method::Edits,
-            Level::Inputs => Method::Logic,
-        }
-    }
-
-    pub(super) fn require_same_simulation(&self) -> Result<(), ReplayError> {
-        match self.header.simulation_version {
-            SIMULATION_VERSION => Ok(()),
-            recorded => Err(ReplayError::OtherSimulation { recorded, current: SIMULATION_VERSION }),
-        }
-    }
-
-    /// A cursor on the last keyframe at or before `tick`, or else on the first.
-    pub(super) fn keyframe_before(&mut self, tick: u64) -> Result<Cursor, ReplayError> {
-        let mut found = self.start.clone();
-        self.start.clone().scan(&mut self.source, |keyframe| {
-            if keyframe.tick <= tick {
-                found = keyframe.clone();
-            }
-        })?;
-        Ok(found)
-    }
-
-    /// Puts the world and the game at the keyframe that `cursor` is on.
-    pub(super) fn load(&mut self, cursor: &mut Cursor) -> Result<(), ReplayError> {
-        let Some(Piece::Keyframe(state)) = cursor.next(&mut self.source)? else {
-            return Err(cursor.damaged(Malformed("the file changed while it was open")));
-        };
-        self.world.restore(&state.world);
-        self.stored = state;
-        self.logic.as_mut().map_or(Ok(()), |logic| logic.load(&self.stored.game))
-    }
-
-    pub(super) fn reach(&mut self, tick: u64, method: Method) -> Result<Cursor, ReplayError> {
-        let Summary { first_tick: first, last_tick: last, .. } = self.summary;
-        let missing = || ReplayError::NoSuchTick { tick, first, last };
-        if !(first..=last).contains(&tick) {
-            return Err(missing());
-        }
-        let mut cursor = self.keyframe_before(tick)?;
-        self.load(&mut cursor)?;
-        while cursor.tick < tick {
-            let record = cursor.next_record(&mut self.source)?.ok_or_else(missing)?;
-            self.play(&record, method)?;
-        }
-        Ok(cursor)
-    }
-
-    fn play(&mut self, record: &Record, method: Method) -> Result<(), ReplayError> {
-        if method == Method::Stored {
-            self.follow_stored(record)?;
-            self.world.restore(&self.stored.world);
-            return Ok(());
-        }
-        self.edit(record, method)?;
-        self.world.step();
-        let logic = self.logic.as_ref().filter(|_| method == Method::Logic);
-        if self.world.hash() != record.after.world
-            || logic.is_some_and(|logic| hash_bytes(&logic.save()) != record.after.game)
-        {
-            self.require_same_simulation()?;
-            return Err(ReplayError::NotReproduced { tick: record.tick });
-        }
-        Ok(())
-    }
-
-    /// Moves `stored` past `record`, if the replay stores every state.
-    pub(super) fn follow_stored(&mut self, record: &Record) -> Result<(), ReplayError> {
-        let damaged = |Malformed(why)| ReplayError::Damaged { whole_until: Some(record.tick), why };
-        if let Some(state) = record.stored_state(&self.stored).map_err(damaged)? {
-            if state.hashes() != record.after && self.require_same_simulation().is_ok() {
-                return Err(damaged(Malformed("a stored state does not have its recorded hash")));
-            }
-            self.stored = state;
-        }
-        Ok(())
-    }
-
-    /// Plays a tick up to its step, and gives the edits that applied.
-    pub(super) fn edit(&mut self, record: &Record, method: Method) -> Result<Vec<Edit>, ReplayError> {
-        match (method, &mut self.logic, record.edits()) {
-            (Method::Logic, Some(logic), _) => logic.run(&mut self.world, &record.entry),
-            (Method::Stored | Method::Edits, _, Some(edits)) => {
-                Ok(edits.iter().filter(|edit| self.world.apply(edit).is_ok()).cloned().collect())
-            }
-            _ => Err(ReplayError::NeedsGame {}),
-        }
+impl fmt::Debug for Replay {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Replay").field("header", self.header()).field("summary", self.summary()).finish_non_exhaustive()
     }
 }

@@ -1,11 +1,15 @@
-//! What a replay stores for one tick, and for a keyframe.
+//! What a replay stores for one tick.
 
-use lockjoint_sim::{Edit, Snapshot};
+use std::io;
 
+use lockjoint_sim::{Edit, Shape};
+
+use super::chunk::{Flaw, Sink};
 use super::header::Level;
+use super::shapes::{ShapeReader, ShapeWriter, take_shapes};
 use crate::bytes::{Malformed, Reader, decode, encode, put_sized};
 use crate::log::delta::Delta;
-use crate::log::{Entry, Hashes, hash_bytes};
+use crate::log::{Entry, Hashes, Item, hash_bytes};
 use crate::player::{PlayerCommand, PlayerId, PlayerInput};
 use crate::rules::State;
 
@@ -17,8 +21,16 @@ pub struct Record {
     pub(super) edits: Option<Vec<Edit>>,
     pub(super) edits_hash: u64,
     pub(super) after: Hashes,
-    /// At [`Level::Full`], the world's delta, and the game's state if it changed.
-    pub(super) change: Option<(Vec<u8>, Option<Vec<u8>>)>,
+    pub(super) change: Option<Change>,
+}
+
+/// What a tick did to the state, at [`Level::Full`].
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(super) struct Change {
+    delta: Vec<u8>,
+    shapes: Vec<Shape>,
+    /// The game's state, if it changed.
+    game: Option<Vec<u8>>,
 }
 
 impl Record {
@@ -51,6 +63,11 @@ impl Record {
         self.entry.left()
     }
 
+    /// The edits that the host put in the log, whether or not they applied.
+    pub fn host_edits(&self) -> impl Iterator<Item = &Edit> {
+        self.entry.edits()
+    }
+
     /// Every edit that applied, the host's and then the game's. `None` at [`Level::Inputs`].
     pub fn edits(&self) -> Option<&[Edit]> {
         self.edits.as_deref()
@@ -66,70 +83,104 @@ impl Record {
         self.after.game
     }
 
-    pub(super) fn read(reader: &mut Reader<'_>, log: &mut Delta, level: Level, tick: u64) -> Result<Self, Malformed> {
-        let entry = log.read(reader.sized()?)?;
+    pub(super) fn read(
+        reader: &mut Reader<'_>,
+        log: &mut Delta,
+        shapes: &ShapeReader<'_>,
+        level: Level,
+        tick: u64,
+    ) -> Result<Self, Flaw> {
+        let mut entry = log.read(reader.sized()?)?;
+        shapes.put_back(reader, logged_edits(&mut entry))?;
         let (edits, edits_hash) = if level == Level::Inputs {
             (None, reader.word()?)
         } else {
             let bytes = reader.sized()?;
-            (Some(decode(bytes, "a tick's edits are unreadable")?), hash_bytes(bytes))
+            let mut edits: Vec<Edit> = decode(bytes, "a tick's edits are unreadable")?;
+            let taken = shapes.put_back(reader, &mut edits)?;
+            (Some(edits), hash_stripped(bytes, &taken))
         };
         let after = Hashes { game: reader.word()?, world: reader.word()? };
-        let change = (level == Level::Full).then(|| reader.value()).transpose()?;
+        let change = match level {
+            Level::Full => Some(Change {
+                delta: reader.sized()?.to_vec(),
+                shapes: shapes.read_list(reader)?,
+                game: reader.value()?,
+            }),
+            _ => None,
+        };
         Ok(Self { tick, entry, edits, edits_hash, after, change })
     }
 
     /// The state that follows `before`, if the replay stores it.
     pub(super) fn stored_state(&self, before: &State) -> Result<Option<State>, Malformed> {
-        let Some((delta, game)) = &self.change else { return Ok(None) };
-        let world = before.world.apply_delta(delta).ok().filter(|world| world.tick() == self.tick + 1);
+        let Some(Change { delta, shapes, game }) = &self.change else { return Ok(None) };
+        let world = before.world.apply_split_delta(delta, shapes).ok().filter(|world| world.tick() == self.tick + 1);
         let world = world.ok_or(Malformed("a tick's stored state is unreadable"))?;
         Ok(Some(State { world, game: game.as_ref().unwrap_or(&before.game).clone() }))
     }
 }
 
+fn logged_edits(entry: &mut Entry) -> impl Iterator<Item = &mut Edit> {
+    entry.items.iter_mut().filter_map(|item| if let Item::Edit(edit) = item { Some(edit) } else { None })
+}
+
+/// The edits' bytes without their bulky shapes, and those shapes.
+fn strip(edits: &[Edit]) -> (Vec<u8>, Vec<Option<Shape>>) {
+    let mut edits = edits.to_vec();
+    let taken = take_shapes(&mut edits);
+    (encode(&edits), taken)
+}
+
+/// It does not depend on where a replay keeps the shapes, so it can be compared between replays.
+fn hash_stripped(bytes: &[u8], taken: &[Option<Shape>]) -> u64 {
+    let fingerprints = taken.iter().flatten().filter_map(Shape::fingerprint).flat_map(u128::to_le_bytes);
+    hash_bytes(&Vec::from_iter(bytes.iter().copied().chain(fingerprints)))
+}
+
 pub(super) fn hash_edits(edits: &[Edit]) -> u64 {
-    hash_bytes(&encode(edits))
+    let (bytes, taken) = strip(edits);
+    hash_stripped(&bytes, &taken)
 }
 
-/// Appends what [`Record::read`] reads. `entry` is already a delta.
-pub(super) fn write_record(
-    out: &mut Vec<u8>,
-    level: Level,
-    entry: &[u8],
-    edits: &[Edit],
-    before: &State,
-    after: &State,
-) {
-    put_sized(out, entry);
-    match level {
-        Level::Inputs => out.extend(hash_edits(edits).to_le_bytes()),
-        Level::Edits | Level::Full => put_sized(out, &encode(edits)),
+/// A chunk of ticks in the making.
+#[derive(Default)]
+pub(super) struct Draft {
+    pub ticks: u16,
+    pub bytes: Vec<u8>,
+    log: Delta,
+}
+
+impl Draft {
+    /// Appends what [`Record::read`] reads. Shapes that are new go to the file at once.
+    pub fn push(
+        &mut self,
+        (shapes, sink): (&mut ShapeWriter, &mut Sink),
+        level: Level,
+        entry: &Entry,
+        edits: &[Edit],
+        [before, after]: [&State; 2],
+    ) -> io::Result<()> {
+        let (out, mut entry) = (&mut self.bytes, entry.clone());
+        let taken = take_shapes(logged_edits(&mut entry));
+        put_sized(out, &self.log.write(&entry));
+        shapes.put_taken(sink, out, &taken)?;
+        if level == Level::Inputs {
+            out.extend(hash_edits(edits).to_le_bytes());
+        } else {
+            let (bytes, taken) = strip(edits);
+            put_sized(out, &bytes);
+            shapes.put_taken(sink, out, &taken)?;
+        }
+        let hashes = after.hashes();
+        out.extend([hashes.game, hashes.world].map(u64::to_le_bytes).as_flattened());
+        if level == Level::Full {
+            let (delta, new) = after.world.split_delta_from(&before.world);
+            put_sized(out, &delta);
+            shapes.put_list(sink, out, &new)?;
+            out.extend(encode(&(after.game != before.game).then_some(&after.game)));
+        }
+        self.ticks += 1;
+        Ok(())
     }
-    let hashes = after.hashes();
-    out.extend([hashes.game, hashes.world].map(u64::to_le_bytes).as_flattened());
-    if level == Level::Full {
-        out.extend(encode(&(
-            after.world.delta_from(&before.world),
-            (after.game != before.game).then_some(&after.game),
-        )));
-    }
-}
-
-/// The world is a delta from `start`, if that is given, so that what has not changed is not stored again.
-pub(super) fn write_keyframe(state: &State, start: Option<&Snapshot>) -> Vec<u8> {
-    let mut out = Vec::new();
-    put_sized(&mut out, &start.map_or_else(|| state.world.to_bytes(), |start| state.world.delta_from(start)));
-    put_sized(&mut out, &state.game);
-    out
-}
-
-pub(super) fn read_keyframe(bytes: &[u8], tick: u64, start: Option<&Snapshot>) -> Result<State, Malformed> {
-    let mut reader = Reader(bytes);
-    let world = match (reader.sized()?, start) {
-        (delta, Some(start)) if !Snapshot::is_snapshot(delta) => start.apply_delta(delta),
-        (whole, _) => Snapshot::from_bytes(whole),
-    };
-    let world = world.ok().filter(|world| world.tick() == tick);
-    Ok(State { world: world.ok_or(Malformed("a keyframe is unreadable"))?, game: reader.sized()?.to_vec() })
 }

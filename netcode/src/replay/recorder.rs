@@ -5,12 +5,13 @@ use std::io::{self, Write};
 
 use lockjoint_sim::{Edit, SIMULATION_VERSION, Snapshot, World};
 
-use super::chunk::{self, END, FORMAT_VERSION, HEADER, HOST_CHECKS, KEYFRAME, MAGIC, TICKS};
+use super::chunk::{END, FORMAT_VERSION, HOST_CHECKS, KEYFRAME, RECONNECT, REPAIR, Sink, TICKS};
 use super::error::ReplayError;
 use super::header::{Header, Level, Origin};
-use super::record::{write_keyframe, write_record};
+use super::keyframe::Keyframe;
+use super::record::Draft;
+use super::shapes::ShapeWriter;
 use crate::bytes::encode;
-use crate::log::delta::Delta;
 use crate::log::{Check, Entry};
 use crate::rules::State;
 
@@ -26,7 +27,7 @@ const KEYFRAME_SECONDS: u32 = 30;
 pub struct Recording {
     sink: Box<dyn Write + Send>,
     level: Level,
-    metadata: BTreeMap<String, String>,
+    pub(super) metadata: BTreeMap<String, String>,
 }
 
 impl Recording {
@@ -51,19 +52,18 @@ impl Recording {
 ///
 /// Dropping it writes the ticks that it holds but no end mark, so the replay reads as cut short.
 pub struct Recorder {
-    /// `None` once a write has failed, since nothing after a gap could be read.
-    sink: Option<Box<dyn Write + Send>>,
+    sink: Sink,
+    shapes: ShapeWriter,
     level: Level,
     tick_rate: u32,
     state: State,
     /// The world in the first keyframe, which the others are deltas from.
     start: Snapshot,
     keyframe_tick: u64,
-    /// The chunk in the making.
-    ticks: u16,
-    bytes: Vec<u8>,
-    log: Delta,
+    draft: Draft,
     host_checks: Vec<Check>,
+    /// After a resync to an earlier tick: its kind, and the tick that play has reached since.
+    behind: Option<(u8, u64)>,
 }
 
 impl Recorder {
@@ -74,26 +74,35 @@ impl Recorder {
     }
 
     pub(super) fn start_at(recording: Recording, origin: Origin, state: &State) -> Result<Self, ReplayError> {
-        let (Recording { mut sink, level, metadata }, Origin { tick_rate, session, player, game, config }) =
-            (recording, origin);
+        let Recording { sink, level, metadata } = recording;
+        let Origin { tick_rate, session, role, players, game, config } = origin;
         let (format_version, simulation_version) = (FORMAT_VERSION, SIMULATION_VERSION);
-        let header =
-            Header { format_version, simulation_version, level, tick_rate, session, player, game, metadata, config };
-        sink.write_all(&MAGIC)?;
+        let header = Header {
+            format_version,
+            simulation_version,
+            level,
+            tick_rate,
+            session,
+            role,
+            players,
+            game,
+            metadata,
+            config,
+        };
         let mut recorder = Self {
-            sink: Some(sink),
+            sink: Sink::start(sink, state.world.tick(), &encode(&header))?,
+            shapes: ShapeWriter::default(),
             level,
             tick_rate,
             state: state.clone(),
-            start: state.world.clone(),
+            start: Keyframe::first_base(),
             keyframe_tick: state.world.tick(),
-            ticks: 0,
-            bytes: Vec::new(),
-            log: Delta::default(),
+            draft: Draft::default(),
             host_checks: Vec::new(),
+            behind: None,
         };
-        recorder.write_chunk(HEADER, 0, &encode(&header))?;
-        recorder.write_chunk(KEYFRAME, 0, &write_keyframe(state, None))?;
+        recorder.write_state(KEYFRAME)?;
+        recorder.start = state.world.clone();
         Ok(recorder)
     }
 
@@ -103,21 +112,24 @@ impl Recorder {
     }
 
     pub(crate) fn record(&mut self, entry: &Entry, edits: &[Edit], after: &State) -> Result<(), ReplayError> {
-        let (expected, given) = (self.tick().saturating_add(1), after.world.tick());
+        let reached = self.behind.map_or(self.tick(), |(_, tick)| tick);
+        let (expected, given) = (reached.saturating_add(1), after.world.tick());
         if given != expected {
             return Err(ReplayError::OutOfOrder { expected, given });
         }
-        write_record(&mut self.bytes, self.level, &self.log.write(entry), edits, &self.state, after);
+        if let Some((kind, _)) = self.behind {
+            return self.resync(kind, after);
+        }
+        self.draft.push((&mut self.shapes, &mut self.sink), self.level, entry, edits, [&self.state, after])?;
         self.state.clone_from(after);
-        self.ticks += 1;
         // Keyframes fall on the same ticks in every replay, so that two can be compared there.
-        let every = |seconds: u32| given.is_multiple_of((seconds * self.tick_rate).into());
+        let every = |seconds: u32| given.is_multiple_of(u64::from(seconds) * u64::from(self.tick_rate));
         let (is_chunk, is_keyframe) = (every(CHUNK_SECONDS), every(KEYFRAME_SECONDS));
-        if is_chunk || self.bytes.len() >= CHUNK_BYTES {
+        if is_chunk || self.draft.bytes.len() >= CHUNK_BYTES || self.draft.ticks == u16::MAX {
             self.write_ticks()?;
         }
         if is_keyframe {
-            self.write_keyframe()?;
+            self.write_state(KEYFRAME)?;
         }
         Ok(())
     }
@@ -130,40 +142,60 @@ impl Recorder {
         Ok(())
     }
 
+    /// The confirmed state was wrong, and is now `state`.
+    #[cfg_attr(not(test), allow(dead_code))]
+    pub(crate) fn record_repair(&mut self, state: &State) -> Result<(), ReplayError> {
+        self.resync(REPAIR, state)
+    }
+
+    /// The machine was away, and goes on from `state`.
+    pub(crate) fn record_reconnect(&mut self, state: &State) -> Result<(), ReplayError> {
+        self.resync(RECONNECT, state)
+    }
+
+    /// Keeps the old state as well as the new, since the two show what a desync had changed.
+    fn resync(&mut self, kind: u8, state: &State) -> Result<(), ReplayError> {
+        // What is written stands, so the new state takes over only when play has got back to it.
+        self.behind = (state.world.tick() < self.tick()).then_some((kind, state.world.tick()));
+        if self.behind.is_none() {
+            self.write_present()?;
+            self.state.clone_from(state);
+            self.write_state(kind)?;
+        }
+        Ok(())
+    }
+
     /// Writes the last ticks, the last state and the end mark.
     pub fn finish(mut self) -> Result<(), ReplayError> {
-        self.write_ticks()?;
-        if self.keyframe_tick != self.tick() {
-            self.write_keyframe()?;
-        }
-        Ok(self.write_chunk(END, 0, &[])?)
+        self.write_present()?;
+        self.sink.write(END, 0, &[])?;
+        Ok(())
     }
 
     fn tick(&self) -> u64 {
         self.state.world.tick()
     }
 
+    fn write_present(&mut self) -> io::Result<()> {
+        self.write_ticks()?;
+        if self.keyframe_tick == self.tick() { Ok(()) } else { self.write_state(KEYFRAME) }
+    }
+
     fn write_ticks(&mut self) -> io::Result<()> {
-        let (ticks, bytes) = (std::mem::take(&mut self.ticks), std::mem::take(&mut self.bytes));
-        let checks = std::mem::take(&mut self.host_checks);
-        self.log = Delta::default();
-        if ticks > 0 {
-            self.write_chunk(TICKS, ticks, &bytes)?;
+        let (draft, checks) = (std::mem::take(&mut self.draft), std::mem::take(&mut self.host_checks));
+        if draft.ticks > 0 {
+            self.sink.write(TICKS, draft.ticks, &draft.bytes)?;
         }
-        if checks.is_empty() { Ok(()) } else { self.write_chunk(HOST_CHECKS, 0, &encode(&checks)) }
-    }
-
-    fn write_keyframe(&mut self) -> io::Result<()> {
-        self.keyframe_tick = self.tick();
-        self.write_chunk(KEYFRAME, 0, &write_keyframe(&self.state, Some(&self.start)))
-    }
-
-    fn write_chunk(&mut self, kind: u8, ticks: u16, plain: &[u8]) -> io::Result<()> {
-        let mut sink = self.sink.take().ok_or_else(|| io::Error::other("an earlier write to this replay failed"))?;
-        chunk::write(&mut sink, kind, self.tick() - u64::from(ticks), ticks, plain)?;
-        sink.flush()?;
-        self.sink = Some(sink);
+        if !checks.is_empty() {
+            self.sink.write(HOST_CHECKS, 0, &encode(&checks))?;
+        }
         Ok(())
+    }
+
+    fn write_state(&mut self, kind: u8) -> io::Result<()> {
+        let bytes = Keyframe::write(&self.state, &self.start, &mut self.shapes, &mut self.sink)?;
+        (self.keyframe_tick, self.sink.tick) = (self.tick(), self.tick());
+        self.sink.write(kind, 0, &bytes).map(drop)
     }
 }
 

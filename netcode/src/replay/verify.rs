@@ -1,15 +1,21 @@
 //! Simulating a replay again, against its own hashes and the host's.
+//!
+//! Each stretch starts from its keyframe, with or without threads. So the result does not depend on them, and a game
+//! that leaves something out of its saved state is found out, as a late joiner would find it.
+
+use std::sync::atomic::{AtomicU64, Ordering};
 
 use lockjoint_sim::{Snapshot, World};
 
-use super::cursor::{Cursor, Piece};
+use super::audit::{Audit, Correction};
+use super::cursor::Piece;
 use super::divergence::{Cause, Divergence, Evidence, field_changes};
 use super::error::ReplayError;
-use super::header::Level;
-use super::playback::{Method, Replay};
+use super::index::Mark;
+use super::playback::Replay;
+use super::player::{Deck, Player};
 use super::record::{Record, hash_edits};
-use crate::bytes::Malformed;
-use crate::log::{Desync, Hashes, History, hash_bytes};
+use crate::log::{Desync, Hashes, hash_bytes};
 
 /// What [`Replay::verify`] found.
 #[derive(Clone, Debug)]
@@ -27,130 +33,140 @@ pub struct Verification {
     pub divergence: Option<Divergence>,
     /// Where the recording machine first parted from its host.
     pub desync: Option<Desync>,
+    /// The first wrong state that the recording machine had replaced.
+    pub correction: Option<Correction>,
 }
 
 impl Verification {
-    /// Whether nothing differed.
+    /// Whether nothing differed. A desync counts even if it was repaired.
     pub fn agrees(&self) -> bool {
-        self.divergence.is_none() && self.desync.is_none()
+        self.divergence.is_none() && self.desync.is_none() && self.correction.is_none()
     }
 }
 
 impl Replay {
     /// Simulates the whole replay: from its inputs if the game is attached, and otherwise from its edits. Every state is
-    /// also hashed from scratch. `progress` is given each tick reached.
+    /// also hashed from scratch. It carries on across repairs and reconnects. `progress` is given the number of ticks
+    /// done so far, out of [`Summary::ticks`](super::Summary::ticks).
     ///
     /// A replay that is cut or damaged gives an error, unless a disagreement comes first.
-    pub fn verify(&mut self, progress: impl FnMut(u64)) -> Result<Verification, ReplayError> {
-        self.require_same_simulation()?;
-        let first_tick = self.summary.first_tick;
-        let logic_checked = self.logic.is_some();
-        let mut found = Verification {
-            first_tick,
-            last_tick: first_tick,
-            logic_checked,
-            host_hashes: 0,
-            divergence: None,
-            desync: None,
+    pub fn verify(&self, progress: impl Fn(u64) + Sync) -> Result<Verification, ReplayError> {
+        let deck = &self.deck;
+        deck.reel.require_same_simulation()?;
+        let Audit { host_hashes, desync, correction, sound_states, last_tick, flaw } = Audit::of(deck);
+        let done = AtomicU64::new(0);
+        let count = || progress(done.fetch_add(1, Ordering::Relaxed) + 1);
+        let outcome = self.find_first(&self.index.marks[..sound_states.min(self.index.marks.len())], &|mark| {
+            check_stretch(deck, *mark, &count).transpose()
+        });
+        let (divergence, flaw) = match outcome {
+            Some(Ok(divergence)) => (Some(divergence), None),
+            Some(Err(error)) => (None, Some(error)),
+            None => (None, flaw),
         };
-        self.cursor = None;
-        match self.check_ticks(&mut found, progress) {
-            Err(ReplayError::Cut { .. } | ReplayError::Damaged { .. }) if !found.agrees() => Ok(found),
-            outcome => outcome.map(|()| found),
+        let found = Verification {
+            first_tick: self.summary().first_tick,
+            last_tick: match (&divergence, &flaw) {
+                (Some(divergence), _) => divergence.tick,
+                (_, Some(ReplayError::Damaged { whole_until: Some(tick), .. })) => *tick,
+                _ => last_tick,
+            },
+            logic_checked: deck.game.is_some(),
+            host_hashes,
+            divergence,
+            desync,
+            correction,
+        };
+        match flaw {
+            Some(ReplayError::Cut { .. } | ReplayError::Damaged { .. }) if !found.agrees() => Ok(found),
+            flaw => flaw.map_or(Ok(found), Err),
         }
     }
 
-    fn check_ticks(&mut self, found: &mut Verification, mut progress: impl FnMut(u64)) -> Result<(), ReplayError> {
-        let mut cursor = self.start.clone();
-        self.load(&mut cursor)?;
-        let (mut history, mut hashes) = (History::new(cursor.tick), self.stored.hashes());
-        while let Some(piece) = cursor.next(&mut self.source)? {
-            match piece {
-                Piece::Tick(recorded) => {
-                    hashes = recorded.after;
-                    history.push(hashes);
-                    found.divergence = self.check_tick(recorded)?;
-                    if let Some(divergence) = &mut found.divergence {
-                        return self.explain_by_keyframe(divergence, cursor);
-                    }
-                    found.last_tick = cursor.tick;
-                    progress(cursor.tick);
+    fn find_first<T: Send>(&self, marks: &[Mark], check: &(impl Fn(&Mark) -> Option<T> + Sync)) -> Option<T> {
+        #[cfg(feature = "parallel")]
+        if self.parallel {
+            use rayon::prelude::*;
+            return marks.par_iter().with_max_len(1).find_map_first(check);
+        }
+        marks.iter().find_map(check)
+    }
+}
+
+/// Checks the ticks from one whole state to the next.
+fn check_stretch(deck: &Deck, mark: Mark, count: &dyn Fn()) -> Result<Option<Divergence>, ReplayError> {
+    let mut player = deck.simulator()?;
+    player.jump(mark)?;
+    loop {
+        match player.cursor.next()? {
+            Some(Piece::Tick(recorded)) => match check_tick(&mut player, recorded)? {
+                Some(mut divergence) => {
+                    return match explain_by_keyframe(&mut player, &mut divergence) {
+                        Ok(()) | Err(ReplayError::Cut { .. } | ReplayError::Damaged { .. }) => Ok(Some(divergence)),
+                        Err(error) => Err(error),
+                    };
                 }
-                Piece::Keyframe(state) if state.hashes() != hashes => {
-                    return Err(cursor.damaged(Malformed("a keyframe does not have its recorded hash")));
-                }
-                Piece::Keyframe(_) => {}
-                Piece::HostChecks(checks) => {
-                    for check in checks {
-                        match history.agrees(&check) {
-                            Some(true) => found.host_hashes += 1,
-                            Some(false) => found.desync = found.desync.or(Some(check.blame(self.header.player))),
-                            None => {}
-                        }
-                    }
-                }
+                None => count(),
+            },
+            Some(Piece::HostChecks(_)) => {}
+            Some(Piece::Keyframe(_) | Piece::Resync(_)) | None => return Ok(None),
+        }
+    }
+}
+
+fn check_tick(player: &mut Player, recorded: Record) -> Result<Option<Divergence>, ReplayError> {
+    player.follow_stored(&recorded)?;
+    let before = player.world.save();
+    let edits = player.edit(&recorded)?;
+    let edited = player.world.save();
+    player.world.step();
+
+    let game = player.logic.as_ref().map(|logic| logic.save());
+    let mut world_hashes = [player.world.hash(), player.world.hash_from_scratch()].into_iter();
+    let after = Hashes {
+        world: world_hashes.find(|&hash| hash != recorded.after.world).unwrap_or(recorded.after.world),
+        game: game.as_deref().map_or(recorded.after.game, hash_bytes),
+    };
+    let (tick, entry, edits_hash) = (recorded.tick, recorded.entry.clone(), hash_edits(&edits));
+    let here = Record { tick, entry, edits: Some(edits), edits_hash, after, change: None };
+    let Some(cause) = Cause::between(&recorded, &here) else { return Ok(None) };
+
+    let is_full = recorded.change.is_some();
+    let changes = match cause {
+        Cause::Edit => {
+            edited_as_recorded(&before, &recorded).map(|world| (world.differences(&edited), Evidence::Exact))
+        }
+        Cause::Game => is_full.then(|| (Vec::new(), Evidence::Full)),
+        _ => is_full.then(|| (player.stored.world.differences(&player.world.save()), Evidence::Full)),
+    };
+    let mut divergence = Divergence::new(tick, cause, Some(recorded), Some(here));
+    if let Some(found) = changes {
+        (divergence.changes, divergence.evidence) = found;
+    }
+    if let Some(game) = game.filter(|_| is_full) {
+        divergence.game_changes = field_changes(player.logic.as_deref(), &player.stored.game, &game);
+    }
+    Ok(Some(divergence))
+}
+
+/// If the recording's side is not known yet, plays on to the next state that the replay stores.
+fn explain_by_keyframe(player: &mut Player, divergence: &mut Divergence) -> Result<(), ReplayError> {
+    while divergence.evidence == Evidence::Missing {
+        match player.cursor.next()? {
+            Some(Piece::Tick(record)) => {
+                player.edit(&record)?;
+                player.world.step();
             }
-        }
-        Ok(())
-    }
-
-    fn strictest_method(&self) -> Method {
-        if self.logic.is_some() { Method::Logic } else { Method::Edits }
-    }
-
-    fn check_tick(&mut self, recorded: Record) -> Result<Option<Divergence>, ReplayError> {
-        self.follow_stored(&recorded)?;
-        let before = self.world.save();
-        let edits = self.edit(&recorded, self.strictest_method())?;
-        let edited = self.world.save();
-        self.world.step();
-
-        let game = self.logic.as_ref().map(|logic| logic.save());
-        let mut world_hashes = [self.world.hash(), self.world.hash_from_scratch()].into_iter();
-        let after = Hashes {
-            world: world_hashes.find(|&hash| hash != recorded.after.world).unwrap_or(recorded.after.world),
-            game: game.as_deref().map_or(recorded.after.game, hash_bytes),
-        };
-        let (tick, entry, edits_hash) = (recorded.tick, recorded.entry.clone(), hash_edits(&edits));
-        let here = Record { tick, entry, edits: Some(edits), edits_hash, after, change: None };
-        let Some(cause) = Cause::between(&recorded, &here) else { return Ok(None) };
-
-        let is_full = self.header.level == Level::Full;
-        let changes = match cause {
-            Cause::Edit => edited_as_recorded(&before, &recorded).map(|recorded| recorded.differences(&edited)),
-            Cause::Game => is_full.then(Vec::new),
-            _ => is_full.then(|| self.stored.world.differences(&self.world.save())),
-        };
-        let mut divergence = Divergence::new(tick, cause, Some(recorded), Some(here));
-        if let Some(changes) = changes {
-            (divergence.changes, divergence.evidence) = (changes, Evidence::Exact);
-        }
-        if let Some(game) = game.filter(|_| is_full) {
-            divergence.game_changes = field_changes(self.logic.as_deref(), &self.stored.game, &game);
-        }
-        Ok(Some(divergence))
-    }
-
-    /// If the recording's side is not known yet, plays on to the next state that the replay stores.
-    fn explain_by_keyframe(&mut self, divergence: &mut Divergence, mut cursor: Cursor) -> Result<(), ReplayError> {
-        while divergence.evidence == Evidence::Missing {
-            match cursor.next(&mut self.source)? {
-                Some(Piece::Tick(record)) => {
-                    self.edit(&record, self.strictest_method())?;
-                    self.world.step();
-                }
-                Some(Piece::Keyframe(state)) => {
-                    let game = self.logic.as_ref().map(|logic| logic.save()).unwrap_or_default();
-                    divergence.changes = state.world.differences(&self.world.save());
-                    divergence.game_changes = field_changes(self.logic.as_deref(), &state.game, &game);
-                    divergence.evidence = Evidence::Keyframe(cursor.tick);
-                }
-                Some(Piece::HostChecks(_)) => {}
-                None => break,
+            Some(Piece::Keyframe(keyframe)) => {
+                divergence.changes = keyframe.state.world.differences(&player.world.save());
+                divergence.game_changes = field_changes(player.logic.as_deref(), &keyframe.state.game, &player.game());
+                divergence.evidence = Evidence::Keyframe(player.cursor.tick());
             }
+            Some(Piece::HostChecks(_)) => {}
+            Some(Piece::Resync(_)) | None => break,
         }
-        Ok(())
     }
+    Ok(())
 }
 
 fn edited_as_recorded(before: &Snapshot, record: &Record) -> Option<Snapshot> {

@@ -22,7 +22,7 @@ fn a_one_bit_fault_is_traced_to_its_tick_object_and_property() {
         let alone = faulty.verify(|_| {}).unwrap();
         assert!(alone.desync == Some(desync) && alone.divergence.is_none());
 
-        let compared = open(&files[0]).compare(&mut faulty).unwrap().divergence;
+        let compared = open(&files[0]).compare(&faulty).unwrap().divergence;
         faulty.attach_game::<Yard>().unwrap();
         for found in [compared.unwrap(), faulty.verify(|_| {}).unwrap().divergence.unwrap()] {
             assert_eq!((found.tick, found.cause, found.evidence), (217, Cause::Edit, Evidence::Exact));

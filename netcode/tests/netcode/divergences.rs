@@ -8,7 +8,7 @@ use crate::games::{CRATE, LAMP, PLAYERS, Stick, Yard, bot, open, recorded, sessi
 use crate::replays::run;
 
 fn compare(a: &[u8], b: &[u8]) -> Divergence {
-    open(a).compare(&mut open(b)).unwrap().divergence.unwrap()
+    open(a).compare(&open(b)).unwrap().divergence.unwrap()
 }
 
 fn properties(found: &Divergence) -> Vec<&str> {
@@ -51,7 +51,7 @@ fn other_physics_is_named_from_stored_states_or_else_from_the_next_keyframe() {
             world.take_edits();
         }
     };
-    for (level, evidence) in [(Level::Full, Evidence::Exact), (Level::Edits, Evidence::Keyframe(100))] {
+    for (level, evidence) in [(Level::Full, Evidence::Full), (Level::Edits, Evidence::Keyframe(100))] {
         let (file, _) = run(yard(), 100, level, other_engine);
         let verified = open(&file).verify(|_| {}).unwrap();
         assert_eq!(verified.last_tick, 40);
@@ -60,7 +60,7 @@ fn other_physics_is_named_from_stored_states_or_else_from_the_next_keyframe() {
             assert_eq!(properties(&found), ["friction"]);
         }
         let sought = open(&file).seek(50);
-        assert_eq!(matches!(sought, Err(ReplayError::NotReproduced { tick: 40 })), level == Level::Edits);
+        assert_eq!(matches!(sought, Err(ReplayError::NotReproduced { tick: 40, .. })), level == Level::Edits);
     }
 }
 
@@ -103,7 +103,7 @@ fn a_bug_in_the_games_edits_shows_only_when_its_logic_is_run_again() {
 
 #[test]
 fn a_bug_in_the_games_state_is_named_by_its_field() {
-    for (level, evidence) in [(Level::Full, Evidence::Exact), (Level::Edits, Evidence::Keyframe(130))] {
+    for (level, evidence) in [(Level::Full, Evidence::Full), (Level::Edits, Evidence::Keyframe(130))] {
         let (_, [good, ..]) = recorded(session(Plan::new(3, 130)), level);
         let buggy = Session::new(yard(), Yard::<2>::default(), LAMP, Plan::new(3, 130).seed(1)).unwrap();
         let (_, [bad, ..]) = recorded(buggy, level);
@@ -111,7 +111,7 @@ fn a_bug_in_the_games_state_is_named_by_its_field() {
 
         let mut bad = open(&bad);
         bad.attach_game::<Yard>().unwrap();
-        let compared = bad.compare(&mut open(&good)).unwrap().divergence;
+        let compared = bad.compare(&open(&good)).unwrap().divergence;
         for found in [compared.unwrap(), bad.verify(|_| {}).unwrap().divergence.unwrap()] {
             assert_eq!((found.tick, found.cause, found.evidence), (100, Cause::Game, evidence));
             let [change] = &found.game_changes[..] else { panic!("{:?}", found.game_changes) };

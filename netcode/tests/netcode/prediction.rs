@@ -20,7 +20,7 @@ fn four_players_agree_over_a_bad_link() {
         let verified = replay.verify(|_| {}).unwrap();
         assert!(verified.agrees() && verified.logic_checked);
         assert_eq!((verified.last_tick, verified.host_hashes, replay.world().hash()), (400, 14, report.hash));
-        assert!(replay.compare(&mut open(&files[0])).unwrap().divergence.is_none());
+        assert!(replay.compare(&open(&files[0])).unwrap().divergence.is_none());
     }
 }
 

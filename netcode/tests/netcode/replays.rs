@@ -39,7 +39,7 @@ fn a_replay_seeks_to_any_tick_and_plays_on_from_there() {
         let mut replay = open(&file);
         let (summary, header) = (*replay.summary(), replay.header());
         assert_eq!(
-            (summary.first_tick, summary.last_tick, summary.keyframes, summary.ending),
+            (summary.first_tick, summary.last_tick, replay.keyframes().count(), summary.ending),
             (0, 1900, 3, Ending::Finished)
         );
         assert_eq!((header.level, &*header.metadata["scene"], header.session), (level, "yard", None));
@@ -50,6 +50,7 @@ fn a_replay_seeks_to_any_tick_and_plays_on_from_there() {
             assert_eq!(replay.world().hash(), hashes[tick as usize + 1]);
         }
         assert!(matches!(replay.seek(1901), Err(ReplayError::NoSuchTick { last: 1900, .. })));
+        replay.seek(1900).unwrap();
         assert!(replay.verify(|_| {}).unwrap().agrees() && replay.step().unwrap().is_none());
     }
 }
@@ -71,10 +72,10 @@ fn a_replay_of_inputs_is_the_smallest_and_needs_its_game() {
         [Level::Inputs, Level::Edits, Level::Full].map(|level| recorded(session(Plan::new(3, 200)), level));
     assert!(inputs[0].len() < edits[0].len() && edits[0].len() < full[0].len());
     let mut replay = open(&inputs[0]);
-    assert!(replay.compare(&mut open(&full[1])).unwrap().divergence.is_none());
+    assert!(replay.compare(&open(&full[1])).unwrap().divergence.is_none());
     assert!(matches!(replay.verify(|_| {}), Err(ReplayError::NeedsGame { .. })));
     assert!(matches!(replay.attach_game::<Tally>(), Err(ReplayError::OtherGame { .. })));
-    assert!(matches!(replay.attach_game::<Yard<0, 2>>(), Err(ReplayError::OtherRules { recorded: 1, current: 2 })));
+    assert!(matches!(replay.attach_game::<Yard<0, 2>>(), Err(ReplayError::OtherRules { recorded: 1, current: 2, .. })));
     replay.attach_game::<Yard>().unwrap();
     replay.seek(150).unwrap();
     while replay.step().unwrap().is_some() {}
@@ -90,8 +91,8 @@ fn a_recording_begun_in_play_is_compared_where_it_overlaps() {
     }
     session.record(PLAYERS[1], Recording::new(late.clone())).unwrap();
     session.run(bot).unwrap();
-    let mut late = open(&late.bytes());
-    let compared = open(&whole.bytes()).compare(&mut late).unwrap();
+    let late = open(&late.bytes());
+    let compared = open(&whole.bytes()).compare(&late).unwrap();
     assert!(compared.divergence.is_none() && compared.first_tick > 60 && compared.last_tick == 200);
     assert!(late.verify(|_| {}).unwrap().agrees());
 }
@@ -121,7 +122,7 @@ fn every_cut_keeps_the_ticks_before_it_and_never_passes() {
 #[test]
 fn no_bit_of_a_replay_can_flip_unnoticed_and_nothing_can_follow_it() {
     let (_, [file, ..]) = recorded(session(Plan::new(3, 6)), Level::Edits);
-    let verify = |bytes| Replay::from_bytes(bytes).and_then(|mut replay| replay.verify(|_| {}));
+    let verify = |bytes| Replay::from_bytes(bytes).and_then(|replay| replay.verify(|_| {}));
     assert_eq!(verify(file.clone()).unwrap().host_hashes, 1);
     for bit in 0..file.len() * 8 {
         let mut damaged = file.clone();
@@ -164,7 +165,7 @@ fn a_full_disk_stops_the_recording_and_not_the_game() {
 fn a_recorder_refuses_a_skipped_tick_and_keeps_its_ticks_when_dropped() {
     let (mut world, file) = (yard(), Buffer::new());
     let mut recorder = Recorder::start(Recording::new(file.clone()), &world).unwrap();
-    assert!(matches!(recorder.record_tick(&[], &world), Err(ReplayError::OutOfOrder { expected: 1, given: 0 })));
+    assert!(matches!(recorder.record_tick(&[], &world), Err(ReplayError::OutOfOrder { expected: 1, given: 0, .. })));
     world.step();
     recorder.record_tick(&[], &world).unwrap();
     drop(recorder);

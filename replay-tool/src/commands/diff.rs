@@ -61,9 +61,9 @@ pub fn replays(a: &Path, b: &Path, console: &mut Console) -> Result<Comparison> 
 
 /// Also gives the tick rate.
 pub fn compare(a: &Path, b: &Path) -> Result<(Comparison, u32)> {
-    let (mut first, mut second) = (open(a)?, open(b)?);
+    let (first, second) = (open(a)?, open(b)?);
     let both = |error| Failure::of_replay(format_args!("{} and {}", a.display(), b.display()), &error);
-    Ok((first.compare(&mut second).map_err(both)?, first.header().tick_rate))
+    Ok((first.compare(&second).map_err(both)?, first.header().tick_rate))
 }
 
 fn open(path: &Path) -> Result<Replay> {

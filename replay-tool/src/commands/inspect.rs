@@ -27,7 +27,7 @@ pub fn execute(args: &Args, console: &mut Console) -> Result<Exit> {
     let path = &args.file;
     match (files::kind(path)?, args.tick) {
         (Kind::Other, _) => return Err(files::neither(path)),
-        (Kind::Replay, None) => print(console, replay_facts(&mut files::replay(path)?, path)?),
+        (Kind::Replay, None) => print(console, replay_facts(&files::replay(path)?, path)?),
         (Kind::Replay, Some(tick)) => {
             let mut replay = files::replay(path)?;
             replay.seek(tick).map_err(|error| Failure::of_replay(path.display(), &error))?;
@@ -48,7 +48,7 @@ pub fn execute(args: &Args, console: &mut Console) -> Result<Exit> {
     Ok(Exit::Agreed)
 }
 
-fn replay_facts(replay: &mut Replay, path: &Path) -> Result<Facts> {
+fn replay_facts(replay: &Replay, path: &Path) -> Result<Facts> {
     let (mut edits, mut most_players) = (0, 0);
     let whole = matches!(replay.summary().ending, Ending::Finished);
     for record in replay.records() {
@@ -80,7 +80,7 @@ fn replay_facts(replay: &mut Replay, path: &Path) -> Result<Facts> {
         ("game", json!(header.game.as_ref().map(|game| &game.id))),
         ("rules_version", json!(header.game.as_ref().map(|game| game.rules_version))),
         ("session", json!(header.session.map(hex))),
-        ("player", json!(header.player.map(|player| player.index()))),
+        ("player", json!(header.players.first().map(|player| player.index()))),
         ("players", json!(most_players)),
         ("level", json!(level)),
         ("tick_rate", json!(header.tick_rate)),
@@ -88,7 +88,7 @@ fn replay_facts(replay: &mut Replay, path: &Path) -> Result<Facts> {
         ("last_tick", json!(summary.last_tick)),
         ("ending", json!(ending)),
         ("edits", json!(edits)),
-        ("keyframes", json!(summary.keyframes)),
+        ("keyframes", json!(replay.keyframes().count())),
         ("bytes", json!(summary.bytes)),
         ("metadata", json!(header.metadata)),
     ])

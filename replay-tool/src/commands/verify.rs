@@ -96,10 +96,9 @@ struct FileReport<'a> {
 
 /// Verifies one replay and prints the result. Gives its session, and whether it agreed.
 fn check(path: &Path, console: &mut Console) -> Result<(Option<u64>, bool)> {
-    let mut replay = files::replay_under_these_rules(path)?;
-    let (first, last) = (replay.summary().first_tick, replay.summary().last_tick);
-    let mut progress = Progress::new(files::name(path), last.saturating_sub(first));
-    let result = replay.verify(|tick| progress.reach(tick.saturating_sub(first)));
+    let replay = files::replay_under_these_rules(path)?;
+    let progress = std::sync::Mutex::new(Progress::new(files::name(path), replay.summary().ticks));
+    let result = replay.verify(|done| progress.lock().into_iter().for_each(|mut progress| progress.reach(done)));
     drop(progress);
     let result = result.map_err(|error| Failure::of_replay(path.display(), &error))?;
 

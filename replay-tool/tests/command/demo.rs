@@ -19,7 +19,7 @@ fn the_demo_runs_and_leaves_replays() {
 fn the_demo_speaks_json_and_its_players_make_and_remove_joints() {
     let desk = Desk::new();
     assert_eq!(desk.json("demo --out here"), json!({ "agreed": true, "traced": true }));
-    let mut replay = lockjoint_netcode::replay::Replay::open(desk.path("here/clean/player-0.ljr")).unwrap();
+    let replay = lockjoint_netcode::replay::Replay::open(desk.path("here/clean/player-0.ljr")).unwrap();
     let edits: Vec<_> = replay.records().flat_map(|record| record.unwrap().edits().unwrap().to_vec()).collect();
     let made = edits.iter().filter(|edit| matches!(edit, lockjoint_sim::Edit::SetJoint(..))).count();
     let removed = edits.iter().filter(|edit| matches!(edit, lockjoint_sim::Edit::ClearJoint(_))).count();

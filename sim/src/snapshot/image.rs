@@ -70,14 +70,14 @@ enum Status {
 }
 
 impl Image {
-    pub fn of(state: &State, base: &State) -> Self {
+    pub fn of(state: &State, shapes: &mut Shapes<'_>) -> Self {
+        let base = shapes.base;
         let mut ids = state.entries().changed(base.entries());
         ids.extend(state.movers().map(|mover| mover.id));
         ids.sort_unstable();
         ids.dedup();
         let (mut removed, mut records, mut statuses) = (Vec::new(), Vec::new(), Vec::new());
         let mut first_of: BTreeMap<u64, (ObjectId, &Definition)> = BTreeMap::new();
-        let mut shapes = Shapes::after(base);
         for id in ids {
             let Some((Entry { definition, rest }, &motion)) = state.object(id) else {
                 removed.push(id);
@@ -126,7 +126,8 @@ impl Image {
     }
 
     /// The state, checked. Unless it is `native` to this simulation version, all its dynamic bodies are awake.
-    pub fn build(self, base: &State, native: bool) -> Result<State, SnapshotError> {
+    pub fn build(self, mut shapes: Shapes<'_>, native: bool) -> Result<State, SnapshotError> {
+        let base = shapes.base;
         ensure(self.records.len() <= MAX_OBJECTS as usize, "it holds too many objects")?;
         ensure(self.records.is_sorted_by(|a, b| a.id < b.id), "its objects are out of order")?;
         let carry_over: CarryOver = if native { take_all(&self.carry_over)? } else { CarryOver::default() };
@@ -136,7 +137,7 @@ impl Image {
         self.loads.into_iter().for_each(|(id, load)| state.loads.insert(id, load));
         self.inside.iter().for_each(|(id, others)| state.set_overlaps(*id, others));
         self.removed.into_iter().for_each(|id| state.set_entry(id, None));
-        let (mut movers, mut shapes) = (BTreeMap::new(), Shapes::after(base));
+        let mut movers = BTreeMap::new();
         for (index, Record { id, definition, motion }) in self.records.into_iter().enumerate() {
             let definition = definition.resolve(id, &state, &mut shapes)?;
             validate::motion(&motion).map_err(|error| error.within(id))?;

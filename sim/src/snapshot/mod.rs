@@ -10,6 +10,7 @@ use alloc::vec::Vec;
 
 pub use self::compare::{Changes, Difference};
 use self::image::Image;
+use self::shapes::Shapes;
 use crate::constants::SIMULATION_VERSION;
 use crate::error::Error;
 use crate::hash::{encode, hash_bytes};
@@ -61,7 +62,7 @@ impl Snapshot {
     /// The state as bytes. Equal states give equal bytes, on any machine. A shape's data is written once, however
     /// many objects have it.
     pub fn to_bytes(&self) -> Vec<u8> {
-        seal(MAGIC, &Image::of(&self.0, &State::default()))
+        seal(MAGIC, &Image::of(&self.0, &mut Shapes::after(&State::default())))
     }
 
     /// Reads what [`Self::to_bytes`] wrote. From another simulation version, every property is kept, and carry-over
@@ -71,7 +72,7 @@ impl Snapshot {
     ///
     /// The bytes are damaged, or are not a snapshot.
     pub fn from_bytes(bytes: &[u8]) -> Result<Self, SnapshotError> {
-        open(MAGIC, bytes, &State::default())
+        open(MAGIC, bytes, Shapes::after(&State::default()))
     }
 
     /// Whether `bytes` begin as a snapshot does.
@@ -87,7 +88,7 @@ impl Snapshot {
 
     /// Bytes that turn `base` into this state. They hold what moves and what differs, and no shape data that `base` has.
     pub fn delta_from(&self, base: &Self) -> Vec<u8> {
-        seal(DELTA_MAGIC, &Image::of(&self.0, &base.0))
+        seal(DELTA_MAGIC, &Image::of(&self.0, &mut Shapes::after(&base.0)))
     }
 
     /// The state that `delta` was made from, given that this one was its base.
@@ -96,7 +97,7 @@ impl Snapshot {
     ///
     /// The bytes are damaged, or were made against another base.
     pub fn apply_delta(&self, delta: &[u8]) -> Result<Self, SnapshotError> {
-        open(DELTA_MAGIC, delta, &self.0)
+        open(DELTA_MAGIC, delta, Shapes::after(&self.0))
     }
 
     /// Every value that differs between this state (`a`) and `other` (`b`): the world's own, then objects'
@@ -118,7 +119,7 @@ fn seal(magic: [u8; 4], image: &Image) -> Vec<u8> {
     bytes
 }
 
-fn open(magic: [u8; 4], bytes: &[u8], base: &State) -> Result<Snapshot, SnapshotError> {
+fn open(magic: [u8; 4], bytes: &[u8], shapes: Shapes<'_>) -> Result<Snapshot, SnapshotError> {
     if !bytes.starts_with(&magic) {
         return Err(SnapshotError::NotASnapshot);
     }
@@ -128,7 +129,7 @@ fn open(magic: [u8; 4], bytes: &[u8], base: &State) -> Result<Snapshot, Snapshot
     if format != FORMAT_VERSION {
         return Err(SnapshotError::NewerFormat(format));
     }
-    take_all::<Image>(body)?.build(base, simulation == SIMULATION_VERSION).map(Snapshot)
+    take_all::<Image>(body)?.build(shapes, simulation == SIMULATION_VERSION).map(Snapshot)
 }
 
 fn take<T: serde::de::DeserializeOwned>(bytes: &[u8]) -> Result<(T, &[u8]), SnapshotError> {

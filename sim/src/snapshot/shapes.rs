@@ -1,24 +1,64 @@
 //! The shapes of one image. The first object to have a shape carries its data, unless the base has it too.
 
-use super::SnapshotError;
+use alloc::vec::Vec;
+
+use super::image::Image;
+use super::{DELTA_MAGIC, Snapshot, SnapshotError, open, seal};
 use crate::error::Error;
+use crate::hash::encode;
 use crate::id::ObjectId;
 use crate::shape::{Packed, Shape, Shelf, UnpackError};
 use crate::state::State;
 
+impl Snapshot {
+    /// As [`Self::delta_from`], but the bytes only name each hull, compound, mesh and heightfield. Those that `base`
+    /// lacks come beside them, for a caller that stores many states to keep once.
+    pub fn split_delta_from(&self, base: &Self) -> (Vec<u8>, Vec<Shape>) {
+        let mut shapes = Shapes { apart: Some(Vec::new()), ..Shapes::after(&base.0) };
+        (seal(DELTA_MAGIC, &Image::of(&self.0, &mut shapes)), shapes.apart.unwrap_or_default())
+    }
+
+    /// The state that [`Self::split_delta_from`] split, given that this one was its base.
+    ///
+    /// # Errors
+    ///
+    /// The bytes are damaged or were made against another base, or a shape is missing.
+    pub fn apply_split_delta(&self, delta: &[u8], shapes: &[Shape]) -> Result<Self, SnapshotError> {
+        let mut known = Shapes::after(&self.0);
+        shapes.iter().for_each(|shape| known.shelf.add(shape));
+        open(DELTA_MAGIC, delta, known)
+    }
+}
+
+impl Shape {
+    /// A hash of a hull's, compound's, mesh's or heightfield's data, the same on any machine. It takes constant time.
+    /// `None` for a shape that is only a few dimensions.
+    pub fn fingerprint(&self) -> Option<u128> {
+        encode(&self.digest()?, Vec::new()).try_into().ok().map(u128::from_le_bytes)
+    }
+}
+
 pub(super) struct Shapes<'a> {
+    pub base: &'a State,
     shelf: Shelf,
-    /// Until its shapes are on the shelf. Most deltas name no bulky shape, and never have to walk it.
-    base: Option<&'a State>,
+    /// Whether the base's shapes are on the shelf. Most deltas name no bulky shape, and never have to walk it.
+    has_base: bool,
+    /// For a split delta, the shapes whose data it leaves out.
+    apart: Option<Vec<Shape>>,
 }
 
 impl<'a> Shapes<'a> {
     pub fn after(base: &'a State) -> Self {
-        Self { shelf: Shelf::default(), base: Some(base) }
+        Self { base, shelf: Shelf::default(), has_base: false, apart: None }
     }
 
     pub fn pack(&mut self, shape: &Shape) -> Packed {
-        self.shelf(shape.digest().is_some()).pack(shape)
+        let is_new = self.shelf(shape.digest().is_some()).unpack(shape.key()).is_err();
+        if let Some(apart) = self.apart.as_mut().filter(|_| is_new) {
+            apart.push(shape.clone());
+            self.shelf.add(shape);
+        }
+        self.shelf.pack(shape)
     }
 
     pub fn unpack(&mut self, packed: Packed, owner: ObjectId) -> Result<Shape, SnapshotError> {
@@ -29,8 +69,8 @@ impl<'a> Shapes<'a> {
     }
 
     fn shelf(&mut self, with_base: bool) -> &mut Shelf {
-        if let Some(base) = self.base.take_if(|_| with_base) {
-            base.entries().iter().for_each(|(_, entry)| self.shelf.add(entry.definition.shape()));
+        if with_base && !core::mem::replace(&mut self.has_base, true) {
+            self.base.entries().iter().for_each(|(_, entry)| self.shelf.add(entry.definition.shape()));
         }
         &mut self.shelf
     }

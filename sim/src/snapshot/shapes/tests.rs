@@ -101,6 +101,20 @@ fn a_delta_does_not_repeat_a_shape_that_its_base_has() {
 }
 
 #[test]
+fn a_split_delta_holds_no_shape_data_and_lists_each_new_shape_once() {
+    for (old, new) in bulky(1, 100).into_iter().zip(bulky(2, 100)) {
+        let base = world_of([old.clone()]).0.save();
+        let state = world_of([old.clone(), new.clone(), old.clone(), new.clone(), Shape::sphere(fx!(1))]).0.save();
+        let (delta, shapes) = state.split_delta_from(&base);
+        assert!(delta.len() < 5 * OBJECT_BYTES && shapes == [new.clone()], "{new:?}");
+        assert_eq!(base.apply_split_delta(&delta, &shapes).unwrap().to_bytes(), state.to_bytes());
+        assert!(base.apply_split_delta(&delta, &[]).is_err());
+        assert!(old.fingerprint().is_some() && old.fingerprint() != new.fingerprint());
+    }
+    assert_eq!(Shape::sphere(fx!(1)).fingerprint(), None);
+}
+
+#[test]
 fn other_data_gives_another_hash_and_a_difference() {
     for (a, b) in bulky(1, 20).into_iter().zip(bulky(2, 20)) {
         let [a, b] = [a, b].map(|shape| world_of([shape]).0.save());

@@ -2,9 +2,9 @@
 
 use lockjoint_sim::{Object, Rng, Shape, World, fx, vec3};
 
-use super::chunk::{self, HEADER, Head, MAGIC, OPTIONAL, Source, TICKS};
-use super::{Buffer, Header, Level, Recorder, Recording, Replay, ReplayError, Verification};
 use crate::bytes::{Reader, encode};
+use crate::replay::chunk::{self, HEADER, Head, MAGIC, OPTIONAL, Source, TICKS};
+use crate::replay::{Buffer, Header, Level, Recorder, Recording, Replay, ReplayError, Verification};
 
 type Chunks = Vec<(Head, Vec<u8>)>;
 
@@ -18,8 +18,7 @@ fn chunks(level: Level) -> Chunks {
         recorder.record_tick(&[], &world).unwrap();
     }
     recorder.finish().unwrap();
-    let (mut source, mut offset) =
-        (Source::new(Box::new(std::io::Cursor::new(file.bytes()))).unwrap(), MAGIC.len() as u64);
+    let (source, mut offset) = (Source::new(Box::new(std::io::Cursor::new(file.bytes()))).unwrap(), MAGIC.len() as u64);
     let next = || {
         let head = source.head(offset).ok()?;
         let contents = source.contents(offset, &head).ok()?;
@@ -31,7 +30,9 @@ fn chunks(level: Level) -> Chunks {
 
 fn open(chunks: &Chunks) -> Result<Replay, ReplayError> {
     let mut file = MAGIC.to_vec();
-    chunks.iter().for_each(|(head, plain)| chunk::write(&mut file, head.kind, head.tick, head.ticks, plain).unwrap());
+    for (head, plain) in chunks {
+        chunk::write(&mut file, head.kind, head.tick, head.ticks, plain).unwrap();
+    }
     Replay::from_bytes(file)
 }
 
@@ -89,6 +90,17 @@ fn another_simulation_version_is_reported_as_that_and_its_stored_states_still_op
 }
 
 #[test]
+fn a_replay_of_another_simulation_version_is_recorded_again_under_this_one() {
+    let (old, file) =
+        (open(&with_header(Level::Edits, |header| header.simulation_version += 1)).unwrap(), Buffer::new());
+    old.rerecord(Recording::new(file.clone())).unwrap();
+    let new = Replay::from_bytes(file.bytes()).unwrap();
+    assert!(new.verify(|_| {}).unwrap().agrees());
+    let compared = old.compare(&new).unwrap();
+    assert_eq!((compared.states, compared.divergence.is_none()), (251, true));
+}
+
+#[test]
 fn nonsense_under_a_sound_checksum_never_passes() {
     let mut rng = Rng::new(1);
     for level in [Level::Edits, Level::Full] {
@@ -100,7 +112,7 @@ fn nonsense_under_a_sound_checksum_never_passes() {
             plain[at] ^= 1 + rng.below(255) as u8;
             // A plain run has no game to hold a tick's game hash to, so only a comparison shows a change in it.
             let is_ticks = head.kind == TICKS;
-            let differs = || open(&chunks)?.compare(&mut open(&sound)?).map(|compared| compared.divergence.is_some());
+            let differs = || open(&chunks)?.compare(&open(&sound)?).map(|compared| compared.divergence.is_some());
             assert!(!verify(&chunks).is_ok_and(|verified| verified.agrees()) || is_ticks && differs().unwrap_or(true));
         }
     }
@@ -140,7 +152,7 @@ fn later_keyframes_open_in_any_order_and_in_a_cut_file() {
     assert!(Replay::from_bytes(bytes.clone()).unwrap().verify(|_| {}).unwrap().agrees());
     bytes.truncate(bytes.len() - 40);
     let mut replay = Replay::from_bytes(bytes).unwrap();
-    assert_eq!(replay.summary().keyframes, 3);
+    assert_eq!(replay.keyframes().count(), 3);
     for tick in [3600, 5, 4000, 1800, 0, 1799] {
         replay.seek(tick).unwrap();
         assert_eq!(replay.world().hash(), hashes[tick as usize]);
