@@ -1,61 +1,102 @@
 //! Stops a fast body from passing through things.
 //!
-//! Contacts already look ahead along the path that a body is expected to take. This is for one that a blow or a joint
-//! sent another way during the tick: a ball deep inside it is swept along the way that it really went, and if that meets
-//! something, the body is put back there with its velocity, for the next tick's contacts to deal with.
+//! Contacts look ahead along the path that a body is expected to take, and hold the points of it that lead. But a blow
+//! or a joint can send it another way within the tick, and a body that strikes with one end can pivot about that end and
+//! carry its middle on. So a ball deep inside it is swept along the way that it really went, and if that meets
+//! something, the body is put back there with its velocity, for the next tick's contacts to deal with. If they fail too,
+//! it is held where it is, and loses its speed toward the obstacle.
 
 use super::index::{Index, Slot};
 use super::step::Tick;
-use crate::collide::{Aabb, sweep};
+use crate::collide::{Aabb, overlaps, sweep};
 use crate::math::{Fx, Pose, Quat, Vec3};
-use crate::object::BodyKind;
+use crate::object::{BodyKind, Motion};
 use crate::shape::Shape;
+use crate::solver::Body;
+
+/// The swept ball's radius is the body's core's over the first of these that does not start inside the obstacle. A body
+/// that is deeper still goes free, or it could never be pushed out.
+const BALL_DIVISORS: [i32; 2] = [2, 16];
+
+/// Contacts lose track of a body that spins fast, however slowly its middle moves. So it is also swept if its surface
+/// turns by half its core's radius in this time.
+const SPIN_SECONDS: Fx = Fx::from_ratio(1, 60);
 
 impl Tick {
     #[inline(never)]
     pub fn stop_tunnelling(&mut self, index: &Index) {
         self.stops.clear();
         for (at, (body, &(_, slot))) in self.bodies.iter().zip(&self.slots).enumerate() {
-            let (slot, radius) = (&index.slots[slot as usize], body.definition.core.1);
-            if body.is_reused() || !body.definition.is_dynamic() || !body.definition.can_meet() {
+            let (slot, definition) = (&index.slots[slot as usize], &body.definition);
+            if body.is_reused() || !definition.is_dynamic() || !definition.can_meet() {
                 continue;
             }
-            if body.moved.abs().max_element() * 2 > radius
-                && (body.moved - slot.place.travel).abs().max_element() * 8 > radius
-            {
-                self.stops.extend(self.shortfall(index, slot, &body.motion.pose).map(|back| (at, back)));
+            // A compound's core need not be at its centre of mass, so turning moves it too.
+            let [from, to] = if definition.convex { [Vec3::ZERO, body.moved] } else { core_path(slot, body) };
+            let [travel, spin] = [to - from, body.spin].map(|vector| vector.abs().max_element());
+            if (travel + spin * SPIN_SECONDS * definition.sweep) * 2 > definition.core.1 {
+                self.stops.extend(self.stopped(index, slot, body).map(|motion| (at, motion)));
             }
         }
         // Only now, so that no body sees whether another was put back.
-        for &(at, back) in &self.stops {
-            self.bodies[at].motion.pose.position -= back;
+        for &(at, motion) in &self.stops {
+            self.bodies[at].motion = motion;
         }
     }
 
-    /// How far the body went past the first thing in its way.
-    fn shortfall(&self, index: &Index, slot: &Slot, end: &Pose) -> Option<Vec3> {
-        let (definition, (centre, radius)) = (&slot.definition, slot.definition.core);
-        let (from, to) = (slot.pose().transform(centre), end.transform(centre));
-        let (ball, path) = (Shape::sphere(radius / 2), Aabb { min: from.min(to), max: from.max(to) }.grown(radius));
-        let mut reached = Fx::ONE;
+    /// The body's motion at the first thing in its way, if it went past anything.
+    fn stopped(&self, index: &Index, slot: &Slot, body: &Body) -> Option<Motion> {
+        let (definition, [from, to]) = (&slot.definition, core_path(slot, body));
+        let path = Aabb { min: from.min(to), max: from.max(to) }.grown(definition.core.1);
+        let mut first = None;
         index.each_near(&path, |other| {
-            let counts = definition.continuous || other.definition.kind == BodyKind::Static;
-            if counts
+            let fixed = other.definition.kind == BodyKind::Static;
+            if (fixed || definition.continuous)
                 && other.id != slot.id
                 && other.place.bounds.overlaps(&path)
                 && definition.meets(slot.id, &other.definition, other.id)
             {
-                let pose = other.pose();
                 let theirs = other
                     .body
-                    .map_or(Vec3::ZERO, |body| self.bodies[body as usize].motion.pose.position - pose.position);
-                let (start, travel) =
-                    (Pose::new(pose.untransform(from), Quat::IDENTITY), pose.rotation.unrotate(to - from - theirs));
-                let hit = sweep(&ball, other.definition.shape(), &start, travel, radius / 8);
-                reached = hit.map_or(reached, |hit| reached.min(hit.fraction));
+                    .map_or(Vec3::ZERO, |body| self.bodies[body as usize].motion.pose.position - other.pose().position);
+                // Holding a body still would not keep it from something that moves.
+                let hit = meet(other, definition.core.1, from, to - from - theirs)
+                    .filter(|&(fraction, _)| fixed || fraction > Fx::ZERO)
+                    .map(|(fraction, normal)| (fraction, other.id, normal));
+                first = first.into_iter().chain(hit).min_by_key(|&(fraction, id, _)| (fraction, id));
             }
         });
-        // Held at its start, a body that is already that deep in something could never be pushed out.
-        (Fx::ZERO < reached && reached < Fx::ONE).then(|| (to - from) * (Fx::ONE - reached))
+        let (reached, _, normal) = first.filter(|&(fraction, ..)| fraction < Fx::ONE)?;
+        let mut motion = body.motion;
+        motion.pose.position -= along_axes_of(body.moved, to - from) * (Fx::ONE - reached);
+        if reached == Fx::ZERO {
+            let out = along_axes_of(motion.velocity, normal).normalize().unwrap_or(Vec3::ZERO);
+            motion.velocity -= out * motion.velocity.dot(out).min(Fx::ZERO);
+        }
+        Some(motion)
     }
+}
+
+/// Where the centre of the body's core was at the start of the tick, and where it is now.
+fn core_path(slot: &Slot, body: &Body) -> [Vec3; 2] {
+    [slot.pose(), &body.motion.pose].map(|pose| pose.transform(body.definition.core.0))
+}
+
+/// The share of `travel` at which the ball in a core of radius `core` meets an object, and the normal out of that object.
+fn meet(other: &Slot, core: Fx, from: Vec3, travel: Vec3) -> Option<(Fx, Vec3)> {
+    let (shape, pose) = (other.definition.shape(), other.pose());
+    let (start, travel) = (Pose::new(pose.untransform(from), Quat::IDENTITY), pose.rotation.unrotate(travel));
+    for radius in BALL_DIVISORS.map(|divisor| core / divisor) {
+        let ball = Shape::sphere(radius);
+        let hit = sweep(&ball, shape, &start, travel, radius / 4)?;
+        if hit.fraction > Fx::ZERO || !overlaps(&ball, shape, &start) {
+            return Some((hit.fraction, pose.rotation.rotate(hit.normal)));
+        }
+    }
+    None
+}
+
+/// `vector`, without its parts along the axes on which `motion` is zero. A locked axis is one of those.
+fn along_axes_of(motion: Vec3, vector: Vec3) -> Vec3 {
+    vector.scale(motion.map(|part| part.signum().abs()))
 }

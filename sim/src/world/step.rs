@@ -9,6 +9,7 @@ use super::reuse::Comparison;
 use super::store::Store;
 use crate::id::ObjectId;
 use crate::math::{Pose, Vec3};
+use crate::object::Motion;
 use crate::sets::Sets;
 use crate::solver::{Body, Clock, Coupling, Lots, Meeting, Partner, Place, Simd, Tie, Work, resist_rolling};
 use crate::state::{Frame, Load, Mover, Strain};
@@ -26,8 +27,8 @@ pub(super) struct Tick {
     /// By body: its id and slot.
     pub slots: Vec<(ObjectId, u32)>,
     pub meeting: Meeting,
-    /// Bodies that went through something, and by how much.
-    pub stops: Vec<(usize, Vec3)>,
+    /// Bodies that went through something, and where they are put back.
+    pub stops: Vec<(usize, Motion)>,
     sets: Sets,
     pub runs: Vec<Run>,
     pub comparison: Comparison,

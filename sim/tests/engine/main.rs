@@ -4,6 +4,7 @@
 
 mod random;
 mod scenes;
+mod solids;
 mod support;
 
 mod bodies;
@@ -27,3 +28,4 @@ mod snapshots;
 #[cfg(feature = "parallel")]
 mod threads;
 mod touches;
+mod tunnelling;

@@ -1,0 +1,113 @@
+//! Nothing gets out of a closed room, at any speed, whatever its walls are made of.
+
+use lockjoint_sim::{Fx, Object, Quat, Rng, Settings, Vec3};
+
+use crate::solids::*;
+use crate::support::*;
+
+/// Metres from the middle of a room to each wall.
+const HALF: f64 = 3.0;
+
+/// Six copies of a floor whose top is the plane y = 0, turned to face the origin.
+fn room(floor: &Object) -> Vec<Object> {
+    let turns = [(0, 0), (180, 0), (90, 0), (-90, 0), (0, 90), (0, -90)].map(|(x, z)| turn(x, 0, z));
+    turns.map(|way| floor.clone().at(way.rotate(floor.position + v(0, -HALF, 0))).rotated(way)).to_vec()
+}
+
+fn rooms() -> [(&'static str, Vec<Object>); 6] {
+    let (slab, below) = (block(8, 0.02, 8), v(0, -0.01, 0));
+    let boxes = room(&slab.at(below));
+    let fixed = |floor: Object| room(&Object::new(floor.shape).at(below));
+    [
+        ("one compound", vec![compound(boxes.iter().map(|wall| (wall.clone(), wall.position)))]),
+        ("boxes", boxes),
+        ("hulls", fixed(prism(6, 6.0, 0.02))),
+        ("cylinders", fixed(cylinder(5.0, 0.02))),
+        ("meshes", room(&grid(8))),
+        ("heightfields", room(&terrain(8, |_, _| 0.0))),
+    ]
+}
+
+fn missiles(size: f64) -> [Object; 7] {
+    let bar = block(size, size / 4.0, size / 4.0);
+    [
+        ball(size / 2.0),
+        cube(size),
+        block(size, size / 8.0, size / 3.0).dynamic(),
+        capsule(size / 6.0, size),
+        cylinder(size / 2.0, size / 2.0),
+        prism(5, size / 2.0, size / 3.0),
+        compound([(bar, Vec3::ZERO), (cylinder(size / 8.0, size), v(size / 2.0, size / 2.0, 0))]).dynamic(),
+    ]
+}
+
+fn any_direction(rng: &mut Rng) -> Vec3 {
+    Vec3::ZERO.map(|_| rng.between(-Fx::ONE, Fx::ONE)).normalize().unwrap()
+}
+
+/// It meets the walls and not the other missiles.
+fn thrown(missile: &Object, speed: f64, rng: &mut Rng) -> Object {
+    let missile = missile.clone().at(any_direction(rng) * n(1.5)).velocity(any_direction(rng) * n(speed));
+    missile
+        .rotated(Quat::from_axis_angle(any_direction(rng), rng.between(n(0), n(360))))
+        .angular_velocity(any_direction(rng) * 2000 * rng.below(2) as i32)
+        .restitution(n(0.8) * rng.below(2) as i32)
+        .layers(2)
+        .mask(1)
+}
+
+#[test]
+fn nothing_thrown_about_a_thin_walled_room_gets_out() {
+    let mut rng = Rng::new(1);
+    let missiles: Vec<_> = [0.04, 0.3, 1.0].into_iter().flat_map(missiles).collect();
+    for (name, walls) in rooms() {
+        for (rate, speed) in [(60, 399.0), (20, 399.0), (240, 399.0), (60, 30.0)] {
+            let all: Vec<_> =
+                missiles.iter().cycle().take(84).map(|missile| thrown(missile, speed, &mut rng)).collect();
+            let mut world = world_with(Settings::default().tick_rate(rate), all.iter().chain(&walls).cloned());
+            for (object, start) in world.run(40).objects().zip(&all) {
+                let reach = real(object.centre_of_mass()).abs().max_element();
+                assert!(reach < HALF + 0.3, "out of a room of {name} at {rate} Hz: {start:?}");
+            }
+        }
+    }
+}
+
+#[test]
+fn a_shot_through_the_middle_of_a_round_post_stops_at_it() {
+    for post in [ball(0.2), capsule(0.1, 2), cylinder(0.1, 2.0)] {
+        for (shot, start) in missiles(0.04).into_iter().take(6).zip([-20.0, -21.1, -22.2, -23.3, -24.4, -25.5]) {
+            let path =
+                weightless([shot.at(v(start, 0, 0)).velocity(v(400, 0, 0)), Object::new(post.shape.clone())]).track(5);
+            at_most(highest(&path[..4], |shot| shot.position.x), -0.09, "x of the shot");
+            at_most(path[4].velocity.x, 200, "its speed afterwards");
+        }
+    }
+}
+
+#[test]
+fn a_thin_body_that_starts_inside_a_wall_is_still_pushed_out() {
+    let path = weightless([block(0.02, 0.5, 0.5).dynamic().at(v(0.3, 0, 0)), block(1, 4, 4)]).track(30);
+    at_most(0.505, path[29].position.x, "the wall's face");
+}
+
+#[test]
+fn being_stopped_never_moves_a_body_along_a_locked_axis() {
+    let mut rng = Rng::new(2);
+    let walls = room(&grid(8)).into_iter().map(|wall| {
+        let tilt = turn(20, 10, 0);
+        wall.clone().at(tilt.rotate(wall.position)).rotated(tilt * wall.rotation)
+    });
+    let flat = |missile: &Object| {
+        let missile = thrown(missile, 300.0, &mut rng).locked_position([false, false, true]);
+        missile.clone().velocity(missile.velocity.scale(v(1, 1, 0)))
+    };
+    let all: Vec<_> = missiles(0.5).iter().cycle().take(28).map(flat).collect();
+    let mut world = world(all.iter().cloned().chain(walls));
+    let depths =
+        |world: &lockjoint_sim::World| -> Vec<_> { world.objects().map(|it| it.centre_of_mass().z.to_f64()).collect() };
+    let before = depths(&world);
+    for (now, before) in depths(world.run(30)).into_iter().zip(before) {
+        near(now, before, 1e-6, "depth");
+    }
+}
