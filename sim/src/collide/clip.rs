@@ -4,18 +4,13 @@
 //! the normal, and Z is how far it moves, which is its gap. An edge contact is then the same problem as a face contact.
 
 use super::axis::{greatest_axis, other_axes, signed};
+use super::corners::Corners;
 use super::cuboid::Cuboid;
 use super::manifold::Manifold;
 use crate::math::{Fx, Vec3};
 
 /// A quadrilateral gains at most one corner from each of four cuts.
-const MOST_CORNERS: usize = 8;
-
-#[derive(Default)]
-struct Polygon {
-    corners: [Vec3; MOST_CORNERS],
-    len: usize,
-}
+type Polygon = Corners<8>;
 
 /// The contact along `normal` of `incident` with the reference box, which spans `-half` to `half`.
 ///
@@ -29,7 +24,7 @@ pub(super) fn patch(incident: &Cuboid, half: Vec3, normal: Vec3, skin: Fx, margi
 
     let facing = incident.axes.apply_transposed(normal);
     let axis = greatest_axis(facing.abs());
-    let mut polygon = Polygon::default();
+    let mut polygon = Polygon::EMPTY;
     for corner in incident.face(axis, -facing[axis]) {
         let gap = (corner[up] - height) * stretch;
         polygon.push(Vec3::new(corner[u] - normal[u] * gap, corner[v] - normal[v] * gap, gap));
@@ -38,11 +33,11 @@ pub(super) fn patch(incident: &Cuboid, half: Vec3, normal: Vec3, skin: Fx, margi
     polygon.cut(|corner| -corner.x, half[u], skin);
     polygon.cut(|corner| corner.y, half[v], skin);
     polygon.cut(|corner| -corner.y, half[v], skin);
-    polygon.drop_beyond(margin);
+    polygon.retain(|_, corner| corner.z <= margin);
     polygon.reduce();
 
     let mut manifold = Manifold::new(normal);
-    for corner in polygon.corners() {
+    for corner in polygon.iter() {
         let mut on_b = Vec3::ZERO;
         (on_b[u], on_b[v], on_b[up]) = (corner.x, corner.y, height);
         manifold.push(on_b + normal * corner.z, corner.z);
@@ -51,30 +46,16 @@ pub(super) fn patch(incident: &Cuboid, half: Vec3, normal: Vec3, skin: Fx, margi
 }
 
 impl Polygon {
-    #[inline]
-    fn corners(&self) -> &[Vec3] {
-        &self.corners[..self.len]
-    }
-
-    /// Rounding can dent a sliver so that a cut adds two corners. One that does not fit is then a near duplicate.
-    #[inline]
-    fn push(&mut self, corner: Vec3) {
-        if let Some(slot) = self.corners.get_mut(self.len) {
-            *slot = corner;
-            self.len += 1;
-        }
-    }
-
     /// Cuts away the part where `coordinate` is above `limit` (Sutherland and Hodgman).
     #[inline]
     fn cut(&mut self, coordinate: impl Fn(&Vec3) -> Fx, limit: Fx, skin: Fx) {
         let outer = limit + skin;
-        if self.corners().iter().all(|corner| coordinate(corner) <= outer) {
+        if self.iter().all(|corner| coordinate(corner) <= outer) {
             return;
         }
-        let (corners, len) = (self.corners, core::mem::take(&mut self.len));
-        let mut previous = corners[len - 1];
-        for &corner in &corners[..len] {
+        let corners = self.take();
+        let mut previous = corners[corners.len() - 1];
+        for &corner in corners.iter() {
             let kept = coordinate(&corner) <= outer;
             if kept != (coordinate(&previous) <= outer) {
                 let (inside, outside) = if kept { (corner, previous) } else { (previous, corner) };
@@ -91,19 +72,10 @@ impl Polygon {
         }
     }
 
-    #[inline]
-    fn drop_beyond(&mut self, margin: Fx) {
-        for index in 0..core::mem::take(&mut self.len) {
-            if self.corners[index].z <= margin {
-                self.push(self.corners[index]);
-            }
-        }
-    }
-
     /// Keeps the deepest corner, the one farthest from it, and the two that add the most area.
     #[inline]
     fn reduce(&mut self) {
-        if self.len <= Manifold::CAPACITY {
+        if self.len() <= Manifold::CAPACITY {
             return;
         }
         // A slight slope settles which corner of a level patch counts as deepest, so that noise does not.
@@ -113,9 +85,9 @@ impl Polygon {
         let third = self.best(|c| area(first, second, c).abs());
         let (a, b) = if area(first, second, third) < 0 { (second, first) } else { (first, second) };
         let fourth = self.best(|c| -area(a, b, c).min(area(b, third, c)).min(area(third, a, c)));
-        self.len = 0;
+        self.clear();
         for corner in [first, second, third, fourth] {
-            if !self.corners().contains(&corner) {
+            if !self.contains(&corner) {
                 self.push(corner);
             }
         }
@@ -123,6 +95,6 @@ impl Polygon {
 
     #[inline]
     fn best(&self, score: impl Fn(Vec3) -> i128) -> Vec3 {
-        self.corners().iter().copied().max_by_key(|&corner| score(corner)).unwrap_or_default()
+        self.iter().copied().max_by_key(|&corner| score(corner)).unwrap_or_default()
     }
 }

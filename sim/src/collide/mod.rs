@@ -8,6 +8,7 @@ mod cast;
 mod clip;
 mod convex_convex;
 mod convex_triangle;
+mod corners;
 mod cuboid;
 mod epa;
 mod feature;

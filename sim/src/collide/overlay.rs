@@ -1,5 +1,6 @@
 //! The contact patch of two features: one of them, cut to the other's outline as seen along the normal.
 
+use super::corners::Corners;
 use super::feature::{Feature, Outline};
 use super::manifold::{Manifold, Point};
 use super::placed::dot_wide;
@@ -19,8 +20,7 @@ const TANGENTS: u32 = 8;
 
 /// A point, a segment or a convex polygon.
 struct Polygon {
-    corners: [Vec3; MOST_CORNERS],
-    len: usize,
+    corners: Corners<MOST_CORNERS>,
     /// A corner that is outside a cut by less than this is left alone.
     skin: Fx,
 }
@@ -44,8 +44,8 @@ pub(super) fn overlay(a: &Feature, b: &Feature, normal: Vec3, skin: Fx, margin: 
     let stretch = if plane == up { Fx::ONE } else { cosine.recip() };
     let gap_at = |point: Vec3| (point - anchor).dot(plane) * stretch;
 
-    let mut polygon = Polygon { corners: [Vec3::ZERO; MOST_CORNERS], len: 0, skin };
-    subject.sample(|corner| polygon.push(corner));
+    let mut polygon = Polygon { corners: Corners::EMPTY, skin };
+    subject.sample(|corner| polygon.corners.push(corner));
     match cutter.outline {
         Outline::Disc { centre, radius, .. } => polygon.cut_to_disc(radius, up, plane, centre, gap_at),
         _ => cutter.edges(|from, to| polygon.cut_at_edge(from, across(to - from, up))),
@@ -53,7 +53,7 @@ pub(super) fn overlay(a: &Feature, b: &Feature, normal: Vec3, skin: Fx, margin: 
 
     let mut points = [Point::default(); MOST_CORNERS];
     let mut count = 0;
-    for &corner in polygon.corners() {
+    for &corner in polygon.corners.iter() {
         let gap = gap_at(corner);
         if gap <= margin {
             points[count] = Point { on_a: if a_cuts { corner + normal * gap } else { corner }, gap };
@@ -90,50 +90,37 @@ fn side_by_side(a: &Feature, b: &Feature, normal: Vec3, margin: Fx) -> Manifold 
 }
 
 impl Polygon {
-    #[inline]
-    fn corners(&self) -> &[Vec3] {
-        &self.corners[..self.len]
-    }
-
-    #[inline]
-    fn push(&mut self, corner: Vec3) {
-        if let Some(slot) = self.corners.get_mut(self.len) {
-            *slot = corner;
-            self.len += 1;
-        }
-    }
-
     /// `outward` need not be a unit vector. Most edges cut nothing, and it is then never made one.
     #[inline]
     fn cut_at_edge(&mut self, on_edge: Vec3, outward: Vec3) {
         let limit = dot_wide(on_edge, outward);
-        if self.corners().iter().any(|&corner| dot_wide(corner, outward) > limit) {
+        if self.corners.iter().any(|&corner| dot_wide(corner, outward) > limit) {
             self.cut(on_edge, outward.normalize().unwrap_or(Vec3::ZERO));
         }
     }
 
     /// Cuts away what is beyond a plane (Sutherland and Hodgman).
     fn cut(&mut self, on_plane: Vec3, outward: Vec3) {
-        if self.len + 2 > MOST_CORNERS {
+        if self.corners.len() + 2 > MOST_CORNERS {
             // A face with very many edges has added a corner for each.
-            self.len /= 2;
-            (0..self.len).for_each(|index| self.corners[index] = self.corners[2 * index]);
+            let pairs = self.corners.len() / 2;
+            self.corners.retain(|index, _| index % 2 == 0 && index / 2 < pairs);
         }
-        let (corners, len) = (self.corners, core::mem::take(&mut self.len));
+        let (len, corners) = (self.corners.len(), self.corners.take());
         let beyond = |corner: Vec3| (corner, (corner - on_plane).dot(outward));
         let mut previous = beyond(corners[len - 1]);
-        for (index, &corner) in corners[..len].iter().enumerate() {
+        for (index, &corner) in corners.iter().enumerate() {
             let current = beyond(corner);
             let kept = current.1 <= self.skin;
             // A segment has one edge, not two.
             if kept != (previous.1 <= self.skin) && (len > 2 || index > 0) {
                 let (inside, outside) = if kept { (current, previous) } else { (previous, current) };
                 if inside.1 < Fx::ZERO {
-                    self.push(inside.0 + (outside.0 - inside.0) * (inside.1 / (inside.1 - outside.1)));
+                    self.corners.push(inside.0 + (outside.0 - inside.0) * (inside.1 / (inside.1 - outside.1)));
                 }
             }
             if kept {
-                self.push(corner);
+                self.corners.push(corner);
             }
             previous = current;
         }
@@ -143,7 +130,7 @@ impl Polygon {
     fn cut_to_disc(&mut self, radius: Fx, up: Vec3, plane: Vec3, centre: Vec3, gap_at: impl Fn(Vec3) -> Fx) {
         let spoke = |corner: Vec3| corner - up * gap_at(corner) - centre;
         for _ in 0..TANGENTS {
-            let spokes = self.corners().iter().map(|&corner| spoke(corner));
+            let spokes = self.corners.iter().map(|&corner| spoke(corner));
             let longest = spokes.max_by_key(|spoke| spoke.length_squared_wide());
             let Some(out) = longest.filter(|&spoke| exceeds(spoke, radius + self.skin)).and_then(Vec3::normalize)
             else {
@@ -152,14 +139,14 @@ impl Polygon {
             self.cut(centre + out * radius, across(plane.cross(out), up).normalize().unwrap_or(out));
         }
         // Two tangents meet outside the circle. The point where the next one touches stands for that corner.
-        let (corners, len) = (self.corners, core::mem::take(&mut self.len));
+        let (len, corners) = (self.corners.len(), self.corners.take());
         for index in 0..len {
             let outside = |corner: Vec3| exceeds(spoke(corner), radius + self.skin);
             let (corner, next) = (corners[index], corners[(index + 1) % len]);
             let along = (next - corner).normalize().unwrap_or(Vec3::ZERO);
             let nearest = corner + along * (-spoke(corner).dot(along)).clamp(Fx::ZERO, (next - corner).length());
             if let Some(kept) = [corner, nearest].into_iter().find(|&point| !outside(point)) {
-                self.push(kept);
+                self.corners.push(kept);
             }
         }
     }

@@ -2,7 +2,6 @@
 
 use super::manifold::Manifold;
 use super::tolerance::NOISE;
-use crate::fx;
 use crate::math::{Fx, Vec3};
 
 /// Below this sine, 2^-20, two directions are parallel.
@@ -103,7 +102,8 @@ impl Segment {
     ) -> Manifold {
         let mut manifold = Manifold::new(normal);
         let to_surface = normal * radius;
-        let lying = self.direction.dot(normal).abs() < fx!(0.7);
+        // Past 30°, the point under the higher end is well inside the capsule.
+        let lying = self.direction.dot(normal).abs() < Fx::HALF;
         if lying && span[1] - span[0] > radius / 16 {
             for point in span.map(|place| self.at(place)) {
                 let gap = gap_at(point);

@@ -128,6 +128,14 @@ fn everyday_shapes_match_the_model() {
 }
 
 #[test]
+#[ignore = "slow"]
+fn three_hundred_thousand_pairs_match_the_model() {
+    check_sizes(200_000, [fx!(2), fx!(2)]);
+    check_sizes(50_000, [fx!(0.01), fx!(0.02)]);
+    check_sizes(50_000, [fx!(100), fx!(100)]);
+}
+
+#[test]
 fn centimetre_shapes_match_the_model() {
     check_sizes(2_000, [fx!(0.01), fx!(0.02)]);
 }
