@@ -200,6 +200,8 @@ impl Dice {
         let mut object = Object::new(self.shape()).at(self.place()).rotated(self.rotation()).kind(self.kind());
         object.mass = Some(self.number([1.0, 50.0], [1e-4, 1e9]));
         object.velocity = self.maybe(2, |dice| dice.vector(3.0, 230.0)).unwrap_or_default();
+        // Fast enough to be swept.
+        object.velocity *= self.maybe(8, |dice| if dice.stage.extreme { 1 } else { 60 }).unwrap_or(1);
         object.angular_velocity = self.maybe(3, |dice| dice.vector(300.0, 11_500.0)).unwrap_or_default();
         object.friction = self.number([0.0, 1.0], [0.0, 1e4]);
         object.restitution = self.maybe(4, |dice| dice.number([0.0, 1.0], [0.0, 1.0])).unwrap_or_default();
@@ -215,7 +217,12 @@ impl Dice {
         object.rolling_resistance = self.maybe(6, |dice| dice.number([0.0, 0.2], [0.0, 1.0])).unwrap_or_default();
         (object.locked_position, object.locked_rotation) =
             self.maybe(8, |dice| (dice.axes(), dice.axes())).unwrap_or_default();
+        (object.layers, object.mask) = self.maybe(8, Self::layers).unwrap_or((object.layers, object.mask));
         object.collide(!self.one_in(12)).can_sleep(!self.one_in(12)).sensor(self.one_in(10)).continuous(self.one_in(10))
+    }
+
+    fn layers(&mut self) -> (u32, u32) {
+        (self.pick([1, 2, 3]), self.pick([1, 2, 3]))
     }
 
     fn axes(&mut self) -> [bool; 3] {
@@ -269,7 +276,7 @@ impl Dice {
     }
 
     fn property(&mut self) -> Property {
-        match self.rng.below(12) {
+        match self.rng.below(15) {
             0 => Property::Position(self.place()),
             1 => Property::Rotation(self.rotation()),
             2 => Property::Velocity(self.vector(5.0, 300.0)),
@@ -281,6 +288,9 @@ impl Dice {
             8 => Property::Collide(self.one_in(2)),
             9 => Property::Mask(self.pick([0, 1])),
             10 => self.pick([Property::CanSleep, Property::Sensor, Property::Continuous])(self.one_in(2)),
+            11 => Property::Layers(self.layers().0),
+            12 => self.pick([Property::LockedPosition, Property::LockedRotation])(self.axes()),
+            13 => Property::RollingResistance(self.number([0.0, 0.2], [-1.0, 2.0])),
             _ => Property::Data("score".into(), self.maybe(2, |dice| dice.vector(9.0, 3e9).into())),
         }
     }
