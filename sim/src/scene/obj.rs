@@ -38,7 +38,10 @@ impl Obj<'_> {
                 if values.len() > polygon::MAX_CORNERS {
                     return Err(self.fault(keyword, format!("a line may have at most {} values", polygon::MAX_CORNERS)));
                 }
-                let Some(next) = values.pop_if(|last| *last == "\\").and_then(|_| lines.next()) else { break };
+                // A backslash carries the line on, with or without a space before it.
+                let Some(last) = values.pop_if(|last| last.ends_with('\\')) else { break };
+                values.extend(last.strip_suffix('\\').filter(|value| !value.is_empty()));
+                let Some(next) = lines.next() else { break };
                 line = next;
             }
             if keyword == "v" { self.vertex(keyword, &values)? } else { self.face(keyword, &values)? }

@@ -41,6 +41,7 @@ pub enum ShapeError {
     NoVolume,
     /// There is more of something than a shape may hold.
     #[error("a shape may have at most {limit} {what}")]
+    #[non_exhaustive]
     TooMany {
         /// Such as `triangles`.
         what: &'static str,
@@ -49,6 +50,7 @@ pub enum ShapeError {
     },
     /// A triangle names a vertex that the mesh does not have.
     #[error("triangle {triangle} uses vertex {index}, but the mesh has {vertices} vertices, indexed from 0")]
+    #[non_exhaustive]
     IndexOutOfRange {
         /// Its place in the list, from 0.
         triangle: u32,

@@ -5,6 +5,7 @@ use crate::joint::{JointKind, Measure};
 use crate::math::{Fx, Pose, Quat, Vec3};
 use crate::object::{BodyKind, Definition, Motion, Object, Value};
 use crate::shape::Shape;
+use crate::snapshot::Snapshot;
 use crate::state::{Entry, State};
 
 /// An object in a world, borrowed.
@@ -13,6 +14,21 @@ pub struct ObjectRef<'a> {
     pub(super) id: ObjectId,
     pub(super) entry: &'a Entry,
     pub(super) motion: &'a Motion,
+}
+
+impl Snapshot {
+    /// The object with this id, as it was in this state.
+    pub fn object(&self, id: ObjectId) -> Option<ObjectRef<'_>> {
+        self.0.object(id).map(|(entry, motion)| ObjectRef { id, entry, motion })
+    }
+
+    /// Every object of this state, in id order.
+    pub fn objects(&self) -> impl Iterator<Item = ObjectRef<'_>> {
+        self.0
+            .entries()
+            .iter()
+            .filter_map(|(id, entry)| Some(ObjectRef { id, entry, motion: self.0.motion(id, entry)? }))
+    }
 }
 
 impl<'a> ObjectRef<'a> {

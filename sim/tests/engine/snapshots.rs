@@ -150,3 +150,13 @@ fn worlds_and_snapshots_cross_threads() {
     });
     assert_eq!(elsewhere, [world.run(20).hash(); 2]);
 }
+
+#[test]
+fn a_snapshot_shows_its_objects_as_they_were() {
+    let mut world = world([ball(0.5).at(v(0, 9, 0)), ground()]);
+    let (saved, then) = (world.run(10).save(), world.object(IT).unwrap().to_object());
+    world.run(10).remove(OTHER).unwrap();
+    assert_eq!(saved.object(IT).unwrap().to_object(), then);
+    assert_eq!(saved.objects().map(|object| object.id()).collect::<Vec<_>>(), [IT, OTHER]);
+    assert!(saved.object(id(3)).is_none());
+}

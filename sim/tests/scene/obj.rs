@@ -34,7 +34,8 @@ fn encodings_and_line_ends_make_no_difference() {
     let plain = meshes("plain", EXPORTED).unwrap();
     let marked = format!("\u{feff}{}", &EXPORTED[EXPORTED.find("v 0").unwrap()..]).replace('\n', "\r\n");
     let utf16: Vec<u8> = marked.encode_utf16().flat_map(u16::to_le_bytes).collect();
-    for bytes in [marked.into_bytes(), utf16, [b"o T\xfcr\n", EXPORTED.as_bytes()].concat()] {
+    let unspaced = EXPORTED.replace(" \\\n ", "\\\n").into_bytes();
+    for bytes in [marked.into_bytes(), utf16, unspaced, [b"o T\xfcr\n", EXPORTED.as_bytes()].concat()] {
         assert_eq!(meshes("encoded", bytes).unwrap(), plain);
     }
 }
