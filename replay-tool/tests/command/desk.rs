@@ -7,11 +7,24 @@ use std::process::Command;
 use serde_json::Value;
 use tempfile::TempDir;
 
-pub const FIXTURES: [&str; 9] =
-    ["car", "drawer", "gate", "lamp", "pendulum", "ragdoll", "rope-bridge", "spring-platform", "windmill"];
+pub const FIXTURES: [&str; 13] = [
+    "car",
+    "drawer",
+    "gate",
+    "hollow",
+    "lamp",
+    "pendulum",
+    "ragdoll",
+    "rope-bridge",
+    "side-on",
+    "spring-platform",
+    "targets",
+    "windmill",
+    "yard",
+];
 
-/// The files of the fixture that needs Lua.
-const SCRIPTED: [&str; 2] = ["door.json", "door.lua"];
+/// The fixture that needs Lua, and the files that scenes name.
+const OTHER_FILES: [&str; 3] = ["door.json", "door.lua", "yard.obj"];
 
 /// A weightless ball that drifts at a speed whose every position is exact.
 pub const DRIFT: &str = r#"{
@@ -34,7 +47,7 @@ pub struct Desk(TempDir);
 impl Desk {
     pub fn new() -> Self {
         let desk = Self(TempDir::new().unwrap());
-        for name in FIXTURES.map(|name| format!("{name}.json")).into_iter().chain(SCRIPTED.map(String::from)) {
+        for name in FIXTURES.map(|name| format!("{name}.json")).into_iter().chain(OTHER_FILES.map(String::from)) {
             fs::copy(fixtures_folder().join("scenes").join(&name), desk.path(&name)).unwrap();
         }
         desk.write("playground.json", include_str!("../../assets/playground.json"));

@@ -71,6 +71,49 @@ fn the_pendulum_has_the_period_of_its_amplitude() {
 }
 
 #[test]
+fn the_yards_barrel_rolls_at_the_speed_of_its_drop_and_its_table_holds_the_wedge() {
+    let desk = Desk::new();
+    // A third of a rolling cylinder's energy is in its spin.
+    let speed = (4.0 / 3.0 * G * (1.18423 - 0.3)).sqrt();
+    let barrel = desk.track("yard.json", 160, "barrel");
+    let speeds: Vec<_> = barrel.iter().map(|barrel| number(&barrel["velocity"][0])).collect();
+    // Meeting the floor at 14°, it keeps (1 + 2 cos 14°) / 3 of that.
+    assert_near(speeds[159], speed * (1.0 + 2.0 * 0.25_f64.atan().cos()) / 3.0, 0.01);
+    let end = desk.json("run yard.json --ticks 270");
+    assert_near(number(&named(&end, "table")["position"][1]), 0.0, 0.002);
+    assert_near(number(&named(&end, "wedge")["position"][1]), 0.8, 0.002);
+}
+
+#[test]
+fn the_hollows_ball_is_slowed_by_its_grass_and_everything_comes_to_rest() {
+    let desk = Desk::new();
+    let ball = desk.track("hollow.json", 60, "ball");
+    assert_near(number(&ball[59]["velocity"][0]), 1.5 - 5.0 / 7.0 * 0.1 * G, 0.02);
+    for object in &desk.json("run hollow.json --ticks 600")["objects"].as_array().unwrap()[1..] {
+        assert!(object["asleep"] == true && number(&object["position"][1]) > -0.01, "{object}");
+    }
+}
+
+#[test]
+fn every_shot_stops_at_its_target_and_the_plate_takes_the_bullets_momentum() {
+    let end = Desk::new().json("run targets.json --ticks 60");
+    for shot in ["slug", "pellet", "puck"] {
+        assert!(number(&named(&end, shot)["position"][0]) < 0.0, "{shot} went through");
+    }
+    assert_near(number(&named(&end, "plate")["velocity"][0]), 0.01 * 400.0 / 10.0, 0.002);
+}
+
+#[test]
+fn the_side_on_game_stays_in_its_plane_and_its_wheel_rolls_at_two_thirds_of_its_kick() {
+    let end = Desk::new().json("run side-on.json --ticks 270");
+    for object in end["objects"].as_array().unwrap() {
+        assert_eq!(number(&object["position"][2]), 0.0, "{object}");
+    }
+    assert_near(number(&named(&end, "wheel")["velocity"][0]), 30.0 / 10.0 * 2.0 / 3.0, 0.01);
+    assert_near(number(&named(&end, "pawn")["position"][1]), 1.9 + 0.25 * 4.5, 0.005);
+}
+
+#[test]
 fn the_playground_left_alone_keeps_everything_in_its_yard_and_on_its_joints() {
     let end = Desk::new().json("run playground.json --ticks 600");
     for object in &end["objects"].as_array().unwrap()[5..] {
