@@ -167,7 +167,9 @@ impl Image {
             broken: self.broken,
         }));
         validate::state(&state)?;
-        ensure(!native || state.hash() == carry_over.hash, "it does not have the hash that was stored with it")?;
+        // A fuzzer cannot know the hash of a state that it has changed.
+        let whole = !native || cfg!(fuzzing) || state.hash() == carry_over.hash;
+        ensure(whole, "it does not have the hash that was stored with it")?;
         Ok(state)
     }
 }
