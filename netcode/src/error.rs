@@ -17,7 +17,7 @@ pub enum Error {
     /// Too many commands, or too many bytes of them, are still on their way to the log.
     #[error("at most 256 commands, of 256 KiB in all, can wait for the host")]
     TooManyCommands,
-    /// The session has ended, or has not yet seated this client.
+    /// The session has ended, or this client has no world yet.
     #[error("the session is not running")]
     NotRunning,
     /// A replay could not be written.
@@ -68,14 +68,26 @@ pub enum Reason {
     /// No seat is free, or not the one asked for.
     #[error("the seat is taken, or the session is full")]
     NoSeat,
-    /// The session takes no more players.
-    #[error("the session has already started")]
-    Started,
+    /// The relay has no world yet. A client made by [`Client::with_world`](crate::Client::with_world) gives it one.
+    #[error("nobody has opened a session on the relay yet")]
+    NotOpen,
+    /// The [`Ticket`](crate::Ticket) is of another session, or its seats were given up.
+    #[error("the seat is no longer held")]
+    NotHeld,
+    /// Another connection showed this client's [`Ticket`](crate::Ticket).
+    #[error("a newer connection has taken the seat")]
+    Replaced,
+    /// None of a relay's clients could supply the world.
+    #[error("nobody in the session could supply its world")]
+    NoState,
+    /// The session ended before this client was in it, or while it was away.
+    #[error("the session has ended")]
+    Ended,
     /// The host removed the player, with this message.
     #[error("removed by the host: {}", .0.escape_debug())]
     Removed(String),
     /// An intact packet broke the protocol or a limit.
-    #[error("the protocol was broken: {}", .0.escape_debug())]
+    #[error("the protocol or a limit was broken: {}", .0.escape_debug())]
     Violation(String),
     /// A reason that this version has no name for.
     #[error("{}", .0.escape_debug())]
@@ -84,7 +96,7 @@ pub enum Reason {
 
 impl Reason {
     /// The reasons without text. On the wire each is its place here plus 3, so new ones go last.
-    const PLAIN: [Self; 9] = [
+    const PLAIN: [Self; 13] = [
         Self::Left,
         Self::TimedOut,
         Self::Lost,
@@ -93,7 +105,11 @@ impl Reason {
         Self::OtherRules,
         Self::OtherSimulation,
         Self::NoSeat,
-        Self::Started,
+        Self::NotOpen,
+        Self::NotHeld,
+        Self::Replaced,
+        Self::NoState,
+        Self::Ended,
     ];
 
     /// A code, and text for a peer that does not know the code.

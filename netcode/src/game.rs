@@ -37,8 +37,8 @@ pub trait Game: Clone + Serialize + DeserializeOwned + Send + 'static {
         last.clone()
     }
 
-    /// Runs on the host alone, on the state before the command's tick. A reason keeps the command out of the log, and
-    /// is sent to the player.
+    /// Judges a command on the state before its tick. A reason keeps it from running, and is given to its sender. This
+    /// runs on a simulating host alone, but under a relay on every client, where it must be as repeatable as a tick.
     fn veto(&self, world: &World, config: &Self::Config, player: PlayerId, command: &Self::Command) -> Option<String> {
         let _ = (world, config, player, command);
         None

@@ -41,6 +41,7 @@
 
 mod bytes;
 mod client;
+mod desync;
 mod error;
 mod game;
 mod host;
@@ -54,10 +55,11 @@ mod time;
 mod wire;
 
 pub use client::{Client, ClientEvent, ClientSettings, CommandOutcome, EventStatus, GameEvent, Statistics};
+pub use desync::{Change, Repair};
 pub use error::{Error, Reason};
 pub use game::{Game, Tick, View};
-pub use host::{EditId, Host, HostEvent, HostSettings};
-pub use limits::MAX_PLAYERS;
+pub use host::{EditId, Host, HostEvent, HostSettings, Relay, Role};
+pub use limits::{MAX_PACKET_BYTES, MAX_PLAYERS};
 pub use log::Desync;
 pub use player::{CommandId, PlayerCommand, PlayerId, PlayerInput};
-pub use wire::{Channel, Packet, PeerId};
+pub use wire::{Channel, LinkStatistics, Packet, PeerId, Ticket};

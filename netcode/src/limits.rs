@@ -1,21 +1,27 @@
-//! Every size and time that the protocol depends on.
+//! Every size, rate and time that the protocol depends on.
 
 use std::time::Duration;
 
+use crate::time::{Micros, SECOND};
+
 /// The most players in one session.
 pub const MAX_PLAYERS: u8 = 64;
+/// No packet on either channel is larger. A peer that sends one is dropped.
+pub const MAX_PACKET_BYTES: usize = 16_384;
 
 /// One encoded input. Inputs are sent many times over, so anything larger belongs in a command.
 pub(crate) const MAX_INPUT_BYTES: usize = 256;
-/// How many of one player's commands may wait for the log.
+/// How many of one client's commands may wait for the log.
 pub(crate) const MAX_WAITING_COMMANDS: usize = 256;
 /// Their total size.
 pub(crate) const MAX_WAITING_COMMAND_BYTES: usize = 256 << 10;
+/// How fast one client's commands enter the log, which everyone has to download.
+pub(crate) const COMMAND_BYTES_PER_SECOND: Micros = 64 << 10;
 /// The host's edits in one tick. Enough to reset a level of 100,000 objects.
 pub(crate) const MAX_EDIT_BYTES: usize = 16 << 20;
 /// What a host holds of one client's stream before it can read it: a full set of commands, and room to spare.
 pub(crate) const MAX_UNREAD_INPUT_BYTES: usize = 1 << 20;
-/// What a client holds of the log before it can read it: twice the largest entry.
+/// What may be on its way to a client, or waiting there to be read: twice the largest entry.
 pub(crate) const MAX_UNREAD_LOG_BYTES: usize = 64 << 20;
 /// A reason given to a peer is cut to this length.
 pub(crate) const MAX_REASON_CHARS: usize = 500;
@@ -23,12 +29,24 @@ pub(crate) const MAX_REASON_CHARS: usize = 500;
 pub(crate) const MAX_LEAD_TICKS: u64 = 2048;
 /// Ticks stay below this, so that sums of them cannot overflow.
 pub(crate) const MAX_TICK: u64 = 1 << 62;
+/// Packets from one client, with each further KiB counting as another. At 240 ticks a second it needs about 500.
+pub(crate) const PACKETS_PER_SECOND: Micros = 2000;
+/// Over time, a client may reconnect once in this long, and be repaired once. Each can cost a snapshot.
+pub(crate) const SNAPSHOT_INTERVAL: Micros = 2 * SECOND;
 
+/// What one reliable message carries of a snapshot or a backlog, leaving room for its header.
+pub(crate) const PIECE_BYTES: usize = 16_000;
+/// How much of a snapshot may be unacknowledged. It allows 5 MB/s on a round trip of 100 ms.
+pub(crate) const TRANSFER_WINDOW_BYTES: u64 = 512 << 10;
 /// A datagram that crosses any internet path whole, with room for an encrypting transport's header.
 pub(crate) const DEFAULT_PACKET_BYTES: usize = 1100;
 /// The least that leaves room for data after our own header.
 pub(crate) const MIN_PACKET_BYTES: usize = 64;
-/// Silence after which the other side is given up.
+/// The largest state that is accepted from another machine.
+pub(crate) const DEFAULT_SNAPSHOT_BYTES: usize = 128 << 20;
+/// Silence after which a connection counts as interrupted.
 pub(crate) const DEFAULT_TIMEOUT: Duration = Duration::from_secs(10);
+/// How long after that a seat is held.
+pub(crate) const DEFAULT_RECONNECT_WINDOW: Duration = Duration::from_secs(30);
 /// Hashes compared each second. Two find a desync within a second, the trip included.
 pub(crate) const CHECKS_PER_SECOND: u32 = 2;

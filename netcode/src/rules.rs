@@ -4,7 +4,7 @@ use lockjoint_sim::{Edit, ObjectId, Snapshot, World};
 
 use crate::bytes::{Malformed, decode, encode};
 use crate::game::{Game, Tick};
-use crate::log::{Command, Entry, Hashes, Slot, hash_bytes};
+use crate::log::{Command, Entry, Hashes, Item, Slot, hash_bytes};
 use crate::player::{CommandId, PlayerCommand, PlayerId, PlayerInput};
 
 /// A world and a game's state, in a form that needs no game to hold.
@@ -42,6 +42,36 @@ impl<G: Game> Rules<G> {
 
     pub fn state(&self, world: &World) -> State {
         State { world: world.save(), game: encode(&self.game) }
+    }
+
+    /// Why `command` may not run on this state.
+    pub fn veto(&self, world: &World, command: &Command) -> Option<String> {
+        match read_command::<G>(command) {
+            Ok(read) => self.game.veto(world, &self.config, read.player, &read.command),
+            Err(Malformed(why)) => Some(why.into()),
+        }
+    }
+
+    /// Does for an entry from a relay what a simulating host does before it logs one, the same on every machine: an
+    /// unreadable input becomes the default, and `refused` is given each command that is taken out.
+    pub fn screen(&self, world: &World, entry: &Entry, mut refused: impl FnMut(&Command, String)) -> Entry {
+        let mut entry = entry.clone();
+        for slot in entry.slots.iter_mut().filter(|slot| read_input::<G>(&slot.input).is_err()) {
+            slot.input = encode(&G::Input::default()).into();
+        }
+        entry.items.retain(|item| {
+            let Item::Command(command) = item else { return true };
+            self.veto(world, command).map(|reason| refused(command, reason)).is_none()
+        });
+        entry
+    }
+
+    /// Plays a tick that has been played before, step and all, and gives its edits.
+    pub fn play_again(&mut self, world: &mut World, entry: &Entry, relayed: bool) -> Result<Vec<Edit>, Malformed> {
+        let screened = relayed.then(|| self.screen(world, entry, |_, _| {}));
+        let edits = self.play(world, screened.as_ref().unwrap_or(entry))?.edits;
+        world.step();
+        Ok(edits)
     }
 
     /// Applies the host's edits and runs the game, up to but not including the step. An error changes nothing.

@@ -5,7 +5,7 @@
 
 use std::collections::VecDeque;
 
-use crate::time::{Micros, Pace, unstamp};
+use crate::time::{Micros, Pace, Position, unstamp};
 
 /// About 4 s of reports at 60 ticks a second.
 const KEPT_LEADS: usize = 256;
@@ -42,8 +42,8 @@ impl Clock {
         push_bounded(&mut self.stamps, lead);
     }
 
-    /// The tick before which every input should have been sent, once the host has reported.
-    pub fn due(&mut self, now: Micros, confirmed_tick: u64) -> Option<u64> {
+    /// The place before which every input should have been sent, once the host has reported.
+    pub fn read(&mut self, now: Micros, confirmed_tick: u64) -> Option<Position> {
         if !self.stamps.is_empty() {
             let roughly = self.pace.time_of(confirmed_tick) - now;
             self.stamps.drain(..).for_each(|stamp| push_bounded(&mut self.leads, unstamp(stamp, roughly)));
@@ -54,7 +54,7 @@ impl Clock {
         let offset = self.offset.as_mut()?;
         let error = self.target - *offset;
         *offset += if error.abs() > self.pace.time_of(JUMP_TICKS) { error } else { error.clamp(-most, most) };
-        Some(self.pace.due_by(now + *offset))
+        Some(self.pace.position(now + *offset))
     }
 
     fn safe_lead(&self) -> Micros {

@@ -1,17 +1,22 @@
 //! What a client tells the program around it.
 
+use crate::desync::Repair;
 use crate::error::Reason;
 use crate::log::Desync;
-use crate::player::{CommandId, PlayerId};
+use crate::player::CommandId;
 
 /// Something that happened on a [`Client`](crate::Client). `E` is the game's [`Event`](crate::Game::Event).
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum ClientEvent<E> {
-    /// The host gave this client a seat, and the world is loaded.
-    Seated(PlayerId),
-    /// The log has begun, with this player in it.
+    /// The host has let this client in, and the world is loaded.
+    Connected,
+    /// The log has begun, with this client's players in it.
     Started,
+    /// The connection has gone silent or been lost. The world stands still, and the client asks for its seats again.
+    Interrupted,
+    /// The client is back. Its world may jump, and the game's events of the ticks that it jumps over are not told.
+    Reconnected,
     /// News of one of the game's events.
     Game(GameEvent<E>),
     /// One of this client's commands is settled. Each gets one such event, unless the session ends first.
@@ -22,8 +27,10 @@ pub enum ClientEvent<E> {
         /// What came of it.
         outcome: CommandOutcome,
     },
-    /// This machine stopped agreeing with the host. It is not reported again unless it first agrees again.
+    /// This machine's state is wrong. Play goes on while it fetches the right one.
     Desync(Desync),
+    /// This machine's state has been put right.
+    Repaired(Repair),
     /// Recording stopped, and play goes on. [`Client::finish_recording`](crate::Client::finish_recording) gives the
     /// error.
     RecordingFailed,
@@ -39,10 +46,12 @@ pub enum ClientEvent<E> {
 pub enum CommandOutcome {
     /// It was carried out in this tick.
     Confirmed(u64),
-    /// The host kept it out of the log for this reason, and its prediction is undone.
+    /// [`Game::veto`](crate::Game::veto) refused it for this reason, and its prediction is undone.
     Vetoed(String),
     /// It reached the log, but the game called [`Tick::fail`](crate::Tick::fail) with this reason.
     Failed(String),
+    /// It reached the log in this tick, which a reconnection jumped over, so this client did not see what it did.
+    Unseen(u64),
 }
 
 /// One of the game's events, and how sure it is. A predicted event is later confirmed or cancelled, under the same id.

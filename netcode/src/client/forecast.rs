@@ -1,7 +1,6 @@
 //! What a client expects the log to say: its own inputs and commands, and a guess for everyone else.
 
 use std::collections::VecDeque;
-use std::sync::Arc;
 
 use crate::bytes::{Malformed, encode};
 use crate::error::Error;
@@ -11,32 +10,46 @@ use crate::log::{Command, Entry, Item, Slot};
 use crate::player::{CommandId, PlayerId};
 use crate::rules::read_input;
 
+#[derive(Clone, Copy, PartialEq)]
+enum Stage {
+    Unsent,
+    SentFor(u64),
+    /// It reached the host on an earlier connection, so its tick is anyone's guess.
+    Delivered,
+}
+
+#[derive(Default)]
 pub(super) struct Forecast {
-    player: PlayerId,
     /// The first tick that is not in the log.
     next: u64,
     /// The last entry's inputs, as the game guesses they go on.
     guesses: Vec<Slot>,
     /// Sent and not yet confirmed, by tick.
-    inputs: VecDeque<(u64, Arc<[u8]>)>,
-    /// Not yet settled, each with the tick that it was sent for once it has been sent.
-    commands: Vec<(Option<u64>, Command)>,
+    inputs: VecDeque<(u64, Vec<Slot>)>,
+    /// Not yet settled.
+    commands: Vec<(Stage, Command)>,
     commands_made: u64,
 }
 
 impl Forecast {
-    pub fn new(player: PlayerId, next: u64) -> Self {
-        Self { player, next, guesses: Vec::new(), inputs: VecDeque::new(), commands: Vec::new(), commands_made: 0 }
+    /// A new connection's log starts at `next`. Commands after `delivered` never reached the host, and go again.
+    pub fn restart(&mut self, next: u64, delivered: CommandId) {
+        (self.next, self.commands_made) = (next, self.commands_made.max(delivered.0));
+        self.guesses.clear();
+        self.inputs.clear();
+        for (stage, command) in &mut self.commands {
+            *stage = if command.id > delivered { Stage::Unsent } else { Stage::Delivered };
+        }
     }
 
-    pub fn add_command(&mut self, bytes: Vec<u8>) -> Result<CommandId, Error> {
+    pub fn add_command(&mut self, player: PlayerId, bytes: Vec<u8>) -> Result<CommandId, Error> {
         let waiting: usize = self.commands.iter().map(|(_, command)| command.bytes.len()).sum();
         if self.commands.len() == MAX_WAITING_COMMANDS || waiting + bytes.len() > MAX_WAITING_COMMAND_BYTES {
             return Err(Error::TooManyCommands);
         }
-        self.commands_made += 1;
+        self.commands_made = self.commands_made.checked_add(1).ok_or(Error::TooManyCommands)?;
         let id = CommandId(self.commands_made);
-        self.commands.push((None, Command { player: self.player, id, bytes }));
+        self.commands.push((Stage::Unsent, Command { player, id, bytes }));
         Ok(id)
     }
 
@@ -45,12 +58,12 @@ impl Forecast {
         self.commands.extract_if(.., |(_, command)| command.id == id).count() > 0
     }
 
-    /// Gives the entry to send for `tick`: this input, and any commands that have not gone yet.
-    pub fn add_input(&mut self, tick: u64, input: Arc<[u8]>) -> Entry {
-        self.inputs.push_back((tick, input.clone()));
-        let mut entry = Entry { slots: vec![Slot { player: self.player, filled_in: false, input }], items: Vec::new() };
-        for (sent_for, command) in self.commands.iter_mut().filter(|(sent_for, _)| sent_for.is_none()) {
-            *sent_for = Some(tick);
+    /// Gives the entry to send for `tick`: these inputs, and any commands that have not gone yet.
+    pub fn add_inputs(&mut self, tick: u64, slots: Vec<Slot>) -> Entry {
+        self.inputs.push_back((tick, slots.clone()));
+        let mut entry = Entry { slots, items: Vec::new() };
+        for (stage, command) in self.commands.iter_mut().filter(|(stage, _)| *stage == Stage::Unsent) {
+            *stage = Stage::SentFor(tick);
             entry.items.push(Item::Command(command.clone()));
         }
         entry
@@ -70,11 +83,15 @@ impl Forecast {
     /// A command that missed its tick is expected in the first that is still open.
     pub fn entry(&self, tick: u64) -> Entry {
         let mut slots = self.guesses.clone();
-        let own = slots.iter_mut().find(|slot| slot.player == self.player);
-        if let (Some(slot), Ok(at)) = (own, self.inputs.binary_search_by_key(&tick, |(tick, _)| *tick)) {
-            (slot.filled_in, slot.input) = (false, self.inputs[at].1.clone());
+        let sent = self.inputs.binary_search_by_key(&tick, |(tick, _)| *tick);
+        for own in sent.into_iter().flat_map(|at| &self.inputs[at].1) {
+            if let Ok(at) = slots.binary_search_by_key(&own.player, |slot| slot.player) {
+                slots[at] = own.clone();
+            }
         }
-        let due = self.commands.iter().filter(|(sent_for, _)| sent_for.is_some_and(|sent| sent.max(self.next) == tick));
-        Entry { slots, items: due.map(|(_, command)| Item::Command(command.clone())).collect() }
+        let is_due = |stage: &Stage| matches!(*stage, Stage::SentFor(sent) if sent.max(self.next) == tick);
+        let mut due = Vec::from_iter(self.commands.iter().filter(|(stage, _)| is_due(stage)).map(|(_, sent)| sent));
+        due.sort_by_key(|command| command.player);
+        Entry { slots, items: due.into_iter().cloned().map(Item::Command).collect() }
     }
 }

@@ -1,43 +1,67 @@
 //! The client: it runs ahead of the host on guesses, and rolls back when the log says otherwise.
 
+mod audit;
 mod clock;
+mod connect;
+mod delay;
 mod event;
+mod follow;
 mod forecast;
 mod ledger;
+mod line;
 mod play;
 mod settings;
+mod state;
 mod timeline;
 
 use std::collections::VecDeque;
 use std::time::Duration;
 
 pub use event::{ClientEvent, CommandOutcome, EventStatus, GameEvent};
-use lockjoint_sim::{Changes, SIMULATION_VERSION, Snapshot, World};
+use lockjoint_sim::{Changes, Snapshot, World};
 pub use settings::{ClientSettings, Statistics};
 pub(crate) use timeline::Fault;
 
+use self::follow::Progress;
 use self::ledger::Ledger;
+use self::line::Line;
 use self::play::{Outlets, Play};
-use crate::bytes::{Malformed, decode, encode};
-use crate::error::{Error, Reason, invalid};
+use crate::bytes::{decode, encode};
+use crate::desync::Parcel;
+use crate::error::{Error, Reason, invalid, valid};
 use crate::game::{Game, View};
+use crate::limits::MAX_PACKET_BYTES;
 use crate::player::{CommandId, PlayerId};
 use crate::replay::{Recording, ReplayError, Tape};
+use crate::rules::{Rules, State};
 use crate::time::{Micros, micros, stamp};
-use crate::wire::{Channel, Hello, Message, PROTOCOL_VERSION, Packet, Welcome};
+use crate::wire::{Channel, Message, Offer, Packet, Welcome};
 
-/// One player's machine in a session. It touches no socket and no clock.
+/// A client that is far behind plays at most this much of the log in a frame, so that it goes on drawing and answering.
+const MAX_CONFIRMED_AT_ONCE: u64 = 120;
+
+/// One machine in a session, with any number of players or none. It touches no socket and no clock.
 ///
 /// Each frame, give it what arrived with [`handle_packet`](Self::handle_packet), call
 /// [`handle_time`](Self::handle_time), drain [`poll_packet`](Self::poll_packet) and [`poll_event`](Self::poll_event),
 /// and draw [`world`](Self::world). Times count from any fixed moment, which need not be the host's.
 pub struct Client<G: Game> {
     settings: ClientSettings,
-    /// `None` until the host's welcome.
+    /// The world that it would open a relay's session with.
+    offer: Option<(Offer, Parcel)>,
+    /// The host's last.
+    welcome: Option<Welcome>,
+    /// `None` while a hello waits for its answer.
+    line: Option<Line>,
+    /// `None` until the world is loaded.
     play: Option<Play<G>>,
     out: Outlets<G::Event>,
+    attempts: u64,
+    is_interrupted: bool,
     closed: bool,
-    heard_at: Option<Micros>,
+    /// Since when it has had no line.
+    asked_at: Option<Micros>,
+    heard_at: Micros,
     sent_at: Option<Micros>,
     packets: VecDeque<Packet>,
     drawn: Snapshot,
@@ -47,138 +71,118 @@ pub struct Client<G: Game> {
 }
 
 impl<G: Game> Client<G> {
-    /// A client whose first packet asks for a seat. The world and the config come from the host.
+    /// A client whose first packet asks to join. The world and the config come from the host.
     pub fn new(settings: ClientSettings) -> Result<Self, Error> {
+        Self::offering(None, settings)
+    }
+
+    /// A client that opens a [relay](crate::Host::relay)'s session with this state and config. If the host already has
+    /// a session, it joins that instead.
+    pub fn with_world(world: &World, game: &G, config: &G::Config, settings: ClientSettings) -> Result<Self, Error> {
+        let (state, config) = (State { world: world.save(), game: encode(game) }, encode(config));
+        Rules::<G>::read(&state.game, &config).map_err(invalid)?;
+        let offer = Offer { tick: world.tick(), tick_rate: world.settings().tick_rate };
+        Self::offering(Some((offer, Parcel::new(&state, &config, None))), settings)
+    }
+
+    fn offering(offer: Option<(Offer, Parcel)>, settings: ClientSettings) -> Result<Self, Error> {
         settings.check()?;
-        let hello = Hello {
-            protocol_version: PROTOCOL_VERSION,
-            simulation_version: SIMULATION_VERSION,
-            game: G::ID.into(),
-            rules_version: G::RULES_VERSION,
-            seat: settings.seat,
-        };
         let statistics = Statistics { input_delay: settings.input_delay, ..Statistics::default() };
-        Ok(Self {
+        let mut client = Self {
             settings,
+            offer,
+            welcome: None,
+            line: None,
             play: None,
             out: Outlets { ledger: Ledger::new(), statistics, tape: Tape::default() },
+            attempts: 0,
+            is_interrupted: false,
             closed: false,
-            heard_at: None,
+            asked_at: None,
+            heard_at: 0,
             sent_at: None,
-            packets: VecDeque::from([Message::Hello(hello).packet()]),
+            packets: VecDeque::new(),
             drawn: World::new().save(),
             early_recording: None,
             early_faults: Vec::new(),
-        })
+        };
+        client.say_hello();
+        Ok(client)
     }
 
     /// Takes a packet from the host. A damaged one gives an error and changes nothing.
     pub fn handle_packet(&mut self, now: Duration, channel: Channel, bytes: &[u8]) -> Result<(), Error> {
-        match (channel, &mut self.play) {
+        match (channel, &mut self.line) {
             _ if self.closed => return Ok(()),
-            (Channel::Reliable, _) => self.handle_message(bytes)?,
+            _ if bytes.len() > MAX_PACKET_BYTES => self.part(Reason::Violation("a packet is over 16 KiB".into())),
+            (Channel::Reliable, _) => {
+                if let Some(Err(fault)) = Message::read(bytes)?.map(|message| self.handle_message(message)) {
+                    self.part(fault.into());
+                }
+            }
             (Channel::Unreliable, None) => return Err(Error::BadPacket("it came before the host's welcome")),
-            (Channel::Unreliable, Some(play)) => {
-                if let Some(lead) = play.connection.accept_datagram(bytes)? {
-                    play.clock.report(lead);
+            (Channel::Unreliable, Some(line)) => {
+                if let Some(lead) = line.connection.accept_datagram(micros(now), bytes)? {
+                    line.clock.report(lead);
                 }
             }
         }
-        self.heard_at = Some(micros(now));
+        self.heard_at = micros(now);
         self.out.statistics.bytes_received += bytes.len() as u64;
         Ok(())
     }
 
-    fn handle_message(&mut self, bytes: &[u8]) -> Result<(), Error> {
-        let handled = match (Message::read(bytes)?, &mut self.play) {
-            (None, _) => Ok(()),
-            (Some(Message::Welcome(welcome)), None) => self.sit(&welcome),
-            (Some(Message::Stream { offset, bytes }), Some(play)) => play.connection.accept_backlog(offset, &bytes),
-            (Some(Message::Close { code, text }), _) => {
-                self.hang_up(Reason::from_wire(code, &text));
-                Ok(())
-            }
-            _ => return Err(Error::BadPacket("it is out of turn")),
-        };
-        handled.unwrap_or_else(|fault| self.part(fault.into()));
-        Ok(())
-    }
-
-    fn sit(&mut self, welcome: &Welcome) -> Result<(), Malformed> {
-        let play = self.play.insert(Play::new(welcome, &self.settings)?);
-        play.timeline.faults.append(&mut self.early_faults);
-        self.out.ledger.news.push_back(ClientEvent::Seated(play.player));
-        if let Some(recording) = self.early_recording.take()
-            && self.out.tape.start(recording, play.origin(), &play.timeline.confirmed.state()).is_err()
-        {
-            self.out.ledger.news.push_back(ClientEvent::RecordingFailed);
-        }
-        Ok(())
-    }
-
-    /// Takes the transport's word that the connection is gone.
+    /// Takes the transport's word that the connection is gone for good. If it will dial again, call
+    /// [`reconnect`](Self::reconnect) instead.
     pub fn handle_disconnect(&mut self) {
         self.hang_up(Reason::Lost);
     }
 
-    /// Confirms, rolls back and predicts, and calls `input` once for each tick that is due: not at all in a short
-    /// frame, and several times in a long one. Call it every frame.
+    /// Starts on a new connection to the same host: drops the packets that were queued for the old one, and asks for
+    /// the same seats. The reconnect window counts from the interruption, however often this is called.
+    pub fn reconnect(&mut self) {
+        if !self.closed {
+            self.packets.clear();
+            self.interrupt();
+        }
+    }
+
+    /// Confirms, rolls back and predicts, and calls `input` for each player once for each tick that is due: not at all
+    /// in a short frame, and several times in a long one. Call it every frame.
     pub fn handle_time(&mut self, now: Duration, input: impl FnMut(&View<'_, G>) -> G::Input) {
         let now = micros(now);
-        self.catch_up();
-        if now - *self.heard_at.get_or_insert(now) > micros(self.settings.timeout) {
-            self.part(Reason::TimedOut);
-        }
-        let Some(play) = self.play.as_mut().filter(|_| !self.closed) else { return };
-        match play.advance(now, &self.settings, input, &mut self.out) {
-            Ok(has_input) => {
-                if has_input || self.sent_at.is_none_or(|sent_at| now - sent_at >= play.pace.heartbeat()) {
-                    self.sent_at = Some(now);
-                    self.packets.extend(play.connection.send(Some(stamp(now))));
-                }
-                self.out.ledger.cancel_undone();
+        let progress = self.catch_up(MAX_CONFIRMED_AT_ONCE);
+        self.watch_silence(now);
+        let Some(line) = &mut self.line else { return };
+        let mut has_input = false;
+        if let Some(play) = self.play.as_mut().filter(|play| progress == Progress::CaughtUp && !play.has_ended) {
+            line.say_ready();
+            match play.advance(line, now, &self.settings, input, &mut self.out) {
+                Ok(sent) => has_input = sent,
+                Err(fault) => return self.part(fault.into()),
             }
-            Err(fault) => self.part(fault.into()),
         }
+        if has_input || self.sent_at.is_none_or(|sent_at| now - sent_at >= line.pace.heartbeat()) {
+            self.sent_at = Some(now);
+            self.packets.extend(line.connection.send(now, Some(stamp(now))));
+        }
+        self.out.ledger.cancel_undone();
     }
 
-    fn catch_up(&mut self) {
-        let Some(play) = self.play.as_mut().filter(|_| !self.closed) else { return };
-        match play.catch_up(&mut self.out) {
-            Ok(false) => {}
-            Ok(true) => self.close(Some(&Reason::Left), ClientEvent::Finished),
+    fn catch_up(&mut self, most: u64) -> Progress {
+        let line = self.line.as_mut().filter(|line| line.is_loaded);
+        let (Some(play), Some(line)) = (&mut self.play, line) else { return Progress::Behind };
+        match play.catch_up(line, most, &mut self.out) {
+            Ok(Progress::Done) => self.part(Reason::Left),
+            Ok(progress) => return progress,
             Err(fault) => self.part(fault.into()),
         }
+        Progress::Done
     }
 
-    /// Leaves the session. Send the packets that this queues, or the host has to wait for its timeout.
+    /// Leaves the session and gives up the seats. Send the packets that this queues, or the host will hold them.
     pub fn leave(&mut self) {
         self.part(Reason::Left);
-    }
-
-    fn part(&mut self, reason: Reason) {
-        self.close(Some(&reason.clone()), ClientEvent::Disconnected(reason));
-    }
-
-    /// The other side has gone. What it sent first still counts, and may be the end of the session.
-    fn hang_up(&mut self, reason: Reason) {
-        self.catch_up();
-        self.close(None, ClientEvent::Disconnected(reason));
-    }
-
-    fn close(&mut self, farewell: Option<&Reason>, event: ClientEvent<G::Event>) {
-        if std::mem::replace(&mut self.closed, true) {
-            return;
-        }
-        if let Some(play) = &mut self.play {
-            play.stop(&mut self.out);
-            self.packets.extend(farewell.map(|_| play.connection.flush()));
-        }
-        self.packets.extend(farewell.map(|reason| Message::close(reason).packet()));
-        if self.out.tape.close().is_err() {
-            self.out.ledger.news.push_back(ClientEvent::RecordingFailed);
-        }
-        self.out.ledger.news.push_back(event);
     }
 
     /// The next packet to send to the host.
@@ -198,15 +202,29 @@ impl<G: Game> Client<G> {
         self.drawn.changes_since(&before)
     }
 
-    /// Sends a command with the next input, and predicts it. [`ClientEvent::Command`] says what came of it.
+    /// Sends a command from this client's first player with the next input, and predicts it. [`ClientEvent::Command`]
+    /// says what came of it.
     pub fn send_command(&mut self, command: &G::Command) -> Result<CommandId, Error> {
-        let play = self.play.as_mut().filter(|_| !self.closed).ok_or(Error::NotRunning)?;
-        let bytes = encode(command);
-        decode::<G::Command>(&bytes, "the game cannot read this command back").map_err(invalid)?;
-        play.forecast.add_command(bytes)
+        self.play.as_ref().ok_or(Error::NotRunning)?;
+        self.send_command_as(self.player().ok_or(Error::Invalid("a spectator cannot send commands"))?, command)
     }
 
-    /// Records confirmed ticks from now on, or from the start if this client has no seat yet. A recording that is under
+    /// Like [`send_command`](Self::send_command), from any of this client's players.
+    pub fn send_command_as(&mut self, player: PlayerId, command: &G::Command) -> Result<CommandId, Error> {
+        let play = self.play.as_mut().filter(|play| !self.closed && !play.has_ended).ok_or(Error::NotRunning)?;
+        valid(play.players.contains(&player), "a client may send only its own players' commands")?;
+        let bytes = encode(command);
+        decode::<G::Command>(&bytes, "the game cannot read this command back").map_err(invalid)?;
+        play.forecast.add_command(player, bytes)
+    }
+
+    /// Changes [`ClientSettings::input_delay`] in play. The world runs a tenth slow or fast until it has the new delay.
+    pub fn set_input_delay(&mut self, ticks: u32) -> Result<(), Error> {
+        let settings = self.settings.clone().input_delay(ticks);
+        settings.check().map(|()| self.settings = settings)
+    }
+
+    /// Records confirmed ticks from now on, or from the start if this client has no world yet. A recording that is under
     /// way is finished first. Dropping the client in the middle of one leaves a replay that reads as cut short.
     pub fn record(&mut self, recording: Recording) -> Result<(), ReplayError> {
         self.out.tape.finish()?;
@@ -224,46 +242,6 @@ impl<G: Game> Client<G> {
             Some(_) => Err(ReplayError::NothingRecorded),
             None => self.out.tape.finish(),
         }
-    }
-
-    /// Whether the session or the connection has ended.
-    pub fn is_finished(&self) -> bool {
-        self.closed
-    }
-
-    /// This client's seat, once it has one.
-    pub fn player(&self) -> Option<PlayerId> {
-        Some(self.play.as_ref()?.player)
-    }
-
-    /// The world to draw: as predicted, once this client is seated.
-    pub fn world(&self) -> Option<&World> {
-        Some(&self.play.as_ref()?.timeline.world)
-    }
-
-    /// The game's state that goes with [`world`](Self::world).
-    pub fn game(&self) -> Option<&G> {
-        Some(&self.play.as_ref()?.timeline.rules.game)
-    }
-
-    /// The session's config.
-    pub fn config(&self) -> Option<&G::Config> {
-        Some(&self.play.as_ref()?.timeline.rules.config)
-    }
-
-    /// The newest world that will never be rolled back.
-    pub fn confirmed_world(&self) -> Option<&Snapshot> {
-        Some(&self.play.as_ref()?.timeline.confirmed.world)
-    }
-
-    /// The game's state that goes with [`confirmed_world`](Self::confirmed_world).
-    pub fn confirmed_game(&self) -> Option<&G> {
-        Some(&self.play.as_ref()?.timeline.confirmed.game)
-    }
-
-    /// How this client has fared.
-    pub fn statistics(&self) -> Statistics {
-        self.out.statistics
     }
 
     pub(crate) fn faults(&mut self) -> &mut Vec<Fault> {

@@ -1,6 +1,7 @@
 //! The confirmed state, the predicted ticks after it, and rolling those back.
 
 use std::collections::VecDeque;
+use std::sync::Arc;
 
 use lockjoint_sim::{Edit, Fx, ObjectId, Property, Snapshot, Vec3, World};
 
@@ -15,7 +16,7 @@ use crate::rules::{Rules, State};
 
 /// A tick that has run, and the state after it.
 pub(super) struct Played<G> {
-    pub entry: Entry,
+    pub entry: Arc<Entry>,
     pub edits: Vec<Edit>,
     pub failures: Vec<(PlayerId, CommandId, String)>,
     pub world: Snapshot,
@@ -23,6 +24,12 @@ pub(super) struct Played<G> {
 }
 
 impl<G: Game> Played<G> {
+    /// A state that no tick here led to.
+    fn given(world: &World, game: &G) -> Self {
+        let (edits, failures) = (Vec::new(), Vec::new());
+        Self { entry: Arc::default(), edits, failures, world: world.save(), game: game.clone() }
+    }
+
     pub fn state(&self) -> State {
         State { world: self.world.clone(), game: encode(&self.game) }
     }
@@ -42,15 +49,32 @@ pub(super) struct Timeline<G: Game> {
     pub world: World,
     pub rules: Rules<G>,
     pub confirmed: Played<G>,
+    /// The state before that one, which a renderer starts from when nothing is predicted.
+    previous: Option<Snapshot>,
     predicted: VecDeque<Played<G>>,
     pub faults: Vec<Fault>,
 }
 
 impl<G: Game> Timeline<G> {
     pub fn new(world: World, rules: Rules<G>) -> Self {
-        let (entry, game) = (Entry::default(), rules.game.clone());
-        let confirmed = Played { entry, edits: Vec::new(), failures: Vec::new(), world: world.save(), game };
-        Self { world, rules, confirmed, predicted: VecDeque::new(), faults: Vec::new() }
+        let confirmed = Played::given(&world, &rules.game);
+        Self { world, rules, confirmed, previous: None, predicted: VecDeque::new(), faults: Vec::new() }
+    }
+
+    /// Makes the world and the game, as they now stand, the confirmed state. Nothing may be predicted.
+    pub fn adopt(&mut self) {
+        (self.confirmed, self.previous) = (Played::given(&self.world, &self.rules.game), None);
+    }
+
+    /// The ticks after the confirmed one may be jumped over, and with them any fault that was only predicted.
+    pub fn skip_faults(&mut self) {
+        let confirmed = self.confirmed_tick();
+        self.faults.iter_mut().for_each(|fault| fault.planted &= fault.tick < confirmed);
+    }
+
+    pub fn snapshot_at(&self, tick: u64) -> Option<&Snapshot> {
+        let played = self.predicted.iter().rev().chain([&self.confirmed]).map(|played| &played.world);
+        played.chain(&self.previous).find(|world| world.tick() == tick)
     }
 
     pub fn confirmed_tick(&self) -> u64 {
@@ -58,7 +82,8 @@ impl<G: Game> Timeline<G> {
     }
 
     /// Takes the next entry of the log, and gives the number of ticks rolled back. If it was predicted, nothing runs.
-    pub fn confirm(&mut self, entry: Entry, ledger: &mut Ledger<G::Event>) -> Result<usize, Malformed> {
+    pub fn confirm(&mut self, entry: Arc<Entry>, ledger: &mut Ledger<G::Event>) -> Result<usize, Malformed> {
+        self.previous = Some(self.confirmed.world.clone());
         if let Some(played) = self.predicted.pop_front_if(|played| played.entry == entry) {
             ledger.confirm(self.confirmed_tick());
             self.confirmed = played;
@@ -72,7 +97,7 @@ impl<G: Game> Timeline<G> {
     /// Rolls back from the first tick that would now be predicted otherwise, and gives the number of ticks.
     pub fn revise(&mut self, forecast: &Forecast, ledger: &mut Ledger<G::Event>) -> usize {
         let ticks = self.predicted.iter().zip(self.confirmed_tick()..);
-        let kept = ticks.take_while(|(played, tick)| played.entry == forecast.entry(*tick)).count();
+        let kept = ticks.take_while(|(played, tick)| *played.entry == forecast.entry(*tick)).count();
         self.roll_back(kept, ledger)
     }
 
@@ -83,7 +108,7 @@ impl<G: Game> Timeline<G> {
         ledger: &mut Ledger<G::Event>,
     ) -> Result<(), Malformed> {
         while self.world.tick() < tick {
-            let played = self.play(forecast.entry(self.world.tick()), EventStatus::Predicted, ledger)?;
+            let played = self.play(forecast.entry(self.world.tick()).into(), EventStatus::Predicted, ledger)?;
             self.predicted.push_back(played);
         }
         Ok(())
@@ -104,7 +129,7 @@ impl<G: Game> Timeline<G> {
 
     fn play(
         &mut self,
-        entry: Entry,
+        entry: Arc<Entry>,
         status: EventStatus,
         ledger: &mut Ledger<G::Event>,
     ) -> Result<Played<G>, Malformed> {

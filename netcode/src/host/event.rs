@@ -2,8 +2,8 @@
 
 use lockjoint_sim::ObjectId;
 
+use crate::desync::Repair;
 use crate::error::Reason;
-use crate::game::Game;
 use crate::log::Desync;
 use crate::player::PlayerId;
 use crate::wire::PeerId;
@@ -12,25 +12,42 @@ use crate::wire::PeerId;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct EditId(pub(super) u64);
 
-/// Something that happened on a [`Host`](crate::Host). `E` is the game's [`Event`](Game::Event).
+/// Something that happened on a [`Host`](crate::Host). `E` is the game's [`Event`](crate::Game::Event).
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum HostEvent<E> {
-    /// A peer was given a seat.
+    /// A client was let in. Its players join the game once it has loaded the world.
     #[non_exhaustive]
-    Seated {
-        /// The connection.
+    Connected {
+        /// Its connection.
         peer: PeerId,
-        /// Its seat.
-        player: PlayerId,
+        /// Its seats. A spectator has none.
+        players: Vec<PlayerId>,
     },
-    /// A peer left, was dropped or was turned away. Close the connection once its last packets are delivered.
+    /// A client went silent or lost its connection. Its seats are held, and its players' inputs are the default.
+    #[non_exhaustive]
+    Interrupted {
+        /// Its connection, on which it may yet return.
+        peer: PeerId,
+        /// Its seats.
+        players: Vec<PlayerId>,
+    },
+    /// A client is back in its seats.
+    #[non_exhaustive]
+    Reconnected {
+        /// Its connection from now on.
+        peer: PeerId,
+        /// Its seats.
+        players: Vec<PlayerId>,
+    },
+    /// A peer left, was dropped, did not come back, was turned away, or was replaced by a newer connection. Close the
+    /// connection, if it is still open, once its last packets are delivered.
     #[non_exhaustive]
     Disconnected {
         /// The connection.
         peer: PeerId,
-        /// Its seat, if it had one.
-        player: Option<PlayerId>,
+        /// The seats that this frees.
+        players: Vec<PlayerId>,
         /// Why.
         reason: Reason,
     },
@@ -52,12 +69,26 @@ pub enum HostEvent<E> {
         /// The ids that it spawned, or why it did nothing.
         result: Result<Vec<ObjectId>, lockjoint_sim::Error>,
     },
-    /// A client stopped agreeing with the host. It is not reported again unless it first agrees again.
-    Desync(Desync),
+    /// A client's state is wrong. It is not reported again until it has been repaired, or has agreed again.
+    #[non_exhaustive]
+    Desync {
+        /// Its connection.
+        peer: PeerId,
+        /// Who, and when.
+        desync: Desync,
+        /// Whether a relay's vote was tied. It then sides with the client that came first, who may be the wrong one.
+        tied: bool,
+    },
+    /// A desynced client has been put right.
+    #[non_exhaustive]
+    Repaired {
+        /// Its connection.
+        peer: PeerId,
+        /// What it had wrong.
+        repair: Repair,
+    },
     /// Recording stopped, and play goes on. [`Host::finish_recording`](crate::Host::finish_recording) gives the error.
     RecordingFailed,
     /// The log has ended.
     Finished,
 }
-
-pub(super) type Events<G> = std::collections::VecDeque<HostEvent<<G as Game>::Event>>;

@@ -4,7 +4,10 @@ use std::hash::{BuildHasher, RandomState};
 use std::time::Duration;
 
 use crate::error::{Error, valid};
-use crate::limits::{DEFAULT_PACKET_BYTES, DEFAULT_TIMEOUT, MAX_PLAYERS, MIN_PACKET_BYTES};
+use crate::limits::{
+    DEFAULT_PACKET_BYTES, DEFAULT_RECONNECT_WINDOW, DEFAULT_SNAPSHOT_BYTES, DEFAULT_TIMEOUT, MAX_PACKET_BYTES,
+    MAX_PLAYERS, MIN_PACKET_BYTES,
+};
 
 /// A client places the host's time stamps by the log, which stands still meanwhile, and they repeat every 65 s.
 const MAX_COUNTDOWN: Duration = Duration::from_secs(20);
@@ -14,26 +17,43 @@ const MAX_COUNTDOWN: Duration = Duration::from_secs(20);
 #[must_use]
 pub struct HostSettings {
     pub(super) players: u8,
+    pub(super) seats: u8,
+    pub(super) spectators: u16,
     pub(super) session: u64,
     pub(super) ticks: Option<u64>,
     pub(super) countdown: Duration,
     pub(super) timeout: Duration,
     pub(super) packet_bytes: usize,
-    pub(super) detect_desyncs: bool,
+    pub(super) reconnect_window: Duration,
+    pub(super) snapshot_bytes: usize,
 }
 
 impl HostSettings {
-    /// A session that starts once `players` are ready, from 1 to 64.
+    /// A session that starts once `players` are ready. With 0 and some [`seats`](Self::seats), it starts at once.
     pub fn new(players: u8) -> Self {
         Self {
             players,
+            seats: players,
+            spectators: 16,
             session: RandomState::new().hash_one(()),
             ticks: None,
             countdown: Duration::from_secs(1),
             timeout: DEFAULT_TIMEOUT,
             packet_bytes: DEFAULT_PACKET_BYTES,
-            detect_desyncs: true,
+            reconnect_window: DEFAULT_RECONNECT_WINDOW,
+            snapshot_bytes: DEFAULT_SNAPSHOT_BYTES,
         }
+    }
+
+    /// The most players at a time, from 1 to 64. By default it is the number that the session starts with, so a late
+    /// joiner needs somebody to have left.
+    pub fn seats(self, seats: u8) -> Self {
+        Self { seats, ..self }
+    }
+
+    /// The most spectators at a time. 16 by default.
+    pub fn spectators(self, spectators: u16) -> Self {
+        Self { spectators, ..self }
     }
 
     /// The id that marks this session's datagrams and replays. Random by default. It is not a secret.
@@ -52,24 +72,31 @@ impl HostSettings {
         Self { countdown, ..self }
     }
 
-    /// The silence after which a player is dropped. 10 s by default.
+    /// The silence after which a client counts as away. 10 s by default.
     pub fn timeout(self, timeout: Duration) -> Self {
         Self { timeout, ..self }
     }
 
-    /// The largest datagram that the transport takes. At least 64, and 1,100 by default.
+    /// The largest datagram that the transport takes. From 64 to 16,384, and 1,100 by default.
     pub fn packet_bytes(self, packet_bytes: usize) -> Self {
         Self { packet_bytes, ..self }
     }
 
-    /// Whether host and clients compare hashes. They do by default.
-    pub fn detect_desyncs(self, detect_desyncs: bool) -> Self {
-        Self { detect_desyncs, ..self }
+    /// How long the seats of a client that is away are held. 30 s by default.
+    pub fn reconnect_window(self, reconnect_window: Duration) -> Self {
+        Self { reconnect_window, ..self }
+    }
+
+    /// The largest snapshot that a relay takes from a client. 128 MiB by default.
+    pub fn snapshot_bytes(self, snapshot_bytes: usize) -> Self {
+        Self { snapshot_bytes, ..self }
     }
 
     pub(super) fn check(&self) -> Result<(), Error> {
-        valid((1..=MAX_PLAYERS).contains(&self.players), "a session has from 1 to 64 players")?;
+        valid((1..=MAX_PLAYERS).contains(&self.seats), "a session has from 1 to 64 seats")?;
+        valid(self.players <= self.seats, "a session cannot wait for more players than it has seats")?;
         valid(self.countdown <= MAX_COUNTDOWN, "the countdown must be at most 20 s")?;
-        valid(self.packet_bytes >= MIN_PACKET_BYTES, "the packet size must be at least 64 bytes")
+        let fits = (MIN_PACKET_BYTES..=MAX_PACKET_BYTES).contains(&self.packet_bytes);
+        valid(fits, "the packet size must be from 64 to 16,384 bytes")
     }
 }

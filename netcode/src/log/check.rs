@@ -7,16 +7,18 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 use twox_hash::XxHash3_64;
 
+use crate::limits::CHECKS_PER_SECOND;
 use crate::player::PlayerId;
+use crate::time::Pace;
 
 /// How far back a check can be judged: 17 s at the highest tick rate.
 const KEPT_TICKS: usize = 4096;
 
-/// A client's confirmed state differed from the host's.
+/// A client's confirmed state differed from the host's, or under a relay from the majority's.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Desync {
-    /// Whose machine it was, if it had a player.
+    /// The machine's first player. `None` for a spectator.
     pub player: Option<PlayerId>,
     /// The first state that differs comes after this tick.
     pub after: u64,
@@ -28,7 +30,7 @@ impl fmt::Display for Desync {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self.player {
             Some(player) => write!(f, "player {player}")?,
-            None => f.write_str("this machine")?,
+            None => f.write_str("a spectator")?,
         }
         write!(f, " parted from the host between ticks {} and {}", self.after, self.by)
     }
@@ -54,8 +56,36 @@ pub(crate) struct Check {
 }
 
 impl Check {
+    /// Checks end on multiples of this many ticks, and on the last.
+    pub fn interval(pace: Pace) -> u64 {
+        (pace.0 / CHECKS_PER_SECOND).into()
+    }
+
+    /// The last tick before the span.
+    pub fn after(&self) -> u64 {
+        self.tick.saturating_sub(self.span)
+    }
+
     pub fn blame(&self, player: Option<PlayerId>) -> Desync {
-        Desync { player, after: self.tick.saturating_sub(self.span), by: self.tick }
+        Desync { player, after: self.after(), by: self.tick }
+    }
+}
+
+/// A machine's hash of each state since the last that it knows to be right, from which another finds where they part.
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct Dispute {
+    pub after: u64,
+    terms: Vec<[u8; 8]>,
+}
+
+impl Dispute {
+    /// Whether it is of a size that a history can give, and ends by `tick`.
+    pub fn fits(&self, tick: u64) -> bool {
+        self.terms.len() <= KEPT_TICKS && self.after.saturating_add(self.terms.len() as u64) <= tick
+    }
+
+    pub fn blame(&self, player: Option<PlayerId>) -> Desync {
+        Desync { player, after: self.after, by: self.after + self.terms.len() as u64 }
     }
 }
 
@@ -94,6 +124,24 @@ impl History {
     /// `None` if the span is not all here.
     pub fn agrees(&self, check: &Check) -> Option<bool> {
         Some(self.digest(check.tick, check.span)? == check.digest)
+    }
+
+    /// The states after `after` and up to `by`, as far as they are here.
+    pub fn dispute(&self, after: u64, by: u64) -> Dispute {
+        let after = after.max(self.tick + 1 - self.sums.len() as u64);
+        Dispute { after, terms: (after + 1..=by).map_while(|tick| self.digest(tick, 1)).collect() }
+    }
+
+    /// The first state that differs. `None` if none does, or if that cannot be told from what is here.
+    pub fn first_difference(&self, dispute: &Dispute) -> Option<u64> {
+        let mut tick = dispute.after;
+        for &term in &dispute.terms {
+            tick = tick.checked_add(1)?;
+            if self.digest(tick, 1)? != term {
+                return Some(tick);
+            }
+        }
+        None
     }
 
     fn digest(&self, tick: u64, span: u64) -> Option<[u8; 8]> {

@@ -6,7 +6,7 @@ pub(crate) mod delta;
 use std::sync::Arc;
 
 pub use check::Desync;
-pub(crate) use check::{Check, Hashes, History, hash_bytes};
+pub(crate) use check::{Check, Dispute, Hashes, History, hash_bytes};
 use lockjoint_sim::Edit;
 use serde::{Deserialize, Serialize};
 

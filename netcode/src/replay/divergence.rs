@@ -116,7 +116,6 @@ pub(super) fn field_changes(logic: Option<&dyn Logic>, a: &[u8], b: &[u8]) -> Ve
 }
 
 /// The fields in which two states of a game differ.
-#[allow(dead_code)]
 pub(crate) fn game_changes<G: Game>(a: &[u8], b: &[u8]) -> Vec<FieldChange> {
     differing(&fields_of::<G>(a), &fields_of::<G>(b))
 }

@@ -49,7 +49,6 @@ mod verify;
 pub use audit::Correction;
 pub use buffer::Buffer;
 pub use compare::Comparison;
-#[allow(unused_imports)]
 pub(crate) use divergence::game_changes;
 pub use divergence::{Cause, Divergence, Evidence, FieldChange};
 pub use error::ReplayError;

@@ -143,7 +143,6 @@ impl Recorder {
     }
 
     /// The confirmed state was wrong, and is now `state`.
-    #[cfg_attr(not(test), allow(dead_code))]
     pub(crate) fn record_repair(&mut self, state: &State) -> Result<(), ReplayError> {
         self.resync(REPAIR, state)
     }

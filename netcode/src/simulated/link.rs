@@ -25,6 +25,7 @@ pub struct Conditions {
     loss: u64,
     duplication: u64,
     reordering: u64,
+    corruption: u64,
 }
 
 fn chance(percent: f64) -> u64 {
@@ -63,8 +64,14 @@ impl Conditions {
         Self { reordering: chance(percent), ..self }
     }
 
-    pub(super) fn words(&self) -> [u64; 5] {
-        [self.delay.as_micros() as u64, self.jitter.as_micros() as u64, self.loss, self.duplication, self.reordering]
+    /// The share of datagrams that arrive with a bit flipped, or cut short.
+    pub fn corrupt_percent(self, percent: f64) -> Self {
+        Self { corruption: chance(percent), ..self }
+    }
+
+    pub(super) fn words(&self) -> [u64; 6] {
+        let Self { delay, jitter, loss, duplication, reordering, corruption } = *self;
+        [delay.as_micros() as u64, jitter.as_micros() as u64, loss, duplication, reordering, corruption]
     }
 }
 
@@ -112,7 +119,8 @@ impl Link {
             return;
         }
         let copies = 1 + usize::from(self.happens(self.conditions.duplication));
-        for packet in std::iter::repeat_n(packet, copies) {
+        for mut packet in std::iter::repeat_n(packet, copies) {
+            self.corrupt(&mut packet.bytes);
             let hold = if self.happens(self.conditions.reordering) { self.up_to(REORDER_HOLD) } else { Duration::ZERO };
             let arrival = now.saturating_add(self.delay() + hold);
             self.datagrams_sent += 1;
@@ -138,6 +146,16 @@ impl Link {
             message.time = now.saturating_add(wait);
         }
         self.messages = messages;
+    }
+
+    fn corrupt(&mut self, bytes: &mut Vec<u8>) {
+        if self.conditions.corruption > 0 && !bytes.is_empty() && self.happens(self.conditions.corruption) {
+            let at = self.rng.below(bytes.len() as u64) as usize;
+            match self.rng.below(16) {
+                bit @ 0..8 => bytes[at] ^= 1 << bit,
+                _ => bytes.truncate(at),
+            }
+        }
     }
 
     fn happens(&mut self, chance: u64) -> bool {

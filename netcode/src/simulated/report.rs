@@ -1,6 +1,7 @@
 //! How a simulated session went.
 
 use crate::client::Statistics;
+use crate::desync::Repair;
 use crate::error::Reason;
 use crate::log::Desync;
 use crate::player::PlayerId;
@@ -15,6 +16,8 @@ pub struct Report {
     pub hash: u64,
     /// The desyncs that the host found.
     pub desyncs: Vec<Desync>,
+    /// What the repaired machines had wrong.
+    pub repairs: Vec<Repair>,
     /// One for each player, in order.
     pub clients: Vec<ClientReport>,
 }
@@ -25,14 +28,15 @@ pub struct Report {
 pub struct ClientReport {
     /// Its seat.
     pub player: PlayerId,
-    /// Its last confirmed tick, or 0 if it was never seated.
+    /// Its last confirmed tick, or 0 if it never had the world.
     pub tick: u64,
-    /// The hash of its last confirmed world, or 0 if it was never seated.
+    /// The hash of its last confirmed world, or 0 if it never had the world.
     pub hash: u64,
     /// Its totals.
     pub statistics: Statistics,
     /// Why it did not reach the end, if it did not.
     pub disconnected: Option<Reason>,
-    /// Whether a fault took effect here. One does not if its object is missing or cannot move.
+    /// Whether a fault took effect here. One does not if its object is missing or cannot move, or its tick was
+    /// never played here.
     pub fault_planted: bool,
 }

@@ -4,11 +4,14 @@ use std::time::Duration;
 
 use lockjoint_sim::{ObjectId, Rng, World};
 
-use super::link::{Conditions, Link};
-use super::report::{ClientReport, Report};
+use super::link::Conditions;
+use super::machine::Machine;
+use super::plan::Plan;
+use super::report::Report;
 use crate::bytes::encode;
-use crate::client::{Client, ClientEvent, ClientSettings, Fault};
-use crate::error::{Error, Reason, valid};
+use crate::client::{Client, ClientEvent, Fault};
+use crate::desync::Repair;
+use crate::error::{Error, valid};
 use crate::game::{Game, View};
 use crate::host::{Host, HostEvent, HostSettings};
 use crate::log::{Desync, hash_bytes};
@@ -18,53 +21,6 @@ use crate::wire::PeerId;
 
 /// A shade under a whole number of frames, so that rounding never leaves a host's frame without its tick.
 const COUNTDOWN: Duration = Duration::from_micros(999_990);
-
-/// What to simulate.
-#[derive(Clone, Debug)]
-#[must_use]
-pub struct Plan {
-    players: u8,
-    ticks: u64,
-    link: Conditions,
-    seed: u64,
-    clients: ClientSettings,
-}
-
-impl Plan {
-    /// A session of 1 to 64 players that lasts `ticks`, over perfect links.
-    pub fn new(players: u8, ticks: u64) -> Self {
-        Self { players, ticks, link: Conditions::new(), seed: 0, clients: ClientSettings::new() }
-    }
-
-    /// The link between the host and each player.
-    pub fn link(self, link: Conditions) -> Self {
-        Self { link, ..self }
-    }
-
-    /// Decides the links' chances and the machines' clocks. 0 by default.
-    pub fn seed(self, seed: u64) -> Self {
-        Self { seed, ..self }
-    }
-
-    /// The settings of every client.
-    pub fn clients(self, clients: ClientSettings) -> Self {
-        Self { clients, ..self }
-    }
-}
-
-/// A client and its way to the host.
-struct Machine<G: Game> {
-    player: PlayerId,
-    client: Client<G>,
-    up: Link,
-    down: Link,
-    /// How long after the host's frame its own comes.
-    phase: Duration,
-    /// What its clock reads when the host's reads 0.
-    epoch: Duration,
-    events: Vec<ClientEvent<G::Event>>,
-    disconnected: Option<Reason>,
-}
 
 /// A whole session in one process. Every machine draws one frame a tick, out of step with the others, and looks at the
 /// network only then.
@@ -76,39 +32,38 @@ pub struct Session<G: Game> {
     frames: u64,
     ticks: std::ops::Range<u64>,
     desyncs: Vec<Desync>,
+    repairs: Vec<Repair>,
 }
 
 impl<G: Game> Session<G> {
     /// A session that is about to connect. Its id follows from the arguments, so that a repeated run gives the same
     /// replays.
-    pub fn new(mut world: World, game: G, config: G::Config, plan: Plan) -> Result<Self, Error> {
-        let Plan { players, ticks, link, seed, clients } = plan;
-        let (tick_rate, first_tick) = (world.settings().tick_rate, world.tick());
-        let identity = encode(&(G::ID, world.hash(), &game, &config, players, ticks, link.words(), seed));
-        world.set_simd(clients.simd);
-        let host = Host::new(
-            world,
-            game,
-            config,
-            HostSettings::new(players).countdown(COUNTDOWN).ticks(ticks).session(hash_bytes(&identity)),
-        )?;
+    pub fn new(mut world: World, game: G, config: G::Config, mut plan: Plan) -> Result<Self, Error> {
+        let Plan { players, ticks, link, seed, ref joins, ref outages, .. } = plan;
+        let (tick_rate, span) = (world.settings().tick_rate, world.tick()..world.tick().saturating_add(ticks));
+        plan.check(&span)?;
+        let identity =
+            encode(&(G::ID, world.hash(), &game, &config, players, ticks, link.words(), seed, joins, outages));
+        let cut_off = outages.iter().fold(0_u64, |sum, (_, ticks)| sum.saturating_add(ticks.end - ticks.start));
+        let window = plan.clients.reconnect_window.saturating_add(Duration::from_secs(cut_off) / tick_rate);
+        let settings = HostSettings::new(players - joins.len() as u8).seats(players).reconnect_window(window);
+        let settings = settings.countdown(COUNTDOWN).ticks(ticks).session(hash_bytes(&identity));
+        plan.clients.reconnect_window = window;
+        world.set_simd(plan.clients.simd);
+        let host = Host::new(world, game, config, settings)?;
 
         let mut rng = Rng::new(seed);
-        let machine = |player| {
-            Ok(Machine {
-                player,
-                client: Client::new(clients.clone().seat(player))?,
-                up: Link::new(link, rng.next_u64()),
-                down: Link::new(link, rng.next_u64()),
-                phase: Duration::from_micros(rng.below((1_000_000 / tick_rate).into())),
-                epoch: Duration::from_micros(rng.below(1 << 40)),
-                events: Vec::new(),
-                disconnected: None,
-            })
-        };
-        let machines = (0..players).map(PlayerId::new).map(machine).collect::<Result<_, Error>>()?;
-        let ticks = first_tick..first_tick + ticks;
-        Ok(Self { host, host_events: Vec::new(), machines, tick_rate, frames: 0, ticks, desyncs: Vec::new() })
+        let machines = (0..players).map(|index| Machine::new(PlayerId::new(index), &plan, tick_rate, &mut rng));
+        Ok(Self {
+            host,
+            host_events: Vec::new(),
+            machines: machines.collect::<Result<_, _>>()?,
+            tick_rate,
+            frames: 0,
+            ticks: span,
+            desyncs: Vec::new(),
+            repairs: Vec::new(),
+        })
     }
 
     fn machine(&mut self, player: PlayerId) -> Result<&mut Machine<G>, Error> {
@@ -130,9 +85,7 @@ impl<G: Game> Session<G> {
 
     /// Changes one player's link from now on: `up` to the host, and `down` from it.
     pub fn set_link(&mut self, player: PlayerId, up: Conditions, down: Conditions) -> Result<(), Error> {
-        let machine = self.machine(player)?;
-        machine.up.set_conditions(up);
-        machine.down.set_conditions(down);
+        self.machine(player)?.set_link([up, down]);
         Ok(())
     }
 
@@ -152,11 +105,17 @@ impl<G: Game> Session<G> {
         self.frames += 1;
         self.run_host(now, handle_time);
         for machine in &mut self.machines {
-            machine.run(now + machine.phase, &mut bot);
+            if self.host.is_finished() {
+                machine.reach(u64::MAX);
+            } else if self.host.tick() > self.ticks.start {
+                machine.reach(self.host.tick());
+            }
+            machine.run(now, &mut bot);
         }
         // A lobby that has lost a player would wait for ever.
         if self.machines.iter().any(|machine| machine.disconnected.is_some()) {
-            let present = self.machines.iter().filter(|machine| !machine.client.is_finished());
+            let present =
+                self.machines.iter().filter(|machine| machine.joins_at.is_none() && !machine.client.is_finished());
             if present.map(|machine| machine.player).eq(self.host.players()) {
                 self.host.start();
             }
@@ -167,7 +126,7 @@ impl<G: Game> Session<G> {
     fn run_host(&mut self, now: Duration, handle_time: impl FnOnce(&mut Host<G>, Duration)) {
         for (machine, peer) in self.machines.iter_mut().zip((0..).map(PeerId)) {
             while let Some(packet) = machine.up.poll(now) {
-                // A datagram that outlives its connection is refused, as it should be.
+                // A datagram that is damaged, or outlives its connection, is refused, as it should be.
                 let _ = self.host.handle_packet(now, peer, packet.channel, &packet.bytes);
             }
         }
@@ -177,8 +136,10 @@ impl<G: Game> Session<G> {
         }
         self.host_events.clear();
         while let Some(event) = self.host.poll_event() {
-            if let HostEvent::Desync(desync) = event {
-                self.desyncs.push(desync);
+            match &event {
+                HostEvent::Desync { desync, .. } => self.desyncs.push(*desync),
+                HostEvent::Repaired { repair, .. } => self.repairs.push(repair.clone()),
+                _ => {}
             }
             self.host_events.push(event);
         }
@@ -196,7 +157,8 @@ impl<G: Game> Session<G> {
         let clients = Vec::from_iter(self.machines.into_iter().map(Machine::finish));
         hosts_recording?;
         let clients = clients.into_iter().collect::<Result<_, _>>()?;
-        Ok(Report { tick: self.host.tick(), hash: self.host.world().hash(), desyncs: self.desyncs, clients })
+        let (tick, hash) = (self.host.tick(), self.host.world().hash());
+        Ok(Report { tick, hash, desyncs: self.desyncs, repairs: self.repairs, clients })
     }
 
     /// The host.
@@ -227,38 +189,5 @@ impl<G: Game> Session<G> {
     /// What happened on one client in the last frame. Panics if the plan has no such player.
     pub fn client_events(&self, player: PlayerId) -> &[ClientEvent<G::Event>] {
         &self.machines[usize::from(player.index())].events
-    }
-}
-
-impl<G: Game> Machine<G> {
-    fn run(&mut self, now: Duration, bot: impl FnMut(&View<'_, G>) -> G::Input) {
-        while let Some(packet) = self.down.poll(now) {
-            // A datagram that overtakes the handshake is refused, as it should be.
-            let _ = self.client.handle_packet(self.epoch + now, packet.channel, &packet.bytes);
-        }
-        self.client.handle_time(self.epoch + now, bot);
-        while let Some(packet) = self.client.poll_packet() {
-            self.up.send(now, packet);
-        }
-        self.events.clear();
-        while let Some(event) = self.client.poll_event() {
-            if let ClientEvent::Disconnected(reason) = &event {
-                self.disconnected = Some(reason.clone());
-            }
-            self.events.push(event);
-        }
-    }
-
-    fn finish(mut self) -> Result<ClientReport, Error> {
-        self.client.finish_recording()?;
-        let (tick, hash) = self.client.confirmed_world().map_or((0, 0), |world| (world.tick(), world.hash()));
-        Ok(ClientReport {
-            player: self.player,
-            tick,
-            hash,
-            statistics: self.client.statistics(),
-            disconnected: self.disconnected,
-            fault_planted: self.client.faults().iter().any(|fault| fault.planted),
-        })
     }
 }

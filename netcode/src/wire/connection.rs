@@ -1,39 +1,25 @@
-//! One side's half of a seated connection: frames in and out of the streams, and the streams in and out of packets.
+//! One side's half of a connection: frames in and out of the streams, and the streams in and out of packets.
 //!
 //! A frame is a varint `length << 1 | is_note`, and then an entry's delta or a note.
 
-use serde::{Deserialize, Serialize};
-
 use super::Packet;
-use super::packet::{Datagram, Message};
+use super::message::{Cargo, Message};
+use super::meter::{LinkStatistics, Meter};
+use super::note::Note;
+use super::packet::Datagram;
 use super::stream::{Inbox, Outbox};
+use super::transfer::{Download, Upload};
 use crate::bytes::{Malformed, Reader, decode_variant, encode, put_varint, require};
-use crate::limits::{MAX_UNREAD_INPUT_BYTES, MAX_UNREAD_LOG_BYTES};
+use crate::desync::Parcel;
+use crate::limits::{MAX_UNREAD_INPUT_BYTES, MAX_UNREAD_LOG_BYTES, PIECE_BYTES};
 use crate::log::delta::Delta;
-use crate::log::{Check, Entry, hash_bytes};
-use crate::player::{CommandId, PlayerId};
+use crate::log::{Entry, hash_bytes};
+use crate::time::Micros;
 
 pub(crate) enum Frame {
     /// Coming down, the next tick of the log. Going up, the client's part in its next tick.
     Entry(Entry),
     Note(Note),
-}
-
-/// What a stream says between entries. A reader skips notes that it does not know.
-#[derive(Serialize, Deserialize)]
-pub(crate) enum Note {
-    /// The sender's digest of confirmed states.
-    Check(Check),
-    /// The client's next entry is for this tick.
-    SkipTo(u64),
-    /// The host vetoed a command, for this reason.
-    Vetoed(CommandId, String),
-    /// The session is over.
-    End,
-}
-
-impl Note {
-    const VARIANTS: u64 = 4;
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -43,6 +29,7 @@ pub(crate) enum Side {
 }
 
 pub(crate) struct Connection {
+    pub epoch: u64,
     sending_salt: u64,
     receiving_salt: u64,
     /// Stream bytes that fit in a datagram.
@@ -51,12 +38,18 @@ pub(crate) struct Connection {
     inbox: Inbox,
     writer: Delta,
     reader: Delta,
+    /// How much of the outgoing stream the other side has said it has.
+    acknowledged: u64,
+    upload: Upload,
+    download: Download,
+    meter: Meter,
 }
 
 impl Connection {
-    pub fn new(side: Side, session: u64, player: PlayerId, packet_bytes: usize) -> Self {
-        let salt = |down: bool| hash_bytes(&encode(&(session, player, down)));
+    pub fn new(side: Side, session: u64, epoch: u64, packet_bytes: usize) -> Self {
+        let salt = |down: bool| hash_bytes(&encode(&(session, epoch, down)));
         Self {
+            epoch,
             sending_salt: salt(side == Side::Host),
             receiving_salt: salt(side == Side::Client),
             room: packet_bytes - Datagram::OVERHEAD,
@@ -64,6 +57,10 @@ impl Connection {
             inbox: Inbox::new(if side == Side::Host { MAX_UNREAD_INPUT_BYTES } else { MAX_UNREAD_LOG_BYTES }),
             writer: Delta::default(),
             reader: Delta::default(),
+            acknowledged: 0,
+            upload: Upload::default(),
+            download: Download::default(),
+            meter: Meter::default(),
         }
     }
 
@@ -101,37 +98,73 @@ impl Connection {
         }
     }
 
-    /// A datagram, after a reliable message if the backlog does not fit in it. The newest bytes stay in the datagram,
-    /// so a receiver that already has the rest does not wait for that message.
-    pub fn send(&mut self, timing: Option<u16>) -> impl Iterator<Item = Packet> + use<> {
-        let backlog = (self.outbox.bytes.len() > self.room).then(|| self.send_all_but(self.room / 2));
+    /// Starts sending a state. Its pieces leave with the datagrams.
+    pub fn upload(&mut self, parcel: Parcel) {
+        self.upload.start(parcel);
+    }
+
+    /// A datagram, after reliable messages if the backlog does not fit in it. The newest bytes stay in the datagram, so
+    /// a receiver that already has the rest does not wait for those messages.
+    pub fn send(&mut self, now: Micros, timing: Option<u16>) -> Vec<Packet> {
+        let mut packets =
+            if self.outbox.bytes.len() > self.room { self.send_all_but(self.room / 2) } else { Vec::new() };
+        while let Some(cargo) = self.download.acknowledgement().or_else(|| self.upload.next_piece()) {
+            packets.push(self.carry(cargo));
+        }
+        let number = self.meter.send(now, self.outbox.written());
         let Outbox { offset, ref bytes } = self.outbox;
-        let datagram = Datagram { timing, received: self.inbox.received, offset, bytes };
-        backlog.into_iter().chain([datagram.packet(self.sending_salt)])
+        let datagram = Datagram { number, timing, received: self.inbox.received, offset, bytes };
+        packets.push(datagram.packet(self.sending_salt));
+        packets
     }
 
     /// Hands everything unacknowledged to the reliable channel, so that no more datagrams are needed.
-    pub fn flush(&mut self) -> Packet {
+    pub fn flush(&mut self) -> Vec<Packet> {
         self.send_all_but(0)
     }
 
-    fn send_all_but(&mut self, kept: usize) -> Packet {
-        let offset = self.outbox.offset;
-        Message::Stream { offset, bytes: self.outbox.release(self.outbox.written() - kept as u64) }.packet()
+    fn send_all_but(&mut self, kept: usize) -> Vec<Packet> {
+        let offsets = (self.outbox.offset..).step_by(PIECE_BYTES);
+        let backlog = self.outbox.release(self.outbox.written() - kept as u64);
+        let pieces = backlog.chunks(PIECE_BYTES).zip(offsets);
+        pieces.map(|(bytes, offset)| self.carry(Cargo::Stream { offset, bytes: bytes.to_vec() })).collect()
+    }
+
+    pub fn carry(&self, cargo: Cargo) -> Packet {
+        Message::Carried { epoch: self.epoch, cargo }.packet()
     }
 
     /// Gives the datagram's timing. An error changes nothing.
-    pub fn accept_datagram(&mut self, packet: &[u8]) -> Result<Option<u16>, Malformed> {
+    pub fn accept_datagram(&mut self, now: Micros, packet: &[u8]) -> Result<Option<u16>, Malformed> {
         let datagram = Datagram::read(packet, self.receiving_salt)?;
         require(datagram.received <= self.outbox.written(), "it acknowledges what was never sent")?;
         self.inbox.accept(datagram.offset, datagram.bytes)?;
         self.outbox.release(datagram.received);
+        self.acknowledged = self.acknowledged.max(datagram.received);
+        self.meter.receive(now, &datagram);
         Ok(datagram.timing)
     }
 
-    /// Takes a [`Message::Stream`]. It is never sent again, so after an error the connection is of no more use.
-    pub fn accept_backlog(&mut self, offset: u64, bytes: &[u8]) -> Result<(), Malformed> {
-        require(offset <= self.inbox.received, "the reliable channel lost a message")?;
-        self.inbox.accept(offset, bytes)
+    /// Gives a state of up to `limit` bytes if this completes one. Cargo is never sent again, so after an error the
+    /// connection is of no more use.
+    pub fn accept_cargo(&mut self, cargo: Cargo, limit: usize) -> Result<Option<Parcel>, Malformed> {
+        match cargo {
+            Cargo::Stream { offset, bytes } => {
+                require(offset <= self.inbox.received, "the reliable channel lost a message")?;
+                self.inbox.accept(offset, &bytes).map(|()| None)
+            }
+            Cargo::Piece { tick, total, bytes } => self.download.accept(tick, total, &bytes, limit),
+            Cargo::Received(count) => self.upload.acknowledge(count).map(|()| None),
+            Cargo::Resume | Cargo::Suspended => Err(Malformed("a message is out of turn")),
+        }
+    }
+
+    /// Stream bytes that may still be queued in the transport.
+    pub fn unacknowledged(&self) -> u64 {
+        self.outbox.written() - self.acknowledged
+    }
+
+    pub fn statistics(&self) -> Option<LinkStatistics> {
+        self.meter.statistics()
     }
 }

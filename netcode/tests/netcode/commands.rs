@@ -3,7 +3,7 @@
 use lockjoint_netcode::replay::Level;
 use lockjoint_netcode::simulated::{Plan, Session};
 use lockjoint_netcode::{ClientEvent, CommandId, CommandOutcome, Error, HostEvent};
-use lockjoint_sim::{Edit, Object, Property, Shape, Spawner, fx, vec3};
+use lockjoint_sim::{Edit, Joint, Object, Property, Shape, Spawner, fx, vec3};
 
 use crate::games::{CRATE, LAMP, PLAYERS, Tally, Yard, assert_agreed, bot, link, open, recorded, session};
 use crate::rig::{FRAME, Rig};
@@ -139,4 +139,35 @@ fn a_script_sees_every_confirmed_state_even_when_several_are_due_and_edits_the_n
     });
     assert_eq!(seen, [(11, 0), (12, 1), (13, 2), (14, 3), (15, 4)]);
     rig.finish_together();
+}
+
+#[test]
+fn one_players_commands_enter_the_log_no_faster_than_everyone_can_download_them() {
+    let mut session = under_way(Plan::new(2, 620));
+    let note = Edit::Set(CRATE, Property::Data("note".into(), Some("x".repeat(16_000).into())));
+    while session.advance(bot) {
+        while session.client_mut(PLAYERS[0]).send_command(&note).is_ok() {}
+    }
+    let report = session.finish().unwrap();
+    assert_agreed(&report);
+    // 64 KiB a second for 10 s, after a burst of 5 s' worth.
+    assert!((900..=1000).contains(&(report.clients[1].statistics.bytes_received >> 10)), "{report:?}");
+}
+
+#[test]
+fn a_command_edits_a_joint_while_everyone_predicts() {
+    let mut session = under_way(Plan::new(2, 100).link(link(200, 0, 0)));
+    let hinge = Joint::hinge().anchor(vec3!(0.5, 0, 0)).limits(fx!(0), fx!(90));
+    session.client_mut(PLAYERS[0]).send_command(&Edit::SetJoint(CRATE.into(), hinge.into())).unwrap();
+    (0..4).for_each(|_| assert!(session.advance(bot)));
+    let has_hinge = |session: &Session<Yard>| {
+        PLAYERS[..2]
+            .iter()
+            .map(|&player| session.client(player).world().unwrap().joint(CRATE).is_some())
+            .collect::<Vec<_>>()
+    };
+    assert_eq!(has_hinge(&session), [true, false]);
+    outcomes(&mut session);
+    assert_eq!(has_hinge(&session), [true, true]);
+    assert_agreed(&session.finish().unwrap());
 }

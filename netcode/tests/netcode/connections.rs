@@ -3,7 +3,8 @@
 use lockjoint_netcode::replay::{Buffer, Ending, Recording};
 use lockjoint_netcode::simulated::{Plan, Session};
 use lockjoint_netcode::{
-    Channel, Client, ClientEvent, ClientSettings, Game, Host, HostEvent, HostSettings, Packet, PeerId, PlayerId, Reason,
+    Channel, Client, ClientEvent, ClientSettings, Game, Host, HostEvent, HostSettings, Packet, PeerId, PlayerId,
+    Reason, Ticket,
 };
 use lockjoint_sim::World;
 
@@ -11,14 +12,18 @@ use crate::games::{LAMP, PLAYERS, Tally, Yard, assert_agreed, bot, link, ms, ope
 use crate::rig::Rig;
 
 /// What a client is told when it asks `host` for a seat.
-fn knock<G: Game>(host: &mut Host<Yard>, peer: u64, settings: ClientSettings) -> Result<PlayerId, Reason> {
+fn knock<G: Game>(host: &mut Host<Yard>, peer: u64, settings: ClientSettings) -> Result<Vec<PlayerId>, Reason> {
     let mut client = Client::<G>::new(settings).unwrap();
     let hello = client.poll_packet().unwrap();
     host.handle_packet(ms(0), PeerId(peer), hello.channel, &hello.bytes).unwrap();
-    let (_, answer) = host.poll_packet().unwrap();
-    client.handle_packet(ms(0), answer.channel, &answer.bytes).unwrap();
+    host.handle_time(ms(0));
+    while let Some((to, answer)) = host.poll_packet() {
+        if to == PeerId(peer) {
+            client.handle_packet(ms(0), answer.channel, &answer.bytes).unwrap();
+        }
+    }
     match client.poll_event() {
-        Some(ClientEvent::Seated(player)) => Ok(player),
+        Some(ClientEvent::Connected) => Ok(client.players().into()),
         Some(ClientEvent::Disconnected(reason)) => Err(reason),
         _ => panic!("no answer"),
     }
@@ -26,19 +31,22 @@ fn knock<G: Game>(host: &mut Host<Yard>, peer: u64, settings: ClientSettings) ->
 
 #[test]
 fn a_client_that_cannot_play_is_told_why() {
-    let host = &mut Host::new(yard(), Yard::default(), LAMP, HostSettings::new(2)).unwrap();
+    let host = &mut Host::new(yard(), Yard::default(), LAMP, HostSettings::new(2).spectators(1)).unwrap();
     let any = ClientSettings::new;
     assert_eq!(knock::<Tally>(host, 1, any()), Err(Reason::OtherGame));
     assert_eq!(knock::<Yard<0, 2>>(host, 2, any()), Err(Reason::OtherRules));
-    assert_eq!(knock::<Yard>(host, 3, any().seat(PLAYERS[1])), Ok(PLAYERS[1]));
+    assert_eq!(knock::<Yard>(host, 3, any().seat(PLAYERS[1])), Ok(vec![PLAYERS[1]]));
     assert_eq!(knock::<Yard>(host, 4, any().seat(PLAYERS[1])), Err(Reason::NoSeat));
-    assert_eq!(knock::<Yard>(host, 5, any()), Ok(PLAYERS[0]));
+    assert_eq!(knock::<Yard>(host, 20, any().players(2)), Err(Reason::NoSeat));
+    assert_eq!(knock::<Yard>(host, 21, any().ticket(Ticket::from_bytes([0; 16]))), Err(Reason::NotHeld));
+    assert_eq!(knock::<Yard>(host, 22, any().spectator()), Ok(vec![]));
+    assert_eq!(knock::<Yard>(host, 23, any().spectator()), Err(Reason::NoSeat));
+    assert_eq!(knock::<Yard>(host, 5, any()), Ok(vec![PLAYERS[0]]));
     assert_eq!(knock::<Yard>(host, 6, any()), Err(Reason::NoSeat));
     host.handle_disconnect(PeerId(5));
-    assert_eq!(knock::<Yard>(host, 7, any()), Ok(PLAYERS[0]));
-    host.start();
-    host.handle_time(ms(0));
-    assert_eq!(knock::<Yard>(host, 8, any()), Err(Reason::Started));
+    assert_eq!(knock::<Yard>(host, 7, any()), Ok(vec![PLAYERS[0]]));
+    host.finish();
+    assert_eq!(knock::<Yard>(host, 8, any()), Err(Reason::Ended));
 }
 
 #[test]
@@ -47,6 +55,10 @@ fn settings_out_of_range_are_refused() {
         Plan::new(0, 1),
         Plan::new(65, 1),
         Plan::new(1, u64::MAX),
+        Plan::new(1, 9).join(PLAYERS[1], 1),
+        Plan::new(1, 9).join(PLAYERS[0], 9),
+        Plan::new(1, 9).outage(PLAYERS[0], 5..10),
+        Plan::new(1, 1).clients(ClientSettings::new().adaptive_delay(241, 1)),
         Plan::new(1, 1).clients(ClientSettings::new().window(601)),
         Plan::new(1, 1).clients(ClientSettings::new().input_delay(241)),
         Plan::new(1, 1).clients(ClientSettings::new().packet_bytes(63)),
@@ -88,7 +100,7 @@ fn a_link_that_carries_nothing_ends_in_timeouts() {
 
 #[test]
 fn a_player_who_vanishes_is_dropped_and_nobody_waits() {
-    let mut rig = Rig::new(3, 900, link(80, 10, 5), 1);
+    let mut rig = Rig::new(3, 2700, link(80, 10, 5), 1);
     rig.until_tick(100);
     rig.stations[1].up.set_conditions(link(80, 0, 100));
     rig.finish();
@@ -104,7 +116,7 @@ fn a_player_who_vanishes_is_dropped_and_nobody_waits() {
 fn a_removed_player_gets_the_message_and_it_stays_text() {
     let mut rig = Rig::new(2, 100, link(80, 10, 5), 1);
     rig.until_tick(30);
-    rig.host.remove_player(PLAYERS[0], "bye\x1b[2J");
+    rig.host.remove(rig.host.peer_of(PLAYERS[0]).unwrap(), "bye\x1b[2J");
     rig.finish();
     let Some(ClientEvent::Disconnected(reason)) = rig.stations[0].events.last() else { panic!("still playing") };
     assert_eq!(reason.to_string(), r"removed by the host: bye\u{1b}[2J");
@@ -116,7 +128,9 @@ fn when_the_host_vanishes_a_client_is_told_and_its_replay_is_whole() {
     rig.stations[0].client.record(Recording::new(file.clone())).unwrap();
     rig.until_tick(100);
     rig.host_paused = true;
-    rig.frames(700);
+    rig.frames(610);
+    assert_eq!(rig.stations[0].events.last(), Some(&ClientEvent::Interrupted));
+    rig.frames(1800);
     assert_eq!(rig.stations[0].events.last(), Some(&ClientEvent::Disconnected(Reason::TimedOut)));
     assert_eq!(rig.stations[0].client.game(), Some(rig.host.game()));
     let summary = *open(&file.bytes()).summary();

@@ -42,7 +42,7 @@ impl Game for Witness {
         let sight = Sight { world: world.save().to_bytes(), touches: tick.touches().to_vec() };
         SIGHTS.with_borrow_mut(|sights| sights.push((sight, world.reused_bodies())));
         for Stick { x, z, throw } in tick.inputs().iter().map(|held| held.input.clone()) {
-            let [x, y, z] = [x, 10 * i8::from(throw), z].map(|part| i32::from(part).into());
+            let [x, y, z] = [x, 5 * i8::from(throw), z].map(|part| i32::from(part).into());
             world.apply_impulse(CRATE, Vec3::new(x, y, z)).unwrap();
         }
         tick.touches().iter().for_each(|touch| tick.emit(Noise::Touched(touch.a, touch.b)));

@@ -1,11 +1,15 @@
-//! Finding a machine that has parted from its host.
+//! Finding a machine that has parted from its host, and repairing it.
 
-use lockjoint_netcode::replay::{Cause, Evidence, Level};
-use lockjoint_netcode::simulated::Plan;
-use lockjoint_netcode::{ClientEvent, HostEvent};
-use lockjoint_sim::{Edit, ObjectId};
+use std::collections::BTreeSet;
 
-use crate::games::{LAMP, PLAYERS, Yard, bot, link, open, recorded, session};
+use lockjoint_netcode::replay::{Cause, Evidence, Level, ResyncKind};
+use lockjoint_netcode::simulated::{ClientReport, Plan};
+use lockjoint_netcode::{Change, ClientEvent, ClientSettings, Host, HostEvent, HostSettings, Repair};
+use lockjoint_sim::{Edit, ObjectId, Value};
+
+use crate::games::{LAMP, PLAYERS, Yard, bot, link, noise, open, recorded, session};
+use crate::rig::Rig;
+use crate::shaky::{Glitch, Shaky, plant};
 
 #[test]
 fn a_one_bit_fault_is_traced_to_its_tick_object_and_property() {
@@ -40,7 +44,7 @@ fn host_and_client_both_hear_of_a_desync_within_a_second() {
     let mut heard = Vec::new();
     while session.advance(bot) {
         let by_host =
-            session.host_events().iter().filter(|event| matches!(event, HostEvent::Desync(_))).map(|_| "host");
+            session.host_events().iter().filter(|event| matches!(event, HostEvent::Desync { .. })).map(|_| "host");
         let desynced =
             |player| session.client_events(player).iter().any(|event| matches!(event, ClientEvent::Desync(_)));
         let by_clients = [(PLAYERS[0], "sound"), (PLAYERS[1], "faulty")].into_iter().filter(|seat| desynced(seat.0));
@@ -61,7 +65,7 @@ fn a_fault_is_found_in_the_last_tick_and_when_it_leaves_no_trace() {
         }
         let report = session.finish().unwrap();
         assert_eq!(Vec::from_iter(report.desyncs.iter().map(|desync| (desync.after, desync.by))), [span]);
-        assert_eq!(report.clients[0].hash == report.hash, fault_tick == 35);
+        assert_eq!((report.clients[0].hash, report.repairs[0].tick), (report.hash, Some(fault_tick)));
     }
 }
 
@@ -71,4 +75,83 @@ fn a_fault_that_cannot_be_planted_says_so() {
     assert!(session.plant_fault(PLAYERS[1], 5, LAMP).is_err() && session.plant_fault(PLAYERS[0], 20, LAMP).is_err());
     session.plant_fault(PLAYERS[0], 5, ObjectId::new(99)).unwrap();
     assert!(!session.run(bot).unwrap().clients[0].fault_planted);
+}
+
+#[test]
+fn a_desynced_player_is_repaired_while_play_goes_on_and_the_replay_keeps_the_evidence() {
+    let mut session = session(Plan::new(3, 300).link(link(60, 0, 0)));
+    session.plant_fault(PLAYERS[1], 100, LAMP).unwrap();
+    let (report, files) = recorded(session, Level::Edits);
+    for ClientReport { hash, statistics, .. } in &report.clients {
+        assert_eq!((*hash, statistics.stalls, statistics.late_inputs), (report.hash, 0, 0));
+    }
+    let ([_], [repair]) = (&report.desyncs[..], &report.repairs[..]) else { panic!("{report:?}") };
+    assert!(repair.player == Some(PLAYERS[1]) && repair.tick == Some(100) && repair.repaired_at <= 130, "{repair}");
+    let [Change { id, name, property, right: Some(Value::Number(right)), wrong: Some(Value::Number(wrong)), .. }] =
+        &repair.changes[..]
+    else {
+        panic!("{repair}")
+    };
+    assert_eq!((*id, name.as_deref(), &**property), (Some(LAMP), Some("lamp"), "velocity.x"));
+    assert_eq!(wrong.to_bits() - right.to_bits(), 1);
+
+    let faulty = open(&files[1]);
+    assert_eq!(faulty.verify(|_| {}).unwrap().desync, Some(report.desyncs[0]));
+    assert_eq!(open(&files[0]).compare(&faulty).unwrap().divergence.unwrap().tick, 100);
+    assert!(faulty.resyncs().map(|resync| (resync.kind, resync.to)).eq([(ResyncKind::Repair, repair.repaired_at)]));
+}
+
+fn shaky(players: u8, ticks: u64, glitches: Vec<(usize, u64, Glitch)>) -> Rig<Shaky, Shaky> {
+    plant(glitches);
+    let host = Host::new(Shaky::world(), Shaky::default(), (), HostSettings::new(players).ticks(ticks)).unwrap();
+    let mut rig = Rig::around(host, noise, link(80, 10, 0), 1);
+    PLAYERS[..players.into()].iter().for_each(|&seat| _ = rig.join(ClientSettings::new().seat(seat)));
+    rig
+}
+
+fn repairs(rig: &Rig<Shaky, Shaky>) -> Vec<Repair> {
+    let repair = |event: &HostEvent<()>| match event {
+        HostEvent::Repaired { repair, .. } => Some(repair.clone()),
+        _ => None,
+    };
+    rig.events.iter().filter_map(repair).collect()
+}
+
+#[test]
+fn a_simulating_host_is_right_against_all_its_clients_and_the_games_own_fields_are_named() {
+    let mut rig = shaky(2, 200, vec![(0, 70, Glitch::Count), (1, 70, Glitch::Count), (1, 140, Glitch::Push)]);
+    rig.play_out();
+    assert_eq!(rig.stations[0].client.game(), Some(rig.host.game()));
+    let told = repairs(&rig)
+        .iter()
+        .map(|repair| format!("{repair}").replace(&repair.repaired_at.to_string(), "N"))
+        .collect::<BTreeSet<_>>();
+    let expected = [
+        "player 0 went wrong at tick 70 and was repaired at tick N: game.slips was 1, not 0",
+        "player 1 went wrong at tick 140 and was repaired at tick N: puck's velocity.z was 1, not 0",
+        "player 1 went wrong at tick 70 and was repaired at tick N: game.slips was 1, not 0",
+    ];
+    assert_eq!(Vec::from_iter(told), expected);
+}
+
+#[test]
+fn a_dispute_that_comes_too_late_to_be_traced_is_still_repaired() {
+    let mut rig = shaky(1, 700, vec![(0, 100, Glitch::Push)]);
+    rig.until_tick(95);
+    rig.stations[0].paused = true;
+    rig.until_tick(550);
+    rig.stations[0].paused = false;
+    rig.play_out();
+    assert_eq!(rig.stations[0].client.world().unwrap().hash(), rig.host.world().hash());
+    assert!(repairs(&rig).iter().map(|repair| repair.tick).eq([None]));
+}
+
+#[test]
+fn a_machine_that_keeps_going_wrong_is_repaired_at_a_limited_rate_and_hurts_nobody() {
+    let mut rig = shaky(2, 1200, vec![(1, 10, Glitch::CountForEver)]);
+    rig.until_tick(1200);
+    // One in 2 s, after a burst of four.
+    assert!((12..=14).contains(&repairs(&rig).len()), "{}", repairs(&rig).len());
+    rig.until(|rig| rig.host.is_finished());
+    assert!(rig.stations.iter().all(|station| station.has_finished() && station.client.statistics().stalls == 0));
 }

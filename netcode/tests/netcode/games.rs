@@ -172,7 +172,7 @@ impl Game for Tally {
 }
 
 /// Four random bytes, which all change on one tick in six.
-pub fn noise(view: &View<'_, Tally>) -> [u8; 4] {
+pub fn noise<G: Game<Input = [u8; 4]>>(view: &View<'_, G>) -> [u8; 4] {
     let changed_at = (0..=view.tick).rev().find(|&tick| chance(view.player, tick).below(6) == 0);
     (chance(view.player, !changed_at.unwrap_or(0)).next_u64() as u32).to_le_bytes()
 }

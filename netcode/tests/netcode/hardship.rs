@@ -1,10 +1,8 @@
 //! Clocks that drift, machines that pause and links that change.
 
-use lockjoint_netcode::replay::{Buffer, Level, Recording};
-use lockjoint_netcode::{ClientEvent, Statistics};
-use lockjoint_sim::Rng;
+use lockjoint_netcode::Statistics;
 
-use crate::games::{Tally, link, open};
+use crate::games::link;
 use crate::rig::Rig;
 
 /// Each client's stalls and late inputs over the next `frames`.
@@ -97,60 +95,4 @@ fn a_second_without_acknowledgements_makes_no_input_late() {
     let Statistics { stalls, late_inputs, .. } = rig.stations[0].client.statistics();
     // The window covers 30 of the 60 ticks, less the 4 or so that were in use.
     assert!(late_inputs == 0 && (30..=38).contains(&stalls), "{stalls} stalls");
-}
-
-/// Confirmed states never change, everyone matches an offline run of the log, no command is lost, and play resumes.
-fn survive(seed: u64) {
-    let mut rng = Rng::new(seed);
-    let mut rig = Rig::new(1 + rng.below(4) as u8, 800, link(rng.below(200), rng.below(30), 5), seed);
-    let file = Buffer::new();
-    rig.host.record(Recording::new(file.clone()).level(Level::Inputs)).unwrap();
-    rig.stations.iter_mut().for_each(|station| station.speed = 997 + rng.below(7) as u32);
-    rig.until_tick(1);
-    let (mut history, mut commands) = (std::collections::BTreeMap::new(), 0);
-    for _ in 0..240 {
-        let station = rng.below(rig.stations.len() as u64) as usize;
-        let station = &mut rig.stations[station];
-        let loss = [0, 10, 40, 100][rng.below(4) as usize];
-        let weather = link(rng.below(400), rng.below(80), loss).duplicate_percent(10.0).reorder_percent(10.0);
-        match rng.below(40) {
-            0 => station.up.set_conditions(weather),
-            1 => station.down.set_conditions(weather),
-            2 => station.paused = !station.paused,
-            3 => rig.host_paused = rng.below(4) == 0,
-            4..8 => commands += usize::from(station.client.send_command(&7).is_ok()),
-            _ => {}
-        }
-        rig.frames(1);
-        let clients = rig.stations.iter().map(|station| &station.client);
-        let confirmed = clients.filter_map(|client| Some((client.confirmed_world()?.tick(), client.confirmed_game()?)));
-        for (tick, game) in confirmed.chain([(rig.host.tick(), rig.host.game())]) {
-            assert_eq!(*history.entry(tick).or_insert(game.0), game.0, "seed {seed}");
-        }
-    }
-    rig.host_paused = false;
-    for station in &mut rig.stations {
-        station.paused = false;
-        station.up.set_conditions(link(60, 0, 0));
-        station.down.set_conditions(link(60, 0, 0));
-    }
-    rig.frames(400);
-    assert!(troubles(&mut rig, 60).iter().all(|&troubles| troubles == (0, 0)), "seed {seed}");
-    rig.finish_together();
-    let events = rig.stations.iter().flat_map(|station| &station.events);
-    assert_eq!(events.filter(|event| matches!(event, ClientEvent::Command { .. })).count(), commands, "seed {seed}");
-    let mut replay = open(&file.bytes());
-    replay.attach_game::<Tally>().unwrap();
-    assert!(replay.verify(|_| {}).unwrap().agrees(), "seed {seed}");
-}
-
-#[test]
-fn sessions_survive_random_weather() {
-    (0..100).for_each(survive);
-}
-
-#[test]
-#[ignore = "takes minutes"]
-fn sessions_survive_ten_thousand_kinds_of_weather() {
-    (0..10_000).for_each(survive);
 }

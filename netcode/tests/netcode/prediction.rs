@@ -3,10 +3,11 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use lockjoint_netcode::replay::Level;
-use lockjoint_netcode::simulated::Plan;
-use lockjoint_netcode::{ClientEvent, ClientSettings, EventStatus, HostEvent};
+use lockjoint_netcode::simulated::{Plan, Session};
+use lockjoint_netcode::{Client, ClientEvent, ClientSettings, EventStatus, HostEvent};
+use lockjoint_sim::World;
 
-use crate::games::{Noise, PLAYERS, Yard, assert_agreed, bot, link, open, recorded, session, stick};
+use crate::games::{Noise, PLAYERS, Stick, Tally, Yard, assert_agreed, bot, link, open, recorded, session, stick};
 
 #[test]
 fn four_players_agree_over_a_bad_link() {
@@ -19,6 +20,7 @@ fn four_players_agree_over_a_bad_link() {
         replay.attach_game::<Yard>().unwrap();
         let verified = replay.verify(|_| {}).unwrap();
         assert!(verified.agrees() && verified.logic_checked);
+        replay.seek(400).unwrap();
         assert_eq!((verified.last_tick, verified.host_hashes, replay.world().hash()), (400, 14, report.hash));
         assert!(replay.compare(&open(&files[0])).unwrap().divergence.is_none());
     }
@@ -111,7 +113,7 @@ fn every_event_is_announced_once_and_settled_once_and_the_confirmed_ones_are_the
 fn a_throw_that_misses_its_tick_is_cancelled_and_never_repeats() {
     let mut session = session(Plan::new(1, 200).link(link(100, 0, 0)));
     let mut statuses = Vec::new();
-    while session.advance(|view| crate::games::Stick { throw: view.tick == 60, ..Default::default() }) {
+    while session.advance(|view| Stick { throw: view.tick == 60, ..Default::default() }) {
         let up = if (50..80).contains(&session.host().tick()) { 100 } else { 0 };
         session.set_link(PLAYERS[0], link(100, 0, up), link(100, 0, 0)).unwrap();
         for event in session.client_events(PLAYERS[0]) {
@@ -141,4 +143,50 @@ fn a_renderer_that_follows_the_changes_always_matches_the_world() {
         assert_eq!(drawn, world.objects().map(|object| (object.id(), object.pose())).collect());
     }
     assert!(removals > 5);
+}
+
+#[test]
+fn a_correction_that_arrives_while_the_window_is_full_is_taken() {
+    let mut session = session(Plan::new(2, 200).link(link(300, 30, 5)).clients(ClientSettings::new().window(4)));
+    let standing = |client: &Client<Yard>| {
+        let depth = client.world().zip(client.confirmed_world()).map(|(shown, sure)| shown.tick() - sure.tick());
+        (depth.unwrap_or(0), client.statistics().rollbacks)
+    };
+    let (mut before, mut corrections) = ((0, 0), 0);
+    while session.advance(bot) {
+        let now = standing(session.client(PLAYERS[0]));
+        assert!(now.0 <= 4);
+        corrections += u32::from(std::mem::replace(&mut before, now) == (4, now.1.wrapping_sub(1)));
+    }
+    assert!(corrections > 10);
+    assert_agreed(&session.finish().unwrap());
+}
+
+#[test]
+fn when_every_guess_is_wrong_at_300_ms_no_guessed_hash_is_compared() {
+    let session = Session::new(World::new(), Tally(0), (), Plan::new(3, 200).link(link(300, 0, 0))).unwrap();
+    let report = session.run(|view| [view.tick as u8, view.player.index(), 1, 1]).unwrap();
+    assert_agreed(&report);
+    // Each state's hash depends on every input, so any predicted one would have been a desync.
+    let statistics = report.clients.iter().map(|client| client.statistics);
+    assert!(statistics.into_iter().all(|it| it.rollbacks >= 195 && it.deepest_rollback >= 18 && it.stalls == 0));
+}
+
+#[test]
+fn a_mispredicted_spawn_with_a_joint_is_rolled_back_and_later_ids_agree() {
+    let mut session = session(Plan::new(2, 200).link(link(100, 0, 0)));
+    let mut predicted = Vec::new();
+    while session.advance(|view| Stick { throw: view.player == PLAYERS[0] && view.tick % 60 == 0, ..Stick::default() })
+    {
+        let up = if (50..70).contains(&session.host().tick()) { 100 } else { 0 };
+        session.set_link(PLAYERS[0], link(100, 0, up), link(100, 0, 0)).unwrap();
+        let client = session.client(PLAYERS[0]);
+        let pebble = client.game().and_then(|game| game.pebbles.get(&PLAYERS[0]).copied());
+        assert!(pebble.is_none_or(|pebble| client.world().unwrap().joint(pebble).is_some()));
+        predicted.push(pebble);
+    }
+    predicted.dedup();
+    let [None, Some(lost), None, Some(second), Some(third)] = predicted[..] else { panic!("{predicted:?}") };
+    assert!(lost == second && session.host().game().pebbles[&PLAYERS[0]] == third);
+    assert_agreed(&session.finish().unwrap());
 }

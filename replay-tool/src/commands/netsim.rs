@@ -1,6 +1,6 @@
 //! `lockjoint netsim`: a whole rollback session on a simulated clock and link.
 
-use std::ops::RangeInclusive;
+use std::ops::{Range, RangeInclusive};
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -45,6 +45,12 @@ pub struct Args {
     /// On player P's machine only, at tick T, add one least bit to the velocity.x of an object, by name or id
     #[arg(long, value_name = "P@T:OBJECT", value_parser = fault)]
     fault: Option<(u8, u64, String)>,
+    /// Player P arrives late, and starts to connect at tick T. Can be given for several players
+    #[arg(long, value_name = "P@T", value_parser = join)]
+    join: Vec<(u8, u64)>,
+    /// Player P's link carries nothing from tick T1 until tick T2. Can be given several times
+    #[arg(long, value_name = "P@T1-T2", value_parser = outage)]
+    outage: Vec<(u8, Range<u64>)>,
 }
 
 fn number(text: &str, unit: &str, range: RangeInclusive<f64>) -> Result<f64, String> {
@@ -69,12 +75,67 @@ fn fault(text: &str) -> Result<(u8, u64, String), &'static str> {
     parts().ok_or("write the player, the tick and the object, as in 2@217:lamp")
 }
 
+fn join(text: &str) -> Result<(u8, u64), &'static str> {
+    let parts = text.split_once('@').and_then(|(player, tick)| Some((player.parse().ok()?, tick.parse().ok()?)));
+    parts.ok_or("write the player and the tick, as in 3@400")
+}
+
+fn outage(text: &str) -> Result<(u8, Range<u64>), &'static str> {
+    let parts = text.split_once('-').and_then(|(start, end)| Some((join(start).ok()?, end.parse().ok()?)));
+    match parts {
+        Some(((player, start), end)) if start < end => Ok((player, start..end)),
+        Some(_) => Err("the outage must end after it starts"),
+        None => Err("write the player and two ticks, as in 2@200-1400"),
+    }
+}
+
+impl Args {
+    fn check_player(&self, flag: &str, player: u8) -> Result<()> {
+        if player >= self.players {
+            return Err(Failure::new(format!(
+                "{flag} names player {player}, but the last player is {}",
+                self.players - 1
+            )));
+        }
+        Ok(())
+    }
+
+    fn check_tick(&self, flag: &str, tick: u64) -> Result<()> {
+        if tick >= self.ticks {
+            return Err(Failure::new(format!(
+                "{flag} names tick {tick}, but the last step is from tick {}",
+                self.ticks - 1
+            )));
+        }
+        Ok(())
+    }
+
+    fn check_mishaps(&self) -> Result<()> {
+        for (at, &(player, tick)) in self.join.iter().enumerate() {
+            self.check_player("--join", player)?;
+            self.check_tick("--join", tick)?;
+            if self.join[..at].iter().any(|&(earlier, _)| earlier == player) {
+                return Err(Failure::new(format!("--join names player {player} twice")));
+            }
+        }
+        for &(player, Range { end, .. }) in &self.outage {
+            self.check_player("--outage", player)?;
+            if end > self.ticks {
+                return Err(Failure::new(format!("--outage ends at tick {end}, after the session's {}", self.ticks)));
+            }
+        }
+        Ok(())
+    }
+}
+
 pub fn execute(args: &Args, console: &mut Console) -> Result<Exit> {
     let scene = files::scene(&args.scene)?;
     let Args { players, ticks, rtt: round_trip, jitter, loss: loss_percent, seed, .. } = *args;
     let fault = args.fault.as_ref().map(|wanted| resolve(wanted, args, &scene)).transpose()?;
-    let setup = Setup { players, ticks, round_trip, jitter, loss_percent, seed, fault };
-    let mut game = Match::new(&scene, &files::name(&args.scene), setup, &args.out)?;
+    args.check_mishaps()?;
+    let (joins, outages) = (args.join.clone(), args.outage.clone());
+    let setup = Setup { players, ticks, round_trip, jitter, loss_percent, seed, fault, joins, outages };
+    let mut game = Match::new(&scene, &files::name(&args.scene), &setup, &args.out)?;
     let mut progress = Progress::new("playing", ticks);
     while let Some(tick) = game.advance() {
         progress.reach(tick);
@@ -103,25 +164,17 @@ fn outcome(report: &Report, setup: &Setup) -> Result<Exit> {
         return Err(Failure::new(stopped).help(HOPELESS_LINK));
     }
     if setup.fault.is_some() && !report.clients.iter().any(|client| client.fault_planted) {
-        return Err(Failure::new("the fault could not be planted: its object was gone, or at the speed limit"));
+        return Err(Failure::new(
+            "the fault could not be planted: its object was gone or at the speed limit, or its player was away",
+        ));
     }
     Ok(Exit::Agreed)
 }
 
 /// Finds the object among those that the scene has at the fault's tick.
 fn resolve(&(player, tick, ref object): &(u8, u64, String), args: &Args, scene: &Scene) -> Result<Fault> {
-    if player >= args.players {
-        return Err(Failure::new(format!(
-            "--fault names player {player}, but the last player is {}",
-            args.players - 1
-        )));
-    }
-    if tick >= args.ticks {
-        return Err(Failure::new(format!(
-            "--fault names tick {tick}, but the last step is from tick {}",
-            args.ticks - 1
-        )));
-    }
+    args.check_player("--fault", player)?;
+    args.check_tick("--fault", tick)?;
     let mut world = scene.world();
     for event in scene.events().iter().take_while(|event| event.tick() < tick) {
         // Reading the scene has tried each of these already.

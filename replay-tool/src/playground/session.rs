@@ -1,5 +1,6 @@
 //! A match of the playground between bots on a simulated link, with a replay file for each player.
 
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -16,8 +17,9 @@ use crate::scripting::Scripting;
 use crate::stage;
 
 pub const HOPELESS_LINK: &str = "this link is too bad to play on; lower --loss or --rtt";
+const TOO_LATE: &str = "leave more time between --join and the end, or lower --loss or --rtt";
 
-#[derive(Clone, Copy)]
+#[derive(Clone)]
 pub struct Setup {
     pub players: u8,
     pub ticks: u64,
@@ -26,6 +28,10 @@ pub struct Setup {
     pub loss_percent: f64,
     pub seed: u64,
     pub fault: Option<Fault>,
+    /// Players who arrive late, and at which tick.
+    pub joins: Vec<(u8, u64)>,
+    /// Players whose link is down for some ticks.
+    pub outages: Vec<(u8, Range<u64>)>,
 }
 
 /// One least bit added to an object's `velocity.x`, on one player's machine.
@@ -41,6 +47,8 @@ pub struct Match {
     bots: Bots,
     scripting: Scripting,
     replays: Vec<Output>,
+    /// What to suggest if somebody never gets in.
+    advice: &'static str,
 }
 
 impl Match {
@@ -49,10 +57,16 @@ impl Match {
         folder.join(format!("player-{player}.ljr"))
     }
 
-    pub fn new(scene: &Scene, scene_name: &str, setup: Setup, folder: &Path) -> Result<Self> {
+    pub fn new(scene: &Scene, scene_name: &str, setup: &Setup, folder: &Path) -> Result<Self> {
         let link = Conditions::new().round_trip(setup.round_trip).jitter(setup.jitter).loss_percent(setup.loss_percent);
         let clients = ClientSettings::new().simd(stage::simd_allowed());
-        let plan = Plan::new(setup.players, setup.ticks).link(link).seed(setup.seed).clients(clients);
+        let mut plan = Plan::new(setup.players, setup.ticks).link(link).seed(setup.seed).clients(clients);
+        for &(player, tick) in &setup.joins {
+            plan = plan.join(PlayerId::new(player), tick);
+        }
+        for (player, ticks) in &setup.outages {
+            plan = plan.outage(PlayerId::new(*player), ticks.clone());
+        }
         let world = stage::prepared(scene.world());
         let mut session = Session::new(world, Playground::default(), Level::of(scene), plan).map_err(Failure::new)?;
         if let Some(Fault { player, tick, object }) = setup.fault {
@@ -66,7 +80,8 @@ impl Match {
             session.record(PlayerId::new(player), recording).map_err(|error| Failure::about(output.path(), error))?;
             replays.push(output);
         }
-        Ok(Self { session, bots: Bots::new(setup.seed), scripting: Scripting::new(scene), replays })
+        let advice = if setup.joins.is_empty() { HOPELESS_LINK } else { TOO_LATE };
+        Ok(Self { session, bots: Bots::new(setup.seed), scripting: Scripting::new(scene), replays, advice })
     }
 
     /// Plays one frame on every machine. Gives the host's tick, or `None` once the match is over.
@@ -79,7 +94,7 @@ impl Match {
     /// Puts the replays in place.
     pub fn finish(self) -> Result<Report> {
         let report = self.session.finish().map_err(|error| match error {
-            Error::Recording(cause @ ReplayError::NothingRecorded) => Failure::new(cause).help(HOPELESS_LINK),
+            Error::Recording(cause @ ReplayError::NothingRecorded) => Failure::new(cause).help(self.advice),
             error => Failure::new(error),
         })?;
         self.replays.into_iter().try_for_each(Output::commit)?;

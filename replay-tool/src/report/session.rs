@@ -1,7 +1,7 @@
 //! How a simulated session went.
 
-use lockjoint_netcode::Desync;
 use lockjoint_netcode::simulated::{ClientReport, Report};
+use lockjoint_netcode::{Change, Desync, Repair};
 use serde_json::{Value, json};
 
 use super::{Table, count, hex};
@@ -18,7 +18,17 @@ pub fn json(report: &Report) -> Value {
         })
     };
     let clients: Vec<_> = report.clients.iter().map(client).collect();
-    json!({ "tick": report.tick, "hash": hex(report.hash), "desyncs": report.desyncs.len(), "clients": clients })
+    let repairs: Vec<_> = report.repairs.iter().map(repair).collect();
+    json!({
+        "tick": report.tick, "hash": hex(report.hash), "desyncs": report.desyncs.len(), "repairs": repairs,
+        "clients": clients,
+    })
+}
+
+fn repair(repair: &Repair) -> Value {
+    let change = |change: &Change| json!({ "id": change.id, "name": change.name, "property": change.property });
+    let changes: Vec<_> = repair.changes.iter().map(change).collect();
+    json!({ "player": repair.player, "tick": repair.tick, "repaired_at": repair.repaired_at, "changes": changes })
 }
 
 pub fn text(report: &Report, tick_rate: u32) -> String {
@@ -34,10 +44,9 @@ pub fn text(report: &Report, tick_rate: u32) -> String {
     }
     let mut lines = vec![table.to_string()];
     lines.extend(report.desyncs.iter().map(|each| format!("desync: {}", desync(each))));
+    lines.extend(report.repairs.iter().map(|repair| format!("repair: {repair}")));
     if report.desyncs.is_empty() {
         lines.push(format!("no desync in {}", count(report.tick, "tick")));
-    } else if report.clients.iter().all(|client| client.hash == report.hash) {
-        lines.push("The last hashes match because the difference has died out again.".into());
     }
     lines.join("\n")
 }

@@ -1,6 +1,6 @@
 //! `netsim`, and `verify` and `diff` on what it records.
 
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::desk::{Desk, named};
 
@@ -36,6 +36,78 @@ fn diff_names_the_tick_object_and_property_of_a_one_bit_fault() {
     let changes: Vec<_> =
         found["changes"].as_array().unwrap().iter().map(|each| [&each["name"], &each["property"]]).collect();
     assert_eq!(json!([found["tick"], found["cause"], changes]), json!([217, "edit", [["lamp", "velocity.x"]]]));
+}
+
+#[track_caller]
+fn agreed(report: &Value) -> &[Value] {
+    let clients = report["clients"].as_array().unwrap();
+    assert!(clients.iter().all(|it| it["hash"] == report["hash"] && it["input_delay"] == 2), "{report}");
+    clients
+}
+
+#[test]
+fn the_playground_on_wifi_never_stalls_and_sends_little() {
+    let report = Desk::new().json("netsim gate.json --ticks 1200 --players 4 --out s --rtt 50 --jitter 20 --loss 1");
+    for client in agreed(&report) {
+        let figure = |key: &str| client[key].as_u64().unwrap();
+        assert!(figure("stalls") == 0 && figure("late_inputs") <= 6, "{client}");
+        assert!(figure("bytes_sent") + figure("bytes_received") <= 20 * 4096, "{client}");
+    }
+}
+
+#[test]
+fn thirty_two_players_agree() {
+    let report = Desk::new().json("netsim gate.json --ticks 60 --players 32 --out s --rtt 100 --jitter 20 --loss 1");
+    assert!(agreed(&report).iter().map(|client| &client["stalls"]).eq([&json!(0); 32]));
+}
+
+#[test]
+fn a_late_joiner_gets_an_avatar_and_reaches_the_same_bits() {
+    let desk = Desk::new();
+    agreed(&desk.json("netsim playground.json --ticks 300 --players 3 --out s --rtt 100 --loss 10 --join 2@150"));
+    desk.ok("verify s");
+    desk.ok("diff s/player-0.ljr s/player-2.ljr");
+    let has_avatar = |tick| desk.ok(&format!("inspect s/player-0.ljr --tick {tick} --json")).out.contains("player 2");
+    assert_eq!([150, 250].map(has_avatar), [false, true]);
+}
+
+#[test]
+fn a_player_returns_after_twenty_seconds_and_nobody_waited() {
+    let desk = Desk::new();
+    let report = desk.json("netsim gate.json --ticks 1400 --players 2 --out s --rtt 60 --outage 1@100-1300");
+    assert!(agreed(&report).iter().map(|client| client["stalls"] == 0).eq([true, false]));
+    desk.ok("verify s");
+}
+
+#[test]
+fn a_desynced_player_is_repaired() {
+    let desk = Desk::new();
+    let report =
+        desk.exits(1, "netsim playground.json --ticks 200 --players 2 --out s --rtt 60 --fault 1@100:lamp --json");
+    let report = report.last();
+    agreed(&report);
+    let (repair, change) = (&report["repairs"][0], &report["repairs"][0]["changes"][0]);
+    let found = json!([report["desyncs"], repair["player"], repair["tick"], change["name"], change["property"]]);
+    assert_eq!(found, json!([1, 1, 100, "lamp", "velocity.x"]));
+}
+
+#[test]
+fn a_join_or_an_outage_that_cannot_happen_is_refused() {
+    let desk = Desk::new();
+    let cases = [
+        ("--join 2@5", "the last player is 1"),
+        ("--join 1@60", "the last step is from tick 59"),
+        ("--join 1@5 --join 1@6", "player 1 twice"),
+        ("--join 1", "as in 3@400"),
+        ("--join 1@59 --rtt 200", "leave more time"),
+        ("--outage 1@9-9", "end after it starts"),
+        ("--outage 1@9-61", "after the session's 60"),
+        ("--outage 1@9", "as in 2@200-1400"),
+    ];
+    for (flags, words) in cases {
+        let said = desk.exits(2, &format!("netsim drift.json --ticks 60 --players 2 --out s {flags}"));
+        assert!(said.err.contains(words), "{flags}: {}", said.err);
+    }
 }
 
 #[test]

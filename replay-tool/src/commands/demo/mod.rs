@@ -26,6 +26,8 @@ const SETUP: Setup = Setup {
     loss_percent: 10.0,
     seed: 1,
     fault: None,
+    joins: Vec::new(),
+    outages: Vec::new(),
 };
 const FAULTY_PLAYER: u8 = 2;
 const FAULTY_TICK: u64 = 217;
@@ -92,7 +94,7 @@ fn play(
     mut screen: Option<Screen>,
     console: &mut Console,
 ) -> Result<Report> {
-    let mut game = Match::new(scene, "playground.json", setup, folder)?;
+    let mut game = Match::new(scene, "playground.json", &setup, folder)?;
     while game.advance().is_some() {
         screen.iter_mut().for_each(|screen| screen.show(&game.session, console));
     }

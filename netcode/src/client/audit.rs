@@ -1,0 +1,187 @@
+//! A client's part in a desync: holding its states to each verdict, repairing itself, and being a witness for others.
+
+use std::collections::VecDeque;
+use std::sync::Arc;
+
+use lockjoint_sim::{Edit, Snapshot, World};
+
+use super::event::ClientEvent;
+use super::line::Line;
+use super::play::{Outlets, Play};
+use crate::bytes::{Malformed, require};
+use crate::desync::{Archive, Change, Contents, Parcel, Repair};
+use crate::game::Game;
+use crate::log::{Check, Dispute, Entry};
+use crate::replay::game_changes;
+use crate::rules::{State, read_game};
+use crate::time::Pace;
+use crate::wire::Note;
+
+/// How long the state of each tick is kept while no verdict comes.
+const TRAIL_SECONDS: u64 = 4;
+
+enum Standing {
+    Right,
+    /// Reported, with no dispute open: the last was lost with its connection.
+    Wrong,
+    /// With the answer, until the log reaches its tick.
+    Disputing(Option<Contents>),
+}
+
+pub(super) struct Audit {
+    archive: Archive,
+    /// The states from the last that is known to be right, each with the edits that led to it. A fault may not happen
+    /// a second time, so these cannot be had by playing again.
+    trail: VecDeque<(State, Vec<Edit>)>,
+    trail_ticks: u64,
+    standing: Standing,
+}
+
+impl Audit {
+    pub fn new(state: State, pace: Pace, witness: bool) -> Self {
+        Self {
+            archive: Archive::new(state.clone(), pace, witness),
+            trail: VecDeque::from([(state, Vec::new())]),
+            trail_ticks: pace.ticks(TRAIL_SECONDS),
+            standing: Standing::Right,
+        }
+    }
+
+    /// Adds a confirmed tick, and gives the check that is due, if any.
+    pub fn push(&mut self, entry: Arc<Entry>, state: State, edits: &[Edit]) -> Option<Check> {
+        let check = self.archive.push(entry, &state);
+        if !self.is_disputing() {
+            self.trail.push_back((state, edits.into()));
+            if self.trail.len() as u64 > self.trail_ticks {
+                self.trail.pop_front();
+            }
+        }
+        check
+    }
+
+    /// A check of whatever the regular ones have not covered.
+    pub fn last_check(&mut self) -> Option<Check> {
+        self.archive.history.issue(1)
+    }
+
+    fn is_disputing(&self) -> bool {
+        matches!(self.standing, Standing::Disputing(_))
+    }
+
+    pub fn drop_dispute(&mut self) {
+        if self.is_disputing() {
+            self.standing = Standing::Wrong;
+        }
+    }
+
+    pub fn receive(&mut self, parcel: &Parcel) -> Result<(), Malformed> {
+        require(matches!(self.standing, Standing::Disputing(None)), "a snapshot came unasked")?;
+        self.standing = Standing::Disputing(Some(parcel.open()?));
+        Ok(())
+    }
+
+    fn at(&self, tick: u64) -> Option<&(State, Vec<Edit>)> {
+        self.trail.iter().find(|(state, _)| state.world.tick() == tick)
+    }
+
+    /// How this machine's state differed from `right`. An edit is shown before the step can spread its effect.
+    fn changes<G: Game>(&self, right: &Contents) -> Vec<Change> {
+        let tick = right.state.world.tick();
+        let Some((wrong, wrong_edits)) = self.at(tick) else { return Vec::new() };
+        let right_edits = right.edits.as_ref().filter(|&edits| edits != wrong_edits);
+        let by_edits = right_edits.zip(self.at(tick.wrapping_sub(1))).map(|(right_edits, (before, _))| {
+            edited(&before.world, right_edits).differences(&edited(&before.world, wrong_edits))
+        });
+        let found = by_edits.filter(|found| !found.is_empty());
+        let of_world = found.unwrap_or_else(|| right.state.world.differences(&wrong.world));
+        let of_game = game_changes::<G>(&right.state.game, &wrong.game);
+        of_game.into_iter().map(Change::of_game).chain(of_world.into_iter().map(Change::of_world)).collect()
+    }
+}
+
+fn edited(before: &Snapshot, edits: &[Edit]) -> Snapshot {
+    let mut world = World::from(before);
+    // One that is refused here shows as a difference.
+    edits.iter().for_each(|edit| drop(world.apply(edit)));
+    world.save()
+}
+
+impl<G: Game> Play<G> {
+    pub(super) fn hear_verdict(&mut self, line: &mut Line, verdict: Check, out: &mut Outlets<G::Event>) {
+        out.record(|recorder| recorder.record_host_check(verdict));
+        let audit = &mut self.audit;
+        match audit.archive.history.agrees(&verdict) {
+            _ if audit.is_disputing() => {}
+            Some(true) => {
+                (audit.standing, audit.archive.agreed) = (Standing::Right, verdict.tick);
+                audit.trail.retain(|(state, _)| state.world.tick() >= verdict.tick);
+            }
+            Some(false) => {
+                if matches!(std::mem::replace(&mut audit.standing, Standing::Disputing(None)), Standing::Right) {
+                    out.tell(ClientEvent::Desync(verdict.blame(self.players.first().copied())));
+                }
+                let dispute = audit.archive.history.dispute(audit.archive.agreed, verdict.tick);
+                line.connection.write_note(&Note::Dispute(dispute));
+            }
+            None => {}
+        }
+    }
+
+    /// Sends the state that a relay has asked for, unless this machine's own is in doubt.
+    pub(super) fn testify(&mut self, line: &mut Line, dispute: Option<&Dispute>) {
+        match self.audit.standing {
+            Standing::Right => {
+                line.connection.upload(self.audit.archive.testify(dispute, &mut self.timeline.rules, true))
+            }
+            _ => line.connection.write_note(&Note::Declined),
+        }
+    }
+
+    /// No state can be had, so this machine carries on with its own.
+    pub(super) fn give_up_dispute(&mut self, line: &mut Line) {
+        if self.audit.is_disputing() {
+            self.audit.standing = Standing::Right;
+            line.connection.write_note(&Note::Repaired(None));
+        }
+    }
+
+    /// Once the right state has come and the log has reached it, plays the log again from there, in place of the
+    /// confirmed state. Says whether it did.
+    pub(super) fn try_repair(&mut self, line: &mut Line, out: &mut Outlets<G::Event>) -> Result<bool, Malformed> {
+        let confirmed = self.timeline.confirmed_tick();
+        let Standing::Disputing(answer) = &mut self.audit.standing else { return Ok(false) };
+        let Some(right) = answer.take_if(|right| right.state.world.tick() <= confirmed) else { return Ok(false) };
+        let tick = right.state.world.tick();
+        let Some(entries) = self.audit.archive.entries_from(tick).map(|entries| Vec::from_iter(entries.cloned()))
+        else {
+            self.give_up_dispute(line);
+            return Ok(false);
+        };
+        let repair = Repair {
+            player: self.players.first().copied(),
+            tick: right.edits.as_ref().and(tick.checked_sub(1)),
+            repaired_at: confirmed,
+            changes: self.audit.changes::<G>(&right),
+            omitted: 0,
+        };
+
+        self.timeline.roll_back(0, &mut out.ledger);
+        let (world, rules) = (&mut self.timeline.world, &mut self.timeline.rules);
+        rules.game = read_game(&right.state.game)?;
+        world.restore(&right.state.world);
+        self.audit = Audit::new(right.state, self.pace, self.relayed);
+        for entry in entries {
+            let edits = rules.play_again(world, &entry, self.relayed)?;
+            // The host has had its checks of these ticks.
+            self.audit.push(entry, rules.state(world), &edits);
+        }
+        self.timeline.adopt();
+
+        out.record(|recorder| recorder.record_repair(&self.timeline.confirmed.state()));
+        let repair = repair.bounded();
+        line.connection.write_note(&Note::Repaired(Some(repair.clone())));
+        out.statistics.repairs += 1;
+        out.tell(ClientEvent::Repaired(repair));
+        Ok(true)
+    }
+}

@@ -1,0 +1,122 @@
+//! The first half of a client's frame: reading the log, and correcting the prediction.
+
+use std::sync::Arc;
+
+use super::event::{ClientEvent, CommandOutcome};
+use super::line::Line;
+use super::play::{Outlets, Play};
+use crate::bytes::{Malformed, require};
+use crate::error::shortened;
+use crate::game::Game;
+use crate::log::{Command, Entry};
+use crate::player::CommandId;
+use crate::wire::{Frame, Note};
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Progress {
+    /// More of the log has arrived than one frame should play.
+    Behind,
+    CaughtUp,
+    /// The session is over, and this client may go.
+    Done,
+}
+
+impl<G: Game> Play<G> {
+    /// Confirms up to `most` of the ticks that have arrived, and predicts again up to where the world stood.
+    pub fn catch_up(&mut self, line: &mut Line, most: u64, out: &mut Outlets<G::Event>) -> Result<Progress, Malformed> {
+        let (head, stop) = (self.timeline.world.tick(), self.timeline.confirmed_tick().saturating_add(most));
+        let (mut undone, mut heard) = (0, self.try_repair(line, out)?);
+        while self.timeline.confirmed_tick() < stop
+            && let Some(frame) = line.connection.read()?
+        {
+            heard = true;
+            match frame {
+                Frame::Entry(entry) => undone += self.confirm(line, entry.into(), out)?,
+                Frame::Note(Note::Done) => return Ok(Progress::Done),
+                Frame::Note(note) => self.read_note(line, note, out)?,
+            }
+            self.try_repair(line, out)?;
+        }
+        if heard && !self.has_ended {
+            undone += self.timeline.revise(&self.forecast, &mut out.ledger);
+            self.timeline.predict_until(head, &self.forecast, &mut out.ledger)?;
+            out.statistics.rollbacks += u64::from(undone > 0);
+            out.statistics.deepest_rollback = out.statistics.deepest_rollback.max(undone as u32);
+        }
+        Ok(if self.timeline.confirmed_tick() < stop { Progress::CaughtUp } else { Progress::Behind })
+    }
+
+    fn read_note(&mut self, line: &mut Line, note: Note, out: &mut Outlets<G::Event>) -> Result<(), Malformed> {
+        match note {
+            Note::Check(verdict) => self.hear_verdict(line, verdict, out),
+            Note::Seated(tick) => line.seated_from = Some(tick),
+            Note::Vetoed(id, reason) => self.settle(id, CommandOutcome::Vetoed(shortened(&reason)), out),
+            Note::Logged(id, tick) => self.settle(id, CommandOutcome::Unseen(tick), out),
+            Note::Fetch(dispute) => {
+                require(self.relayed, "a simulating host asked for a snapshot")?;
+                self.testify(line, dispute.as_ref());
+            }
+            Note::Declined => self.give_up_dispute(line),
+            Note::End => {
+                self.has_ended = true;
+                self.stop_predicting(out);
+                self.audit.last_check().into_iter().for_each(|check| line.connection.write_note(&Note::Check(check)));
+            }
+            Note::Ready | Note::SkipTo(_) | Note::Dispute(_) | Note::Repaired(_) | Note::Done => {
+                return Err(Malformed("the host spoke for a client"));
+            }
+        }
+        Ok(())
+    }
+
+    fn settle(&mut self, id: CommandId, outcome: CommandOutcome, out: &mut Outlets<G::Event>) {
+        if self.forecast.settle_command(id) {
+            out.tell(ClientEvent::Command { id, outcome });
+        }
+    }
+
+    /// Gives the number of ticks rolled back.
+    fn confirm(&mut self, line: &mut Line, sent: Arc<Entry>, out: &mut Outlets<G::Event>) -> Result<usize, Malformed> {
+        require(!self.has_ended, "the log went on after its end")?;
+        let tick = self.timeline.confirmed_tick();
+        let is_seated = line.seated_from.is_some_and(|from| from <= tick);
+        let is_own = |command: &Command| is_seated && self.players.contains(&command.player);
+
+        let (mut entry, mut undone, mut outcomes) = (sent.clone(), 0, Vec::new());
+        if self.relayed {
+            if sent.commands().next().is_some() {
+                // A veto looks at the confirmed state.
+                undone = self.timeline.roll_back(0, &mut out.ledger);
+            }
+            let refused = |command: &Command, reason: String| {
+                outcomes.extend(is_own(command).then(|| (command.id, CommandOutcome::Vetoed(shortened(&reason)))));
+            };
+            entry = self.timeline.rules.screen(&self.timeline.world, &sent, refused).into();
+        }
+        self.forecast.learn::<G>(&entry)?;
+        undone += self.timeline.confirm(entry, &mut out.ledger)?;
+
+        let played = &self.timeline.confirmed;
+        let state = played.state();
+        out.record(|recorder| recorder.record(&played.entry, &played.edits, &state));
+        if let Some(check) = self.audit.push(sent, state, &played.edits) {
+            line.connection.write_note(&Note::Check(check));
+        }
+        for &Command { player, id, .. } in played.entry.commands().filter(|command| is_own(command)) {
+            let failure = played.failures.iter().find(|failure| (failure.0, failure.1) == (player, id));
+            let failed = failure.map(|failure| CommandOutcome::Failed(failure.2.clone()));
+            outcomes.push((id, failed.unwrap_or(CommandOutcome::Confirmed(tick))));
+        }
+        let is_late = played.entry.slots.iter().any(|slot| slot.filled_in && self.players.contains(&slot.player));
+        out.statistics.late_inputs += u64::from(is_late && line.first_input.is_some_and(|first| first <= tick));
+
+        if is_seated || self.players.is_empty() {
+            line.next_input.get_or_insert(tick + 1);
+            if !std::mem::replace(&mut self.has_started, true) {
+                out.tell(ClientEvent::Started);
+            }
+        }
+        outcomes.into_iter().for_each(|(id, outcome)| self.settle(id, outcome, out));
+        Ok(undone)
+    }
+}

@@ -1,0 +1,13 @@
+//! Explaining and repairing a desync.
+//!
+//! A client that disagrees with a check sends its hash of each state in question. A witness, which is the simulating
+//! host or a client of the majority, finds the first that differs and sends its own state at that tick. That one
+//! snapshot is the evidence and the cure: the client compares it with its own, and plays the log again from there.
+
+mod archive;
+mod parcel;
+mod report;
+
+pub(crate) use archive::Archive;
+pub(crate) use parcel::{Contents, Parcel};
+pub use report::{Change, Repair};

@@ -1,0 +1,42 @@
+//! A whole state as it travels to a joiner, or to a client that needs repair.
+
+use std::sync::Arc;
+
+use lockjoint_sim::{Edit, Snapshot};
+
+use crate::bytes::{Malformed, Reader, encode, put_sized};
+use crate::limits::MAX_TICK;
+use crate::rules::State;
+
+/// A relay passes it on unread.
+#[derive(Clone)]
+pub(crate) struct Parcel {
+    pub tick: u64,
+    pub bytes: Arc<[u8]>,
+}
+
+pub(crate) struct Contents {
+    pub state: State,
+    pub config: Vec<u8>,
+    /// The edits of the tick that led to the state, if it is known to be the first that the receiver got wrong.
+    pub edits: Option<Vec<Edit>>,
+}
+
+impl Parcel {
+    pub fn new(state: &State, config: &[u8], edits: Option<&[Edit]>) -> Self {
+        let mut bytes = encode(&edits);
+        for part in [&state.world.to_bytes(), &state.game, config] {
+            put_sized(&mut bytes, part);
+        }
+        Self { tick: state.world.tick(), bytes: bytes.into() }
+    }
+
+    pub fn open(&self) -> Result<Contents, Malformed> {
+        let mut reader = Reader(&self.bytes);
+        let edits = reader.value()?;
+        let world = Snapshot::from_bytes(reader.sized()?).ok();
+        let world = world.filter(|world| world.tick() == self.tick && self.tick < MAX_TICK);
+        let state = State { world: world.ok_or(Malformed("a snapshot is unreadable"))?, game: reader.sized()?.into() };
+        Ok(Contents { state, config: reader.sized()?.into(), edits })
+    }
+}

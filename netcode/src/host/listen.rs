@@ -1,0 +1,175 @@
+//! Reading what clients send, and holding them to the protocol.
+
+use super::event::HostEvent;
+use super::hub::{Hub, Phase};
+use super::party::Readers;
+use super::peer::{Peer, Presence};
+use crate::bytes::{Malformed, require};
+use crate::desync::Repair;
+use crate::error::{Error, Reason};
+use crate::limits::{MAX_LEAD_TICKS, MAX_PACKET_BYTES, PACKETS_PER_SECOND, SNAPSHOT_INTERVAL};
+use crate::log::{Check, Desync};
+use crate::time::{Micros, SECOND, micros, stamp};
+use crate::wire::{Cargo, Channel, Frame, Hello, Message, Note, PeerId};
+
+/// The most by which inputs that arrive together count as overdue. A longer run is an outage, not the link's habit.
+const MAX_OVERDUE_TICKS: u64 = 8;
+/// Repairs that may come at once.
+const REPAIR_BURST: Micros = 4;
+const UNREAD: Readers = Readers { input: |_| Ok(()), command: |_| Ok(()) };
+
+impl<E> Hub<E> {
+    pub fn handle_packet(&mut self, id: PeerId, channel: Channel, bytes: &[u8]) -> Result<(), Error> {
+        let handled = match channel {
+            _ if bytes.len() > MAX_PACKET_BYTES => Err(Malformed("a packet is over 16 KiB")),
+            Channel::Reliable => {
+                let message = Message::read(bytes)?;
+                // Pieces were asked for, and their window sets their pace.
+                let is_piece = matches!(message, Some(Message::Carried { cargo: Cargo::Piece { .. }, .. }));
+                self.charge(id, if is_piece { 0 } else { bytes.len() }).and_then(|()| self.handle_message(id, message))
+            }
+            Channel::Unreliable => {
+                let line = self.peers.get_mut(&id).and_then(Peer::line_mut);
+                let line = line.ok_or(Error::BadPacket("its sender is not in the session"))?;
+                let sent_at = line.connection.accept_datagram(self.now, bytes)?;
+                line.heard_at = self.now;
+                let read = self.charge(id, bytes.len()).and_then(|()| self.read_frames(id));
+                read.map(|inputs| self.note_lead(id, sent_at, inputs))
+            }
+        };
+        handled.unwrap_or_else(|fault| self.turn_away(id, fault.into()));
+        Ok(())
+    }
+
+    /// A host that has paused reads a whole timeout's packets at once, so that is the burst.
+    fn charge(&mut self, id: PeerId, bytes: usize) -> Result<(), Malformed> {
+        let cost = (1 + bytes as Micros / 1024) * SECOND / PACKETS_PER_SECOND;
+        let burst = micros(self.settings.timeout).max(SECOND);
+        let affordable = self.peers.get_mut(&id).is_none_or(|peer| peer.packets.spend(self.now, cost, burst));
+        require(affordable, "it sent too much, too fast")
+    }
+
+    fn handle_message(&mut self, id: PeerId, message: Option<Message>) -> Result<(), Malformed> {
+        match message {
+            Some(Message::Hello { protocol_version, body }) => match Hello::read(protocol_version, &body)? {
+                Some(hello) => self.greet(id, &hello),
+                None => self.turn_away(id, Reason::OtherProtocol),
+            },
+            Some(Message::Close { code, text }) => self.forget(id, Reason::from_wire(code, &text)),
+            Some(Message::Carried { epoch, cargo }) => self.handle_cargo(id, epoch, cargo)?,
+            Some(Message::Welcome(_)) => return Err(Malformed("a client spoke for the host")),
+            // A newer client's extension.
+            None => {}
+        }
+        Ok(())
+    }
+
+    fn handle_cargo(&mut self, id: PeerId, epoch: u64, cargo: Cargo) -> Result<(), Malformed> {
+        let line = self.peers.get_mut(&id).and_then(Peer::line_mut);
+        // Otherwise these are the last words of a connection that was given up.
+        let Some(line) = line.filter(|line| line.connection.epoch == epoch) else { return Ok(()) };
+        line.heard_at = self.now;
+        if matches!(cargo, Cargo::Piece { .. }) {
+            line.errand.as_mut().ok_or(Malformed("it sent a snapshot unasked"))?.moved_at = self.now;
+        }
+        if let Some(parcel) = line.connection.accept_cargo(cargo, self.settings.snapshot_bytes)? {
+            self.answers.extend(line.errand.take().map(|errand| (errand.purpose, parcel)));
+        }
+        self.read_frames(id).map(drop)
+    }
+
+    /// When several new inputs arrive together, the oldest set out that many ticks before this datagram. Counting
+    /// that makes one figure cover delay, jitter, loss and slow frames.
+    fn note_lead(&mut self, id: PeerId, sent_at: Option<u16>, inputs: u64) {
+        let line = self.peers.get_mut(&id).and_then(Peer::line_mut);
+        let (Phase::Running { origin }, Some(sent_at), Some(line)) = (self.phase, sent_at, line) else { return };
+        let overdue = self.pace.time_of(inputs.saturating_sub(1).min(MAX_OVERDUE_TICKS));
+        let lead = stamp(self.now - origin + overdue).wrapping_sub(sent_at);
+        if line.lead.is_none_or(|known| lead.wrapping_sub(known) as i16 > 0) {
+            line.lead = Some(lead);
+        }
+    }
+
+    /// Gives the number of inputs read.
+    fn read_frames(&mut self, id: PeerId) -> Result<u64, Malformed> {
+        let (next, mut inputs) = (self.tick(), 0);
+        while let Some(Peer { party, presence: Presence::Here(line), .. }) = self.peers.get_mut(&id)
+            && let Some(frame) = line.connection.read()?
+        {
+            require(line.waiting.is_none(), "it played before it had the world")?;
+            match frame {
+                Frame::Entry(entry) => {
+                    require(line.next_input <= next + MAX_LEAD_TICKS, "an input is too far in the future")?;
+                    party.accept(line.next_input, next, entry, self.readers.unwrap_or(UNREAD))?;
+                    line.next_input += 1;
+                    inputs += 1;
+                }
+                Frame::Note(note) => self.read_note(id, note)?,
+            }
+        }
+        Ok(inputs)
+    }
+
+    fn read_note(&mut self, id: PeerId, note: Note) -> Result<(), Malformed> {
+        let (tick, has_ended, interval) = (self.tick(), self.has_ended(), Check::interval(self.pace));
+        let Some(peer) = self.peers.get_mut(&id) else { return Ok(()) };
+        let player = peer.player();
+        let Presence::Here(line) = &mut peer.presence else { return Ok(()) };
+        match note {
+            Note::Ready => line.ready = true,
+            Note::SkipTo(next) => {
+                require(next >= line.next_input, "inputs went back in time")?;
+                line.next_input = next;
+            }
+            Note::Check(check) => {
+                let is_due = check.tick.is_multiple_of(interval) || (has_ended && check.tick == tick);
+                require(is_due && check.tick <= tick, "it checked the wrong tick")?;
+                if check.tick > line.checked {
+                    line.checked = check.tick;
+                    self.checks.push((id, check));
+                }
+            }
+            Note::Dispute(dispute) => {
+                require(!line.repairing && dispute.fits(tick), "its dispute is out of turn")?;
+                let due = peer.repairs.reserve(self.now, SNAPSHOT_INTERVAL, REPAIR_BURST * SNAPSHOT_INTERVAL);
+                let desync = dispute.blame(player);
+                (line.repairing, line.dispute) = (true, Some((dispute, due)));
+                // Its check is usually first with the news, but may have been lost with a connection.
+                self.blame(id, desync, false);
+            }
+            Note::Repaired(repair) => {
+                require(line.repairing && line.dispute.is_none(), "its repair is out of turn")?;
+                (line.repairing, peer.agrees, peer.remembers_from) = (false, true, line.checked);
+                // Checks from before the repair are of states that it has replaced.
+                self.checks.retain(|(sender, _)| *sender != id);
+                let repair = repair.map(|repair| Repair { player, ..repair }.bounded());
+                self.events.extend(repair.map(|repair| HostEvent::Repaired { peer: id, repair }));
+            }
+            Note::Declined => line.errand = None,
+            Note::Seated(_) | Note::Vetoed(..) | Note::Logged(..) | Note::Fetch(_) | Note::End | Note::Done => {
+                return Err(Malformed("a client spoke for the host"));
+            }
+        }
+        Ok(())
+    }
+
+    /// Reports a desync, unless this one has been.
+    pub fn blame(&mut self, id: PeerId, desync: Desync, tied: bool) {
+        let Some(peer) = self.peers.get_mut(&id) else { return };
+        if std::mem::replace(&mut peer.agrees, false) && desync.after >= peer.blamed_until {
+            peer.blamed_until = desync.by;
+            self.events.push_back(HostEvent::Desync { peer: id, desync, tied });
+        }
+    }
+
+    /// Takes the referee's word on a client's check.
+    pub fn judge(&mut self, id: PeerId, check: &Check, is_right: bool, tied: bool) {
+        let Some(peer) = self.peers.get_mut(&id) else { return };
+        if !is_right {
+            let desync = check.blame(peer.player());
+            self.blame(id, desync, tied);
+        } else if peer.line().is_some_and(|line| !line.repairing) {
+            peer.agrees = true;
+        }
+    }
+}

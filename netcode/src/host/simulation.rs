@@ -1,0 +1,182 @@
+//! A host that plays the log itself. It is the authority: it vetoes commands, adds edits, and its state is right.
+
+use std::collections::VecDeque;
+use std::sync::Arc;
+use std::time::Duration;
+
+use lockjoint_sim::{Edit, World};
+
+use super::event::{EditId, HostEvent};
+use super::hub::Hub;
+use super::party::Readers;
+use super::role::Referee;
+use super::{Host, HostSettings};
+use crate::bytes::{decode, encode};
+use crate::desync::{Archive, Parcel};
+use crate::error::{Error, invalid, valid};
+use crate::game::Game;
+use crate::limits::MAX_EDIT_BYTES;
+use crate::log::{Entry, Item};
+use crate::replay::{Origin, Recording, ReplayError, Tape};
+use crate::rules::{Rules, read_command, read_input};
+use crate::wire::{Identity, Offer};
+
+struct QueuedEdit {
+    id: EditId,
+    edit: Edit,
+    bytes: usize,
+}
+
+pub struct Simulation<G: Game> {
+    world: World,
+    rules: Rules<G>,
+    archive: Archive,
+    /// The last checkpoint, once a joiner has needed it, so that many joiners cost one encoding.
+    parcel: Option<Parcel>,
+    edits: VecDeque<QueuedEdit>,
+    edits_queued: u64,
+    tape: Tape,
+}
+
+impl<G: Game> Simulation<G> {
+    fn log_edits(&mut self, entry: &mut Entry) -> Vec<EditId> {
+        let (mut room, mut ids) = (MAX_EDIT_BYTES, Vec::new());
+        while let Some(queued) = self.edits.pop_front_if(|queued| queued.bytes <= room) {
+            room -= queued.bytes;
+            ids.push(queued.id);
+            entry.items.push(Item::Edit(queued.edit));
+        }
+        ids
+    }
+}
+
+impl<G: Game> Referee<G::Event> for Simulation<G> {
+    fn fix_tick(&mut self, hub: &mut Hub<G::Event>) {
+        let (tick, mut entry) = (hub.tick(), hub.draft(|command| self.rules.veto(&self.world, command)));
+        let edits = self.log_edits(&mut entry);
+        let outcome =
+            self.rules.play(&mut self.world, &entry).expect("inputs and commands were read when they arrived");
+        self.world.step();
+
+        let (entry, state) = (Arc::new(entry), self.rules.state(&self.world));
+        if self.tape.write(|recorder| recorder.record(&entry, &outcome.edits, &state)).is_err() {
+            hub.events.push_back(HostEvent::RecordingFailed);
+        }
+        hub.publish(entry.clone());
+        self.archive.agreed = tick + 1;
+        if let Some(check) = self.archive.push(entry, &state) {
+            hub.publish_verdict(check);
+            self.parcel = None;
+        }
+        let results = edits.into_iter().zip(outcome.logged);
+        hub.events.extend(results.map(|(edit, result)| HostEvent::Edited { edit, result }));
+        hub.events.extend(outcome.events.into_iter().map(|event| HostEvent::Game { tick, event }));
+    }
+
+    fn hear_checks(&mut self, hub: &mut Hub<G::Event>) {
+        for (id, check) in std::mem::take(&mut hub.checks) {
+            if let Some(is_right) = self.archive.history.agrees(&check) {
+                hub.judge(id, &check, is_right, false);
+            }
+        }
+    }
+
+    fn serve(&mut self, hub: &mut Hub<G::Event>) {
+        hub.resume_recent();
+        if !hub.waiting().is_empty() {
+            hub.hand_out(Some(self.parcel.get_or_insert_with(|| self.archive.testify(None, &mut self.rules, false))));
+        }
+        // One a frame, since each simulates up to half a second again.
+        if let Some((purpose, dispute)) = hub.disputes().first() {
+            hub.answer(*purpose, Some(self.archive.testify(Some(dispute), &mut self.rules, false)));
+        }
+        hub.release(false);
+    }
+
+    fn finish(&mut self, hub: &mut Hub<G::Event>) {
+        if let Some(check) = self.archive.history.issue(1) {
+            hub.publish_verdict(check);
+        }
+        if self.tape.close().is_err() {
+            hub.events.push_back(HostEvent::RecordingFailed);
+        }
+    }
+}
+
+/// What only a host that simulates can do.
+impl<G: Game> Host<G> {
+    /// A session that will start from `world` and `game`, and keep to the tick rate that the world has now.
+    pub fn new(mut world: World, game: G, config: G::Config, settings: HostSettings) -> Result<Self, Error> {
+        settings.check()?;
+        // The host starts from the same bytes as its clients, so a field that is not stored cannot set it apart.
+        let rules = read_input::<G>(&encode(&G::Input::default()))
+            .and_then(|_| Rules::read(&encode(&game), &encode(&config)))
+            .map_err(invalid)?;
+        world.take_edits();
+        let readers = Readers {
+            input: |bytes| read_input::<G>(bytes).map(drop),
+            command: |command| read_command::<G>(command).map(drop),
+        };
+        let mut hub = Hub::new(settings, Some(readers));
+        let offer = Offer { tick: world.tick(), tick_rate: world.settings().tick_rate };
+        hub.open(Identity::of::<G>(), offer).map_err(invalid)?;
+        let referee = Simulation {
+            archive: Archive::new(rules.state(&world), hub.pace, true),
+            world,
+            rules,
+            parcel: None,
+            edits: VecDeque::new(),
+            edits_queued: 0,
+            tape: Tape::default(),
+        };
+        Ok(Self { hub, referee, local: Vec::new() })
+    }
+
+    /// Like [`handle_time`](Self::handle_time), and calls `after_tick` on each confirmed state. Edits that it queues go
+    /// into the next tick.
+    pub fn handle_time_with(&mut self, now: Duration, after_tick: impl FnMut(&mut Self)) {
+        self.run_frame(now, after_tick);
+    }
+
+    /// Puts an edit of up to 16 MiB in the next tick, where it applies before the game runs. [`HostEvent::Edited`]
+    /// says what came of it.
+    pub fn queue_edit(&mut self, edit: Edit) -> Result<EditId, Error> {
+        if self.hub.has_ended() {
+            return Err(Error::NotRunning);
+        }
+        let sent = encode(&edit);
+        // With the most that the log adds around it.
+        let bytes = sent.len() + 8;
+        valid(bytes <= MAX_EDIT_BYTES, "an edit must be under 16 MiB")?;
+        // The host applies what its clients will read.
+        let edit = decode(&sent, "the edit holds a value that cannot be sent").map_err(invalid)?;
+        self.referee.edits_queued += 1;
+        let id = EditId(self.referee.edits_queued);
+        self.referee.edits.push_back(QueuedEdit { id, edit, bytes });
+        Ok(id)
+    }
+
+    /// Records from the present state on. A recording that is under way is finished first. Dropping the
+    /// host in the middle of one leaves a replay that reads as cut short.
+    pub fn record(&mut self, recording: Recording) -> Result<(), ReplayError> {
+        let Simulation { world, rules, tape, .. } = &mut self.referee;
+        tape.finish()?;
+        let origin = Origin::host::<G>(self.hub.settings.session, self.hub.pace, &rules.config);
+        tape.start(recording, origin, &rules.state(world)).or_else(|_| tape.finish())
+    }
+
+    /// Finishes the recording, unless the end of the session already has, and gives any error that stopped it.
+    pub fn finish_recording(&mut self) -> Result<(), ReplayError> {
+        self.referee.tape.finish()
+    }
+
+    /// The confirmed world.
+    pub fn world(&self) -> &World {
+        &self.referee.world
+    }
+
+    /// The game's confirmed state.
+    pub fn game(&self) -> &G {
+        &self.referee.rules.game
+    }
+}

@@ -1,0 +1,106 @@
+//! Giving clients a state to start from or to be repaired by, and letting them go at the end.
+
+use super::hub::{Hub, Phase, RESUME_SECONDS};
+use super::peer::{Peer, Presence, Purpose, Waiting};
+use crate::desync::Parcel;
+use crate::error::Reason;
+use crate::log::Dispute;
+use crate::time::{Micros, SECOND};
+use crate::wire::{Cargo, Note, PeerId};
+
+/// How long after the end a host waits for the last hashes, for repairs, and for those who are away.
+const CLOSING_TIME: Micros = 3 * SECOND;
+
+impl<E> Hub<E> {
+    /// The clients that have been welcomed, and have no state yet for the log to start from.
+    pub fn waiting(&self) -> Vec<(PeerId, Waiting)> {
+        self.peers.iter().filter_map(|(&id, peer)| Some((id, peer.line()?.waiting?))).collect()
+    }
+
+    /// Starts the log for those who have missed little.
+    pub fn resume_recent(&mut self) {
+        let oldest = self.tick().saturating_sub(self.pace.ticks(RESUME_SECONDS));
+        for (id, Waiting { have, .. }) in self.waiting() {
+            if let Some(have) = have.filter(|&have| have >= oldest && self.tail.covers(have)) {
+                self.start_log(id, have, None);
+            }
+        }
+    }
+
+    /// Starts the log for everyone who waits: from `parcel` or from their own state, whichever is newer.
+    pub fn hand_out(&mut self, parcel: Option<&Parcel>) {
+        let parcel = parcel.filter(|parcel| self.tail.covers(parcel.tick));
+        for (id, Waiting { have, .. }) in self.waiting() {
+            match (have.filter(|&have| self.tail.covers(have)), parcel) {
+                (have, Some(parcel)) if have < Some(parcel.tick) => self.start_log(id, parcel.tick, Some(parcel)),
+                (Some(have), _) => self.start_log(id, have, None),
+                (None, _) => {}
+            }
+        }
+    }
+
+    fn start_log(&mut self, id: PeerId, start: u64, parcel: Option<&Parcel>) {
+        let has_ended = self.has_ended();
+        let Some(Peer { party, agrees, remembers_from, presence: Presence::Here(line), .. }) = self.peers.get_mut(&id)
+        else {
+            return;
+        };
+        (line.waiting, line.next_input, line.checked) = (None, start, start);
+        match parcel {
+            Some(parcel) => line.connection.upload(parcel.clone()),
+            None => self.packets.push_back((id, line.connection.carry(Cargo::Resume))),
+        }
+        if parcel.is_some() {
+            (*agrees, *remembers_from) = (true, start);
+        }
+        self.sent_at = None;
+        party.briefing(start).for_each(|note| line.connection.write_note(&note));
+        self.tail.write(start, &mut line.connection);
+        if has_ended {
+            line.connection.write_note(&Note::End);
+        }
+    }
+
+    /// The disputes that may be answered now.
+    pub fn disputes(&self) -> Vec<(Purpose, Dispute)> {
+        let lines = self.peers.values().filter_map(Peer::line);
+        let open = lines.filter_map(|line| Some((line.connection.epoch, line.dispute.as_ref()?)));
+        open.filter(|(_, (_, due))| *due <= self.now)
+            .map(|(epoch, (dispute, _))| (Purpose::Repair { epoch, after: dispute.after }, dispute.clone()))
+            .collect()
+    }
+
+    /// Does nothing if the dispute has had its answer, or its client has gone.
+    pub fn answer(&mut self, purpose: Purpose, parcel: Option<Parcel>) {
+        for line in self.peers.values_mut().filter_map(Peer::line_mut) {
+            let epoch = line.connection.epoch;
+            if line.dispute.take_if(|(dispute, _)| purpose == Purpose::Repair { epoch, after: dispute.after }).is_some()
+            {
+                match &parcel {
+                    Some(parcel) => line.connection.upload(parcel.clone()),
+                    None => line.connection.write_note(&Note::Declined),
+                }
+            }
+        }
+    }
+
+    /// After the end, lets each client go once its last state is known to be right, unless it is `needed` for others.
+    pub fn release(&mut self, needed: bool) {
+        let Phase::Ended { at } = self.phase else { return };
+        let (tick, is_late) = (self.tick(), self.now - at > CLOSING_TIME);
+        let mut absent = Vec::new();
+        for (&id, peer) in &mut self.peers {
+            let may_go = is_late || (!needed && peer.is_settled(tick));
+            match peer.following_mut() {
+                Some(line) if may_go && !line.released => {
+                    line.released = true;
+                    line.connection.write_note(&Note::Done);
+                    self.packets.extend(line.connection.flush().into_iter().map(|packet| (id, packet)));
+                }
+                None if is_late => absent.push(id),
+                _ => {}
+            }
+        }
+        absent.into_iter().for_each(|id| self.dismiss(id, Reason::Ended));
+    }
+}

@@ -1,0 +1,62 @@
+//! A state in pieces. The sender keeps within a window, so a large one neither floods the transport nor holds up the
+//! messages behind it for long.
+
+use super::message::Cargo;
+use crate::bytes::{Malformed, require};
+use crate::desync::Parcel;
+use crate::limits::{PIECE_BYTES, TRANSFER_WINDOW_BYTES};
+
+#[derive(Default)]
+pub(super) struct Upload {
+    /// The parcel, and how much of it has gone.
+    current: Option<(Parcel, usize)>,
+    sent: u64,
+    acknowledged: u64,
+}
+
+impl Upload {
+    pub fn start(&mut self, parcel: Parcel) {
+        self.current = Some((parcel, 0));
+    }
+
+    pub fn acknowledge(&mut self, received: u64) -> Result<(), Malformed> {
+        require(received <= self.sent, "it acknowledges what was never sent")?;
+        self.acknowledged = self.acknowledged.max(received);
+        Ok(())
+    }
+
+    pub fn next_piece(&mut self) -> Option<Cargo> {
+        let has_room = self.sent - self.acknowledged + PIECE_BYTES as u64 <= TRANSFER_WINDOW_BYTES;
+        let (parcel, at) = self.current.take_if(|_| has_room)?;
+        let (tick, total) = (parcel.tick, parcel.bytes.len());
+        let end = total.min(at + PIECE_BYTES);
+        let bytes = parcel.bytes[at..end].to_vec();
+        self.sent += bytes.len() as u64;
+        self.current = (end < total).then_some((parcel, end));
+        Some(Cargo::Piece { tick, total: total as u64, bytes })
+    }
+}
+
+#[derive(Default)]
+pub(super) struct Download {
+    bytes: Vec<u8>,
+    received: u64,
+    acknowledged: u64,
+}
+
+impl Download {
+    /// Gives the parcel once it is whole. Memory grows with what has arrived, never with what is announced.
+    pub fn accept(&mut self, tick: u64, total: u64, piece: &[u8], limit: usize) -> Result<Option<Parcel>, Malformed> {
+        require(total <= limit as u64, "the snapshot is over the size limit")?;
+        let missing = (total as usize).saturating_sub(self.bytes.len());
+        require(missing > 0 && piece.len() == missing.min(PIECE_BYTES), "a piece of a snapshot has the wrong size")?;
+        self.bytes.extend_from_slice(piece);
+        self.received += piece.len() as u64;
+        Ok((piece.len() == missing).then(|| Parcel { tick, bytes: std::mem::take(&mut self.bytes).into() }))
+    }
+
+    pub fn acknowledgement(&mut self) -> Option<Cargo> {
+        let before = std::mem::replace(&mut self.acknowledged, self.received);
+        (before < self.received).then_some(Cargo::Received(self.received))
+    }
+}

@@ -1,0 +1,189 @@
+//! Sessions whose host does not simulate, and does not know the game.
+
+use lockjoint_netcode::ClientEvent::{Connected, Disconnected, Finished, Interrupted, Reconnected, Started};
+use lockjoint_netcode::replay::{Buffer, Recording};
+use lockjoint_netcode::{
+    Client, ClientEvent, ClientSettings, CommandOutcome, Game, Host, HostEvent, HostSettings, Reason, Relay, View,
+};
+use lockjoint_sim::{Edit, World};
+
+use crate::games::{CRATE, LAMP, PLAYERS, Tally, Yard, bot, link, noise, open, yard};
+use crate::rig::Rig;
+use crate::shaky::{Glitch, Shaky, plant};
+
+fn relay<G: Game>(settings: HostSettings, opener: Client<G>, bot: fn(&View<'_, G>) -> G::Input) -> Rig<Relay, G> {
+    let mut rig = Rig::around(Host::relay(settings).unwrap(), bot, link(80, 10, 0), 1);
+    rig.add(opener);
+    rig.until(|rig| rig.host.players().count() == 1);
+    rig
+}
+
+fn relayed_yard(settings: HostSettings) -> Rig<Relay, Yard> {
+    relay(settings, Client::with_world(&yard(), &Yard::default(), &LAMP, ClientSettings::new()).unwrap(), bot)
+}
+
+/// Station `N` has player `N`.
+fn relayed_shaky(players: u8, ticks: u64) -> Rig<Relay, Shaky> {
+    let opener = Client::with_world(&Shaky::world(), &Shaky::default(), &(), ClientSettings::new()).unwrap();
+    let mut rig = relay(HostSettings::new(players).seats(4).ticks(ticks), opener, noise);
+    PLAYERS[1..players.into()].iter().for_each(|&seat| _ = rig.join(ClientSettings::new().seat(seat)));
+    rig
+}
+
+/// The station of each desync, whether the vote was tied, and the tick that its repair names.
+fn blame(rig: &Rig<Relay, Shaky>) -> Vec<(u64, bool, Option<u64>)> {
+    let mut repairs = rig.events.iter().filter_map(|event| match event {
+        HostEvent::Repaired { repair, .. } => Some(repair.tick),
+        _ => None,
+    });
+    let desync = |event: &HostEvent<_>| match event {
+        HostEvent::Desync { peer, tied, .. } => Some((peer.0, *tied, repairs.next().flatten())),
+        _ => None,
+    };
+    rig.events.iter().filter_map(desync).collect()
+}
+
+#[test]
+fn a_relay_plays_the_same_session_as_a_simulating_host() {
+    let settings = HostSettings::new(2).ticks(200);
+    let mut rig = relayed_yard(settings.clone());
+    rig.join(ClientSettings::new());
+    rig.finish_together();
+    let mut hosted = crate::joining::yard_rig(settings);
+    hosted.link = rig.link;
+    (0..2).for_each(|_| _ = hosted.join(ClientSettings::new()));
+    hosted.finish_together();
+    assert_eq!(rig.stations[1].client.world().unwrap().hash(), hosted.host.world().hash());
+}
+
+#[test]
+fn the_first_world_to_arrive_opens_the_session() {
+    let mut rig = Rig::around(Host::relay(HostSettings::new(2).ticks(50)).unwrap(), noise, link(0, 0, 0), 1);
+    let mut later = World::new();
+    (0..77).for_each(|_| later.step());
+    rig.join(ClientSettings::new());
+    rig.add(Client::with_world(&later, &Tally(5), &(), ClientSettings::new()).unwrap());
+    rig.add(Client::with_world(&yard(), &Tally(6), &(), ClientSettings::new()).unwrap());
+    rig.finish();
+    assert_eq!(rig.stations[0].story(), [Disconnected(Reason::NotOpen)]);
+    assert!(rig.stations[2].has_finished() && rig.host.tick() == 127);
+}
+
+#[test]
+fn a_relay_turns_away_another_game_than_its_opener_has() {
+    let mut rig = relayed_yard(HostSettings::new(2));
+    let mut other = Client::<Yard<0, 2>>::new(ClientSettings::new()).unwrap();
+    rig.host.exchange(rig.now, &mut other);
+    assert_eq!(other.poll_event(), Some(Disconnected(Reason::OtherRules)));
+}
+
+#[test]
+fn a_late_joiner_gets_the_world_from_a_client_even_after_the_opener_has_left() {
+    let mut rig = relayed_yard(HostSettings::new(2).seats(3).ticks(600));
+    rig.join(ClientSettings::new());
+    rig.until_tick(200);
+    rig.stations[0].client.leave();
+    rig.until_tick(300);
+    let (late, file) = (rig.join(ClientSettings::new()), Buffer::new());
+    rig.stations[late].client.record(Recording::new(file.clone())).unwrap();
+    rig.finish();
+    assert_eq!(rig.stations[late].story(), [Connected, Started, Finished]);
+    assert_eq!(rig.stations[1].client.statistics().stalls, 0);
+    let mut replay = open(&file.bytes());
+    replay.attach_game::<Yard>().unwrap();
+    let verified = replay.verify(|_| {}).unwrap();
+    assert!(verified.agrees() && verified.first_tick >= 270 && verified.host_hashes >= 10);
+}
+
+#[test]
+fn a_client_that_does_not_supply_the_world_is_passed_over() {
+    let mut rig = relayed_shaky(2, 700);
+    rig.until_tick(300);
+    // It was asked for the starting world, so the other is next.
+    rig.stations[1].paused = true;
+    let late = rig.join(ClientSettings::new());
+    rig.until_tick(400);
+    assert!(rig.stations[late].client.world().is_none());
+    rig.until_tick(500);
+    rig.stations[1].paused = false;
+    assert_eq!(rig.stations[late].story(), [Connected, Started]);
+    rig.finish_together();
+}
+
+#[test]
+fn when_nobody_has_the_world_any_more_a_joiner_is_told_and_the_relay_ends() {
+    let mut rig = relayed_shaky(1, 10_000);
+    rig.until_tick(200);
+    rig.stations[0].paused = true;
+    let late = rig.join(ClientSettings::new());
+    rig.finish();
+    assert_eq!(rig.stations[late].story(), [Disconnected(Reason::NoState)]);
+    assert!(rig.host.tick() < 3000);
+}
+
+#[test]
+fn everyone_carries_on_after_the_relay_itself_was_cut_off() {
+    let mut rig = relayed_shaky(2, 1500);
+    rig.until_tick(100);
+    rig.stations.iter_mut().for_each(|station| station.set_link(link(80, 0, 100)));
+    rig.until_tick(1300);
+    rig.stations.iter_mut().for_each(|station| station.set_link(link(80, 0, 0)));
+    rig.finish_together();
+    assert!(
+        rig.stations.iter().all(|station| station.story() == [Connected, Started, Interrupted, Reconnected, Finished])
+    );
+}
+
+#[test]
+fn a_veto_holds_with_no_host_to_run_it() {
+    let mut rig = relayed_yard(HostSettings::new(2).ticks(100));
+    rig.join(ClientSettings::new());
+    rig.until_tick(20);
+    let [vetoed, _] = [LAMP, CRATE].map(|id| rig.stations[1].client.send_command(&Edit::Remove(id)).unwrap());
+    rig.frames(4);
+    assert!(rig.stations[1].client.world().unwrap().object(LAMP).is_none());
+    rig.finish_together();
+    let told = rig.stations[1].events.iter().find_map(|event| match event {
+        ClientEvent::Command { id, outcome, .. } if *id == vetoed => Some(outcome.clone()),
+        _ => None,
+    });
+    assert_eq!(told, Some(CommandOutcome::Vetoed("that stays".into())));
+    let world = rig.stations[0].client.world().unwrap();
+    assert!(world.object(LAMP).is_some() && world.object(CRATE).is_none());
+}
+
+#[test]
+fn the_majority_blames_and_repairs_the_right_machine_within_a_second() {
+    for (station, tick) in [(0, 60), (1, 100), (2, 199)] {
+        let mut rig = relayed_shaky(3, 200);
+        plant(vec![(station, tick, Glitch::Push)]);
+        rig.until(|rig| !blame(rig).is_empty());
+        assert!(rig.host.tick() <= tick + 60);
+        rig.play_out();
+        assert_eq!(blame(&rig), [(station as u64, false, Some(tick))]);
+        assert!(rig.stations.iter().all(|station| station.has_finished() && station.client.statistics().stalls == 0));
+    }
+}
+
+#[test]
+fn a_tie_goes_to_the_earlier_client_and_says_so_unless_a_spectator_breaks_it() {
+    for (spectators, blamed) in [(0, (1, true, Some(100))), (1, (0, false, Some(100)))] {
+        let mut rig = relayed_shaky(2, 200);
+        (0..spectators).for_each(|_| _ = rig.join(ClientSettings::new().spectator()));
+        plant(vec![(0, 100, Glitch::Count)]);
+        rig.play_out();
+        // With nobody but the faulty machine to bear witness, its fault comes out again.
+        assert_eq!(blame(&rig), [blamed]);
+    }
+}
+
+#[test]
+fn spectators_cannot_outvote_the_players() {
+    let mut rig = relayed_shaky(1, 200);
+    (0..2).for_each(|_| _ = rig.join(ClientSettings::new().spectator()));
+    plant(vec![(1, 100, Glitch::Count), (2, 100, Glitch::Count)]);
+    rig.play_out();
+    let mut blamed = blame(&rig);
+    blamed.sort();
+    assert_eq!(blamed, [(1, false, Some(100)), (2, false, Some(100))]);
+}
