@@ -1,24 +1,24 @@
 //! The command line: its grammar, and the way from a command's result to the exit code.
 
 use std::ffi::OsString;
+use std::path::Path;
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 
-use crate::commands::{bench, demo, diff, inspect, netsim, run, synctest, verify};
+use crate::code::Code;
+use crate::commands::{accept, bench, completions, demo, diff, inspect, netsim, run, synctest, verify};
 use crate::console::{self, Console};
 use crate::failure::{Exit, Failure, Result};
 use crate::stage;
 
-const AFTER_HELP: &str = "\
-Start with `lockjoint demo`.
-
+const EXIT_CODES: &str = "\
 Exit codes: 0 agreed; 1 diverged; 2 bad usage or unreadable input; 3 recorded under another
-simulation version; 4 nothing found to verify. LOCKJOINT_SIMD=scalar takes the scalar path.";
+simulation or rules version; 4 nothing found to verify. LOCKJOINT_SIMD=scalar takes the scalar path.";
 
 /// Deterministic 3D physics with rollback: run scenes, verify replays and find where two part.
 #[derive(Parser)]
-#[command(name = "lockjoint", bin_name = "lockjoint", version, after_help = AFTER_HELP)]
+#[command(name = "lockjoint", bin_name = "lockjoint", version, after_help = format!("Start with `lockjoint demo`.\n\n{EXIT_CODES}"))]
 struct Cli {
     #[command(subcommand)]
     command: Command,
@@ -37,20 +37,81 @@ enum Command {
     Synctest(synctest::Args),
     /// Play a rollback session with bots on a simulated link, and record each player
     Netsim(netsim::Args),
+    /// Measure what a scene costs on this machine
+    Bench(bench::Args),
+    #[command(flatten)]
+    Replays(ReplayCommand),
+}
+
+/// Verify this game's replays with its logic re-run from the inputs, and find where two part.
+#[derive(Parser)]
+#[command(after_help = EXIT_CODES)]
+struct GameCli {
+    #[command(subcommand)]
+    command: ReplayCommand,
+    /// Print JSON, one value a line
+    #[arg(long, global = true, display_order = 100)]
+    json: bool,
+}
+
+// The commands that a game's own binary has too.
+#[derive(Subcommand)]
+enum ReplayCommand {
     /// Re-simulate replays against their hashes, the host's and each other
     Verify(verify::Args),
     /// Find the first tick where two replays part, and why; or compare two snapshots
     Diff(diff::Args),
     /// Show what a replay or snapshot holds
     Inspect(inspect::Args),
-    /// Measure what a scene costs on this machine
-    Bench(bench::Args),
+    /// Record again the golden replays that no longer verify, and show what moved
+    Accept(accept::Args),
+    /// Print a completion script for a shell
+    Completions(completions::Args),
 }
 
 /// Runs the `lockjoint` command and returns its exit code. The first argument is the program's name.
 pub fn run(args: impl IntoIterator<Item = impl Into<OsString>>) -> ExitCode {
-    let exit = match Cli::try_parse_from(args.into_iter().map(Into::<OsString>::into)) {
-        Ok(cli) => execute(cli).unwrap_or_else(|failure| {
+    parse_and(args.into_iter().map(Into::into).collect(), |Cli { command, json }| {
+        with_console(json, |console| match command {
+            Command::Demo(args) => demo::execute(&args, console),
+            Command::Run(args) => run::execute(&args, console),
+            Command::Synctest(args) => synctest::execute(&args, console),
+            Command::Netsim(args) => netsim::execute(&args, console),
+            Command::Bench(args) => bench::execute(&args, console),
+            Command::Replays(command) => command.execute(Code::stock(), ("lockjoint", Cli::command), console),
+        })
+    })
+}
+
+/// Runs a game's own binary.
+pub fn run_with(args: Vec<OsString>, code: Code) -> ExitCode {
+    let program = args.first().and_then(|path| Path::new(path).file_stem());
+    let name = program.map_or(code.id.into(), |name| name.to_string_lossy().into_owned());
+    parse_and(args, |GameCli { command, json }| {
+        with_console(json, |console| command.execute(code, (&name, GameCli::command), console))
+    })
+}
+
+impl ReplayCommand {
+    fn execute(
+        self,
+        code: Code,
+        (name, grammar): (&str, fn() -> clap::Command),
+        console: &mut Console,
+    ) -> Result<Exit> {
+        match self {
+            Self::Verify(args) => verify::execute(&args, code, console),
+            Self::Diff(args) => diff::execute(&args, code, console),
+            Self::Inspect(args) => inspect::execute(&args, code, console),
+            Self::Accept(args) => accept::execute(&args, code, console),
+            Self::Completions(args) => completions::execute(&args, name, grammar(), console),
+        }
+    }
+}
+
+fn parse_and<P: Parser>(args: Vec<OsString>, execute: impl FnOnce(P) -> Result<Exit>) -> ExitCode {
+    let exit = match P::try_parse_from(args) {
+        Ok(parsed) => execute(parsed).unwrap_or_else(|failure| {
             console::complain(&failure.message);
             failure.exit
         }),
@@ -63,19 +124,10 @@ pub fn run(args: impl IntoIterator<Item = impl Into<OsString>>) -> ExitCode {
     ExitCode::from(exit as u8)
 }
 
-fn execute(cli: Cli) -> Result<Exit> {
+fn with_console(json: bool, execute: impl FnOnce(&mut Console) -> Result<Exit>) -> Result<Exit> {
     stage::check_simd_setting()?;
-    let mut console = Console::new(cli.json);
-    let exit = match cli.command {
-        Command::Demo(args) => demo::execute(&args, &mut console),
-        Command::Run(args) => run::execute(&args, &mut console),
-        Command::Synctest(args) => synctest::execute(&args, &mut console),
-        Command::Netsim(args) => netsim::execute(&args, &mut console),
-        Command::Verify(args) => verify::execute(&args, &mut console),
-        Command::Diff(args) => diff::execute(&args, &mut console),
-        Command::Inspect(args) => inspect::execute(&args, &mut console),
-        Command::Bench(args) => bench::execute(&args, &mut console),
-    }?;
+    let mut console = Console::new(json);
+    let exit = execute(&mut console)?;
     let lost = |error| Failure::new(format!("cannot write the output: {error}")).exit(exit.and(Exit::BadInput));
     console.finish().map_err(lost)?;
     Ok(exit)

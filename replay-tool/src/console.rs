@@ -66,6 +66,11 @@ impl Console {
         }
     }
 
+    /// Prints a line that must be seen in either form: among the text, or on standard error beside JSON.
+    pub fn aside(&mut self, line: &str) {
+        if self.json { complain(line) } else { self.write(line) }
+    }
+
     fn write(&mut self, line: &str) {
         if self.stopped.is_none() {
             self.stopped = writeln!(io::stdout().lock(), "{line}").err();
@@ -91,11 +96,14 @@ pub fn warn(reason: impl Display) {
     complain(&format!("warning: {}", printable(reason)));
 }
 
-/// Escapes control characters and those that reorder a line.
+/// Escapes control characters, those that reorder a line or are not allowed in XML, and the `##[` with which a CI runner
+/// takes a command from the middle of a line.
 pub fn printable(text: impl Display) -> String {
-    let obeyed = |c: char| c.is_control() || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+    let obeyed = |c: char| {
+        c.is_control() || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{fffe}' | '\u{ffff}')
+    };
     let shown = |c: char| if obeyed(c) { c.escape_default().to_string() } else { c.to_string() };
-    text.to_string().chars().map(shown).collect()
+    text.to_string().chars().map(shown).collect::<String>().replace("##[", "##\\[")
 }
 
 /// A bar on standard error, if that is a terminal and the work is long. It vanishes when dropped.

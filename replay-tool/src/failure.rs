@@ -20,6 +20,16 @@ pub enum Exit {
 }
 
 impl Exit {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Agreed => "agreed",
+            Self::Diverged => "diverged",
+            Self::BadInput => "unreadable",
+            Self::OtherVersion => "other version",
+            Self::NothingFound => "nothing found",
+        }
+    }
+
     /// Over many files the lowest code that is not zero wins.
     pub fn and(self, other: Self) -> Self {
         if self == Self::Agreed || other == Self::Agreed { self.max(other) } else { self.min(other) }
@@ -45,11 +55,17 @@ impl Failure {
     }
 
     pub fn of_replay(file: impl Display, error: &ReplayError) -> Self {
-        Self::new(format_args!("{file}: {error}")).exit(match error {
-            ReplayError::OtherSimulation { .. } | ReplayError::OtherRules { .. } => Exit::OtherVersion,
-            ReplayError::NotReproduced { .. } => Exit::Diverged,
-            _ => Exit::BadInput,
-        })
+        let failure = Self::new(format_args!("{file}: {error}"));
+        match error {
+            ReplayError::OtherSimulation { .. } | ReplayError::OtherRules { .. } => failure
+                .help("this is a change of version and not a desync: `accept` records it again and shows what moved")
+                .exit(Exit::OtherVersion),
+            ReplayError::NotReproduced { .. } => failure.help("`verify` says why").exit(Exit::Diverged),
+            ReplayError::NeedsGame { .. } => {
+                failure.help("use the game's own binary, which `lockjoint_replay::run_game` gives these commands")
+            }
+            _ => failure,
+        }
     }
 
     pub fn help(self, help: impl Display) -> Self {

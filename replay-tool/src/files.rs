@@ -10,9 +10,9 @@ use lockjoint_sim::Snapshot;
 use lockjoint_sim::scene::Scene;
 use walkdir::WalkDir;
 
+use crate::code::Code;
 use crate::console;
-use crate::failure::{Failure, Result};
-use crate::playground::Playground;
+use crate::failure::{Exit, Failure, Result};
 use crate::stage;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -22,12 +22,17 @@ pub enum Kind {
     Other,
 }
 
-/// Tells files apart by how they begin, not by their names.
-pub fn kind(path: &Path) -> Result<Kind> {
+fn first_bytes(path: &Path) -> Result<Vec<u8>> {
     let mut start = Vec::new();
     File::open(path)
         .and_then(|file| file.take(64).read_to_end(&mut start))
         .map_err(|error| unreadable(path, &error))?;
+    Ok(start)
+}
+
+/// Tells files apart by how they begin, not by their names.
+pub fn kind(path: &Path) -> Result<Kind> {
+    let start = first_bytes(path)?;
     Ok(match (Replay::is_replay(&start), Snapshot::is_snapshot(&start)) {
         (true, _) => Kind::Replay,
         (_, true) => Kind::Snapshot,
@@ -74,32 +79,49 @@ pub fn snapshot(path: &Path) -> Result<Saved> {
     Ok(Saved { state, bytes: bytes.len(), simulation_version: Snapshot::simulation_version_of(&bytes) })
 }
 
-/// Opens a replay, with the playground's logic attached if it is a replay of that under today's rules.
-pub fn replay(path: &Path) -> Result<Replay> {
-    open_replay(path, |error| matches!(error, ReplayError::OtherGame { .. } | ReplayError::OtherRules { .. }))
+/// Opens a replay, with the game's logic attached if it can be.
+pub fn replay(path: &Path, code: Code) -> Result<Replay> {
+    Ok(prepared(open_replay(path)?, code).0)
 }
 
-/// The same, but refuses a replay of the playground under other rules.
-pub fn replay_under_these_rules(path: &Path) -> Result<Replay> {
-    open_replay(path, |error| matches!(error, ReplayError::OtherGame { .. }))
+/// The same, but refuses a replay whose logic should be checked and cannot be.
+pub fn replay_under_these_rules(path: &Path, code: Code) -> Result<Replay> {
+    match prepared(open_replay(path)?, code) {
+        (replay, Ok(())) => Ok(replay),
+        (replay, Err(ReplayError::OtherGame { .. })) if code.takes_other_games || replay.header().game.is_none() => {
+            Ok(replay)
+        }
+        (_, Err(error)) => Err(Failure::of_replay(path.display(), &error)),
+    }
 }
 
-fn open_replay(path: &Path, opens_without_logic: fn(&ReplayError) -> bool) -> Result<Replay> {
+fn open_replay(path: &Path) -> Result<Replay> {
     if kind(path)? != Kind::Replay {
-        return Err(
-            Failure::about(path, "this is not a replay").help("`lockjoint run SCENE --record FILE.ljr` makes one")
-        );
+        // A checkout without LFS leaves these in place of the goldens, and is the usual way to get here in CI.
+        let help = if first_bytes(path)?.starts_with(b"version https://git-lfs.") {
+            "it is a Git LFS pointer: run `git lfs pull`, or check out with `lfs: true`"
+        } else {
+            "`lockjoint run SCENE --record FILE.ljr` makes one"
+        };
+        return Err(Failure::about(path, "this is not a replay").help(help));
     }
-    let mut replay = Replay::open(path).map_err(|error| Failure::of_replay(path.display(), &error))?;
+    Replay::open(path).map_err(|error| Failure::of_replay(path.display(), &error))
+}
+
+/// Sets a replay up as the commands play it, and says whether the game's logic could be attached.
+pub fn prepared(mut replay: Replay, code: Code) -> (Replay, Result<(), ReplayError>) {
     replay.set_simd(stage::simd_allowed());
-    match replay.attach_game::<Playground>() {
-        Err(error) if !opens_without_logic(&error) => Err(Failure::of_replay(path.display(), &error)),
-        _ => Ok(replay),
-    }
+    replay.set_parallel(true);
+    let attached = (code.attach)(&mut replay);
+    (replay, attached)
+}
+
+pub fn no_replay_found() -> Failure {
+    Failure::new("found no replay").help("replays end in .ljr").exit(Exit::NothingFound)
 }
 
 /// The files named, and the `.ljr` files under the folders named, in order of name and each once.
-pub fn find_replays(paths: &[PathBuf], mut failed: impl FnMut(Failure)) -> Vec<PathBuf> {
+pub fn find_replays(paths: &[PathBuf], mut failed: impl FnMut(&Path, Failure)) -> Vec<PathBuf> {
     let mut found = Vec::new();
     for root in paths {
         for entry in WalkDir::new(root).follow_links(true).sort_by_file_name() {
@@ -111,7 +133,7 @@ pub fn find_replays(paths: &[PathBuf], mut failed: impl FnMut(Failure)) -> Vec<P
                     // A link back up the tree leads to nothing new, and nor does a dead link that is not a replay's.
                     (_, None) => {}
                     (path, _) if error.depth() > 0 && path.is_symlink() && !path.exists() && !is_ljr(path) => {}
-                    (path, Some(cause)) => failed(unreadable(path, cause)),
+                    (path, Some(cause)) => failed(path, unreadable(path, cause)),
                 },
             }
         }

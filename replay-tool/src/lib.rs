@@ -1,10 +1,16 @@
 //! The `lockjoint` command as a library: it runs scenes, simulates sessions, verifies replays and finds where two part.
+//!
+//! A game needs two calls from here. [`run_game`] gives its own binary the replay commands, and [`assert_replays`] checks
+//! a folder of replays in `cargo test`. Both re-run the game's logic from the recorded inputs, which the stock command
+//! cannot. They need no Cargo feature, so depend on this crate with `default-features = false`.
 
 mod cli;
+mod code;
 mod commands;
 mod console;
 mod failure;
 mod files;
+mod game;
 mod measure;
 mod output;
 mod playground;
@@ -13,6 +19,7 @@ mod scripting;
 mod stage;
 
 pub use cli::run;
+pub use game::{assert_replays, run_game};
 
 /// Runs the examples in the README and the manual as doctests.
 #[cfg(doctest)]

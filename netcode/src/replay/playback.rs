@@ -106,6 +106,11 @@ impl Replay {
         Ok(())
     }
 
+    /// Whether a game is attached.
+    pub fn has_game(&self) -> bool {
+        self.deck.game.is_some()
+    }
+
     pub(super) fn rules_version_of<G: Game>(&self) -> Result<u32, ReplayError> {
         let game = self.header().game.as_ref().filter(|game| game.id == G::ID);
         game.map(|game| game.rules_version).ok_or(ReplayError::OtherGame { expected: G::ID })

@@ -2,6 +2,7 @@
 
 use lockjoint_netcode::replay::{Cause, Divergence, Evidence, Level, ReplayError};
 use lockjoint_netcode::simulated::{Plan, Session};
+use lockjoint_netcode::{Game, Tick};
 use lockjoint_sim::{Property, World, fx};
 
 use crate::games::{CRATE, LAMP, PLAYERS, Stick, Yard, bot, open, recorded, session, yard};
@@ -119,4 +120,36 @@ fn a_bug_in_the_games_state_is_named_by_its_field() {
             assert_eq!((&*change.field, a - b, found.changes.len()), ("game.throws", 1000, 0));
         }
     }
+}
+
+/// Counts ticks in a field that it does not save.
+#[derive(Clone, Default, serde::Serialize, serde::Deserialize)]
+struct Forgetful {
+    #[serde(skip)]
+    counted: u64,
+    shown: u64,
+}
+
+impl Game for Forgetful {
+    const ID: &'static str = "forgetful";
+    type Input = Stick;
+    type Command = ();
+    type Config = ();
+    type Event = ();
+
+    fn tick(&mut self, _: &mut World, _: &mut Tick<'_, Self>) {
+        self.counted += 1;
+        self.shown = self.counted;
+    }
+}
+
+#[test]
+fn state_that_a_game_does_not_save_shows_at_the_first_keyframe() {
+    let session = Session::new(World::new(), Forgetful::default(), (), Plan::new(3, 1810)).unwrap();
+    let (report, [file, ..]) = recorded(session, Level::Edits);
+    let mut replay = open(&file);
+    replay.attach_game::<Forgetful>().unwrap();
+    let found = replay.verify(|_| {}).unwrap().divergence.unwrap();
+    assert_eq!((report.desyncs.len(), found.tick, found.cause), (0, 1800, Cause::Game));
+    assert_eq!(found.game_changes[0].field, "game.shown");
 }

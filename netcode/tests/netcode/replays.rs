@@ -132,6 +132,28 @@ fn no_bit_of_a_replay_can_flip_unnoticed_and_nothing_can_follow_it() {
     assert!(verify([&file[..], &[0]].concat()).is_err() && verify(file.repeat(2)).is_err());
 }
 
+#[test]
+fn recording_and_verifying_take_no_more_memory_for_five_times_as_long() {
+    // Both are longer than the 4096 ticks of hashes that are kept for the host's checks.
+    let [short, long] = [5400, 27_000].map(|ticks| {
+        let recording = allocation_counter::measure(|| {
+            let mut world = yard();
+            let mut recorder = Recorder::start(Recording::new(io::sink()).level(Level::Full), &world).unwrap();
+            for _ in 0..ticks {
+                world.step();
+                recorder.record_tick(&[], &world).unwrap();
+            }
+        });
+        let file = run(yard(), ticks, Level::Edits, |_| {}).0;
+        let mut source = Some(io::Cursor::new(file));
+        let verifying = allocation_counter::measure(|| {
+            assert!(Replay::new(source.take().unwrap()).unwrap().verify(|_| {}).unwrap().agrees());
+        });
+        [recording.bytes_max, verifying.bytes_max]
+    });
+    assert!(long[0] <= short[0] + 2000 && long[1] <= short[1] + 2000, "{short:?} grew to {long:?}");
+}
+
 /// A disk with this much room.
 struct Disk(Buffer, usize);
 

@@ -5,11 +5,14 @@ use std::path::{Path, PathBuf};
 use lockjoint_netcode::replay::{Comparison, Ending, Replay};
 use serde::Serialize;
 
-use crate::console::{Console, printable, warn};
+use crate::code::Code;
+use crate::console::{Console, warn};
 use crate::failure::{Exit, Failure, Result};
 use crate::files::{self, Kind};
 use crate::report::changes::{self, Change};
-use crate::report::{divergence, hex};
+use crate::report::diagnostic::Diagnostic;
+use crate::report::divergence::{self, Finding};
+use crate::report::{count, hex};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -19,11 +22,9 @@ pub struct Args {
     b: PathBuf,
 }
 
-pub fn execute(Args { a, b }: &Args, console: &mut Console) -> Result<Exit> {
+pub fn execute(Args { a, b }: &Args, code: Code, console: &mut Console) -> Result<Exit> {
     match (files::kind(a)?, files::kind(b)?) {
-        (Kind::Replay, Kind::Replay) => {
-            Ok(if replays(a, b, console)?.divergence.is_none() { Exit::Agreed } else { Exit::Diverged })
-        }
+        (Kind::Replay, Kind::Replay) => Ok(exit(replays([a, b], code, console)?.as_ref())),
         (Kind::Snapshot, Kind::Snapshot) => snapshots(a, b, console),
         (Kind::Other, _) => Err(files::neither(a)),
         (_, Kind::Other) => Err(files::neither(b)),
@@ -41,33 +42,43 @@ struct ReplayReport<'a> {
 }
 
 /// Compares two replays and prints the result.
-pub fn replays(a: &Path, b: &Path, console: &mut Console) -> Result<Comparison> {
-    let (comparison, tick_rate) = compare(a, b)?;
-    let Comparison { first_tick, last_tick, ref divergence, .. } = comparison;
+pub fn replays(paths: [&Path; 2], code: Code, console: &mut Console) -> Result<Option<Finding>> {
+    let (Comparison { first_tick, last_tick, states, .. }, finding) = compare(paths, code)?;
+    if states == 0 && finding.is_none() {
+        return Err(Failure::new("the two are of one session, but have no tick in common").exit(Exit::NothingFound));
+    }
+    let divergence = finding.as_ref().map(Finding::json);
     console.result(
-        || ReplayReport {
-            same: divergence.is_none(),
-            first_tick,
-            last_tick,
-            divergence: divergence.as_ref().map(divergence::json),
-        },
-        || match divergence {
-            None => format!("the same from tick {first_tick} to {last_tick}"),
-            Some(found) => format!("{}\n{}", legend(a, b), divergence::text(found, tick_rate, ["a", "b"])),
+        || ReplayReport { same: finding.is_none(), first_tick, last_tick, divergence },
+        || match (&finding, (last_tick - first_tick).saturating_sub(states.saturating_sub(1))) {
+            (Some(finding), _) => finding.error().to_string(),
+            (None, 0) => format!("the same from tick {first_tick} to {last_tick}"),
+            (None, missed) => {
+                format!(
+                    "the same from tick {first_tick} to {last_tick}, but for {} that one lacks",
+                    count(missed, "state")
+                )
+            }
         },
     );
-    Ok(comparison)
+    Ok(finding)
 }
 
-/// Also gives the tick rate.
-pub fn compare(a: &Path, b: &Path) -> Result<(Comparison, u32)> {
-    let (first, second) = (open(a)?, open(b)?);
+pub fn compare(paths @ [a, b]: [&Path; 2], code: Code) -> Result<(Comparison, Option<Finding>)> {
+    let (mut first, mut second) = (open(a, code)?, open(b, code)?);
     let both = |error| Failure::of_replay(format_args!("{} and {}", a.display(), b.display()), &error);
-    Ok((first.compare(&second).map_err(both)?, first.header().tick_rate))
+    let comparison = first.compare(&second).map_err(both)?;
+    let finding = Finding::between([&mut first, &mut second], paths, ["a", "b"], &comparison, code);
+    Ok((comparison, finding))
 }
 
-fn open(path: &Path) -> Result<Replay> {
-    let replay = files::replay(path)?;
+/// A difference between two versions of the simulation or the rules is not a desync.
+pub fn exit(finding: Option<&Finding>) -> Exit {
+    finding.map_or(Exit::Agreed, |finding| if finding.versions.is_some() { Exit::OtherVersion } else { Exit::Diverged })
+}
+
+fn open(path: &Path, code: Code) -> Result<Replay> {
+    let replay = files::replay(path, code)?;
     let last = replay.summary().last_tick;
     match replay.summary().ending {
         Ending::Finished => {}
@@ -75,10 +86,6 @@ fn open(path: &Path) -> Result<Replay> {
         _ => return Err(Failure::about(path, format_args!("the replay is damaged after tick {last}"))),
     }
     Ok(replay)
-}
-
-pub fn legend(a: &Path, b: &Path) -> String {
-    format!("a: {}\nb: {}", printable(a.display()), printable(b.display()))
 }
 
 #[derive(Serialize)]
@@ -98,7 +105,13 @@ fn snapshots(a: &Path, b: &Path, console: &mut Console) -> Result<Exit> {
         || SnapshotReport { same, tick, cause: (!same).then_some("start"), changes: changes::json(&differences) },
         || match same {
             true => format!("the same: tick {tick}, hash {}", hex(first.hash())),
-            false => format!("{}\nthe states differ\n{}", legend(a, b), changes::text(&differences, ["a", "b"])),
+            false => {
+                let mut report = Diagnostic::new("error[start]: the snapshots differ");
+                report.place(format_args!("a: {}", a.display()));
+                report.place(format_args!("b: {}", b.display()));
+                report.section("what differs", &changes::text(&differences, ["a", "b"]));
+                report.to_string()
+            }
         },
     );
     Ok(if same { Exit::Agreed } else { Exit::Diverged })

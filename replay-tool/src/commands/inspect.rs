@@ -2,14 +2,16 @@
 
 use std::path::{Path, PathBuf};
 
-use lockjoint_netcode::replay::{Ending, Level, Replay};
+use lockjoint_netcode::replay::{Ending, Level, Replay, ResyncKind};
 use lockjoint_sim::{BodyKind, World};
 use serde_json::{Map, Value, json};
 
+use crate::code::Code;
 use crate::console::{Console, printable};
 use crate::failure::{Exit, Failure, Result};
 use crate::files::{self, Kind};
-use crate::report::{Table, hex, state};
+use crate::report::timeline::Timeline;
+use crate::report::{Table, divergence, hex, state};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -23,13 +25,13 @@ pub struct Args {
 /// Keys and values, in the order in which they are shown.
 type Facts = Vec<(&'static str, Value)>;
 
-pub fn execute(args: &Args, console: &mut Console) -> Result<Exit> {
+pub fn execute(args: &Args, code: Code, console: &mut Console) -> Result<Exit> {
     let path = &args.file;
     match (files::kind(path)?, args.tick) {
         (Kind::Other, _) => return Err(files::neither(path)),
-        (Kind::Replay, None) => print(console, replay_facts(&files::replay(path)?, path)?),
+        (Kind::Replay, None) => describe_replay(path, code, console)?,
         (Kind::Replay, Some(tick)) => {
-            let mut replay = files::replay(path)?;
+            let mut replay = files::replay(path, code)?;
             replay.seek(tick).map_err(|error| Failure::of_replay(path.display(), &error))?;
             state::print(console, replay.world(), usize::MAX);
         }
@@ -37,7 +39,7 @@ pub fn execute(args: &Args, console: &mut Console) -> Result<Exit> {
             let saved = files::snapshot(path)?;
             let world = World::from(&saved.state);
             match tick {
-                None => print(console, snapshot_facts(&saved, &world)),
+                None => print(console, snapshot_facts(&saved, &world), || vec![state::text(&world, usize::MAX)]),
                 Some(tick) if tick == world.tick() => state::print(console, &world, usize::MAX),
                 Some(_) => {
                     return Err(Failure::about(path, format_args!("this snapshot holds only tick {}", world.tick())));
@@ -48,20 +50,28 @@ pub fn execute(args: &Args, console: &mut Console) -> Result<Exit> {
     Ok(Exit::Agreed)
 }
 
-fn replay_facts(replay: &Replay, path: &Path) -> Result<Facts> {
-    let (mut edits, mut most_players) = (0, 0);
-    let whole = matches!(replay.summary().ending, Ending::Finished);
-    for record in replay.records() {
-        match record {
-            Ok(record) => {
-                edits += record.edits().map_or(0, <[_]>::len);
-                most_players = most_players.max(record.inputs().count());
-            }
-            Err(error) if whole => return Err(Failure::of_replay(path.display(), &error)),
-            // `ending` tells of this.
-            Err(_) => break,
-        }
-    }
+/// The text depends on the file's contents alone, and shows what changed when two are put through a text diff.
+fn describe_replay(path: &Path, code: Code, console: &mut Console) -> Result<()> {
+    let mut replay = files::replay(path, code)?;
+    let timeline = Timeline::of(&replay);
+    let (tick_rate, has_game) = (replay.header().tick_rate, replay.header().game.is_some());
+    let sought = replay.seek(replay.keyframes().last().unwrap_or_default());
+    let rest = || {
+        let course = (!timeline.rows.is_empty()).then(|| format!("hashes\n{}", timeline.text(tick_rate, has_game)));
+        let last = sought.is_ok().then(|| format!("last keyframe: {}", state::text(replay.world(), usize::MAX)));
+        course.into_iter().chain(last).collect()
+    };
+    print(console, replay_facts(&replay, &timeline), rest);
+    // Where the file ends badly, `ending` has said so.
+    let flaw = timeline.flaw.filter(|_| replay.summary().ending == Ending::Finished);
+    flaw.map_or(Ok(()), |flaw| Err(Failure::of_replay(path.display(), &flaw)))
+}
+
+fn replay_facts(replay: &Replay, timeline: &Timeline) -> Facts {
+    let resyncs = |kind| {
+        let ticks = replay.resyncs().filter(|resync| resync.kind == kind).map(|resync| [resync.from, resync.to]);
+        json!(Vec::from_iter(ticks))
+    };
     let (header, summary) = (replay.header(), replay.summary());
     let level = match header.level {
         Level::Inputs => "inputs",
@@ -73,25 +83,27 @@ fn replay_facts(replay: &Replay, path: &Path) -> Result<Facts> {
         Ending::Cut => "cut",
         _ => "damaged",
     };
-    Ok(vec![
+    vec![
         ("kind", json!("replay")),
         ("format_version", json!(header.format_version)),
         ("simulation_version", json!(header.simulation_version)),
         ("game", json!(header.game.as_ref().map(|game| &game.id))),
         ("rules_version", json!(header.game.as_ref().map(|game| game.rules_version))),
         ("session", json!(header.session.map(hex))),
-        ("player", json!(header.players.first().map(|player| player.index()))),
-        ("players", json!(most_players)),
+        ("recorded_by", json!(divergence::machine(header))),
+        ("players", json!(timeline.most_players)),
         ("level", json!(level)),
         ("tick_rate", json!(header.tick_rate)),
         ("first_tick", json!(summary.first_tick)),
         ("last_tick", json!(summary.last_tick)),
         ("ending", json!(ending)),
-        ("edits", json!(edits)),
+        ("repairs", resyncs(ResyncKind::Repair)),
+        ("reconnects", resyncs(ResyncKind::Reconnect)),
+        ("edits", json!(timeline.edits)),
         ("keyframes", json!(replay.keyframes().count())),
         ("bytes", json!(summary.bytes)),
         ("metadata", json!(header.metadata)),
-    ])
+    ]
 }
 
 fn snapshot_facts(saved: &files::Saved, world: &World) -> Facts {
@@ -112,7 +124,8 @@ fn snapshot_facts(saved: &files::Saved, world: &World) -> Facts {
     ]
 }
 
-fn print(console: &mut Console, facts: Facts) {
+/// `rest` is more sections for the text.
+fn print(console: &mut Console, facts: Facts, rest: impl FnOnce() -> Vec<String>) {
     let shown = |value: &Value| value.as_str().map_or_else(|| value.to_string(), String::from);
     let json = || facts.iter().map(|(key, value)| (key.to_string(), value.clone())).collect::<Map<_, _>>();
     console.result(json, || {
@@ -120,12 +133,15 @@ fn print(console: &mut Console, facts: Facts) {
         for (key, value) in &facts[1..] {
             match value {
                 Value::Null => {}
+                Value::Array(spans) => spans
+                    .iter()
+                    .for_each(|span| table.row([key.to_string(), format!("from {} to {}", span[0], span[1])])),
                 Value::Object(map) => {
                     map.iter().for_each(|(key, value)| table.row([format!("metadata {key}"), shown(value)]))
                 }
                 _ => table.row([key.replace('_', " "), shown(value)]),
             }
         }
-        format!("{}\n{table}", printable(shown(&facts[0].1)))
+        [vec![format!("{}\n{table}", printable(shown(&facts[0].1)))], rest()].concat().join("\n\n")
     });
 }

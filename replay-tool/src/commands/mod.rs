@@ -1,6 +1,8 @@
 //! One file for each command: its arguments, and an `execute` that carries it out.
 
+pub mod accept;
 pub mod bench;
+pub mod completions;
 pub mod demo;
 pub mod diff;
 pub mod inspect;

@@ -1,5 +1,6 @@
 //! The properties in which two states differ.
 
+use lockjoint_netcode::replay::FieldChange;
 use lockjoint_sim::{Difference, Value};
 use serde::Serialize;
 
@@ -54,14 +55,43 @@ pub fn text(differences: &[Difference], sides: [&str; 2]) -> String {
     };
     let mut table = Table::new(["object", "property", sides[0], sides[1], ""]);
     for difference in differences.iter().take(LISTED) {
-        let object = match (difference.id, &difference.name) {
-            (Some(id), Some(name)) => format!("{name} (id {})", id.get()),
-            (Some(id), None) => format!("id {}", id.get()),
-            (None, _) => "the world".into(),
-        };
-        table.row([object, difference.property.clone(), shown(&difference.a), shown(&difference.b), gap(difference)]);
+        let (a, b) = (shown(&difference.a), shown(&difference.b));
+        table.row([object(difference), difference.property.clone(), a, b, gap(difference)]);
     }
-    match differences.len() {
+    listed(&table, differences.len())
+}
+
+pub fn object(difference: &Difference) -> String {
+    match (difference.id, &difference.name) {
+        (Some(id), Some(name)) => format!("{name} (id {id})"),
+        (Some(id), None) => format!("id {id}"),
+        (None, _) => "the world".into(),
+    }
+}
+
+#[derive(Serialize)]
+pub struct GameChange<'a> {
+    field: &'a str,
+    a: Option<&'a str>,
+    b: Option<&'a str>,
+}
+
+pub fn game_json(changes: &[FieldChange]) -> Vec<GameChange<'_>> {
+    changes.iter().map(|each| GameChange { field: &each.field, a: each.a.as_deref(), b: each.b.as_deref() }).collect()
+}
+
+/// The table of [`text`], and one for the game's own state.
+pub fn with_game(differences: &[Difference], fields: &[FieldChange], sides: [&str; 2]) -> String {
+    let mut table = Table::new(["game state", sides[0], sides[1]]);
+    for FieldChange { field, a, b, .. } in fields.iter().take(LISTED) {
+        let [a, b] = [a, b].map(|value| value.clone().unwrap_or_else(|| "none".into()));
+        table.row([field.clone(), a, b]);
+    }
+    [text(differences, sides), listed(&table, fields.len())].join("\n").trim_matches('\n').into()
+}
+
+fn listed(table: &impl std::fmt::Display, rows: usize) -> String {
+    match rows {
         0 => String::new(),
         1..=LISTED => table.to_string(),
         all => format!("{table}\n  and {} more; --json lists them all", all - LISTED),

@@ -1,12 +1,32 @@
-//! Where two histories part, and why.
+//! Where two histories part, and why: the facts, gathered from the replays, and their two forms.
 
-use std::collections::BTreeMap;
+use std::path::Path;
 
-use lockjoint_netcode::replay::{Cause, Divergence, Evidence, Record};
+use lockjoint_netcode::replay::{Cause, Comparison, Divergence, Evidence, Header, Record, Replay, Role};
+use lockjoint_sim::{ObjectId, World};
 use serde::Serialize;
 
-use super::changes::{self, Change};
-use super::{Table, seconds};
+use super::around::{self, Row, TICKS_BEFORE, Teller};
+use super::changes::{self, Change, GameChange};
+use super::diagnostic::Diagnostic;
+use super::spread::{self, Sample};
+use super::{advice, seconds};
+use crate::code::Code;
+
+pub struct Finding {
+    pub divergence: Divergence,
+    /// What the two are called.
+    sides: [&'static str; 2],
+    places: Vec<String>,
+    header: Header,
+    /// Why the two were bound to differ, if they were recorded under different versions.
+    pub versions: Option<String>,
+    has_logic: bool,
+    around: Vec<Row>,
+    spread: Vec<Sample>,
+    apart: Vec<[u64; 2]>,
+    ending: Option<String>,
+}
 
 #[derive(Serialize)]
 pub struct Json<'a> {
@@ -14,96 +34,171 @@ pub struct Json<'a> {
     cause: &'static str,
     changes: Vec<Change<'a>>,
     game_changes: Vec<GameChange<'a>>,
+    evidence: &'static str,
     /// The state that `changes` describes, when that is a later keyframe.
     #[serde(skip_serializing_if = "Option::is_none")]
     changes_at: Option<u64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    versions: Option<&'a str>,
+    around: &'a [Row],
+    spread: &'a [Sample],
+    apart: &'a [[u64; 2]],
 }
 
-#[derive(Serialize)]
-struct GameChange<'a> {
-    field: &'a str,
-    a: Option<&'a str>,
-    b: Option<&'a str>,
-}
-
-pub fn json(divergence: &Divergence) -> Json<'_> {
-    let fields = divergence.game_changes.iter();
-    Json {
-        tick: divergence.tick,
-        cause: divergence.cause.name(),
-        changes: changes::json(&divergence.changes),
-        game_changes: fields
-            .map(|each| GameChange { field: &each.field, a: each.a.as_deref(), b: each.b.as_deref() })
-            .collect(),
-        changes_at: if let Evidence::Keyframe(tick) = divergence.evidence { Some(tick) } else { None },
+impl Finding {
+    /// Between a replay and its simulation here.
+    pub fn here(replay: &mut Replay, path: &Path, divergence: Divergence, code: Code) -> Self {
+        let records = [records_around(replay, divergence.tick, 0), Vec::from_iter(divergence.b.clone())];
+        let places = vec![place(path, replay.header())];
+        Self::new(replay, divergence, records, ["recorded", "here"], places, code)
     }
-}
 
-/// `sides` head the two columns of values.
-pub fn text(divergence: &Divergence, tick_rate: u32, sides: [&str; 2]) -> String {
-    let Divergence { tick, cause, .. } = divergence;
-    let mut parts =
-        vec![format!("diverged at tick {tick} ({}), cause `{cause}`: {}", seconds(*tick, tick_rate), why(cause))];
-    if let (Cause::Input, Some(a), Some(b)) = (cause, &divergence.a, &divergence.b) {
-        parts.push(log_entries([a, b], sides));
+    /// Between two replays, if they differ.
+    pub fn between(
+        [a, b]: [&mut Replay; 2],
+        paths: [&Path; 2],
+        sides: [&'static str; 2],
+        comparison: &Comparison,
+        code: Code,
+    ) -> Option<Self> {
+        let divergence = comparison.divergence.clone()?;
+        let records = [&*a, &*b].map(|replay| records_around(replay, divergence.tick, 1));
+        let named = [&*a, &*b].into_iter().zip(paths).zip(sides);
+        let places = named.map(|((replay, path), side)| format!("{side}: {}", place(path, replay.header()))).collect();
+        let places = if paths[0] == paths[1] { vec![place(paths[0], a.header())] } else { places };
+        let [a_end, b_end] = [&*a, &*b].map(|replay| replay.summary().last_tick);
+        let ending = match divergence.cause {
+            Cause::Length => format!("{} ends at state {a_end}, and {} at {b_end}", sides[0], sides[1]),
+            _ if comparison.states == 0 => "they are of different sessions and start at different ticks".into(),
+            _ => spread::ending([a, b], sides, comparison),
+        };
+        let finding = Self::new(a, divergence, records, sides, places, code);
+        Some(Self {
+            versions: advice::versions([a.header(), b.header()], sides),
+            spread: comparison.apart.first().map(|run| spread::sample([a, b], run)).unwrap_or_default(),
+            apart: comparison.apart.iter().map(|run| [*run.start(), *run.end()]).collect(),
+            ending: Some(ending),
+            ..finding
+        })
     }
-    match divergence.evidence {
-        _ if matches!(cause, Cause::Length) => {}
-        Evidence::Keyframe(at) => {
-            parts.push(format!("  That state cannot be rebuilt here. The keyframe at tick {at} shows:"))
+
+    fn new(
+        replay: &mut Replay,
+        divergence: Divergence,
+        [a, b]: [Vec<Record>; 2],
+        sides: [&'static str; 2],
+        places: Vec<String>,
+        code: Code,
+    ) -> Self {
+        let tick = divergence.tick;
+        let around = if matches!(divergence.cause, Cause::Start | Cause::Length) {
+            Vec::new()
+        } else {
+            // If that state cannot be reached, the one where the seek stopped still has most names.
+            let _ = replay.seek(tick);
+            let names = |id| name_of(id, replay.world(), &divergence);
+            let objects = divergence.changes.iter().filter_map(|change| change.id).collect();
+            Teller { code: code.knows(replay).then_some(code), names: &names, tick, objects }.rows([&a, &b])
+        };
+        let (header, has_logic) = (replay.header().clone(), replay.has_game());
+        let (spread, apart) = (Vec::new(), Vec::new());
+        Self { divergence, sides, places, header, versions: None, has_logic, around, spread, apart, ending: None }
+    }
+
+    pub fn json(&self) -> Json<'_> {
+        let Divergence { tick, cause, evidence, ref changes, ref game_changes, .. } = self.divergence;
+        Json {
+            tick,
+            cause: cause.name(),
+            changes: changes::json(changes),
+            game_changes: changes::game_json(game_changes),
+            evidence: match evidence {
+                Evidence::Exact => "exact",
+                Evidence::Full => "full",
+                Evidence::Keyframe(_) => "keyframe",
+                _ => "missing",
+            },
+            changes_at: if let Evidence::Keyframe(tick) = evidence { Some(tick) } else { None },
+            versions: self.versions.as_deref(),
+            around: &self.around,
+            spread: &self.spread,
+            apart: &self.apart,
         }
-        Evidence::Missing => {
-            parts.push("  That state cannot be rebuilt here; record with --full to name what differs.".into())
+    }
+
+    fn when(&self) -> String {
+        format!("at tick {} ({})", self.divergence.tick, seconds(self.divergence.tick, self.header.tick_rate))
+    }
+
+    /// One line, with the first thing that differs.
+    pub fn summary(&self) -> String {
+        let Divergence { cause, changes, game_changes, .. } = &self.divergence;
+        let first = changes.first().map(|change| format!(": {} {}", changes::object(change), change.property));
+        let first = first.or(game_changes.first().map(|change| format!(": {}", change.field))).unwrap_or_default();
+        let verb = if self.versions.is_some() { "changed" } else { "diverged" };
+        format!("{verb} {}, cause `{cause}`{first}", self.when())
+    }
+
+    /// As a fault, with what to do about it.
+    pub fn error(&self) -> Diagnostic {
+        let cause = self.divergence.cause;
+        if let Some(versions) = &self.versions {
+            let mut report = self.report(&format!("error[version]: {versions}"));
+            report.note(format!("this is a deliberate change and not a desync; it first shows {}", self.when()));
+            return report;
         }
-        _ => {}
+        let mut report = self.report(&format!("error[{cause}]: diverged {}: {}", self.when(), advice::why(cause)));
+        advice::help(&self.divergence, &self.header, self.has_logic).iter().for_each(|help| report.help(help));
+        report
     }
-    parts.push(changes::text(&divergence.changes, sides));
-    let fields = divergence.game_changes.iter().map(|each| (each.field.clone(), [each.a.clone(), each.b.clone()]));
-    parts.push(unequal("game state", sides, fields));
-    parts.retain(|part| !part.is_empty());
-    parts.join("\n")
+
+    /// As a change that was meant.
+    pub fn change(&self) -> Diagnostic {
+        let cause = self.divergence.cause;
+        self.report(&format!("changed[{cause}] {}: {}", self.when(), advice::why(cause)))
+    }
+
+    fn report(&self, headline: &str) -> Diagnostic {
+        let (Divergence { tick, cause, evidence, .. }, sides) = (&self.divergence, self.sides);
+        let mut report = Diagnostic::new(headline);
+        self.places.iter().for_each(|place| report.place(place));
+        let moment = match (evidence, cause) {
+            (Evidence::Keyframe(keyframe), _) => format!("at the next keyframe, state {keyframe}"),
+            (_, Cause::Start) => format!("in state {tick}"),
+            (_, Cause::Physics) => format!("after the step of tick {tick}"),
+            _ => format!("after the edits of tick {tick}"),
+        };
+        let tables = changes::with_game(&self.divergence.changes, &self.divergence.game_changes, sides);
+        report.section(format_args!("what differs {moment}"), &tables);
+        report.section("inputs and edits around it", &around::text(&self.around, *tick, sides));
+        report.section("how it spread", &spread::text(&self.spread, *tick, self.header.tick_rate));
+        advice::source(&self.divergence).iter().chain(&self.ending).for_each(|note| report.note(note));
+        report
+    }
 }
 
-fn why(cause: &Cause) -> &'static str {
-    match cause {
-        Cause::Start => "the starting states differ",
-        Cause::Input => "the inputs or commands differ",
-        Cause::Edit => "same inputs, but different edits to the world",
-        Cause::Game => "same inputs and edits, but the game's own state differs",
-        Cause::Physics => "same state and edits, but the step gave another result",
-        Cause::Length => "they agree until one of them ends",
-        _ => "the states differ",
+/// From the tick before those that are shown, to `after` ticks past `tick`.
+fn records_around(replay: &Replay, tick: u64, after: u64) -> Vec<Record> {
+    let records = replay.records_from(tick.saturating_sub(TICKS_BEFORE + 1)).map_while(Result::ok);
+    records.take_while(|record| record.tick() <= tick + after).collect()
+}
+
+fn name_of(id: ObjectId, world: &World, divergence: &Divergence) -> Option<String> {
+    let changed = || divergence.changes.iter().find(|change| change.id == Some(id))?.name.clone();
+    world.object(id).map_or_else(changed, |object| object.name().map(String::from))
+}
+
+/// "player 2", "the host". `None` for a plain run.
+pub fn machine(header: &Header) -> Option<String> {
+    let players = Vec::from_iter(header.players.iter().map(ToString::to_string));
+    match header.role {
+        Role::Run => None,
+        Role::Host => Some("the host".into()),
+        _ if players.is_empty() => Some("a spectator".into()),
+        _ => Some(format!("player{} {}", if players.len() > 1 { "s" } else { "" }, players.join(", "))),
     }
 }
 
-/// Who did what in the two ticks. Inputs are shown as bytes, because only their game can read them.
-fn log_entries(records: [&Record; 2], sides: [&str; 2]) -> String {
-    let bytes = |bytes: &[u8]| bytes.iter().map(|byte| format!("{byte:02x}")).collect::<Vec<_>>().join(" ");
-    let mut rows = BTreeMap::<_, [Option<String>; 2]>::new();
-    for (side, record) in records.into_iter().enumerate() {
-        let filled_in = |filled_in| if filled_in { " (filled in)" } else { "" };
-        let entries =
-            (record.inputs().map(|each| (each.player, "input", bytes(each.input) + filled_in(each.filled_in))))
-                .chain(record.commands().map(|each| (each.player, "commands", bytes(each.command) + ";")))
-                .chain(record.joined().map(|player| (player, "joins", "yes".into())))
-                .chain(record.left().map(|player| (player, "leaves", "yes".into())));
-        for (player, what, text) in entries {
-            rows.entry((player.index(), what)).or_default()[side].get_or_insert_default().push_str(&text);
-        }
-    }
-    unequal("log", sides, rows.into_iter().map(|((player, what), values)| (format!("player {player} {what}"), values)))
-}
-
-/// A table of the rows whose two values differ. Empty if there are none.
-fn unequal(heading: &str, sides: [&str; 2], rows: impl Iterator<Item = (String, [Option<String>; 2])>) -> String {
-    let rows: Vec<_> = rows.filter(|(_, [a, b])| a != b).collect();
-    if rows.is_empty() {
-        return String::new();
-    }
-    let mut table = Table::new([heading, sides[0], sides[1]]);
-    for (label, values) in rows {
-        let [a, b] = values.map(|value| value.unwrap_or_else(|| "none".into()));
-        table.row([label, a, b]);
-    }
-    table.to_string()
+pub fn place(path: &Path, header: &Header) -> String {
+    format!("{}{}", path.display(), machine(header).map(|machine| format!(" ({machine})")).unwrap_or_default())
 }

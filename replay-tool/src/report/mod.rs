@@ -1,10 +1,16 @@
 //! States and differences put into words, tables and JSON.
 
+mod advice;
+mod around;
 pub mod changes;
+pub mod diagnostic;
 pub mod divergence;
+mod edits;
 pub mod session;
+pub mod spread;
 pub mod state;
 mod table;
+pub mod timeline;
 
 use lockjoint_sim::Fx;
 use serde::{Serialize, Serializer, ser};

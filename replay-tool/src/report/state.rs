@@ -52,7 +52,7 @@ fn joint_position(world: &World, id: ObjectId) -> Option<Fx> {
     world.joint_reading(id)?.position()
 }
 
-fn text(world: &World, listed: usize) -> String {
+pub fn text(world: &World, listed: usize) -> String {
     let mut objects: Vec<_> = world.objects().collect();
     objects.sort_by_key(|object| (object.kind() == BodyKind::Static, object.is_asleep()));
     objects.truncate(listed);

@@ -79,7 +79,16 @@ impl Desk {
     /// The command with these words as its arguments.
     pub fn command(&self, words: &str) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_lockjoint"));
-        command.args(words.split_whitespace()).current_dir(self.0.path()).env_remove("LOCKJOINT_SIMD");
+        command.args(words.split_whitespace());
+        self.prepared(command)
+    }
+
+    /// Sets a command to run here, as on a developer's own machine.
+    pub fn prepared(&self, mut command: Command) -> Command {
+        for name in ["LOCKJOINT_SIMD", "CI", "GITHUB_ACTIONS", "TF_BUILD", "JENKINS_URL", "TEAMCITY_VERSION"] {
+            command.env_remove(name);
+        }
+        command.current_dir(self.0.path());
         command
     }
 

@@ -1,9 +1,12 @@
 //! The `lockjoint` command, driven from outside as a script would drive it.
 
+mod accept;
 mod assemblies;
+mod ci;
 mod demo;
 mod desk;
 mod fixtures;
+mod game;
 mod goldens;
 mod replays;
 mod run;

@@ -127,7 +127,7 @@ fn a_seed_gives_one_session_and_another_seed_gives_other_inputs() {
     }
     assert_eq!(desk.read("a/player-1.ljr"), desk.read("b/player-1.ljr"));
     assert_eq!(desk.exits(1, "diff a/player-1.ljr c/player-1.ljr --json").last()["cause"], "input");
-    assert!(desk.exits(1, "diff a/player-1.ljr c/player-1.ljr").out.contains(" input  "));
+    assert!(desk.exits(1, "diff a/player-1.ljr c/player-1.ljr").out.contains("only b: player "));
     desk.ok("verify a c");
 }
 

@@ -13,6 +13,7 @@ use serde_json::json;
 
 use self::screen::Screen;
 use super::{diff, verify};
+use crate::code::Code;
 use crate::console::{Console, complain, printable};
 use crate::failure::{Exit, Failure, Result};
 use crate::playground::{self, Fault, Match, Setup};
@@ -56,7 +57,7 @@ pub fn execute(args: &Args, console: &mut Console) -> Result<Exit> {
 
     console.say("\n2. Each player's replay is re-simulated from its inputs, and compared with the others.\n");
     let paths = (0..SETUP.players).map(|player| Match::replay_path(&clean, player)).collect();
-    let verified = verify::execute(&verify::Args { paths }, console)?;
+    let verified = verify::execute(&verify::Args::of(paths), Code::stock(), console)?;
 
     console.say(format_args!(
         "\n3. A second match. At tick {FAULTY_TICK}, on player {FAULTY_PLAYER}'s machine only, the {FAULTY_OBJECT}'s \
@@ -68,7 +69,7 @@ pub fn execute(args: &Args, console: &mut Console) -> Result<Exit> {
 
     console.say("\n4. `diff` is given two of its replays, and nothing else.\n");
     let [a, b] = [0, FAULTY_PLAYER].map(|player| Match::replay_path(&faulty, player));
-    let found = diff::replays(&a, &b, console)?.divergence;
+    let found = diff::replays([&a, &b], Code::stock(), console)?.map(|finding| finding.divergence);
 
     let agreed = report.desyncs.is_empty() && verified == Exit::Agreed;
     let traced = !noticed.desyncs.is_empty() && found.is_some_and(|found| is_the_planted_fault(&found));

@@ -1,0 +1,187 @@
+//! `lockjoint accept`: recording again the golden replays that no longer verify, and showing what moved.
+
+use std::fs::File;
+use std::io::{self, Seek};
+use std::path::{Path, PathBuf};
+
+use lockjoint_netcode::replay::{Level, Recording, Replay, ReplayError};
+use serde::Serialize;
+use serde_json::json;
+
+use crate::code::Code;
+use crate::console::{Console, Progress, complain, printable};
+use crate::failure::{Exit, Failure, Result};
+use crate::files;
+use crate::output::Output;
+use crate::report::divergence::{self, Finding};
+use crate::report::spread::{self, Distance};
+use crate::report::{Table, count};
+
+/// The table lists this many of the objects that moved. JSON has them all.
+const LISTED: usize = 10;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// Replays, or folders to search for .ljr files
+    #[arg(required = true, value_name = "PATH")]
+    paths: Vec<PathBuf>,
+    /// Show what would move, and write nothing
+    #[arg(long)]
+    dry_run: bool,
+    /// Store this much for each tick. A replay at another level is recorded again even if it verifies
+    #[arg(long)]
+    level: Option<Detail>,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Detail {
+    Inputs,
+    Edits,
+    Full,
+}
+
+impl From<Detail> for Level {
+    fn from(detail: Detail) -> Self {
+        match detail {
+            Detail::Inputs => Self::Inputs,
+            Detail::Edits => Self::Edits,
+            Detail::Full => Self::Full,
+        }
+    }
+}
+
+pub fn execute(args: &Args, code: Code, console: &mut Console) -> Result<Exit> {
+    if is_ci() && !args.dry_run {
+        return Err(Failure::new("`accept` does not write under CI, where it would make any replay pass")
+            .help("run it on your own machine and commit the result, or add --dry-run to see what moved"));
+    }
+    let mut failures = Vec::new();
+    let paths = files::find_replays(&args.paths, |path, failure| failures.push((path.to_path_buf(), failure)));
+    if paths.is_empty() && failures.is_empty() {
+        return Err(files::no_replay_found());
+    }
+    let (mut changed, mut unchanged) = (0, 0);
+    for path in paths {
+        match accept(&path, code, args, console) {
+            Ok(true) => changed += 1,
+            Ok(false) => unchanged += 1,
+            Err(failure) => failures.push((path, failure)),
+        }
+    }
+    for (path, Failure { exit, message }) in &failures {
+        let error = message.trim_start_matches("error: ");
+        console.data(|| json!({ "file": path.to_string_lossy(), "error": error, "code": *exit as u8 }));
+        complain(message);
+    }
+    let refused = failures.len();
+    console.result(
+        || json!({ "changed": changed, "unchanged": unchanged, "refused": refused, "written": !args.dry_run }),
+        || {
+            let verb = if args.dry_run { "would be recorded again" } else { "recorded again" };
+            let refused = if refused > 0 { format!(", {refused} refused") } else { String::new() };
+            format!("{} {verb}, {unchanged} unchanged{refused}", count(changed, "replay"))
+        },
+    );
+    Ok(failures.iter().fold(Exit::Agreed, |exit, (_, failure)| exit.and(failure.exit)))
+}
+
+/// Most services set `CI`. Azure Pipelines, Jenkins and TeamCity have names of their own.
+fn is_ci() -> bool {
+    let is_on = |value: &str| !["", "0", "false"].contains(&value.trim().to_lowercase().as_str());
+    let names = ["CI", "GITHUB_ACTIONS", "TF_BUILD", "JENKINS_URL", "TEAMCITY_VERSION"];
+    names.iter().filter_map(std::env::var_os).any(|value| is_on(&value.to_string_lossy()))
+}
+
+#[derive(Serialize)]
+struct Report<'a> {
+    file: &'a str,
+    changed: bool,
+    divergence: Option<divergence::Json<'a>>,
+    moved: &'a [Distance],
+}
+
+/// Says whether the replay had to be recorded again.
+fn accept(path: &Path, code: Code, args: &Args, console: &mut Console) -> Result<bool> {
+    let (failed, file) = (|error: ReplayError| refusal(path, &error), path.to_string_lossy());
+    let mut old = files::replay(path, code)?;
+    let is_foreign = old.header().game.is_some() && !code.knows(&old);
+    let can_verify = old.has_game() || old.header().game.is_none() || is_foreign && code.takes_other_games;
+    let level = args.level.map_or(old.header().level, Level::from);
+    if level == Level::Inputs && old.header().game.is_none() {
+        return Err(Failure::about(path, "a plain run has no inputs, so its edits are all that can play it"));
+    }
+    if can_verify && level == old.header().level && verifies(&old, path) {
+        let logic = if is_foreign { ", but its game's logic was NOT checked" } else { "" };
+        console.result(
+            || Report { file: &file, changed: false, divergence: None, moved: &[] },
+            || format!("ok   {}: unchanged{logic}", printable(&file)),
+        );
+        return Ok(false);
+    }
+
+    let mut draft = tempfile::tempfile().map_err(|error| failed(error.into()))?;
+    let mut new = record_again(&old, &draft, level, code).map_err(failed)?;
+    if !verifies(&new, path) {
+        return Err(Failure::about(path, "its new recording does not verify either, so the game is not deterministic")
+            .help("`verify` shows where; recording again cannot cure that")
+            .exit(Exit::Diverged));
+    }
+    let comparison = old.compare(&new).map_err(failed)?;
+    let finding = Finding::between([&mut old, &mut new], [path; 2], ["old", "new"], &comparison, code);
+    let last = comparison.last_tick;
+    let moved = old.seek(last).and(new.seek(last)).map(|()| spread::distances(old.world(), new.world()));
+    let moved = moved.map_err(failed)?;
+    drop((old, new));
+    if !args.dry_run {
+        let output = Output::create(path)?;
+        let mut sink = output.sink()?;
+        draft.rewind().and_then(|()| io::copy(&mut draft, &mut sink)).map_err(|error| failed(error.into()))?;
+        output.commit()?;
+    }
+    console.result(
+        || Report { file: &file, changed: true, divergence: finding.as_ref().map(Finding::json), moved: &moved },
+        || match &finding {
+            None => format!("NEW  {}: nothing moved", printable(&file)),
+            Some(finding) => {
+                let mut report = finding.change();
+                report.section(format_args!("what had moved by the last state, {last}"), &table(&moved));
+                finding.versions.iter().for_each(|versions| report.note(versions));
+                format!("NEW  {}\n{report}\n", printable(&file))
+            }
+        },
+    );
+    Ok(true)
+}
+
+fn verifies(replay: &Replay, path: &Path) -> bool {
+    let progress = std::sync::Mutex::new(Progress::new(files::name(path), replay.summary().ticks));
+    let reach = |done| progress.try_lock().into_iter().for_each(|mut progress| progress.reach(done));
+    replay.verify(reach).is_ok_and(|result| result.agrees())
+}
+
+fn record_again(old: &Replay, draft: &File, level: Level, code: Code) -> Result<Replay, ReplayError> {
+    let recording = Recording::new(draft.try_clone()?).level(level);
+    if code.knows(old) { (code.rerecord)(old, recording) } else { old.rerecord(recording) }?;
+    Ok(files::prepared(Replay::new(draft.try_clone()?)?, code).0)
+}
+
+fn refusal(path: &Path, error: &ReplayError) -> Failure {
+    match error {
+        ReplayError::HoldsDesync { .. } => Failure::about(path, error)
+            .help("find its cause with `verify`, and record a new session")
+            .exit(Exit::Diverged),
+        ReplayError::OtherTypes { .. } => {
+            Failure::about(path, "the game's types no longer read what it stores").help("record a new session")
+        }
+        _ => Failure::of_replay(path.display(), error),
+    }
+}
+
+fn table(moved: &[Distance]) -> String {
+    let mut table = Table::headless();
+    moved.iter().take(LISTED).for_each(|distance| table.row([distance.label(), distance.length()]));
+    match moved.len() {
+        0..=LISTED => table.to_string(),
+        all => format!("{table}\n  and {} more; --json lists them all", all - LISTED),
+    }
+}

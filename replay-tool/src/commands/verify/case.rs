@@ -1,0 +1,199 @@
+//! One check and what came of it: a replay by itself, or a session's replays against each other.
+
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+
+use lockjoint_netcode::replay::{Ending, Replay, ResyncKind, Verification};
+use serde::Serialize;
+use serde_json::json;
+use serde_json::value::{RawValue, to_raw_value};
+
+use super::plan::Member;
+use crate::code::Code;
+use crate::commands::diff;
+use crate::console::printable;
+use crate::failure::{Exit, Failure, Result};
+use crate::files;
+use crate::report::changes::{self, Change, GameChange};
+use crate::report::diagnostic::Diagnostic;
+use crate::report::divergence::{self, Finding};
+use crate::report::{count, hex, session};
+
+/// A session's text gives this many of its differing pairs in full. The JSON has them all.
+const PAIRS_IN_FULL: usize = 3;
+
+/// Its text is ready for the terminal.
+pub struct Case {
+    pub name: String,
+    pub is_session: bool,
+    /// The file to blame.
+    pub path: PathBuf,
+    pub exit: Exit,
+    /// What went wrong, in one line.
+    pub summary: String,
+    pub text: String,
+    pub json: Vec<Box<RawValue>>,
+    pub time: Duration,
+}
+
+#[derive(Serialize)]
+struct FileJson<'a> {
+    file: &'a str,
+    ok: bool,
+    first_tick: u64,
+    last_tick: u64,
+    logic_checked: bool,
+    host_hashes: u64,
+    desync: Option<&'a str>,
+    correction: Option<CorrectionJson<'a>>,
+    divergence: Option<divergence::Json<'a>>,
+}
+
+#[derive(Serialize)]
+struct CorrectionJson<'a> {
+    tick: u64,
+    changes: Vec<Change<'a>>,
+    game_changes: Vec<GameChange<'a>>,
+}
+
+#[derive(Serialize)]
+struct PairJson<'a> {
+    session: &'a str,
+    files: [&'a str; 2],
+    ok: bool,
+    divergence: Option<divergence::Json<'a>>,
+}
+
+impl Case {
+    fn new(path: &Path, exit: Exit, summary: &str, text: String, json: Option<impl Serialize>) -> Self {
+        let json = Vec::from_iter(json.and_then(|json| to_raw_value(&json).ok()));
+        let (name, summary) = (printable(path.display()), printable(summary));
+        Self { name, is_session: false, path: path.into(), exit, summary, text, json, time: Duration::ZERO }
+    }
+
+    pub fn unchecked(path: &Path, failure: &Failure) -> Self {
+        let (error, code) = (failure.message.trim_start_matches("error: "), failure.exit as u8);
+        let json = json!({ "file": path.to_string_lossy(), "ok": false, "error": error, "code": code });
+        Self::new(path, failure.exit, error.lines().next().unwrap_or_default(), failure.message.clone(), Some(json))
+    }
+
+    pub fn of_replay(path: &Path, code: Code, progress: impl Fn(u64) + Sync) -> Self {
+        let started = Instant::now();
+        let case = Self::verify(path, code, progress).unwrap_or_else(|failure| Self::unchecked(path, &failure));
+        Self { time: started.elapsed(), ..case }
+    }
+
+    fn verify(path: &Path, code: Code, progress: impl Fn(u64) + Sync) -> Result<Self> {
+        let mut replay = files::replay_under_these_rules(path, code)?;
+        let result = replay.verify(progress).map_err(|error| Failure::of_replay(path.display(), &error))?;
+        let finding = result.divergence.clone().map(|found| Finding::here(&mut replay, path, found, code));
+        let desync = match (&result.desync, &result.correction) {
+            (Some(desync), _) => Some(session::desync(desync)),
+            (None, Some(correction)) => Some(format!("the state at tick {} was not the host's", correction.tick)),
+            (None, None) => None,
+        };
+
+        let (ok, file) = (result.agrees(), path.to_string_lossy());
+        let verdict = if ok { "ok  " } else { "FAIL" };
+        let mut parts = vec![format!("{verdict} {}: {}", printable(&file), extent(&replay, &result))];
+        parts.extend(finding.iter().map(|finding| format!("{}\n", finding.error())));
+        parts.extend(desync.iter().map(|desync| format!("{}\n", desync_report(desync, path, &replay, &result))));
+
+        let Verification { first_tick, last_tick, logic_checked, host_hashes, .. } = result;
+        let json = FileJson {
+            file: &file,
+            ok,
+            first_tick,
+            last_tick,
+            logic_checked,
+            host_hashes,
+            desync: desync.as_deref(),
+            correction: result.correction.as_ref().map(|correction| CorrectionJson {
+                tick: correction.tick,
+                changes: changes::json(&correction.changes),
+                game_changes: changes::game_json(&correction.game_changes),
+            }),
+            divergence: finding.as_ref().map(Finding::json),
+        };
+        let summary = finding.as_ref().map(Finding::summary).or(desync.clone()).unwrap_or_default();
+        Ok(Self::new(path, if ok { Exit::Agreed } else { Exit::Diverged }, &summary, parts.join("\n"), Some(json)))
+    }
+
+    /// The first of `members` is the most trusted.
+    pub fn of_session(members: &[&Member], code: Code) -> Self {
+        let (started, session) = (Instant::now(), hex(members[0].session.unwrap_or_default()));
+        let mut case = Self::new(&members[0].path, Exit::Agreed, "", String::new(), None::<()>);
+        let mut reports = Vec::new();
+        for [a, b] in pairs(members) {
+            let (exit, summary, report) = match diff::compare([a, b], code) {
+                Ok((_, finding)) => {
+                    let (files, divergence) = ([a, b].map(Path::to_string_lossy), finding.as_ref().map(Finding::json));
+                    let (files, ok) = ([&*files[0], &*files[1]], finding.is_none());
+                    case.json.extend(to_raw_value(&PairJson { session: &session, files, ok, divergence }).ok());
+                    let Some(finding) = finding else { continue };
+                    (diff::exit(Some(&finding)), printable(finding.summary()), finding.error().to_string())
+                }
+                Err(failure) => {
+                    let unchecked = Self::unchecked(b, &failure);
+                    case.json.extend(unchecked.json);
+                    (unchecked.exit, unchecked.summary, unchecked.text)
+                }
+            };
+            if reports.is_empty() {
+                (case.path, case.summary) = (b.into(), summary.clone());
+            }
+            case.exit = case.exit.and(exit);
+            let brief =
+                || format!("also {}: {summary}", printable(format_args!("{} and {}", a.display(), b.display())));
+            reports.push(if reports.len() < PAIRS_IN_FULL { format!("{report}\n") } else { brief() });
+        }
+        let text = match reports.len() {
+            0 => format!("ok   session {session}: its {} replays match each other", members.len()),
+            _ => format!("FAIL session {session}: its replays do not all match\n{}", reports.join("\n")),
+        };
+        Self { name: format!("session {session}"), is_session: true, text, time: started.elapsed(), ..case }
+    }
+}
+
+/// Each replay with the first. Those that hold ticks which the first lacks are also paired with each other, up to one
+/// that covers them.
+fn pairs<'a>(members: &[&'a Member]) -> Vec<[&'a Path; 2]> {
+    let (mut references, mut pairs) = (Vec::<&Member>::new(), Vec::new());
+    for &member in members {
+        let cover = references.iter().position(|reference| reference.covers(member));
+        let partners = &references[..cover.map_or(references.len(), |at| at + 1)];
+        pairs.extend(partners.iter().map(|&partner| [&*partner.path, &*member.path]));
+        references.extend(cover.is_none().then_some(member));
+    }
+    pairs
+}
+
+/// What was checked.
+fn extent(replay: &Replay, result: &Verification) -> String {
+    let mut parts = vec![format!("ticks {} to {}", result.first_tick, result.last_tick)];
+    parts.push(match &replay.header().game {
+        None => "no game logic to check".into(),
+        Some(_) if result.logic_checked => "game logic checked".into(),
+        Some(game) => format!("the logic of `{}` NOT checked", printable(&game.id)),
+    });
+    parts.extend((result.host_hashes > 0).then(|| format!("{} of the host's hashes matched", result.host_hashes)));
+    for (kind, noun) in [(ResyncKind::Repair, "repair"), (ResyncKind::Reconnect, "reconnect")] {
+        let number = replay.resyncs().filter(|resync| resync.kind == kind).count() as u64;
+        parts.extend((number > 0).then(|| count(number, noun)));
+    }
+    parts.extend((replay.summary().ending != Ending::Finished).then(|| "then cut short or damaged".into()));
+    parts.join(", ")
+}
+
+fn desync_report(desync: &str, path: &Path, replay: &Replay, result: &Verification) -> Diagnostic {
+    let mut report = Diagnostic::new(format_args!("error[desync]: {desync}"));
+    report.place(divergence::place(path, replay.header()));
+    if let Some(correction) = &result.correction {
+        let tables = changes::with_game(&correction.changes, &correction.game_changes, ["recorded", "host"]);
+        report.section(format_args!("what the repair of state {} put right", correction.tick), &tables);
+    }
+    if result.divergence.is_none() {
+        report.help("`diff` it with another replay of this session for the very tick and the cause");
+    }
+    report
+}

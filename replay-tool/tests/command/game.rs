@@ -1,0 +1,106 @@
+//! A game's own binary, on the example game that iterates a `HashMap`.
+
+#[path = "../../examples/tidy/game.rs"]
+mod tidy;
+
+use std::env;
+use std::process::{Command, ExitCode};
+
+use lockjoint_netcode::replay::Level;
+use lockjoint_replay::run_game;
+use serde_json::json;
+use tidy::Tidy;
+
+use crate::desk::{Desk, Said};
+
+const WORDS: &str = "LOCKJOINT_TEST_GAME";
+
+/// This test binary stands in for the game's, so that the tests need no other.
+#[test]
+#[ignore = "the other tests start it"]
+fn the_games_binary() {
+    let Ok(words) = env::var(WORDS) else { return };
+    let words = words.split_whitespace();
+    let exit = match words.clone().next() {
+        Some("buggy") => run_game::<Tidy>(words),
+        Some("fixed") => run_game::<Tidy<true>>(words),
+        _ => run_game::<Tidy<true, 2>>(words),
+    };
+    std::process::exit((0..5).find(|&code| ExitCode::from(code) == exit).unwrap().into());
+}
+
+/// The first word picks the build: `buggy`, `fixed` or `newer`.
+#[track_caller]
+fn game(desk: &Desk, code: i32, words: &str) -> Said {
+    let mut command = desk.prepared(Command::new(env::current_exe().unwrap()));
+    let said = Said::by(command.args(["--ignored", "--quiet", "--exact", "game::the_games_binary"]).env(WORDS, words));
+    assert_eq!(said.code, code, "{words}\n{}{}", said.out, said.err);
+    Said { out: said.out.split_once("running 1 test\n").unwrap().1.into(), ..said }
+}
+
+#[test]
+fn the_games_binary_locates_the_bug_and_the_stock_one_says_that_it_has_not_looked() {
+    let desk = Desk::new();
+    <Tidy>::record(&desk.path("s"), Level::Edits).unwrap();
+    let found = &game(&desk, 1, "buggy verify s/player-0.ljr --json").lines()[0]["divergence"];
+    assert_eq!(json!([found["tick"], found["cause"], found["evidence"]]), json!([120, "edit", "exact"]));
+    let changes = found["changes"].as_array().unwrap();
+    assert!(changes.iter().any(|change| change["property"] == "position.x"), "{found}");
+    assert!(changes.iter().all(|change| change["name"].as_str().unwrap().starts_with("crate ")), "{found}");
+
+    let said = game(&desk, 1, "buggy verify s/player-0.ljr").out;
+    for words in ["only here: set crate ", r#"player 0 input {"shove":2}"#, "HashMap"] {
+        assert!(said.contains(words), "no `{words}` in\n{said}");
+    }
+    let stock = &desk.exits(1, "verify s/player-0.ljr --json").lines()[0];
+    assert_eq!(json!([stock["logic_checked"], stock["divergence"]]), json!([false, null]));
+    assert_eq!(desk.exits(1, "diff s/player-0.ljr s/player-1.ljr --json").last()["tick"], 120);
+}
+
+#[test]
+fn a_game_that_is_not_deterministic_cannot_be_accepted() {
+    let desk = Desk::new();
+    Tidy::<true>::record(&desk.path("s"), Level::Edits).unwrap();
+    let before = desk.read("s/player-0.ljr");
+    assert!(game(&desk, 1, "buggy accept s").err.contains("not deterministic"));
+    assert_eq!((desk.read("s/player-0.ljr"), desk.list("s").len()), (before, 2));
+}
+
+#[test]
+fn new_rules_are_reported_as_that_and_accepted_from_the_inputs() {
+    for level in [Level::Inputs, Level::Edits] {
+        let desk = Desk::new();
+        Tidy::<true>::record(&desk.path("s"), level).unwrap();
+        desk.write("old.ljr", desk.read("s/player-0.ljr"));
+        assert!(game(&desk, 0, "fixed verify s").out.contains("game logic checked"));
+        let said = game(&desk, 3, "newer verify s");
+        assert!(said.err.contains("version 1 of the game's rules") && !said.out.contains("diverged"), "{}", said.err);
+
+        let accepted = &game(&desk, 0, "newer accept s --json").lines()[0];
+        assert_eq!(json!([accepted["divergence"]["tick"], accepted["divergence"]["cause"]]), json!([39, "edit"]));
+        assert!(accepted["moved"][0]["name"].as_str().unwrap().starts_with("crate "));
+        assert!(game(&desk, 0, "newer verify s").out.contains("its 2 replays match each other"));
+        game(&desk, 3, "fixed verify s");
+        assert!(desk.exits(3, "diff old.ljr s/player-0.ljr").out.contains("a deliberate change and not a desync"));
+    }
+}
+
+#[test]
+fn only_the_games_binary_plays_a_replay_of_inputs() {
+    let desk = Desk::new();
+    Tidy::<true>::record(&desk.path("s"), Level::Inputs).unwrap();
+    assert_eq!(game(&desk, 0, "fixed inspect s/player-0.ljr --tick 77 --json").last()["tick"], 77);
+    for words in ["inspect s/player-0.ljr --tick 77", "verify s", "accept s"] {
+        assert!(desk.exits(2, words).err.contains("run_game"), "{words}");
+    }
+    desk.ok("inspect s/player-0.ljr");
+}
+
+#[test]
+fn a_games_binary_refuses_another_games_replay_and_completes_under_its_own_name() {
+    let desk = Desk::new();
+    desk.ok("netsim drift.json --ticks 10 --players 1 --out s");
+    assert!(game(&desk, 2, "fixed verify s").err.contains("not a replay of `tidy`"));
+    let script = game(&desk, 0, "fixed completions fish").out;
+    assert!(script.contains("complete -c fixed") && script.contains("verify") && !script.contains("netsim"));
+}
