@@ -1,7 +1,8 @@
 //! Rollback sessions and replays for Lockjoint.
 //!
 //! A game implements [`Game`]. One [`Host`] fixes every player's input for each tick in a log, and each [`Client`] runs
-//! ahead of it on guesses and rolls back when the log differs. Neither touches a socket or a clock. [`replay`] stores
+//! ahead of it on guesses and rolls back when the log differs. Clients can join late, watch and come back, and
+//! one that desyncs is repaired. Neither side touches a socket or a clock. [`replay`] stores
 //! the log and checks it later, and [`simulated`] runs a whole session over a bad link in a test.
 //!
 //! ```

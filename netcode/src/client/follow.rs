@@ -53,7 +53,7 @@ impl<G: Game> Play<G> {
             Note::Vetoed(id, reason) => self.settle(id, CommandOutcome::Vetoed(shortened(&reason)), out),
             Note::Logged(id, tick) => self.settle(id, CommandOutcome::Unseen(tick), out),
             Note::Fetch(dispute) => {
-                require(self.relayed, "a simulating host asked for a snapshot")?;
+                require(self.relayed && !line.connection.is_uploading(), "a snapshot was asked for out of turn")?;
                 self.testify(line, dispute.as_ref());
             }
             Note::Declined => self.give_up_dispute(line),

@@ -103,6 +103,10 @@ impl Connection {
         self.upload.start(parcel);
     }
 
+    pub fn is_uploading(&self) -> bool {
+        self.upload.is_busy()
+    }
+
     /// A datagram, after reliable messages if the backlog does not fit in it. The newest bytes stay in the datagram, so
     /// a receiver that already has the rest does not wait for those messages.
     pub fn send(&mut self, now: Micros, timing: Option<u16>) -> Vec<Packet> {

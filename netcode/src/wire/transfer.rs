@@ -19,6 +19,10 @@ impl Upload {
         self.current = Some((parcel, 0));
     }
 
+    pub fn is_busy(&self) -> bool {
+        self.current.is_some()
+    }
+
     pub fn acknowledge(&mut self, received: u64) -> Result<(), Malformed> {
         require(received <= self.sent, "it acknowledges what was never sent")?;
         self.acknowledged = self.acknowledged.max(received);

@@ -103,7 +103,7 @@ fn a_desynced_player_is_repaired_while_play_goes_on_and_the_replay_keeps_the_evi
 
 fn shaky(players: u8, ticks: u64, glitches: Vec<(usize, u64, Glitch)>) -> Rig<Shaky, Shaky> {
     plant(glitches);
-    let host = Host::new(Shaky::world(), Shaky::default(), (), HostSettings::new(players).ticks(ticks)).unwrap();
+    let host = Host::new(Shaky::world(60), Shaky::default(), (), HostSettings::new(players).ticks(ticks)).unwrap();
     let mut rig = Rig::around(host, noise, link(80, 10, 0), 1);
     PLAYERS[..players.into()].iter().for_each(|&seat| _ = rig.join(ClientSettings::new().seat(seat)));
     rig

@@ -44,3 +44,14 @@ fn reliable_messages_arrive_once_and_in_order_but_loss_delays_them() {
     assert!(arrived.iter().map(|arrival| arrival.0).eq(0..SENT));
     assert!(arrived.iter().any(|arrival| arrival.1 > 150));
 }
+
+#[test]
+fn corruption_damages_its_share_of_datagrams_and_no_reliable_message() {
+    let (mut link, sent) = (Link::new(Conditions::new().corrupt_percent(25.0), 1), vec![7; 20]);
+    let [datagrams, messages] = [Channel::Unreliable, Channel::Reliable].map(|channel| {
+        (0..1000).for_each(|_| link.send(ms(0), Packet::new(channel, sent.clone())));
+        std::iter::from_fn(|| link.poll(ms(0))).filter(|packet| packet.bytes != sent).count()
+    });
+    // The deviation is 14.
+    assert!((200..300).contains(&datagrams) && messages == 0, "{datagrams}");
+}

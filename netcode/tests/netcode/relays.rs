@@ -24,7 +24,7 @@ fn relayed_yard(settings: HostSettings) -> Rig<Relay, Yard> {
 
 /// Station `N` has player `N`.
 fn relayed_shaky(players: u8, ticks: u64) -> Rig<Relay, Shaky> {
-    let opener = Client::with_world(&Shaky::world(), &Shaky::default(), &(), ClientSettings::new()).unwrap();
+    let opener = Client::with_world(&Shaky::world(60), &Shaky::default(), &(), ClientSettings::new()).unwrap();
     let mut rig = relay(HostSettings::new(players).seats(4).ticks(ticks), opener, noise);
     PLAYERS[1..players.into()].iter().for_each(|&seat| _ = rig.join(ClientSettings::new().seat(seat)));
     rig
@@ -99,7 +99,7 @@ fn a_late_joiner_gets_the_world_from_a_client_even_after_the_opener_has_left() {
 fn a_client_that_does_not_supply_the_world_is_passed_over() {
     let mut rig = relayed_shaky(2, 700);
     rig.until_tick(300);
-    // It was asked for the starting world, so the other is next.
+    // The opener supplied the starting world, so it is this one's turn.
     rig.stations[1].paused = true;
     let late = rig.join(ClientSettings::new());
     rig.until_tick(400);
@@ -172,7 +172,6 @@ fn a_tie_goes_to_the_earlier_client_and_says_so_unless_a_spectator_breaks_it() {
         (0..spectators).for_each(|_| _ = rig.join(ClientSettings::new().spectator()));
         plant(vec![(0, 100, Glitch::Count)]);
         rig.play_out();
-        // With nobody but the faulty machine to bear witness, its fault comes out again.
         assert_eq!(blame(&rig), [blamed]);
     }
 }

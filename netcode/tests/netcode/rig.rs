@@ -54,6 +54,7 @@ pub struct Rig<R: Role = Tally, G: Game = Tally> {
     pub events: Vec<HostEvent<R::Event>>,
     pub stations: Vec<Station<G>>,
     pub now: Duration,
+    pub frame: Duration,
     /// What is delivered before each real packet.
     pub damage: fn(&Packet) -> Vec<Vec<u8>>,
     pub damaged_packets: u64,
@@ -83,6 +84,7 @@ impl<R: Role, G: Game> Rig<R, G> {
             events: Vec::new(),
             stations: Vec::new(),
             now: Duration::ZERO,
+            frame: FRAME,
             damage: |_| Vec::new(),
             damaged_packets: 0,
             link,
@@ -118,7 +120,7 @@ impl<R: Role, G: Game> Rig<R, G> {
 
     pub fn frames(&mut self, count: u32) {
         for _ in 0..count {
-            self.now += FRAME;
+            self.now += self.frame;
             if !self.host_paused {
                 self.run_host();
             }

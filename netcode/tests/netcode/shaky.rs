@@ -39,8 +39,10 @@ pub struct Shaky {
 }
 
 impl Shaky {
-    pub fn world() -> World {
-        let mut world = World::with_settings(Settings::default().gravity(Vec3::ZERO)).unwrap();
+    pub fn world(tick_rate: u32) -> World {
+        let mut settings = Settings::default().gravity(Vec3::ZERO);
+        settings.tick_rate = tick_rate;
+        let mut world = World::with_settings(settings).unwrap();
         world.spawn(Object::new(Shape::sphere(fx!(1))).named("puck").mass(fx!(1)).dynamic()).unwrap();
         world
     }

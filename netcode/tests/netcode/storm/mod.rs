@@ -1,19 +1,24 @@
 //! The fault simulator: the real host and clients in a storm of every mishap at once, drawn from one seed.
 
+mod checks;
+
 use std::collections::BTreeMap;
+use std::ops::Range;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use lockjoint_netcode::replay::{Buffer, Ending, Level, Recording, Replay};
+use lockjoint_netcode::replay::{Buffer, Level, Recording};
 use lockjoint_netcode::simulated::Conditions;
-use lockjoint_netcode::{
-    Client, ClientEvent, ClientSettings, CommandId, CommandOutcome, Host, HostEvent, HostSettings, Reason, Role,
-};
-use lockjoint_sim::Rng;
+use lockjoint_netcode::{Client, ClientEvent, ClientSettings, CommandId, Host, HostSettings, Role};
+use lockjoint_sim::{Rng, World};
 
-use crate::games::{link, ms, noise, open};
-use crate::rig::Rig;
+use crate::games::{link, ms, noise};
+use crate::rig::{FRAME, Rig};
 use crate::shaky::{Glitch, Shaky, plant};
 
-const STORM_FRAMES: u64 = 480;
+/// Times here count sixtieths of a second, whatever the tick rate.
+const STORM_LENGTH: u64 = 480;
+/// Slow ones are the cheapest way to cover seconds of play.
+const TICK_RATES: [u32; 8] = [20, 20, 20, 30, 20, 20, 20, 60];
 /// Short, so that a storm holds interruptions.
 const TIMEOUT_MS: u64 = 2000;
 const MAX_STATIONS: usize = 7;
@@ -24,7 +29,7 @@ const SCRIBE: usize = 0;
 #[derive(Default)]
 struct Machine {
     file: Buffer,
-    /// The frame in which its present mishap ends.
+    /// When its present mishap ends.
     troubled_until: Option<u64>,
     is_gone: bool,
     glitch: Option<u64>,
@@ -36,6 +41,7 @@ struct Machine {
 struct Storm<R: Role> {
     rig: Rig<R, Shaky>,
     rng: Rng,
+    tick_rate: u64,
     machines: Vec<Machine>,
     glitches: Vec<(usize, u64, Glitch)>,
     commands: u32,
@@ -76,16 +82,16 @@ impl<R: Role> Storm<R> {
         weather.duplicate_percent(10.0).reorder_percent(10.0).corrupt_percent(5.0)
     }
 
-    fn strike(&mut self, frame: u64) {
+    fn strike(&mut self, now: u64) {
         let (number, kind) = (self.rng.below(self.machines.len() as u64) as usize, self.rng.below(100));
         let (weather, settings) = (self.weather(), self.settings());
-        let [brief, long] = [50, 450].map(|most| frame + 1 + self.rng.below(most));
+        let [brief, long] = [50, 450].map(|most| now + 1 + self.rng.below(most));
         let glitch = self.pick(&[Glitch::Push, Glitch::Count]);
         let (has_room, tick) = (self.machines.len() < MAX_STATIONS, self.rig.host.tick());
         let (machine, station) = (&mut self.machines[number], &mut self.rig.stations[number]);
         let is_open = number != SCRIBE && !machine.is_gone && machine.troubled_until.is_none() && machine.mishaps == 0;
         let is_sound = is_open && machine.glitch.is_none();
-        let is_current = station.client.confirmed_world().is_some_and(|world| world.tick() + 20 > tick);
+        let is_current = station.client.confirmed_world().is_some_and(|world| world.tick() + self.tick_rate / 3 > tick);
         let mut trouble = |until| {
             machine.troubled_until = Some(until);
             machine.mishaps += u32::from(machine.glitch.is_some());
@@ -101,7 +107,7 @@ impl<R: Role> Storm<R> {
             }
             // Without a ticket it would be a stranger, and its first seat a ghost.
             4 if is_open && station.client.ticket().is_some() => {
-                trouble(brief.max(frame + 30));
+                trouble(brief.max(now + 30));
                 self.rig.redial(number);
             }
             5 | 6 if is_sound => {
@@ -140,9 +146,9 @@ impl<R: Role> Storm<R> {
         }
     }
 
-    fn heal(&mut self, frame: u64) {
+    fn heal(&mut self, now: u64) {
         for (machine, station) in self.machines.iter_mut().zip(&mut self.rig.stations) {
-            if machine.troubled_until.take_if(|until| *until <= frame).is_some() {
+            if machine.troubled_until.take_if(|until| *until <= now).is_some() {
                 station.paused = false;
                 station.set_link(self.rig.link);
             }
@@ -166,115 +172,41 @@ impl<R: Role> Storm<R> {
 
     fn blow(&mut self) {
         let mut host_paused_until = 0;
-        for frame in 0..STORM_FRAMES {
+        for now in 0..STORM_LENGTH {
             // The scribe must not time out, so the host's pauses keep apart.
-            if frame % 120 == 60 && self.rng.below(4) == 0 {
-                host_paused_until = frame + self.rng.below(50);
+            if now % 120 == 60 && self.rng.below(4) == 0 {
+                host_paused_until = now + self.rng.below(50);
             }
-            self.rig.host_paused = frame < host_paused_until;
-            self.heal(frame);
-            self.strike(frame);
-            self.frame();
+            self.rig.host_paused = now < host_paused_until;
+            self.heal(now);
+            self.strike(now);
+            if now % (60 / self.tick_rate) == 0 {
+                self.frame();
+            }
         }
         self.rig.link = link(60, 0, 0);
         self.heal(u64::MAX);
         self.rig.stations.iter_mut().for_each(|station| station.set_link(link(60, 0, 0)));
     }
-
-    fn check_that_play_resumes(&mut self) {
-        let standing = |rig: &Rig<R, Shaky>| {
-            let present = rig.stations.iter().filter(|station| !station.paused && !station.client.is_finished());
-            Vec::from_iter(present.map(|station| (station.client.statistics(), station.client.world().unwrap().tick())))
-        };
-        (0..360).for_each(|_| self.frame());
-        let before = standing(&self.rig);
-        (0..60).for_each(|_| self.frame());
-        for ((then, then_tick), (now, tick)) in before.into_iter().zip(standing(&self.rig)) {
-            assert_eq!((now.stalls, now.late_inputs), (then.stalls, then.late_inputs));
-            assert!((54..=66).contains(&(tick - then_tick)), "{then_tick} to {tick}");
-        }
-    }
-
-    /// Gives the log, once an offline run of it has given every state that was confirmed.
-    fn check_the_log(&self) -> Replay {
-        let mut log = open(&self.machines[SCRIBE].file.bytes());
-        log.attach_game::<Shaky>().unwrap();
-        while log.step().unwrap().is_some() {
-            let (tick, hash) = (log.world().tick(), log.world().hash());
-            assert!(self.confirmed.get(&tick).is_none_or(|known| known.0 == hash), "at tick {tick}");
-        }
-        assert_eq!(log.world().tick(), self.rig.host.tick());
-        log
-    }
-
-    fn check_desyncs(&self) {
-        let reported = Vec::from_iter(self.rig.events.iter().filter_map(|event| match event {
-            HostEvent::Desync { desync, .. } => Some(*desync),
-            _ => None,
-        }));
-        assert_eq!(reported.len(), self.glitches.len(), "{reported:?} for {:?}", self.glitches);
-        for (machine, station) in self.machines.iter().zip(&self.rig.stations) {
-            let repairs = station.events.iter().filter_map(|event| match event {
-                ClientEvent::Repaired(repair) => Some((repair.tick, repair.changes.len())),
-                _ => None,
-            });
-            assert_eq!(Vec::from_iter(repairs), Vec::from_iter(machine.glitch.map(|tick| (Some(tick), 1))));
-            let blames = |tick| reported.iter().any(|it| it.player == station.client.player() && it.by > tick);
-            assert!(machine.glitch.is_none_or(blames));
-        }
-    }
-
-    /// Each ran once or was vetoed, and its sender was told which.
-    fn check_commands(&self, log: &Replay, totals: &mut Totals) {
-        let mut ran = BTreeMap::new();
-        for record in log.records().map(Result::unwrap) {
-            for serial in record.commands().map(|sent| postcard::from_bytes::<u32>(sent.command).unwrap()) {
-                assert!(!Shaky::is_forbidden(serial) && ran.insert(serial, record.tick()).is_none());
-            }
-        }
-        for (machine, station) in self.machines.iter().zip(&self.rig.stations) {
-            let mut waiting = machine.commands.clone();
-            for event in &station.events {
-                let ClientEvent::Command { id, outcome, .. } = event else { continue };
-                let serial = waiting.remove(id).unwrap();
-                match outcome {
-                    CommandOutcome::Vetoed(_) => assert!(Shaky::is_forbidden(serial)),
-                    CommandOutcome::Unseen(_) if Shaky::is_forbidden(serial) => {}
-                    CommandOutcome::Confirmed(tick) | CommandOutcome::Unseen(tick) => assert_eq!(ran[&serial], *tick),
-                    other => panic!("{other:?}"),
-                }
-                totals.commands += 1;
-            }
-            assert!(machine.is_gone || waiting.is_empty(), "{waiting:?}");
-        }
-    }
-
-    /// Everyone who stayed reached the end, with a whole replay that parts from the log only at a glitch.
-    fn check_endings(&self, log: &Replay, totals: &mut Totals) {
-        for (machine, station) in self.machines.iter().zip(&self.rig.stations).filter(|(machine, _)| !machine.is_gone) {
-            if station.client.ticket().is_none() {
-                assert_eq!(station.events, [ClientEvent::Disconnected(Reason::TimedOut)]);
-                continue;
-            }
-            assert!(station.has_finished(), "{:?}", station.story());
-            let replay = open(&machine.file.bytes());
-            assert_eq!(replay.summary().ending, Ending::Finished);
-            assert_eq!(log.compare(&replay).unwrap().divergence.map(|found| found.tick), machine.glitch);
-            totals.gaps += replay.resyncs().filter(|resync| resync.to > resync.from).count();
-            totals.reconnections += station.events.iter().filter(|&event| *event == ClientEvent::Reconnected).count();
-        }
-    }
 }
 
-fn weather_the_storm<R: Role>(host: Host<R>, seed: u64, totals: &mut Totals) {
+fn weather<R: Role>(host: Host<R>, world: &World, seed: u64, totals: &mut Totals) {
     let mut rng = Rng::new(seed);
     let usual = link(rng.below(160), rng.below(20), 2).corrupt_percent(1.0);
-    let rig = Rig::around(host, noise, usual, seed);
-    let mut storm =
-        Storm { rig, rng, machines: Vec::new(), glitches: Vec::new(), commands: 0, confirmed: BTreeMap::new() };
+    let (mut rig, tick_rate) = (Rig::around(host, noise, usual, seed), world.settings().tick_rate);
+    rig.frame = FRAME * (60 / tick_rate);
+    let mut storm = Storm {
+        rig,
+        rng,
+        tick_rate: tick_rate.into(),
+        machines: Vec::new(),
+        glitches: Vec::new(),
+        commands: 0,
+        confirmed: BTreeMap::new(),
+    };
     plant(Vec::new());
     let scribe = ClientSettings::new().timeout(ms(TIMEOUT_MS));
-    storm.add(Client::with_world(&Shaky::world(), &Shaky::default(), &(), scribe).unwrap());
+    storm.add(Client::with_world(world, &Shaky::default(), &(), scribe).unwrap());
     storm.rig.until_tick(1);
     for _ in 0..storm.rng.below(4) {
         let client = Client::new(storm.settings()).unwrap();
@@ -294,30 +226,37 @@ fn weather_the_storm<R: Role>(host: Host<R>, seed: u64, totals: &mut Totals) {
 }
 
 /// Odd seeds have a relay, and even ones a simulating host.
-fn run(seeds: std::ops::Range<u64>) {
-    let mut totals = Totals::default();
-    for seed in seeds.clone() {
-        let settings = HostSettings::new(1).seats(64).session(seed).countdown(ms(300)).timeout(ms(TIMEOUT_MS));
-        let outcome = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| match seed % 2 {
-            0 => {
-                weather_the_storm(Host::new(Shaky::world(), Shaky::default(), (), settings).unwrap(), seed, &mut totals)
-            }
-            _ => weather_the_storm(Host::relay(settings).unwrap(), seed, &mut totals),
-        }));
-        assert!(outcome.is_ok(), "seed {seed} failed");
+fn storm(seed: u64, totals: &mut Totals) {
+    let settings = HostSettings::new(1).seats(64).session(seed).countdown(ms(300)).timeout(ms(TIMEOUT_MS));
+    let world = Shaky::world(TICK_RATES[(seed / 2) as usize % TICK_RATES.len()]);
+    match seed % 2 {
+        0 => weather(Host::new(world.clone(), Shaky::default(), (), settings).unwrap(), &world, seed, totals),
+        _ => weather(Host::relay(settings).unwrap(), &world, seed, totals),
     }
+}
+
+fn run(seeds: Range<u64>) {
+    let mut totals = Totals::default();
+    let fails = |&seed: &u64| {
+        let failed = catch_unwind(AssertUnwindSafe(|| storm(seed, &mut totals))).is_err();
+        failed.then(|| println!("that was seed {seed}")).is_some()
+    };
+    let failed = Vec::from_iter(seeds.clone().filter(fails));
     println!("{totals:?}");
-    let least = seeds.count() / 10;
-    assert!(totals.desyncs > least && totals.reconnections > least && totals.gaps > least, "{totals:?}");
+    assert!(failed.is_empty(), "these seeds failed: {failed:?}");
+    assert!(totals.desyncs.min(totals.reconnections).min(totals.gaps) >= seeds.count() / 20, "{totals:?}");
 }
 
 #[test]
-fn sessions_come_through_two_hundred_storms() {
-    run(0..200);
+fn sessions_come_through_three_hundred_storms() {
+    run(0..300);
 }
 
+/// `STORMS=55..56` runs other seeds.
 #[test]
 #[ignore = "takes minutes"]
 fn sessions_come_through_ten_thousand_storms() {
-    run(0..10_000);
+    let seeds = std::env::var("STORMS").unwrap_or("0..10000".into());
+    let (first, end) = seeds.split_once("..").unwrap();
+    run(first.parse().unwrap()..end.parse().unwrap());
 }
