@@ -39,6 +39,14 @@ impl Inertia {
         self.trades.iter().any(|trade| trade.rate != Fx::ZERO)
     }
 
+    /// The rate of each axis in [`Self::tumble`].
+    #[inline]
+    pub fn rates(&self) -> Vec3 {
+        let mut rates = Vec3::ZERO;
+        self.trades.iter().for_each(|trade| rates[usize::from(trade.axis).min(2)] = trade.rate);
+        rates
+    }
+
     /// The body-frame spin after `seconds` of gyroscopic torque.
     ///
     /// With w = gyration ∘ spin, Euler's equations read dw/dt = a × w, where a_i = rate_i · spin_i and the middle

@@ -4,20 +4,23 @@ mod body;
 mod contacts;
 mod fine;
 mod joints;
+mod lanes;
 mod lots;
 mod pace;
 mod quick;
 mod rolling;
 mod scaled;
+mod simd;
 
 pub(crate) use self::body::{Body, Clock, struck};
 use self::contacts::{Contacts, Pass};
-pub(crate) use self::contacts::{Coupling, Findings, Meeting, Pair, Patch, Place, Side, Simd};
+pub(crate) use self::contacts::{Coupling, Findings, Meeting, Pair, Patch, Place, Side};
 use self::joints::Joints;
 pub(crate) use self::joints::{Partner, Tie};
 pub(crate) use self::lots::Lots;
 use self::pace::Paces;
 pub(crate) use self::rolling::resist_rolling;
+pub(crate) use self::simd::Simd;
 use crate::state::Contact;
 
 /// Whole islands. The solve updates `bodies`, `contacts` and `ties` in place.
@@ -50,7 +53,7 @@ impl Solver {
         let Self { contacts, joints, .. } = self;
         joints.group(clock, work.bodies, work.ties);
         contacts.prepare(clock, work, |body| joints.holds(body), simd);
-        joints.begin(clock, work.bodies, work.ties, contacts);
+        joints.begin(clock, simd, work.bodies, work.ties, contacts);
         for substep in 0..clock.substeps {
             contacts.run(simd, Pass::Warm);
             joints.pull(clock, work.bodies, work.ties, contacts, substep == 0);

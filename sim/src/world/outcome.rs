@@ -13,7 +13,7 @@ use crate::math::Fx;
 use crate::object::Motion;
 use crate::range::no_longer;
 use crate::settings::Settings;
-use crate::solver::{Body, Partner, Tie};
+use crate::solver::{Body, Tie};
 use crate::state::{Dormant, Entry, Frame, Mover, Rest, Strain, TouchKind};
 
 /// Radians. Past this, the last rounding of a pose could put a hinge on the other side of half a turn.
@@ -135,10 +135,7 @@ impl Tick {
 #[inline]
 fn turns(tie: &Tie, bodies: &[Body]) -> i32 {
     let Some(wrapped) = tie.wrapped.filter(|wrapped| wrapped.abs() > NEARLY_HALF_A_TURN) else { return tie.turns };
-    let partner = match tie.partner {
-        Partner::Body(body) => bodies[body as usize].motion.pose,
-        Partner::Fixed(pose) => pose,
-    };
+    let partner = tie.partner_pose(bodies);
     turns_after(
         tie.turns,
         wrapped,

@@ -13,7 +13,7 @@
 //!
 //! Closures and library adapters are avoided here: they would be compiled without the caller's SIMD instructions.
 
-use super::lanes::{LANES, Lanes, ONE, Row, narrow};
+use crate::solver::lanes::{Eight, LANES, ONE, Row, narrow};
 use crate::constants::{BOUNCE_PASSES, IMPACT_PASSES};
 use crate::math::rsqrt_mantissa;
 
@@ -89,7 +89,7 @@ struct Pair<L> {
 }
 
 #[inline(always)]
-pub fn gather<L: Lanes>(token: L::Token, rows: [&Row; LANES]) -> [L; 8] {
+pub fn gather<L: Eight>(token: L::Token, rows: [&Row; LANES]) -> [L; 8] {
     let mut loaded = [L::splat(token, 0); LANES];
     for lane in 0..LANES {
         loaded[lane] = L::load(token, rows[lane]);
@@ -98,17 +98,17 @@ pub fn gather<L: Lanes>(token: L::Token, rows: [&Row; LANES]) -> [L; 8] {
 }
 
 #[inline(always)]
-fn clamp<L: Lanes>(token: L::Token, value: L, limit: L) -> L {
+fn clamp<L: Eight>(token: L::Token, value: L, limit: L) -> L {
     value.min(limit).max(L::splat(token, 0) - limit)
 }
 
 #[inline(always)]
-fn dot<L: Lanes>(token: L::Token, rows: &[Row], values: &[L]) -> L::Wide {
+fn dot<L: Eight>(token: L::Token, rows: &[Row], values: &[L]) -> L::Wide {
     let x = values[0].mul_wide(L::load(token, &rows[0]));
     x + values[1].mul_wide(L::load(token, &rows[1])) + values[2].mul_wide(L::load(token, &rows[2]))
 }
 
-impl<L: Lanes> Pair<L> {
+impl<L: Eight> Pair<L> {
     #[inline(always)]
     fn gather(token: L::Token, batch: &Batch, bodies: &[Row]) -> Self {
         let (mut a, mut b) = ([&bodies[0]; LANES], [&bodies[0]; LANES]);
@@ -173,13 +173,13 @@ impl<L: Lanes> Pair<L> {
 
 /// The impulse that would take a row's `speed` to zero.
 #[inline(always)]
-fn stopping<L: Lanes>(token: L::Token, line: &Line, speed: L) -> L {
+fn stopping<L: Eight>(token: L::Token, line: &Line, speed: L) -> L {
     L::load(token, &line.impulse) - speed.times(L::load(token, &line.coefficients[6]))
 }
 
 /// Notes how fast each point approaches, and adds the last tick's impulses to `warmth`.
 #[inline(always)]
-pub fn begin<L: Lanes>(token: L::Token, batch: &mut Batch, [bodies, pushes]: [&[Row]; 2], warmth: &mut [Row]) {
+pub fn begin<L: Eight>(token: L::Token, batch: &mut Batch, [bodies, pushes]: [&[Row]; 2], warmth: &mut [Row]) {
     batch.total = Row::default();
     batch.bounces = L::load(token, &batch.restitution).positive_lanes() != 0;
     if batch.bounces {
@@ -210,7 +210,7 @@ pub fn begin<L: Lanes>(token: L::Token, batch: &mut Batch, [bodies, pushes]: [&[
 
 /// Stops approach. With `softness`, overlap is also pushed out.
 #[inline(always)]
-fn press<L: Lanes>(token: L::Token, batch: &mut Batch, pair: &mut Pair<L>, softness: Option<Softness>) {
+fn press<L: Eight>(token: L::Token, batch: &mut Batch, pair: &mut Pair<L>, softness: Option<Softness>) {
     let (zero, share) = (L::splat(token, 0), L::load(token, &batch.share));
     let (linear, mut added) = (pair.along(token, &batch.normal), zero);
     // Lanes in which an impact has just moved a point's impulse a long way go round again, so that its points agree.
@@ -244,7 +244,7 @@ fn press<L: Lanes>(token: L::Token, batch: &mut Batch, pair: &mut Pair<L>, softn
 
 /// The pass before bodies move.
 #[inline(always)]
-pub fn push_apart<L: Lanes>(token: L::Token, batch: &mut Batch, bodies: &mut [Row], softness: Softness) {
+pub fn push_apart<L: Eight>(token: L::Token, batch: &mut Batch, bodies: &mut [Row], softness: Softness) {
     let mut pair = Pair::<L>::gather(token, batch, bodies);
     press(token, batch, &mut pair, Some(softness));
     pair.scatter(token, batch, bodies);
@@ -252,7 +252,7 @@ pub fn push_apart<L: Lanes>(token: L::Token, batch: &mut Batch, bodies: &mut [Ro
 
 /// The pass after they move: it takes out the speed that pushing apart put in, and applies friction.
 #[inline(always)]
-pub fn relax<L: Lanes>(token: L::Token, batch: &mut Batch, bodies: &mut [Row], moved: &[Row]) {
+pub fn relax<L: Eight>(token: L::Token, batch: &mut Batch, bodies: &mut [Row], moved: &[Row]) {
     let moved = Pair::<L>::gather(token, batch, moved);
     let linear = moved.along(token, &batch.normal);
     for point in &mut batch.points[..batch.count] {
@@ -276,7 +276,7 @@ pub fn relax<L: Lanes>(token: L::Token, batch: &mut Batch, bodies: &mut [Row], m
 
 /// Coulomb friction at the centre of the manifold: a disc of sliding impulses, and a twist about the normal.
 #[inline(always)]
-fn rub<L: Lanes>(token: L::Token, batch: &mut Batch, pair: &mut Pair<L>) {
+fn rub<L: Eight>(token: L::Token, batch: &mut Batch, pair: &mut Pair<L>) {
     let (zero, most) = (L::splat(token, 0), L::splat(token, IMPULSE_LIMIT));
     let (share, friction) = (L::load(token, &batch.share), L::load(token, &batch.friction));
     let (mut pressure, mut leverage) = (zero, zero.mul_wide(zero));
@@ -331,7 +331,7 @@ fn within_disc(x: i32, y: i32, radius: i32) -> [i32; 2] {
 
 /// After the last substep: points that struck hard enough leave at their share of the speed they came with.
 #[inline(always)]
-pub fn bounce<L: Lanes>(token: L::Token, batch: &mut Batch, bodies: &mut [Row]) {
+pub fn bounce<L: Eight>(token: L::Token, batch: &mut Batch, bodies: &mut [Row]) {
     if !batch.bounces {
         return;
     }

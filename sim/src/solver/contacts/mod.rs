@@ -1,21 +1,17 @@
 //! Contacts during one tick: bodies are narrowed to 32 bits, solved in batches, and widened again.
 
 mod kernel;
-mod lanes;
 mod meeting;
 mod pair;
 mod passes;
 mod patch;
 mod place;
 mod schedule;
-mod simd;
 
 use alloc::vec::Vec;
 use core::array::from_fn;
 
 use self::kernel::{GAP_LIMIT, IMPULSE_LIMIT, SPEED_BITS, SPEED_LIMIT, Softness};
-pub(super) use self::lanes::Row;
-use self::lanes::narrow;
 pub(crate) use self::meeting::Meeting;
 pub(crate) use self::pair::{Findings, Pair, Stance};
 pub(crate) use self::passes::Pass;
@@ -23,9 +19,9 @@ use self::passes::{Lane, Narrowed};
 pub(crate) use self::patch::Patch;
 use self::patch::{coefficient, project};
 pub(crate) use self::place::{Place, Side};
-pub(crate) use self::simd::Simd;
 use super::fine::Rotation;
-use super::{Body, Clock, quick};
+use super::lanes::{Row, narrow};
+use super::{Body, Clock, Simd, quick};
 use crate::constants::{BOUNCE_SPEED, CONTACT_DAMPING, CONTACT_HERTZ, PUSH_OUT_SPEED};
 use crate::math::{Fx, Pose, Vec3};
 use crate::state::{Contact, Impulses};

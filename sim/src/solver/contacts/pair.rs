@@ -4,7 +4,7 @@
 use alloc::vec::Vec;
 
 use super::Coupling;
-use super::lanes::POINT;
+use crate::solver::lanes::POINT;
 use super::meeting::{Meeting, relation, turn_between};
 use super::patch::{Patch, coefficient, project};
 use super::place::Side;

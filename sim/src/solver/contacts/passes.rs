@@ -3,10 +3,10 @@
 use alloc::vec::Vec;
 
 use super::kernel::{self, Batch, SPEED_LIMIT, Softness, gather};
-use super::lanes::{LANES, Lanes, Row};
+use crate::solver::lanes::{Eight, LANES, Row};
 use super::patch::Patch;
 use super::schedule::Schedule;
-use super::simd::{Simd, dispatch};
+use crate::solver::simd::{Simd, dispatch};
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Pass {
@@ -67,7 +67,7 @@ impl Narrowed {
     }
 
     #[inline(always)]
-    fn fill_with<L: Lanes>(&mut self, token: L::Token, patches: &[Patch]) {
+    fn fill_with<L: Eight>(&mut self, token: L::Token, patches: &[Patch]) {
         let idle = (Lane::default(), Patch::default());
         for (batch, members) in self.batches.iter_mut().zip(self.schedule.batches()) {
             let mut sources = [(&idle.0, &idle.1); LANES];
@@ -116,7 +116,7 @@ impl Narrowed {
     }
 
     #[inline(always)]
-    fn run_with<L: Lanes>(&mut self, token: L::Token, pass: Pass) {
+    fn run_with<L: Eight>(&mut self, token: L::Token, pass: Pass) {
         let batches = &mut self.batches[..self.schedule.batches().len()];
         let (zero, limit) = (L::splat(token, 0), L::splat(token, SPEED_LIMIT));
         match pass {

@@ -1,6 +1,6 @@
 //! A manifold turned into solver rows. It is in the two bodies' own frames, so it serves until they move apart.
 
-use super::lanes::{ONE, POINT, Row, narrow};
+use crate::solver::lanes::{ONE, POINT, Row, narrow};
 use crate::collide::Manifold;
 use crate::constants::SLOP;
 use crate::math::{Fx, Mat3, Vec3};

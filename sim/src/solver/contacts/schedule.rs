@@ -5,7 +5,7 @@
 
 use alloc::vec::Vec;
 
-use super::lanes::LANES;
+use crate::solver::lanes::LANES;
 
 /// Colours that are tracked one by one. A body that needs more takes ever higher ones.
 const TRACKED: u32 = u64::BITS;

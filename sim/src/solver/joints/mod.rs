@@ -1,5 +1,8 @@
-//! Joints during one tick: grouped into mechanisms, each of which is solved by itself.
+//! Joints during one tick: grouped into mechanisms, each of which is solved exactly.
+//!
+//! Those that 32 bits can hold go side by side in a [`batch`]. The rest are each a 64-bit [`Mechanism`].
 
+mod batch;
 mod block;
 mod factor;
 mod freedom;
@@ -10,24 +13,21 @@ mod mechanism;
 mod motors;
 mod part;
 mod plan;
+mod plans;
 mod substep;
 
-use alloc::collections::BTreeMap;
-use alloc::sync::Arc;
 use alloc::vec::Vec;
 
+use self::batch::{Batches, Roll};
 use self::layout::Layout;
 use self::mechanism::{Mechanism, Scene};
-use self::plan::{Edge, Plan};
+use self::plans::Plans;
 use super::contacts::Contacts;
-use super::{Body, Clock};
+use super::{Body, Clock, Simd};
 use crate::joint::Link;
 use crate::math::{Fx, Pose};
 use crate::sets::{Groups, Sets};
 use crate::state::Strain;
-
-/// The plans are dropped when they hold this many joints more than are in use.
-const SPARE_PLANNED_JOINTS: usize = 10_000;
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Partner {
@@ -56,6 +56,13 @@ impl Tie {
         &bodies[self.body as usize].definition.held[self.held as usize].link
     }
 
+    pub fn partner_pose(&self, bodies: &[Body]) -> Pose {
+        match self.partner {
+            Partner::Body(body) => bodies[body as usize].motion.pose,
+            Partner::Fixed(pose) => pose,
+        }
+    }
+
     #[inline]
     pub fn dynamic_partner(&self, bodies: &[Body]) -> Option<u32> {
         match self.partner {
@@ -76,8 +83,10 @@ pub(super) struct Joints {
     /// By island.
     masses: Vec<Fx>,
     layout: Layout,
-    plans: BTreeMap<Vec<Edge>, Arc<Plan>>,
-    planned_joints: usize,
+    plans: Plans,
+    batches: Batches,
+    /// The first bodies of the mechanisms that need 64 bits.
+    wide: Vec<u32>,
     /// The first `touching` are mechanisms that have contacts, and so go through the substeps side by side.
     mechanisms: Vec<Mechanism>,
     touching: usize,
@@ -102,9 +111,7 @@ impl Joints {
         self.masses.clear();
         self.masses.resize(bodies.len(), Fx::ZERO);
         bodies.iter().for_each(|body| self.masses[body.island as usize] += body.definition.mass);
-        if self.planned_joints > ties.len() + SPARE_PLANNED_JOINTS {
-            (self.plans, self.planned_joints) = Default::default();
-        }
+        self.plans.trim(ties.len());
     }
 
     pub fn holds(&self, body: u32) -> bool {
@@ -113,24 +120,35 @@ impl Joints {
 
     /// Sets every mechanism up. One that touches nothing is taken through the whole tick at once.
     #[inline(never)]
-    pub fn begin(&mut self, clock: &Clock, bodies: &mut [Body], ties: &mut [Tie], contacts: &mut Contacts) {
-        self.touching = 0;
-        for (root, members) in self.members.iter() {
-            let joints = self.ties.get(root);
-            self.layout.arrange(bodies, ties, members, joints);
-            let edges = &self.layout.edges;
-            let plan = match self.plans.get(edges) {
-                Some(plan) => plan,
-                None => {
-                    self.planned_joints += edges.len();
-                    self.plans.entry(edges.clone()).or_insert(Arc::new(Plan::new(edges)))
+    pub fn begin(&mut self, clock: &Clock, simd: Simd, bodies: &mut [Body], ties: &mut [Tie], contacts: &mut Contacts) {
+        let Self { members, ties: joints, layout, plans, batches, wide, .. } = self;
+        wide.clear();
+        for (root, members) in members.iter() {
+            let joints = joints.get(root);
+            if members.iter().all(|&body| !contacts.seat(body).is_taken())
+                && joints.iter().all(|&joint| batch::suits(&ties[joint as usize], bodies))
+            {
+                layout.arrange(bodies, ties, members, joints);
+                let number = plans.find(&layout.edges);
+                if !plans.get(number).has_loops && layout.parts.len() == members.len() {
+                    batches.waiting.push((number, root));
+                    continue;
                 }
-            };
+            }
+            wide.push(root);
+        }
+        batches.solve(Roll { clock, plans, members, joints }, simd, bodies, ties, wide);
+
+        self.touching = 0;
+        for &root in &self.wide {
+            let joints = self.ties.get(root);
+            self.layout.arrange(bodies, ties, self.members.get(root), joints);
+            let number = self.plans.find(&self.layout.edges);
             if self.mechanisms.len() == self.touching {
                 self.mechanisms.push(Mechanism::default());
             }
             let (mechanism, scene) = (&mut self.mechanisms[self.touching], Scene { clock, bodies, ties });
-            mechanism.load(scene, contacts, &self.layout, joints, plan);
+            mechanism.load(scene, contacts, &self.layout, joints, self.plans.get(number));
             if mechanism.touches {
                 mechanism.limit_motors(scene, self.masses[bodies[root as usize].island as usize]);
                 self.touching += 1;

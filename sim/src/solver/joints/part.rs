@@ -5,8 +5,10 @@
 
 use crate::constants::{MASS_RATIO_BITS, MAX_SPEED, MAX_SPIN, STIFFEN_SLACK};
 use crate::math::{Fx, Pose, Vec3};
+use crate::object::Definition;
 use crate::range::{clamp_each, clamp_length};
-use crate::solver::contacts::{Contacts, Row, Seat};
+use crate::solver::contacts::{Contacts, Seat};
+use crate::solver::lanes::Row;
 use crate::solver::fine::{Axes, Rotation, Triple, bits, each, high, round, vector};
 use crate::solver::quick::inverse;
 use crate::solver::scaled::Scaled;
@@ -66,6 +68,19 @@ fn add(to: &mut Speeds, more: Speeds) {
         [each!(|axis| to[0][axis].wrapping_add(more[0][axis])), each!(|axis| to[1][axis].wrapping_add(more[1][axis]))];
 }
 
+/// The roots of the mass and moments of one slice of a dynamic body, and their inverses.
+#[inline(always)]
+pub fn roots_and_weights(definition: &Definition, slices: u32, heaviest: Fx) -> [ByMotion; 2] {
+    let (radii, inverses) = (definition.inertia.gyration, definition.inertia.inverse_gyration);
+    if definition.mass == heaviest && slices == 1 {
+        return [[Fx::ONE, radii.x, radii.y, radii.z], [Fx::ONE, inverses.x, inverses.y, inverses.z]];
+    }
+    let ratio = (heaviest / definition.mass * slices as i32).min(Fx::from_int(1 << MASS_RATIO_BITS));
+    let linear = quick::inverse_root(ratio);
+    let Vec3 { x, y, z } = quick::times(radii, linear);
+    [[linear, x, y, z], [inverse(linear), inverse(x), inverse(y), inverse(z)]]
+}
+
 impl Part {
     pub fn fixed(pose: Pose) -> Self {
         let rotation = Rotation::of(pose.rotation);
@@ -80,15 +95,7 @@ impl Part {
         let (definition, seat, rotation) = (&body.definition, contacts.seat(index), Rotation::of(body.centre.rotation));
         let (mut roots, mut weights) = ([Fx::ONE; 4], [Fx::ONE; 4]);
         if definition.is_dynamic() {
-            let (radii, inverses) = (definition.inertia.gyration, definition.inertia.inverse_gyration);
-            (roots, weights) = ([Fx::ONE, radii.x, radii.y, radii.z], [Fx::ONE, inverses.x, inverses.y, inverses.z]);
-            if definition.mass != heaviest || slices > 1 {
-                let ratio = (heaviest / definition.mass * slices as i32).min(Fx::from_int(1 << MASS_RATIO_BITS));
-                let linear = quick::inverse_root(ratio);
-                let Vec3 { x, y, z } = quick::times(radii, linear);
-                roots = [linear, x, y, z];
-                weights = [inverse(linear), inverse(x), inverse(y), inverse(z)];
-            }
+            [roots, weights] = roots_and_weights(definition, slices, heaviest);
         }
         let bearable = |motion: usize| {
             quick::mul(Fx::from_bits(roots[motion].to_bits() * i64::from(clock.rate)), roots[motion]).to_bits()

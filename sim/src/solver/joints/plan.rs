@@ -45,6 +45,7 @@ pub struct Below {
 
 #[derive(Debug, Default)]
 pub struct Plan {
+    pub edges: Vec<Edge>,
     /// By joint: the first of its consecutive blocks, and whether it closes a loop.
     pub joints: Vec<(u32, bool)>,
     pub has_loops: bool,
@@ -74,7 +75,7 @@ impl Plan {
         let ground = edges.iter().flat_map(Edge::bodies).max().map_or(0, |last| last + 1);
         let mut sets = Sets::default();
         sets.reset(ground as usize + 1);
-        let mut plan = Self { joints: vec![(0, false); edges.len()], ..Self::default() };
+        let mut plan = Self { edges: edges.to_vec(), joints: vec![(0, false); edges.len()], ..Self::default() };
         for &joint in by_grip.iter().filter(|&&joint| edges[joint].grip != Grip::Spring) {
             plan.joints[joint].1 = !sets.unite(edges[joint].a, edges[joint].b.unwrap_or(ground));
             plan.has_loops |= plan.joints[joint].1;

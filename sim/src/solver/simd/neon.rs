@@ -5,8 +5,6 @@ use core::arch::aarch64::*;
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, Neon, i32x4};
 
-use super::super::lanes::POINT;
-
 pub const NAME: &str = "neon";
 
 pub type Token = Neon;
@@ -39,8 +37,9 @@ with_neon! {
         [vmull_s32(vget_low_s32(a), vget_low_s32(b)), vmull_high_s32(a, b)]
     }
 
-    fn narrow(low: Two, high: Two) -> Four {
-        vrshrn_high_n_s64::<{ POINT as i32 }>(vrshrn_n_s64::<{ POINT as i32 }>(low), high)
+    fn narrow(low: Two, high: Two, bits: u32) -> Four {
+        let by = vdupq_n_s64(-i64::from(bits));
+        vmovn_high_s64(vmovn_s64(vrshlq_s64(low, by)), vrshlq_s64(high, by))
     }
 
     fn if_positive(a: Four, then: Four, otherwise: Four) -> Four {

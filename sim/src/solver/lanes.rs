@@ -1,4 +1,4 @@
-//! Eight 32-bit integers at a time. The contact kernel is written once against [`Lanes`], and every implementation
+//! Several 32-bit integers at a time. Each kernel is written once against [`Lanes`], and every implementation
 //! does the same exact integer arithmetic, so they agree by construction.
 
 use core::array::from_fn;
@@ -16,7 +16,7 @@ pub type Row = [i32; LANES];
 pub trait Lanes: Copy + Add<Output = Self> + Sub<Output = Self> {
     /// Proof that the CPU has the instructions.
     type Token: Copy;
-    /// Eight 64-bit products.
+    /// A 64-bit product for each lane.
     type Wide: Copy + Add<Output = Self::Wide> + Sub<Output = Self::Wide>;
 
     fn load(token: Self::Token, row: &Row) -> Self;
@@ -24,13 +24,17 @@ pub trait Lanes: Copy + Add<Output = Self> + Sub<Output = Self> {
     fn min(self, other: Self) -> Self;
     fn max(self, other: Self) -> Self;
     fn mul_wide(self, other: Self) -> Self::Wide;
-    /// Drops [`POINT`] bits, rounding halves up, and keeps the low 32 that are left.
-    fn narrow(wide: Self::Wide) -> Self;
+    /// Drops from 1 to 32 bits, rounding halves up, and keeps the low 32 that are left. `bits` should be a constant.
+    fn narrow_by(wide: Self::Wide, bits: u32) -> Self;
     /// `then` in the lanes where this is above zero, and `otherwise` in the rest.
     fn if_positive(self, then: Self, otherwise: Self) -> Self;
     /// A bit for each lane that is above zero.
     fn positive_lanes(self) -> u32;
-    fn transpose(rows: [Self; LANES]) -> [Self; LANES];
+
+    #[inline(always)]
+    fn narrow(wide: Self::Wide) -> Self {
+        Self::narrow_by(wide, POINT)
+    }
 
     #[inline(always)]
     fn splat(token: Self::Token, value: i32) -> Self {
@@ -44,13 +48,18 @@ pub trait Lanes: Copy + Add<Output = Self> + Sub<Output = Self> {
     }
 }
 
-/// The scalar path.
+/// Lanes that fill a [`Row`].
+pub trait Eight: Lanes {
+    fn transpose(rows: [Self; LANES]) -> [Self; LANES];
+}
+
+/// The scalar path, over the first `N` lanes of a row.
 #[derive(Clone, Copy)]
-pub struct Plain<T>([T; LANES]);
+pub struct Plain<T, const N: usize = LANES>([T; N]);
 
 macro_rules! wrapping {
     ($($ty:ty),*) => {$(
-        impl Add for Plain<$ty> {
+        impl<const N: usize> Add for Plain<$ty, N> {
             type Output = Self;
 
             #[inline(always)]
@@ -59,7 +68,7 @@ macro_rules! wrapping {
             }
         }
 
-        impl Sub for Plain<$ty> {
+        impl<const N: usize> Sub for Plain<$ty, N> {
             type Output = Self;
 
             #[inline(always)]
@@ -72,18 +81,18 @@ macro_rules! wrapping {
 
 wrapping!(i32, i64);
 
-impl Lanes for Plain<i32> {
+impl<const N: usize> Lanes for Plain<i32, N> {
     type Token = ();
-    type Wide = Plain<i64>;
+    type Wide = Plain<i64, N>;
 
     #[inline(always)]
     fn load((): (), row: &Row) -> Self {
-        Self(*row)
+        Self(from_fn(|lane| row[lane]))
     }
 
     #[inline(always)]
     fn store(self) -> Row {
-        self.0
+        from_fn(|lane| self.0[lane % N])
     }
 
     #[inline(always)]
@@ -97,13 +106,13 @@ impl Lanes for Plain<i32> {
     }
 
     #[inline(always)]
-    fn mul_wide(self, other: Self) -> Plain<i64> {
+    fn mul_wide(self, other: Self) -> Plain<i64, N> {
         Plain(from_fn(|lane| i64::from(self.0[lane]) * i64::from(other.0[lane])))
     }
 
     #[inline(always)]
-    fn narrow(wide: Plain<i64>) -> Self {
-        Self(from_fn(|lane| narrow(wide.0[lane])))
+    fn narrow_by(wide: Plain<i64, N>, bits: u32) -> Self {
+        Self(from_fn(|lane| (wide.0[lane].wrapping_add(1 << (bits - 1)) >> bits) as i32))
     }
 
     #[inline(always)]
@@ -113,9 +122,11 @@ impl Lanes for Plain<i32> {
 
     #[inline(always)]
     fn positive_lanes(self) -> u32 {
-        (0..LANES).map(|lane| u32::from(self.0[lane] > 0) << lane).sum()
+        (0..N).map(|lane| u32::from(self.0[lane] > 0) << lane).sum()
     }
+}
 
+impl Eight for Plain<i32> {
     #[inline(always)]
     fn transpose(rows: [Self; LANES]) -> [Self; LANES] {
         from_fn(|column| Self(from_fn(|row| rows[row].0[column])))

@@ -1,4 +1,4 @@
-//! Chooses the widest instructions that the CPU has. A target has at most one [`Lanes`](super::lanes::Lanes) besides
+//! Chooses the widest instructions that the CPU has. A target has at most one [`Eight`](super::lanes::Eight) besides
 //! the scalar one, and `vector` is its module.
 
 #[cfg(test)]
@@ -50,15 +50,15 @@ impl Simd {
     }
 }
 
-/// Calls a method that is generic over `Lanes`, compiled for the chosen instructions. It is for this module's siblings.
+/// Calls a method that is generic over `Eight`, compiled for the chosen instructions.
 macro_rules! dispatch {
     ($simd:expr, $self:ident.$method:ident($($argument:expr),*)) => {
         match $simd {
-            Simd::Scalar => $self.$method::<super::lanes::Plain<i32>>((), $($argument),*),
-            Simd::Vector(token) => super::simd::vector::enable(
+            Simd::Scalar => $self.$method::<crate::solver::lanes::Plain<i32>>((), $($argument),*),
+            Simd::Vector(token) => crate::solver::simd::vector::enable(
                 token,
                 #[inline(always)]
-                || $self.$method::<super::simd::vector::Narrow>(token, $($argument),*),
+                || $self.$method::<crate::solver::simd::vector::Narrow>(token, $($argument),*),
             ),
         }
     };

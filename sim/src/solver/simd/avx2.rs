@@ -9,7 +9,7 @@ use core::ops::{Add, Sub};
 use fearless_simd::prelude::*;
 use fearless_simd::{Avx2, Level, i32x8};
 
-use super::super::lanes::{LANES, Lanes, POINT, Row};
+use super::super::lanes::{Eight, LANES, Lanes, Row};
 
 pub const NAME: &str = "avx2";
 
@@ -108,11 +108,11 @@ impl Lanes for Narrow {
     }
 
     #[inline(always)]
-    fn narrow(Wide([even, odd], token): Wide) -> Self {
-        let lanes = with_avx2!(token, (even: __m256i = even, odd: __m256i = odd) -> __m256i {
-            let half = _mm256_set1_epi64x(1 << (POINT - 1));
-            let even = _mm256_srli_epi64::<{ POINT as i32 }>(_mm256_add_epi64(even, half));
-            let odd = _mm256_slli_epi64::<{ 32 - POINT as i32 }>(_mm256_add_epi64(odd, half));
+    fn narrow_by(Wide([even, odd], token): Wide, bits: u32) -> Self {
+        let lanes = with_avx2!(token, (even: __m256i = even, odd: __m256i = odd, bits: i32 = bits as i32) -> __m256i {
+            let half = _mm256_set1_epi64x(1 << (bits - 1));
+            let even = _mm256_srl_epi64(_mm256_add_epi64(even, half), _mm_cvtsi32_si128(bits));
+            let odd = _mm256_sll_epi64(_mm256_add_epi64(odd, half), _mm_cvtsi32_si128(32 - bits));
             _mm256_blend_epi32::<0b1010_1010>(even, odd)
         });
         Self(lanes, token)
@@ -132,7 +132,9 @@ impl Lanes for Narrow {
             _mm256_movemask_ps(_mm256_castsi256_ps(_mm256_cmpgt_epi32(a, _mm256_setzero_si256()))) as u32
         })
     }
+}
 
+impl Eight for Narrow {
     #[inline(always)]
     fn transpose([a, b, c, d, e, f, g, h]: [Self; LANES]) -> [Self; LANES] {
         let token = a.1;

@@ -5,8 +5,6 @@ use core::arch::wasm32::*;
 
 use fearless_simd::{Level, WasmSimd128};
 
-use super::super::lanes::POINT;
-
 pub const NAME: &str = "simd128";
 
 pub type Token = WasmSimd128;
@@ -37,9 +35,9 @@ with_token! {
         [i64x2_extmul_low_i32x4(a, b), i64x2_extmul_high_i32x4(a, b)]
     }
 
-    fn narrow(low: Two, high: Two) -> Four {
-        let half = i64x2_splat(1 << (POINT - 1));
-        i32x4_shuffle::<0, 2, 4, 6>(u64x2_shr(i64x2_add(low, half), POINT), u64x2_shr(i64x2_add(high, half), POINT))
+    fn narrow(low: Two, high: Two, bits: u32) -> Four {
+        let half = i64x2_splat(1 << (bits - 1));
+        i32x4_shuffle::<0, 2, 4, 6>(u64x2_shr(i64x2_add(low, half), bits), u64x2_shr(i64x2_add(high, half), bits))
     }
 
     fn if_positive(a: Four, then: Four, otherwise: Four) -> Four {

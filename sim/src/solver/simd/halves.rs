@@ -5,7 +5,7 @@ use core::ops::{Add, Sub};
 use fearless_simd::i32x4;
 use fearless_simd::prelude::*;
 
-use super::super::lanes::{LANES, Lanes, Row};
+use super::super::lanes::{Eight, LANES, Lanes, Row};
 use super::quad::{self, Four, Two};
 pub use super::quad::{NAME, Token, detect};
 
@@ -80,8 +80,8 @@ impl Lanes for Narrow {
     }
 
     #[inline(always)]
-    fn narrow(Wide([a, b, c, d], token): Wide) -> Self {
-        Self([quad::narrow(token, a, b), quad::narrow(token, c, d)], token)
+    fn narrow_by(Wide([a, b, c, d], token): Wide, bits: u32) -> Self {
+        Self([quad::narrow(token, a, b, bits), quad::narrow(token, c, d, bits)], token)
     }
 
     #[inline(always)]
@@ -94,7 +94,9 @@ impl Lanes for Narrow {
     fn positive_lanes(self) -> u32 {
         quad::positive_lanes(self.1, self.0[0]) | quad::positive_lanes(self.1, self.0[1]) << 4
     }
+}
 
+impl Eight for Narrow {
     #[inline(always)]
     fn transpose(rows: [Self; LANES]) -> [Self; LANES] {
         let ([a, b, c, d], [e, f, g, h]) = (columns(&rows, 0), columns(&rows, 1));

@@ -1,6 +1,6 @@
 use core::array::from_fn;
 
-use super::super::lanes::{LANES, Lanes, ONE, Plain, Row};
+use super::super::lanes::{Eight, LANES, ONE, Plain, Row};
 use super::{Simd, vector};
 use crate::Rng;
 
@@ -18,7 +18,7 @@ fn value(rng: &mut Rng) -> i32 {
     }
 }
 
-fn results<L: Lanes>(token: L::Token, rows: &[Row; LANES]) -> ([(&'static str, Row); 12], u32, [Row; LANES]) {
+fn results<L: Eight>(token: L::Token, rows: &[Row; LANES]) -> ([(&'static str, Row); 14], u32, [Row; LANES]) {
     let lanes = rows.map(|row| L::load(token, &row));
     let [a, b, c, d, ..] = lanes;
     let (ab, cd) = (a.mul_wide(b), c.mul_wide(d));
@@ -34,6 +34,8 @@ fn results<L: Lanes>(token: L::Token, rows: &[Row; LANES]) -> ([(&'static str, R
         ("wide sub", L::narrow(ab - cd)),
         ("wide add that wraps", L::narrow(ab + ab + ab + cd)),
         ("wide sub that wraps", L::narrow(cd - ab - ab - ab)),
+        ("narrow by few bits", L::narrow_by(ab + cd, 1)),
+        ("narrow by many bits", L::narrow_by(ab - cd, 32)),
         ("if_positive", a.if_positive(b, c)),
     ];
     (each.map(|(name, lanes)| (name, lanes.store())), a.positive_lanes(), L::transpose(lanes).map(L::store))
