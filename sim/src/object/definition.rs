@@ -45,46 +45,48 @@ pub(crate) struct Held {
     pub link: Link,
 }
 
+/// The fields are in the order that keeps what every tick reads in the fewest cache lines.
 #[derive(Debug)]
+#[repr(C)]
 pub(crate) struct Definition {
-    pub stored: Stored,
-    pub hash: u64,
-    pub held: Vec<Held>,
     pub kind: BodyKind,
-    /// Covers all that a contact's rows depend on.
-    pub stamp: u64,
-    pub mass: Fx,
-    pub inertia: Inertia,
-    /// A dynamic body's centre of mass and principal axes in its own frame, unless they are that frame. The solver
-    /// works in these.
-    pub centre: Option<Pose>,
-    pub convex: bool,
-    /// A ball that lies inside it.
-    pub core: (Vec3, Fx),
-    /// The bounding radius, from the frame that the solver works in.
-    pub reach: Fx,
-    pub inverse_reach: Fx,
-    /// Of half its thinnest side.
-    pub inverse_thickness: Fx,
-    /// How far it may move against a neighbour before their manifold is made again.
-    pub recycle_distance: Fx,
-    /// How far the surface can move toward a neighbour per radian turned: nothing for a sphere.
-    pub sweep: Fx,
-    /// Square roots multiply to the geometric mean.
-    pub friction_root: Fx,
-    pub restitution: Fx,
-    pub linear_damping: Fx,
-    pub angular_damping: Fx,
-    pub gravity_scale: Fx,
-    /// Both zero if the object touches nothing.
-    pub layers: u32,
-    pub mask: u32,
     pub can_sleep: bool,
     pub sensor: bool,
     pub continuous: bool,
-    pub rolling_resistance: Fx,
+    pub convex: bool,
     /// Along, then about, each of the world's axes. All false unless it is dynamic.
     pub locks: [[bool; 3]; 2],
+    /// Both zero if the object touches nothing.
+    pub layers: u32,
+    pub mask: u32,
+    /// Covers all that a contact's rows depend on.
+    pub stamp: u64,
+    /// The bounding radius, from the frame that the solver works in.
+    pub reach: Fx,
+    /// How far it may move against a neighbour before their manifold is made again.
+    pub recycle_distance: Fx,
+    /// Square roots multiply to the geometric mean.
+    pub friction_root: Fx,
+    pub restitution: Fx,
+    pub rolling_resistance: Fx,
+    pub mass: Fx,
+    /// How far the surface can move toward a neighbour per radian turned: nothing for a sphere.
+    pub sweep: Fx,
+    pub gravity_scale: Fx,
+    pub linear_damping: Fx,
+    pub angular_damping: Fx,
+    pub held: Vec<Held>,
+    /// A dynamic body's centre of mass and principal axes in its own frame, unless they are that frame. The solver
+    /// works in these.
+    pub centre: Option<Pose>,
+    pub inertia: Inertia,
+    pub inverse_reach: Fx,
+    /// Of half its thinnest side.
+    pub inverse_thickness: Fx,
+    /// A ball that lies inside it.
+    pub core: (Vec3, Fx),
+    pub stored: Stored,
+    pub hash: u64,
 }
 
 impl Definition {

@@ -66,67 +66,124 @@ impl Clock {
 }
 
 /// An awake dynamic body, or a moving kinematic one.
+///
+/// Most passes over the bodies read only the fields up to `mass`, so those share a cache line, and repeat what they need
+/// of the definition.
 #[derive(Clone, Debug)]
+#[repr(C, align(64))]
 pub(crate) struct Body {
     pub id: ObjectId,
     pub definition: Arc<Definition>,
-    /// At the start of the tick, and after the solve at its end.
-    pub motion: Motion,
-    pub calm: u8,
     /// The index of the first body of its island.
     pub island: u32,
     /// Its island's [`Clock::pace`].
     pub pace: u8,
-    /// At the start of the tick: the frame of its centre of mass and principal axes, which are its own axes from here on.
-    pub centre: Pose,
-    pub axes: Mat3,
+    pub calm: u8,
+    /// Something keeps it from sleeping, however slow it is.
+    pub driven: bool,
+    pub dynamic: bool,
+    pub has_joints: bool,
+    pub can_meet: bool,
+    pub continuous: bool,
+    pub mass: Fx,
+    /// How far the solve moved its centre.
+    pub moved: Vec3,
+    /// At the start of the tick, and after the solve at its end.
+    pub motion: Motion,
     /// At the start of the tick, in radians a second about its own axes.
     pub spin: Vec3,
+    /// At the start of the tick: the frame of its centre of mass and principal axes, which are its own axes from here on.
+    pub centre: Pose,
     /// What gravity and forces add to the velocity in a substep.
     pub push: Vec3,
     /// What torques add to the spin in a substep.
     pub twist: Vec3,
-    /// How far the solve moved its centre.
-    pub moved: Vec3,
-    /// Something keeps it from sleeping, however slow it is.
-    pub driven: bool,
+    pub axes: Mat3,
 }
 
 impl Body {
-    /// Damping acts here, once a tick.
-    #[inline]
-    pub fn new(mover: &Mover, definition: Arc<Definition>, load: Option<&Load>, clock: &Clock) -> Self {
-        let Mover { id, mut motion, calm } = *mover;
-        let centre = definition.centre_at(&motion.pose);
-        let axes = Mat3::from_quat(centre.rotation);
-        let (mut push, mut twist) = (Vec3::ZERO, Vec3::ZERO);
-        if definition.is_dynamic() {
-            motion.velocity = damped(motion.velocity, definition.linear_damping, clock);
-            motion.angular_velocity = damped(motion.angular_velocity, definition.angular_damping, clock);
-            push = quick::times(clock.fall, definition.gravity_scale);
-            if let Some(load) = load {
-                let seconds = Scaled::ONE / Scaled::new(clock.rate as u64, 0);
-                let (linear, angular) = response(&definition, &axes, seconds, load.force, load.torque);
-                (push, twist) = (push + linear, clamp_length(angular, MAX_SPIN));
-            }
-            push = clamp_length(push, MAX_SPEED);
-        }
-        let spin = quick::inward(&axes, quick::radians(motion.angular_velocity));
+    /// A place for [`Self::take`] or [`Self::copy`] to write in.
+    pub fn blank(definition: &Arc<Definition>) -> Self {
         Self {
-            id,
-            definition,
-            motion,
-            calm,
+            id: ObjectId::new(0),
+            definition: definition.clone(),
             island: 0,
             pace: 0,
-            centre,
-            axes,
-            spin,
-            push,
-            twist,
-            moved: Vec3::ZERO,
+            calm: 0,
             driven: false,
+            dynamic: false,
+            has_joints: false,
+            can_meet: false,
+            continuous: false,
+            mass: Fx::ZERO,
+            moved: Vec3::ZERO,
+            motion: Motion::NONE,
+            spin: Vec3::ZERO,
+            centre: Pose::IDENTITY,
+            push: Vec3::ZERO,
+            twist: Vec3::ZERO,
+            axes: Mat3::from_quat(Pose::IDENTITY.rotation),
         }
+    }
+
+    /// A place usually holds the same body as in the last tick, and then no count of references changes.
+    #[inline(always)]
+    fn define(&mut self, definition: &Arc<Definition>) {
+        if !Arc::ptr_eq(&self.definition, definition) {
+            self.definition = definition.clone();
+        }
+    }
+
+    /// Becomes a mover at the start of a tick. Damping acts here, once a tick.
+    #[inline]
+    pub fn take(&mut self, mover: &Mover, definition: &Arc<Definition>, load: Option<&Load>, clock: &Clock) {
+        self.define(definition);
+        (self.id, self.motion, self.calm) = (mover.id, mover.motion, mover.calm);
+        (self.island, self.pace, self.driven, self.moved) = (0, 0, false, Vec3::ZERO);
+        (self.dynamic, self.has_joints) = (definition.is_dynamic(), !definition.held.is_empty());
+        (self.can_meet, self.continuous, self.mass) = (definition.can_meet(), definition.continuous, definition.mass);
+        self.centre = definition.centre_at(&mover.motion.pose);
+        self.axes = quick::axes(self.centre.rotation);
+        (self.push, self.twist) = (Vec3::ZERO, Vec3::ZERO);
+        if self.dynamic {
+            damp(&mut self.motion.velocity, definition.linear_damping, clock);
+            damp(&mut self.motion.angular_velocity, definition.angular_damping, clock);
+            self.push = quick::times(clock.fall, definition.gravity_scale);
+            if let Some(load) = load {
+                let seconds = Scaled::ONE / Scaled::new(clock.rate as u64, 0);
+                let (linear, angular) = response(definition, &self.axes, seconds, load.force, load.torque);
+                (self.push, self.twist) = (self.push + linear, clamp_length(angular, MAX_SPIN));
+            }
+            self.push = clamp_length(self.push, MAX_SPEED);
+        }
+        self.spin = quick::inward(&self.axes, quick::radians(self.motion.angular_velocity));
+    }
+
+    /// Becomes a copy of `other`, in this island.
+    #[inline]
+    pub(super) fn copy(&mut self, other: &Self, island: u32) {
+        self.define(&other.definition);
+        self.island = island;
+        Self {
+            id: self.id,
+            pace: self.pace,
+            calm: self.calm,
+            driven: self.driven,
+            dynamic: self.dynamic,
+            has_joints: self.has_joints,
+            can_meet: self.can_meet,
+            continuous: self.continuous,
+            mass: self.mass,
+            moved: self.moved,
+            motion: self.motion,
+            spin: self.spin,
+            centre: self.centre,
+            push: self.push,
+            twist: self.twist,
+            axes: self.axes,
+            definition: _,
+            island: _,
+        } = *other;
     }
 
     #[inline]
@@ -174,7 +231,7 @@ impl Body {
         }
         let (mut rotation, mut spin) = (self.centre.rotation, self.spin);
         let inertia = &self.definition.inertia;
-        if self.twist != Vec3::ZERO || spin != Vec3::ZERO && self.definition.is_dynamic() && inertia.is_uneven() {
+        if self.twist != Vec3::ZERO || spin != Vec3::ZERO && self.dynamic && inertia.is_uneven() {
             // Tumbling for half a substep on either side of each turn keeps the angular momentum from drifting.
             let (half, mut turned) = (clock.substep_seconds * Fx::HALF, Rotation::of(rotation));
             spin = inertia.tumble(spin, half);
@@ -233,12 +290,11 @@ impl Body {
 
 /// Divides by the first three terms of e^(rate · seconds), which never reverses the motion.
 #[inline(always)]
-fn damped(velocity: Vec3, rate: Fx, clock: &Clock) -> Vec3 {
-    if rate == Fx::ZERO {
-        return velocity;
+fn damp(velocity: &mut Vec3, rate: Fx, clock: &Clock) {
+    if rate != Fx::ZERO {
+        let decay = rate * clock.tick_seconds;
+        *velocity = *velocity * (Fx::ONE + decay + decay * decay * Fx::HALF).recip();
     }
-    let decay = rate * clock.tick_seconds;
-    velocity * (Fx::ONE + decay + decay * decay * Fx::HALF).recip()
 }
 
 /// The changes of velocity and of body-frame spin that `force` and `torque` make in `seconds`.

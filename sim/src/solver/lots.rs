@@ -99,14 +99,17 @@ impl Deal {
 
 impl Lot {
     fn fill(&mut self, deal: &Deal, work: &Work) {
-        self.bodies.clear();
-        self.bodies.extend(deal.bodies.get(self.number).iter().map(|&index| {
-            let body = &work.bodies[index as usize];
-            Body { island: deal.places[body.island as usize], ..body.clone() }
-        }));
+        let own = deal.bodies.get(self.number);
+        self.bodies.truncate(own.len());
+        for (at, body) in own.iter().map(|&index| &work.bodies[index as usize]).enumerate() {
+            if at == self.bodies.len() {
+                self.bodies.push(Body::blank(&body.definition));
+            }
+            self.bodies[at].copy(body, deal.places[body.island as usize]);
+        }
         let mut place = |index: u32| {
             let (body, end) = (&work.bodies[index as usize], self.bodies.len() as u32);
-            if body.definition.is_dynamic() {
+            if body.dynamic {
                 return deal.places[index as usize];
             }
             self.bodies.push(Body { island: end, ..body.clone() });
@@ -120,9 +123,12 @@ impl Lot {
             self.couplings.push(Coupling { contact, a: place(coupling.a), b: coupling.b.map(&mut place), ..coupling });
         }
         self.ties.clear();
-        for tie in deal.ties.get(self.number).iter().map(|&index| work.ties[index as usize]) {
-            let partner = if let Partner::Body(body) = tie.partner { Partner::Body(place(body)) } else { tie.partner };
-            self.ties.push(Tie { body: place(tie.body), partner, ..tie });
+        for &index in deal.ties.get(self.number) {
+            let tie = self.ties.push_mut(work.ties[index as usize]);
+            tie.body = deal.places[tie.body as usize];
+            if let Partner::Body(body) = &mut tie.partner {
+                *body = place(*body);
+            }
         }
     }
 
@@ -163,7 +169,9 @@ mod tests {
         );
         let body = |at: u32| {
             let mover = Mover { id: ObjectId::new(at.into()), motion: Motion::NONE, calm: 0 };
-            Body { island: at / island * island, ..Body::new(&mover, definition.clone(), None, &clock) }
+            let mut body = Body::blank(&definition);
+            body.take(&mover, &definition, None, &clock);
+            Body { island: at / island * island, ..body }
         };
         let (mut bodies, mut deal) = ((0..1200).map(body).collect::<Vec<_>>(), Deal::default());
         let work = Work { bodies: &mut bodies, contacts: &mut [], couplings: &[], patches: &[], ties: &mut [] };

@@ -68,6 +68,6 @@ impl Solver {
                 contacts.finish_body(clock, index, body);
             }
         }
-        contacts.finish(clock, work.couplings, work.patches, work.contacts);
+        contacts.finish(clock, work.couplings, work.contacts);
     }
 }

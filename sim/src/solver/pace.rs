@@ -55,20 +55,20 @@ impl Paces {
                 self.holds[body as usize].faces += u32::from(contacts[coupling.contact as usize].count > 2);
             }
         }
-        let joined = ties.iter().map(|tie| (tie.body, tie.dynamic_partner(bodies)));
+        let joined = ties.iter().map(|tie| (tie.body, tie.dynamic_partner()));
         joined
             .clone()
             .flat_map(|(a, b)| [a].into_iter().chain(b))
             .for_each(|body| self.holds[body as usize].joints += 1);
 
-        let masses = || bodies.iter().map(|body| body.definition.mass);
+        let masses = || bodies.iter().map(|body| body.mass);
         if masses().max() > masses().min().map(|least| least * FINER_MASS_RATIOS[0]) {
             let pairs = touching.map(|coupling| (coupling.a, coupling.b)).chain(joined);
             for (a, b) in pairs.filter_map(|(a, b)| Some((a as usize, b? as usize))) {
-                let mass = |body: usize| bodies[body].definition.mass;
+                let mass = |body: usize| bodies[body].mass;
                 let (light, heavy) = if mass(a) < mass(b) { (a, b) } else { (b, a) };
                 let Holds { touches, joints, .. } = self.holds[light];
-                if touches > 0 && touches + joints > 1 && bodies[b].definition.is_dynamic() {
+                if touches > 0 && touches + joints > 1 && bodies[b].dynamic {
                     let pace = FINER_MASS_RATIOS.iter().filter(|&&ratio| mass(heavy) > mass(light) * ratio).count();
                     let island = &mut self.islands[bodies[a].island as usize];
                     island.pace = island.pace.max(pace as u8);
@@ -88,7 +88,7 @@ impl Paces {
         // Kinematic bodies are islands of their own, and whatever their contacts, keep the usual pace.
         let mut used = 0;
         for body in bodies.iter_mut().filter(|body| !body.is_reused()) {
-            body.set_pace(if body.definition.is_dynamic() { self.islands[body.island as usize].pace } else { 0 });
+            body.set_pace(if body.dynamic { self.islands[body.island as usize].pace } else { 0 });
             used |= 1 << body.pace;
         }
         used

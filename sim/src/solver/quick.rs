@@ -2,7 +2,8 @@
 //!
 //! Callers pass only quantities that the stated range bounds far inside I32F32: directions, levers and clamped speeds.
 
-use crate::math::{Fx, Mat3, Vec3, rsqrt_mantissa};
+use super::fine::{Rotation, narrowed};
+use crate::math::{Fx, Mat3, Quat, Vec3, rsqrt_mantissa};
 
 /// Rounds a sum of products to nearest, halves up.
 #[inline(always)]
@@ -53,6 +54,13 @@ pub fn dot(a: Vec3, b: Vec3) -> Fx {
 pub fn cross(a: Vec3, b: Vec3) -> Vec3 {
     let part = |p: Fx, q: Fx, r: Fx, s: Fx| round([p.mul_wide(q).wrapping_sub(r.mul_wide(s))]);
     Vec3::new(part(a.y, b.z, a.z, b.y), part(a.z, b.x, a.x, b.z), part(a.x, b.y, a.y, b.x))
+}
+
+/// The axes of a unit quaternion.
+#[inline(always)]
+pub fn axes(rotation: Quat) -> Mat3 {
+    let axes = Rotation::of(rotation).axes();
+    Mat3 { x: narrowed(&axes.column(0)), y: narrowed(&axes.column(1)), z: narrowed(&axes.column(2)) }
 }
 
 #[inline(always)]

@@ -14,8 +14,8 @@ pub(crate) fn resist_rolling(clock: &Clock, bodies: &mut [Body], contacts: &[Con
         let spin = |body: &Body| quick::outward(&body.axes, body.spin);
         let turning = spin(a) - b.map_or(Vec3::ZERO, spin);
         let Some(direction) = turning.normalize() else { continue };
-        let b = b.filter(|b| b.definition.is_dynamic());
-        let share = b.map_or(Fx::ONE, |b| b.definition.mass / (a.definition.mass + b.definition.mass));
+        let b = b.filter(|b| b.dynamic);
+        let share = b.map_or(Fx::ONE, |b| b.mass / (a.mass + b.mass));
         // As in the contact kernel: j = direction / gyration, and the response is the sum of s j².
         let row = |body: &Body| quick::inward(&body.axes, direction).scale(body.definition.inertia.inverse_gyration);
         let (on_a, on_b) = (row(a), b.map_or(Vec3::ZERO, row));

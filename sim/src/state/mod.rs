@@ -151,18 +151,24 @@ impl State {
     /// In id order, edits included.
     pub fn movers(&self) -> impl Iterator<Item = &Mover> {
         let (mut old, mut new) = (self.frame.movers.iter().peekable(), self.stirred.iter().peekable());
-        core::iter::from_fn(move || {
-            loop {
-                let next_old = old.peek().map(|mover| mover.id);
-                let Some((id, stirred)) = new.next_if(|(id, _)| next_old.is_none_or(|old| *id <= old)) else {
-                    return old.next();
-                };
-                old.next_if(|mover| mover.id == id);
-                if let Some(mover) = stirred {
-                    return Some(mover);
+        core::iter::from_fn(
+            #[inline(always)]
+            move || {
+                loop {
+                    if new.peek().is_none() {
+                        return old.next();
+                    }
+                    let next_old = old.peek().map(|mover| mover.id);
+                    let Some((id, stirred)) = new.next_if(|(id, _)| next_old.is_none_or(|old| *id <= old)) else {
+                        return old.next();
+                    };
+                    old.next_if(|mover| mover.id == id);
+                    if let Some(mover) = stirred {
+                        return Some(mover);
+                    }
                 }
-            }
-        })
+            },
+        )
     }
 
     /// The contacts of awake bodies, in order.

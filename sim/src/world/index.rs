@@ -13,21 +13,23 @@ use crate::constants::{BROAD_LOOKAHEAD_TICKS, BROAD_MARGIN};
 use crate::id::ObjectId;
 use crate::math::{Fx, Pose, Vec3};
 use crate::object::{BodyKind, Definition, Motion};
-use crate::solver::{Patch, Place, Side};
+use crate::solver::{Patch, Place, Side, Simd};
 use crate::state::{Entry, State};
 
+/// The fields up to `pose` are all that is used of an object that touches nothing, so they are kept together.
 #[derive(Clone, Debug)]
+#[repr(C)]
 pub(super) struct Slot {
     pub id: ObjectId,
     pub definition: Arc<Definition>,
+    /// During a step, a mover's index among the bodies.
+    pub body: Option<u32>,
     /// Between steps it is always current. During one it is where the tick started.
     pose: Pose,
     /// Always current for an object at rest. A mover's is set by each step.
     pub place: Place,
     /// The island that it sleeps in.
     pub island: Option<ObjectId>,
-    /// During a step, a mover's index among the bodies.
-    pub body: Option<u32>,
     /// In id order: the objects that it may meet and whose loose bounds overlap its own. A static object keeps none.
     pub near: Vec<Near>,
     /// Its leaf in the tree, and the loose bounds there, which contain the object and `place.bounds`.
@@ -74,6 +76,12 @@ pub(super) struct Index {
 }
 
 impl Slot {
+    /// Asks for all of it, or only for what an object that touches nothing needs.
+    #[inline(always)]
+    pub fn prefetch(&self, whole: bool, simd: Simd) {
+        if whole { simd.prefetch(self) } else { simd.prefetch(&self.definition) }
+    }
+
     #[inline]
     pub fn pose(&self) -> &Pose {
         &self.pose
@@ -171,6 +179,12 @@ impl Index {
         }
         self.patches.all[index as usize].clone_from(patch);
         index
+    }
+
+    /// Follows a mover that touches nothing.
+    #[inline]
+    pub fn set_pose(&mut self, index: u32, pose: &Pose) {
+        self.slots[index as usize].pose = *pose;
     }
 
     /// Follows a mover to where it is now.

@@ -99,14 +99,14 @@ impl World {
         let mut shared = pool.take();
         let frame = Arc::make_mut(&mut shared);
 
-        tick.gather_bodies(store, &clock);
+        tick.gather_bodies(store, &clock, *simd);
         tick.wake_touched(store, &clock);
         let before = predictions.are_kept().then(|| store.state.clone());
         let prediction = predictions.of(&store.state).inspect(|prediction| tick.reuse(store, prediction));
         let (contacts, strains) = prediction.map(Prediction::carry_over).unwrap_or_default();
         let last_contacts = store.state.contacts();
-        tick.find_contacts(&mut store.index, [&last_contacts, contacts], *threads, frame);
-        tick.find_ties(&store.index, &store.state.strains());
+        tick.find_contacts(&mut store.index, [&last_contacts, contacts], *simd, *threads, frame);
+        tick.find_ties(&store.index, &store.state.strains(), *simd);
         tick.find_islands();
         tick.solve(&store.index, &clock, *simd, *threads, frame);
         tick.stop_tunnelling(&store.index);

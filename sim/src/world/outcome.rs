@@ -32,13 +32,17 @@ impl Tick {
     pub fn settle_joints(&mut self, store: &mut Store, predicted: &[Strain], frame: &mut Frame) {
         reserve(&mut frame.strains, self.ties.len().max(predicted.len()));
         let (mut ties, mut predicted) = (Cursor(&self.ties), Cursor(predicted));
-        for (at, body) in (0..).zip(&self.bodies).filter(|(_, body)| !body.definition.held.is_empty()) {
+        for (at, body) in (0..).zip(&self.bodies).filter(|(_, body)| body.has_joints) {
             if body.is_reused() {
                 frame.strains.extend(predicted.run(body.id, |strain| strain.object).iter().copied());
                 continue;
             }
             let (first, mut changed) = (frame.strains.len(), None);
             for tie in ties.run(at, |tie| tie.body) {
+                if tie.lasting {
+                    frame.strains.push(tie.strain);
+                    continue;
+                }
                 let (link, turns) = (tie.link(&self.bodies), turns(tie, &self.bodies));
                 let bears = |limit: Option<Fx>, load| limit.is_none_or(|limit| no_longer(load, limit));
                 let holds = bears(link.break_force, tie.strain.force) && bears(link.break_torque, tie.strain.torque);
@@ -51,7 +55,9 @@ impl Tick {
                 object.put_joint(name.as_deref(), holds.then_some(joint.turns(turns)));
                 frame.broken.extend((!holds).then_some(JointId { object: body.id, name }));
             }
-            frame.strains[first..].sort_unstable_by_key(Strain::joint);
+            if frame.strains.len() > first + 1 {
+                frame.strains[first..].sort_unstable_by_key(Strain::joint);
+            }
             if let Some(object) = changed {
                 store.redefine(body.id, object);
             }
@@ -82,7 +88,7 @@ impl Tick {
                 continue;
             }
             let definition = &body.definition;
-            let may_sleep = definition.can_sleep && definition.is_dynamic() && !body.driven;
+            let may_sleep = definition.can_sleep && body.dynamic && !body.driven;
             let slow =
                 || no_longer(body.motion.velocity, SLEEP_SPEED) && no_longer(body.spin * definition.reach, SLEEP_SPEED);
             body.calm = if may_sleep && slow() && no_longer(body.moved, near) {
@@ -105,7 +111,11 @@ impl Tick {
             store.index.slots[slot as usize].body = None;
             if self.restless[body.island as usize] {
                 frame.movers.push(Mover { id, motion: body.motion, calm: body.calm });
-                store.index.follow(slot, &body.motion, tick_seconds);
+                if body.can_meet {
+                    store.index.follow(slot, &body.motion, tick_seconds);
+                } else {
+                    store.index.set_pose(slot, &body.motion.pose);
+                }
                 continue;
             }
             let island = self.bodies[body.island as usize].id;

@@ -4,7 +4,7 @@ use core::ops::Range;
 
 use super::index::{Index, Slot};
 use super::step::{Cursor, Tick};
-use crate::solver::{Coupling, Findings, Pair};
+use crate::solver::{Coupling, Findings, Pair, Simd};
 use crate::state::{Contact, Frame};
 use crate::threads::Threads;
 
@@ -23,13 +23,27 @@ pub(super) struct Run {
 struct Search<'a> {
     tick: &'a Tick,
     index: &'a Index,
+    simd: Simd,
     last: &'a [Contact],
     /// The contacts that an earlier prediction of this tick ended with.
     predicted: &'a [Contact],
 }
 
+/// Lists of neighbours and their patches are scattered, so they are asked for a little before they are needed.
+#[inline]
+fn prefetch_after(body: usize, tick: &Tick, index: &Index, simd: Simd) {
+    let slot = |ahead: usize| {
+        let searched = tick.bodies.get(body + ahead).is_some_and(|body| body.can_meet && !body.is_reused());
+        searched.then(|| &index.slots[tick.slots[body + ahead].1 as usize])
+    };
+    slot(3).inspect(|slot| simd.prefetch(slot.near.as_slice()));
+    for patch in slot(1).iter().flat_map(|slot| &slot.near).filter_map(|near| near.patch) {
+        simd.prefetch(&index.patches.all[patch as usize]);
+    }
+}
+
 impl Run {
-    fn search(&mut self, Search { tick, index, last, predicted }: Search) {
+    fn search(&mut self, Search { tick, index, simd, last, predicted }: Search) {
         self.found.contacts.clear();
         self.found.couplings.clear();
         self.found.built.clear();
@@ -38,9 +52,10 @@ impl Run {
             [last, predicted].map(|all| Cursor(&all[all.partition_point(|old| old.a < first)..]));
         for body in self.bodies.clone() {
             let (id, slot) = tick.slots[body];
+            prefetch_after(body, tick, index, simd);
             if tick.bodies[body].is_reused() {
                 self.found.contacts.extend_from_slice(predicted.run(id, |contact| contact.a));
-            } else if tick.bodies[body].definition.is_dynamic() {
+            } else if tick.bodies[body].dynamic && tick.bodies[body].can_meet {
                 self.search_around(body as u32, &index.slots[slot as usize], index, &mut last);
             }
         }
@@ -72,6 +87,7 @@ impl Tick {
         &mut self,
         index: &mut Index,
         [last, predicted]: [&[Contact]; 2],
+        simd: Simd,
         threads: Threads,
         frame: &mut Frame,
     ) {
@@ -87,7 +103,7 @@ impl Tick {
             core::mem::swap(&mut run.found.couplings, &mut tick.couplings);
         };
         exchange(&mut runs[0], self, frame);
-        let search = Search { tick: self, index, last, predicted };
+        let search = Search { tick: self, index, simd, last, predicted };
         threads.each(&mut runs[..count], |run| run.search(search));
         for (at, run) in runs[..count].iter_mut().enumerate() {
             for built in &run.found.built {

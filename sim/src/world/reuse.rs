@@ -132,7 +132,7 @@ impl Tick {
             (0..roots.len()).for_each(|body| stale[roots[body] as usize] |= stale[body]);
             let mut results = Cursor(&after.frame().movers);
             for (body, &root) in self.bodies.iter_mut().zip(roots) {
-                if !stale[root as usize] && body.definition.is_dynamic() {
+                if !stale[root as usize] && body.dynamic {
                     results.seek(body.id, |mover| mover.id).inspect(|result| body.reuse(result));
                 }
             }
@@ -183,7 +183,7 @@ impl Comparison {
                 None => self.spoil(tick, contact.b),
             }
         }
-        for (holder, body) in (0..).zip(&tick.bodies) {
+        for (holder, body) in (0..).zip(&tick.bodies).filter(|(_, body)| body.has_joints) {
             body.definition.partners().for_each(|partner| self.link(tick, holder, partner, true));
         }
         for at in 0..self.changed.len() {
@@ -197,7 +197,7 @@ impl Comparison {
         match tick.body_of(other, a) {
             Some(b) => {
                 self.stale[a as usize] |= self.differs[b as usize];
-                if joins && tick.bodies[b as usize].definition.is_dynamic() {
+                if joins && tick.bodies[b as usize].dynamic {
                     self.islands.unite(a, b);
                 }
             }
@@ -208,7 +208,7 @@ impl Comparison {
     /// A body that is knocked off its path is swept against static objects as far as it can go in a tick, and if it is
     /// `continuous`, against anything.
     fn follow_sweeps(&mut self, tick: &Tick, state: &State, before: &State) {
-        self.stale.iter_mut().zip(&tick.bodies).for_each(|(stale, body)| *stale |= body.definition.continuous);
+        self.stale.iter_mut().zip(&tick.bodies).for_each(|(stale, body)| *stale |= body.continuous);
         let farthest = MAX_SPEED * state.settings.tick_seconds() + Fx::ONE;
         for &id in &self.changed {
             for (entry, motion) in [state, before].into_iter().filter_map(|state| state.object(id)) {
@@ -217,8 +217,7 @@ impl Comparison {
                     let bounds = Place::resting(&entry.definition, &motion.pose).bounds;
                     for (stale, body) in self.stale.iter_mut().zip(&tick.bodies) {
                         let reach = Vec3::splat(farthest + body.definition.reach * 3);
-                        *stale |=
-                            body.definition.can_meet() && bounds.overlaps(&Aabb::around(body.centre.position, reach));
+                        *stale |= body.can_meet && bounds.overlaps(&Aabb::around(body.centre.position, reach));
                     }
                 }
             }

@@ -15,6 +15,9 @@ use crate::solver::{Body, Clock, Coupling, Lots, Meeting, Partner, Place, Simd, 
 use crate::state::{Frame, Load, Mover, Strain};
 use crate::threads::Threads;
 
+/// How many bodies ahead a pass asks for what it is going to read. A large world does not fit the cache.
+const AHEAD: usize = 4;
+
 /// What a tick works on. Only the buffers last from one tick to the next.
 #[derive(Clone, Default)]
 pub(super) struct Tick {
@@ -62,29 +65,41 @@ impl<'a, T> Cursor<'a, T> {
 
 impl Tick {
     #[inline(never)]
-    pub fn gather_bodies(&mut self, Store { state, index }: &mut Store, clock: &Clock) {
+    pub fn gather_bodies(&mut self, Store { state, index }: &mut Store, clock: &Clock, simd: Simd) {
         let recent = core::mem::take(&mut index.recent);
         let mut cursor = Cursor(&recent);
-        self.bodies.clear();
         self.slots.clear();
         for mover in state.movers() {
+            // The movers are usually those of the last tick.
+            if let (Some(&(_, slot)), Some(body)) = (cursor.0.get(AHEAD), self.bodies.get(self.slots.len() + AHEAD)) {
+                index.slots[slot as usize].prefetch(body.can_meet, simd);
+                simd.prefetch(&body.definition.kind);
+                simd.prefetch(&body.definition.mass);
+                simd.prefetch(&body.definition.centre);
+                simd.prefetch(body);
+            }
             if let Some(slot) = index.next_slot_of(mover.id, &mut cursor) {
                 self.add_body(index, slot, mover, state.loads.get(mover.id), clock);
             }
         }
+        self.bodies.truncate(self.slots.len());
         index.recent = recent;
         index.recent.clone_from(&self.slots);
     }
 
     #[inline]
     fn add_body(&mut self, index: &mut Index, slot: u32, mover: &Mover, load: Option<&Load>, clock: &Clock) {
-        let body = Body::new(mover, index.slots[slot as usize].definition.clone(), load, clock);
-        index.slots[slot as usize].body = Some(self.bodies.len() as u32);
-        if body.definition.can_meet() {
-            index.set_place(slot, Place::moving(&body, clock));
+        let (at, definition) = (self.slots.len(), &index.slots[slot as usize].definition);
+        if at == self.bodies.len() {
+            self.bodies.push(Body::blank(definition));
+        }
+        let body = &mut self.bodies[at];
+        body.take(mover, definition, load, clock);
+        index.slots[slot as usize].body = Some(at as u32);
+        if body.can_meet {
+            index.set_place(slot, Place::moving(body, clock));
         }
         index.work += 1;
-        self.bodies.push(body);
         self.slots.push((mover.id, slot));
     }
 
@@ -130,12 +145,16 @@ impl Tick {
     }
 
     #[inline(never)]
-    pub fn find_ties(&mut self, index: &Index, last: &[Strain]) {
+    pub fn find_ties(&mut self, index: &Index, last: &[Strain], simd: Simd) {
         let mut last = Cursor(last);
         self.ties.clear();
-        for (at, body) in
-            (0..).zip(&self.bodies).filter(|(_, body)| !body.is_reused() && !body.definition.held.is_empty())
-        {
+        for (at, body) in (0..).zip(&self.bodies).filter(|(_, body)| !body.is_reused() && body.has_joints) {
+            if let Some(later) = self.bodies.get(at as usize + 2 * AHEAD).filter(|later| later.has_joints) {
+                simd.prefetch(&later.definition.held);
+            }
+            if let Some(later) = self.bodies.get(at as usize + AHEAD).filter(|later| later.has_joints) {
+                later.definition.held.first().inspect(|held| simd.prefetch(*held));
+            }
             let own = last.run(body.id, |strain| strain.object);
             for (place, held) in (0..).zip(&body.definition.held) {
                 let unloaded =
@@ -147,7 +166,7 @@ impl Tick {
                         let slot = held.link.to.and_then(|id| index.slot_of(id));
                         Partner::Fixed(slot.map_or(Pose::IDENTITY, |slot| *index.slots[slot as usize].pose()))
                     });
-                self.ties.push(Tie { body: at, held: place, partner, strain, turns: held.link.turns, wrapped: None });
+                self.ties.push(Tie::new(at, place, &held.link, partner, strain, &self.bodies));
             }
         }
     }
@@ -158,13 +177,13 @@ impl Tick {
         self.sets.reset(self.bodies.len());
         for coupling in &self.couplings {
             match coupling.b {
-                Some(b) if self.bodies[b as usize].definition.is_dynamic() => _ = self.sets.unite(coupling.a, b),
+                Some(b) if self.bodies[b as usize].dynamic => _ = self.sets.unite(coupling.a, b),
                 Some(_) => self.bodies[coupling.a as usize].driven = true,
                 None => {}
             }
         }
         for tie in &self.ties {
-            self.sets.unite(tie.body, tie.dynamic_partner(&self.bodies).unwrap_or(tie.body));
+            self.sets.unite(tie.body, tie.dynamic_partner().unwrap_or(tie.body));
         }
         self.bodies.iter_mut().zip(self.sets.roots()).for_each(|(body, &root)| body.island = root);
     }

@@ -7,6 +7,7 @@ mod scenes;
 mod solids;
 mod support;
 
+mod batches;
 mod bodies;
 mod contacts;
 mod edits;

@@ -13,9 +13,9 @@
 //!
 //! Closures and library adapters are avoided here: they would be compiled without the caller's SIMD instructions.
 
-use crate::solver::lanes::{Eight, LANES, ONE, Row, narrow};
 use crate::constants::{BOUNCE_PASSES, IMPACT_PASSES};
 use crate::math::rsqrt_mantissa;
+use crate::solver::lanes::{Eight, LANES, ONE, Row, narrow};
 
 /// An island's unit of speed is chosen so that nothing in it starts the tick at more than 2^21 units.
 pub const SPEED_BITS: u32 = 21;

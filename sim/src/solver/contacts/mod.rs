@@ -15,7 +15,7 @@ use self::kernel::{GAP_LIMIT, IMPULSE_LIMIT, SPEED_BITS, SPEED_LIMIT, Softness};
 pub(crate) use self::meeting::Meeting;
 pub(crate) use self::pair::{Findings, Pair, Stance};
 pub(crate) use self::passes::Pass;
-use self::passes::{Lane, Narrowed};
+use self::passes::{Lane, Narrowed, Outcome};
 pub(crate) use self::patch::Patch;
 use self::patch::{coefficient, project};
 pub(crate) use self::place::{Place, Side};
@@ -92,6 +92,7 @@ impl Contacts {
         self.wide.clear();
         self.wide.push([Vec3::ZERO; 2]);
         self.narrowed.lanes.clear();
+        self.narrowed.rows.clear();
         for (index, coupling) in (0..).zip(*couplings) {
             let a = &bodies[coupling.a as usize];
             if a.pace != clock.pace {
@@ -104,7 +105,12 @@ impl Contacts {
             let size =
                 normal.into_iter().chain([x, y, z, twist]).fold(0, |size, impulse| size | impulse.unsigned_abs());
             self.sizes[a.island as usize] |= u64::from(size) << shift >> clock.pace;
-            self.narrowed.lanes.push(Lane { seats, coupling: index, patch: coupling.patch, rows: Default::default() });
+            self.narrowed.lanes.push(Lane {
+                seats,
+                coupling: index,
+                patch: coupling.patch,
+                count: coupling.stance.count,
+            });
         }
         self.narrowed.reset(self.wide.len(), softness(clock));
         // The sum of a tick's speeds has to fit as well.
@@ -117,7 +123,7 @@ impl Contacts {
                 let Some(body) = body.filter(|&body| self.seats[body as usize].shift == 0) else { continue };
                 let (seat, state) = (Seat { index: seat, shift }, &bodies[body as usize]);
                 self.narrowed.speeds[seat.index as usize] = seat.narrow(self.wide[seat.index as usize]);
-                if state.definition.is_dynamic() {
+                if state.dynamic {
                     self.seats[body as usize] = seat;
                     if !jointed(body) {
                         let twist = quick::scale(state.twist, state.definition.inertia.gyration);
@@ -125,11 +131,12 @@ impl Contacts {
                     }
                 }
             }
-            let (patch, last) = (&patches[coupling.patch as usize], &contacts[coupling.contact as usize].impulses);
-            let rows = &mut self.narrowed.lanes[index].rows;
-            *rows = lane_rows(clock, Seat { index: 0, shift }, &coupling.stance, patch, last);
-            if let Some(b) =
-                coupling.b.map(|b| &bodies[b as usize]).filter(|b| patch.count > 2 && quick::size(b.spin) > 1 << 27)
+            let last = &contacts[coupling.contact as usize].impulses;
+            let rows = self.narrowed.rows.push_mut(lane_rows(clock, Seat { index: 0, shift }, &coupling.stance, last));
+            if let Some(b) = coupling
+                .b
+                .map(|b| &bodies[b as usize])
+                .filter(|b| coupling.stance.count > 2 && quick::size(b.spin) > 1 << 27)
             {
                 let [x, y, z, ..] =
                     Seat { index: 0, shift }.narrow([chord(clock, &bodies[coupling.a as usize], b), Vec3::ZERO]);
@@ -148,7 +155,7 @@ impl Contacts {
         }
         let (body, seat) = (&bodies[index as usize], self.wide.len() as u32);
         let (inertia, size) = (&body.definition.inertia, &mut self.sizes[a.island as usize]);
-        let [v, w] = if body.definition.is_dynamic() {
+        let [v, w] = if body.dynamic {
             self.seats[index as usize].index = seat;
             *size |= (quick::size(body.push) | quick::size(quick::scale(body.twist, inertia.gyration)))
                 * clock.substeps as u64;
@@ -206,17 +213,13 @@ impl Contacts {
     }
 
     /// Stores the impulses for the next tick to start from.
-    pub fn finish(&self, clock: &Clock, couplings: &[Coupling], patches: &[Patch], contacts: &mut [Contact]) {
-        self.narrowed.each_result(|index, batch, lane| {
-            let coupling = &couplings[self.narrowed.lanes[index].coupling as usize];
-            let (contact, patch) = (&mut contacts[coupling.contact as usize], &patches[coupling.patch as usize]);
-            let [along, across, twist] = from_fn(|rub| batch.rubs[rub].impulse[lane]);
-            let [_, first, second] = patch.directions;
-            let mut normal = [0; 4];
-            for (impulse, point) in normal.iter_mut().zip(&batch.points[..patch.count.into()]) {
-                *impulse = point.line.impulse[lane];
-                contact.touching |= point.peak[lane] > 0;
-            }
+    pub fn finish(&mut self, clock: &Clock, couplings: &[Coupling], contacts: &mut [Contact]) {
+        self.narrowed.collect();
+        for (lane, outcome) in self.narrowed.lanes.iter().zip(&self.narrowed.outcomes) {
+            let coupling = &couplings[lane.coupling as usize];
+            let (contact, [first, second]) = (&mut contacts[coupling.contact as usize], coupling.stance.tangents);
+            let Outcome { normal, rubs: [along, across, twist], total, pressed } = *outcome;
+            contact.touching |= pressed;
             let friction = from_fn(|axis| {
                 narrow(i64::from(along) * i64::from(first[axis]) + i64::from(across) * i64::from(second[axis]))
             });
@@ -225,15 +228,15 @@ impl Contacts {
                 normal,
                 friction,
                 twist,
-                total: batch.total[lane] >> clock.pace,
+                total: total >> clock.pace,
             };
-        });
+        }
     }
 }
 
 /// What changes from tick to tick in one lane of a batch, in the order that [`Narrowed::fill`] reads it.
 #[inline]
-fn lane_rows(clock: &Clock, unit: Seat, stance: &Stance, patch: &Patch, last: &Impulses) -> [Row; 4] {
+fn lane_rows(clock: &Clock, unit: Seat, stance: &Stance, last: &Impulses) -> [Row; 4] {
     let rescale = |impulse: i32| {
         ((i64::from(impulse) << last.shift) >> (unit.shift + u32::from(clock.pace)))
             .clamp((-IMPULSE_LIMIT).into(), IMPULSE_LIMIT.into()) as i32
@@ -241,12 +244,12 @@ fn lane_rows(clock: &Clock, unit: Seat, stance: &Stance, patch: &Patch, last: &I
     let ([n, first, second], friction) = (stance.directions, last.friction.map(rescale));
     let gaps = stance.gaps.map(|gap| unit.narrow_one(gap * clock.rate, GAP_LIMIT));
     let normal: [i32; 4] =
-        from_fn(|point| if point < usize::from(patch.count) { rescale(last.normal[point]).max(0) } else { 0 });
-    let [along, across] = [1, 2].map(|tangent| project(patch.directions[tangent], friction));
-    let twist = if patch.count > 1 { rescale(last.twist) } else { 0 };
+        from_fn(|point| if point < usize::from(stance.count) { rescale(last.normal[point]).max(0) } else { 0 });
+    let [along, across] = stance.tangents.map(|tangent| project(tangent, friction));
+    let twist = if stance.count > 1 { rescale(last.twist) } else { 0 };
     let [push_out, bounce] = [PUSH_OUT_SPEED, BOUNCE_SPEED].map(|speed| (speed.to_bits() >> unit.shift) as i32);
     [
-        [n[0], n[1], n[2], first[0], first[1], first[2], patch.share, stance.friction],
+        [n[0], n[1], n[2], first[0], first[1], first[2], stance.share, stance.friction],
         [second[0], second[1], second[2], along, across, twist, stance.restitution, 0],
         [gaps[0], gaps[1], gaps[2], gaps[3], normal[0], normal[1], normal[2], normal[3]],
         [push_out, bounce, 0, 0, 0, 0, 0, 0],

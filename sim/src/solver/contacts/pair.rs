@@ -4,13 +4,13 @@
 use alloc::vec::Vec;
 
 use super::Coupling;
-use crate::solver::lanes::POINT;
 use super::meeting::{Meeting, relation, turn_between};
 use super::patch::{Patch, coefficient, project};
 use super::place::Side;
 use crate::constants::SLOP;
 use crate::math::{Fx, Vec3};
 use crate::solver::fine::each;
+use crate::solver::lanes::POINT;
 use crate::solver::quick;
 use crate::state::{Contact, Impulses, Reference};
 
@@ -20,6 +20,10 @@ pub(crate) struct Stance {
     pub gaps: [Fx; 4],
     /// The patch's directions in the world's frame.
     pub directions: [[i32; 3]; 3],
+    /// The two tangents in B's frame, and the patch's count and share, so that only the kernel has to read the patch.
+    pub tangents: [[i32; 3]; 2],
+    pub count: u8,
+    pub share: i32,
     pub friction: i32,
     pub restitution: i32,
     pub rolling: Fx,
@@ -187,6 +191,9 @@ fn stance(Pair { a, b, .. }: &Pair, patch: &Patch, moved: Vec3, turn: Vec3) -> S
     Stance {
         gaps,
         directions,
+        tangents: [patch.directions[1], patch.directions[2]],
+        count: patch.count,
+        share: patch.share,
         friction: (quick::mul(a.friction_root, b.friction_root).to_bits() >> (32 - POINT)).min(i32::MAX.into()) as i32,
         restitution: coefficient(a.restitution.max(b.restitution)),
         rolling: a.rolling_resistance.max(b.rolling_resistance),

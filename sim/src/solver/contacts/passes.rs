@@ -3,9 +3,9 @@
 use alloc::vec::Vec;
 
 use super::kernel::{self, Batch, SPEED_LIMIT, Softness, gather};
-use crate::solver::lanes::{Eight, LANES, Row};
 use super::patch::Patch;
 use super::schedule::Schedule;
+use crate::solver::lanes::{Eight, LANES, Row};
 use crate::solver::simd::{Simd, dispatch};
 
 #[derive(Clone, Copy, Debug)]
@@ -24,13 +24,26 @@ pub(super) struct Lane {
     pub seats: [u32; 2],
     pub coupling: u32,
     pub patch: u32,
-    pub rows: [Row; 4],
+    pub count: u8,
+}
+
+/// One contact's impulses at the end of the tick.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Outcome {
+    pub normal: [i32; 4],
+    pub rubs: [i32; 3],
+    pub total: i32,
+    /// Whether any point pushed in any substep.
+    pub pressed: bool,
 }
 
 /// Each list of rows has one for each seat: v, w and two spare. Seat 0 is everything that does not move.
 #[derive(Clone, Default)]
 pub(super) struct Narrowed {
+    /// These three are by contact.
     pub lanes: Vec<Lane>,
+    pub rows: Vec<[Row; 4]>,
+    pub outcomes: Vec<Outcome>,
     pub speeds: Vec<Row>,
     /// What forces add in a substep.
     pub pushes: Vec<Row>,
@@ -60,28 +73,36 @@ impl Narrowed {
     }
 
     pub fn fill(&mut self, simd: Simd, patches: &[Patch]) {
-        let contacts = self.lanes.iter().map(|lane| (lane.seats, patches[lane.patch as usize].count));
+        let contacts = self.lanes.iter().map(|lane| (lane.seats, lane.count));
         self.schedule.arrange(self.speeds.len(), contacts);
         self.batches.resize_with(self.batches.len().max(self.schedule.batches().len()), Batch::default);
-        dispatch!(simd, self.fill_with(patches));
+        dispatch!(simd, self.fill_with(simd, patches));
     }
 
     #[inline(always)]
-    fn fill_with<L: Eight>(&mut self, token: L::Token, patches: &[Patch]) {
-        let idle = (Lane::default(), Patch::default());
+    fn fill_with<L: Eight>(&mut self, token: L::Token, simd: Simd, patches: &[Patch]) {
+        let (idle, mut ahead) = (([Row::default(); 4], Patch::default()), self.schedule.batches().iter().skip(1));
         for (batch, members) in self.batches.iter_mut().zip(self.schedule.batches()) {
+            for &member in ahead.next().into_iter().flatten().filter(|&&member| member != Schedule::IDLE) {
+                let lane = &self.lanes[member as usize];
+                let patch = &patches[lane.patch as usize];
+                simd.prefetch(&self.rows[member as usize]);
+                simd.prefetch(&patch.rubs);
+                simd.prefetch(&patch.points[..lane.count.into()]);
+            }
             let mut sources = [(&idle.0, &idle.1); LANES];
             batch.count = 0;
             for (index, &member) in members.iter().enumerate() {
+                [batch.a[index], batch.b[index]] = [0; 2];
                 if let Some(lane) = self.lanes.get(member as usize) {
-                    sources[index] = (lane, &patches[lane.patch as usize]);
+                    sources[index] = (&self.rows[member as usize], &patches[lane.patch as usize]);
+                    [batch.a[index], batch.b[index]] = lane.seats;
+                    batch.count = batch.count.max(lane.count.into());
                 }
-                [batch.a[index], batch.b[index]] = sources[index].0.seats;
-                batch.count = batch.count.max(sources[index].1.count.into());
             }
             macro_rules! columns {
                 (|$lane:pat_param, $patch:pat_param| $row:expr) => {{
-                    let mut rows = [&idle.0.rows[0]; LANES];
+                    let mut rows = [&idle.0[0]; LANES];
                     for (row, ($lane, $patch)) in rows.iter_mut().zip(sources) {
                         *row = &$row;
                     }
@@ -92,16 +113,16 @@ impl Narrowed {
                     columns
                 }};
             }
-            let [nx, ny, nz, ax, ay, az, share, friction] = columns!(|lane, _| lane.rows[0]);
-            let [bx, by, bz, along, across, twist, restitution, _] = columns!(|lane, _| lane.rows[1]);
+            let [nx, ny, nz, ax, ay, az, share, friction] = columns!(|rows, _| rows[0]);
+            let [bx, by, bz, along, across, twist, restitution, _] = columns!(|rows, _| rows[1]);
             (batch.normal, batch.tangents) = ([nx, ny, nz], [[ax, ay, az], [bx, by, bz]]);
             (batch.share, batch.friction, batch.restitution) = (share, friction, restitution);
-            [batch.push_out, batch.bounce, batch.slip[0], batch.slip[1], ..] = columns!(|lane, _| lane.rows[3]);
+            [batch.push_out, batch.bounce, batch.slip[0], batch.slip[1], ..] = columns!(|rows, _| rows[3]);
             for (index, impulse) in [along, across, twist].into_iter().enumerate() {
                 (batch.rubs[index].coefficients, batch.rubs[index].impulse) =
                     (columns!(|_, patch| patch.rubs[index]), impulse);
             }
-            let gaps_and_impulses = columns!(|lane, _| lane.rows[2]);
+            let gaps_and_impulses = columns!(|rows, _| rows[2]);
             for (index, point) in batch.points[..batch.count].iter_mut().enumerate() {
                 point.line.coefficients = columns!(|_, patch| patch.points[index]);
                 (point.first_gap, point.gap) = (gaps_and_impulses[index], gaps_and_impulses[index]);
@@ -173,12 +194,19 @@ impl Narrowed {
         self.pushed[seat] != Row::default() || self.speeds[seat] != self.unpushed[seat]
     }
 
-    /// Calls `visit` with each contact's index, batch and lane.
-    #[inline]
-    pub fn each_result(&self, mut visit: impl FnMut(usize, &Batch, usize)) {
+    /// Sorts the batches' results into [`Self::outcomes`].
+    pub fn collect(&mut self) {
+        self.outcomes.resize(self.lanes.len(), Outcome::default());
         for (batch, members) in self.batches.iter().zip(self.schedule.batches()) {
             for (lane, &member) in members.iter().enumerate().filter(|(_, member)| **member != Schedule::IDLE) {
-                visit(member as usize, batch, lane);
+                let rubs = [batch.rubs[0].impulse[lane], batch.rubs[1].impulse[lane], batch.rubs[2].impulse[lane]];
+                let mut outcome = Outcome { rubs, total: batch.total[lane], ..Outcome::default() };
+                let points = &batch.points[..self.lanes[member as usize].count.into()];
+                for (impulse, point) in outcome.normal.iter_mut().zip(points) {
+                    *impulse = point.line.impulse[lane];
+                    outcome.pressed |= point.peak[lane] > 0;
+                }
+                self.outcomes[member as usize] = outcome;
             }
         }
     }

@@ -1,10 +1,10 @@
 //! A manifold turned into solver rows. It is in the two bodies' own frames, so it serves until they move apart.
 
-use crate::solver::lanes::{ONE, POINT, Row, narrow};
 use crate::collide::Manifold;
 use crate::constants::SLOP;
-use crate::math::{Fx, Mat3, Vec3};
+use crate::math::{Fx, Vec3};
 use crate::object::{BodyKind, Definition};
+use crate::solver::lanes::{ONE, POINT, Row, narrow};
 use crate::solver::quick;
 use crate::state::Reference;
 
@@ -45,7 +45,7 @@ impl Patch {
         if points.is_empty() {
             return;
         }
-        let (origin, axes) = (reference.offset, Mat3::from_quat(reference.pose().rotation));
+        let (origin, axes) = (reference.offset, quick::axes(reference.pose().rotation));
         let normal = manifold.normal;
         let [first, second] = quick::tangents(normal);
         let in_a = [quick::inward(&axes, normal), quick::inward(&axes, first), quick::inward(&axes, second)];

@@ -40,7 +40,7 @@ impl Place {
 
     pub fn heading(definition: &Definition, pose: &Pose, travel: Vec3) -> Self {
         let centre = definition.centre_at(pose);
-        Self::new(definition, [pose, &centre], Mat3::from_quat(centre.rotation), travel, Fx::ZERO)
+        Self::new(definition, [pose, &centre], quick::axes(centre.rotation), travel, Fx::ZERO)
     }
 
     #[inline]
@@ -53,7 +53,7 @@ impl Place {
     #[inline(always)]
     fn new(definition: &Definition, [pose, centre]: [&Pose; 2], axes: Mat3, travel: Vec3, swing: Fx) -> Self {
         const MARGIN: Fx = Fx::from_bits(SPECULATIVE_MARGIN.to_bits() / 2);
-        let own_axes = if definition.centre.is_some() { Mat3::from_quat(pose.rotation) } else { axes };
+        let own_axes = if definition.centre.is_some() { quick::axes(pose.rotation) } else { axes };
         let tight = shifted(&definition.shape().bounds(&own_axes), [pose.position; 2], Fx::ZERO);
         let bounds = shifted(&tight, [travel.min(Vec3::ZERO), travel.max(Vec3::ZERO)], swing + MARGIN);
         let turn = centre.rotation.to_array().map(|part| ((part.to_bits() + 2) >> 2) as i32);

@@ -7,10 +7,8 @@
 use alloc::vec::Vec;
 
 use super::Tie;
-use super::hold::outline;
 use super::plan::{Edge, Grip};
 use crate::constants::HUB_JOINTS;
-use crate::solver::Body;
 
 #[derive(Clone, Default)]
 pub struct Layout {
@@ -28,14 +26,15 @@ pub struct Layout {
 }
 
 impl Layout {
-    pub fn arrange(&mut self, bodies: &[Body], ties: &[Tie], members: &[u32], joints: &[u32]) {
-        self.places.resize(bodies.len(), 0);
+    /// `bodies` is how many the tick has.
+    pub fn arrange(&mut self, bodies: usize, ties: &[Tie], members: &[u32], joints: &[u32]) {
+        self.places.resize(bodies, 0);
         (0..).zip(members).for_each(|(place, &body)| self.places[body as usize] = place);
         self.edges.clear();
         self.edges.extend(joints.iter().map(|&joint| {
             let (tie, place) = (&ties[joint as usize], |body: u32| self.places[body as usize]);
-            let (blocks, grip) = outline(tie.link(bodies));
-            Edge { a: place(tie.body), b: tie.dynamic_partner(bodies).map(place), blocks, grip }
+            let (blocks, grip) = tie.outline;
+            Edge { a: place(tie.body), b: tie.dynamic_partner().map(place), blocks, grip }
         }));
         self.bodies = members.len();
         self.parts.clear();

@@ -60,8 +60,7 @@ impl Mechanism {
     /// `joints` are its ties.
     pub fn load(&mut self, scene: Scene, contacts: &Contacts, layout: &Layout, joints: &[u32], plan: &Arc<Plan>) {
         let Scene { clock, bodies, ties } = scene;
-        let heaviest =
-            layout.parts.iter().map(|part| bodies[part.0 as usize].definition.mass).fold(Fx::EPSILON, Fx::max);
+        let heaviest = layout.parts.iter().map(|part| bodies[part.0 as usize].mass).fold(Fx::EPSILON, Fx::max);
         let substep = Scaled::ONE / Scaled::new(clock.rate as u64, 0);
         self.units = Units { heaviest: Scaled::of(heaviest), substep, newton: substep / Scaled::of(heaviest) };
         self.plan.clone_from(plan);

@@ -21,10 +21,11 @@ use alloc::vec::Vec;
 use self::batch::{Batches, Roll};
 use self::layout::Layout;
 use self::mechanism::{Mechanism, Scene};
+use self::plan::Grip;
 use self::plans::Plans;
 use super::contacts::Contacts;
 use super::{Body, Clock, Simd};
-use crate::joint::Link;
+use crate::joint::{JointKind, Link};
 use crate::math::{Fx, Pose};
 use crate::sets::{Groups, Sets};
 use crate::state::Strain;
@@ -37,11 +38,22 @@ pub(crate) enum Partner {
 }
 
 /// A joint of an awake body.
+///
+/// As in a [`Body`], what most passes read comes first, and saves them looking at its [`Link`].
 #[derive(Clone, Copy, Debug)]
+#[repr(C)]
 pub(crate) struct Tie {
     pub body: u32,
     /// Its place among the body's joints.
     pub held: u32,
+    /// How many blocks it has, and how firmly it holds.
+    outline: (u8, Grip),
+    two_sided: bool,
+    hinge: bool,
+    /// Whether a [`batch`] can hold it.
+    narrow: bool,
+    /// Whether it can neither break nor count turns.
+    pub lasting: bool,
     pub partner: Partner,
     /// From the last tick, and after the solve from this one.
     pub strain: Strain,
@@ -51,6 +63,30 @@ pub(crate) struct Tie {
 }
 
 impl Tie {
+    #[inline]
+    pub fn new(body: u32, held: u32, link: &Link, partner: Partner, strain: Strain, bodies: &[Body]) -> Self {
+        let (two_sided, kinematic) = match partner {
+            Partner::Body(other) => (bodies[other as usize].dynamic, !bodies[other as usize].dynamic),
+            Partner::Fixed(_) => (false, false),
+        };
+        let (outline, hinge) = (hold::outline(link), link.kind == JointKind::Hinge);
+        let (narrow, lasting) =
+            (batch::suits(link) && !kinematic, !hinge && link.break_force.is_none() && link.break_torque.is_none());
+        Self {
+            body,
+            held,
+            outline,
+            two_sided,
+            hinge,
+            narrow,
+            lasting,
+            partner,
+            strain,
+            turns: link.turns,
+            wrapped: None,
+        }
+    }
+
     #[inline]
     pub fn link<'a>(&self, bodies: &'a [Body]) -> &'a Link {
         &bodies[self.body as usize].definition.held[self.held as usize].link
@@ -64,9 +100,9 @@ impl Tie {
     }
 
     #[inline]
-    pub fn dynamic_partner(&self, bodies: &[Body]) -> Option<u32> {
+    pub fn dynamic_partner(&self) -> Option<u32> {
         match self.partner {
-            Partner::Body(body) if bodies[body as usize].definition.is_dynamic() => Some(body),
+            Partner::Body(body) if self.two_sided => Some(body),
             _ => None,
         }
     }
@@ -80,7 +116,7 @@ pub(super) struct Joints {
     /// By the first body of each mechanism.
     members: Groups,
     ties: Groups,
-    /// By island.
+    /// By island, once one is needed.
     masses: Vec<Fx>,
     layout: Layout,
     plans: Plans,
@@ -100,7 +136,7 @@ impl Joints {
         self.jointed.resize(bodies.len(), false);
         let paced = (0..).zip(ties).filter(|(_, tie)| bodies[tie.body as usize].pace == clock.pace);
         for (_, tie) in paced.clone() {
-            let other = tie.dynamic_partner(bodies).unwrap_or(tie.body);
+            let other = tie.dynamic_partner().unwrap_or(tie.body);
             self.sets.unite(tie.body, other);
             (self.jointed[tie.body as usize], self.jointed[other as usize]) = (true, true);
         }
@@ -109,8 +145,6 @@ impl Joints {
         self.members.arrange(bodies.len(), jointed.map(|body| (roots[body as usize], body)));
         self.ties.arrange(bodies.len(), paced.map(|(index, tie)| (roots[tie.body as usize], index)));
         self.masses.clear();
-        self.masses.resize(bodies.len(), Fx::ZERO);
-        bodies.iter().for_each(|body| self.masses[body.island as usize] += body.definition.mass);
         self.plans.trim(ties.len());
     }
 
@@ -126,9 +160,9 @@ impl Joints {
         for (root, members) in members.iter() {
             let joints = joints.get(root);
             if members.iter().all(|&body| !contacts.seat(body).is_taken())
-                && joints.iter().all(|&joint| batch::suits(&ties[joint as usize], bodies))
+                && joints.iter().all(|&joint| ties[joint as usize].narrow)
             {
-                layout.arrange(bodies, ties, members, joints);
+                layout.arrange(bodies.len(), ties, members, joints);
                 let number = plans.find(&layout.edges);
                 if !plans.get(number).has_loops && layout.parts.len() == members.len() {
                     batches.waiting.push((number, root));
@@ -142,7 +176,7 @@ impl Joints {
         self.touching = 0;
         for &root in &self.wide {
             let joints = self.ties.get(root);
-            self.layout.arrange(bodies, ties, self.members.get(root), joints);
+            self.layout.arrange(bodies.len(), ties, self.members.get(root), joints);
             let number = self.plans.find(&self.layout.edges);
             if self.mechanisms.len() == self.touching {
                 self.mechanisms.push(Mechanism::default());
@@ -150,6 +184,10 @@ impl Joints {
             let (mechanism, scene) = (&mut self.mechanisms[self.touching], Scene { clock, bodies, ties });
             mechanism.load(scene, contacts, &self.layout, joints, self.plans.get(number));
             if mechanism.touches {
+                if self.masses.is_empty() {
+                    self.masses.resize(bodies.len(), Fx::ZERO);
+                    bodies.iter().for_each(|body| self.masses[body.island as usize] += body.mass);
+                }
                 mechanism.limit_motors(scene, self.masses[bodies[root as usize].island as usize]);
                 self.touching += 1;
                 continue;

@@ -42,6 +42,17 @@ macro_rules! with_avx2 {
     }};
 }
 
+#[inline(always)]
+pub fn prefetch(token: Token, start: *const i8, bytes: usize) {
+    with_avx2!(token, (start: *const i8 = start, bytes: usize = bytes) -> () {
+        let mut line = start.map_addr(|address| address & !63);
+        while line < start.wrapping_add(bytes) {
+            _mm_prefetch::<_MM_HINT_T0>(line);
+            line = line.wrapping_add(64);
+        }
+    })
+}
+
 macro_rules! binary {
     ($token:expr, $intrinsic:ident, $a:expr, $b:expr) => {
         with_avx2!($token, (a: __m256i = $a, b: __m256i = $b) -> __m256i { $intrinsic(a, b) })

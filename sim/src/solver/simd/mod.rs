@@ -42,6 +42,16 @@ impl Simd {
         vector::detect(Level::try_detect().unwrap_or(Level::baseline())).map_or(Self::Scalar, Self::Vector)
     }
 
+    /// Asks for a value to be brought into the cache, where the CPU takes such hints.
+    #[inline(always)]
+    pub fn prefetch<T: ?Sized>(self, value: &T) {
+        #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+        if let Self::Vector(token) = self {
+            avx2::prefetch(token, core::ptr::from_ref(value).cast(), size_of_val(value));
+        }
+        let _ = value;
+    }
+
     pub fn name(self) -> &'static str {
         match self {
             Self::Scalar => "scalar",

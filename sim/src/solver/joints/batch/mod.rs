@@ -13,17 +13,15 @@ mod piece;
 mod rows;
 mod space;
 mod stage;
-#[cfg(test)]
-mod tests;
 
 use alloc::vec::Vec;
 
 use self::kernel::Kernel;
 use self::stage::Stage;
+use super::Tie;
 use super::hold::has_cone;
 use super::plans::Plans;
-use super::{Partner, Tie};
-use crate::joint::JointKind;
+use crate::joint::{JointKind, Link};
 use crate::sets::Groups;
 use crate::solver::lanes::{LANES, Plain};
 use crate::solver::simd::vector;
@@ -31,11 +29,9 @@ use crate::solver::{Body, Clock, Simd};
 
 /// Whether a joint is of a kind that a batch can hold.
 #[inline]
-pub fn suits(tie: &Tie, bodies: &[Body]) -> bool {
-    let link = tie.link(bodies);
+pub fn suits(link: &Link) -> bool {
     matches!(link.kind, JointKind::Ball | JointKind::Hinge | JointKind::Weld)
         && (!has_cone(link) && link.aim.is_none() && link.locks.is_none())
-        && (matches!(tie.partner, Partner::Fixed(_)) || tie.dynamic_partner(bodies).is_some())
 }
 
 /// The tick's mechanisms, each known by its first body.
@@ -45,6 +41,21 @@ pub struct Roll<'a> {
     pub plans: &'a Plans,
     pub members: &'a Groups,
     pub joints: &'a Groups,
+}
+
+impl Roll<'_> {
+    /// Asks for what staging a mechanism reads.
+    #[inline]
+    fn prefetch(self, root: u32, simd: Simd, bodies: &[Body], ties: &[Tie]) {
+        for body in self.members.get(root).iter().map(|&body| &bodies[body as usize]) {
+            simd.prefetch(body);
+            simd.prefetch(&body.definition.inertia);
+        }
+        for link in self.joints.get(root).iter().map(|&joint| ties[joint as usize].link(bodies)) {
+            simd.prefetch(&link.frame_a.position);
+            simd.prefetch(&link.frame_b.position);
+        }
+    }
 }
 
 #[derive(Clone, Default)]
@@ -62,10 +73,12 @@ impl Batches {
         let Self { waiting, stage, alone, together } = self;
         let width = if matches!(simd, Simd::Vector(_)) { LANES } else { 1 };
         waiting.sort_unstable();
+        let mut later = waiting.iter().skip(1);
         for batch in waiting.chunk_by(|a, b| a.0 == b.0).flat_map(|alike| alike.chunks(width)) {
             let plan = roll.plans.get(batch[0].0);
             stage.clear();
             for &(_, root) in batch {
+                later.next().inspect(|&&(_, root)| roll.prefetch(root, simd, bodies, ties));
                 if !stage.add(roll, plan, root, bodies, ties) {
                     refused.push(root);
                 }

@@ -1,6 +1,8 @@
 //! A body in each lane, in the scaled speeds of a [`Part`](super::super::part::Part).
 
-use super::space::{Square, Turn, Vector, add, after, axes, by_half, cross, dot, gather, largest, mul, size, store, sub};
+use super::space::{
+    Square, Turn, Vector, add, after, axes, by_half, cross, dot, gather, largest, mul, size, store, sub,
+};
 use crate::solver::fine::each;
 use crate::solver::lanes::{LANES, Lanes, ONE, POINT, Row};
 

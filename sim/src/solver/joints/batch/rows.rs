@@ -192,7 +192,8 @@ impl<L: Lanes> Rows<L> {
         for side in 0..self.form.sides.min(2) {
             let [velocity, spin] = &mut pieces[self.form.parts[side]].speeds;
             *velocity = each!(|axis| velocity[axis] + mul(impulses[axis], self.factors[side][0], TO_SPEED));
-            *spin = each!(|axis| spin[axis] + L::narrow_by(dot(&column(&self.angular[side], axis), impulses), TO_SPEED));
+            *spin =
+                each!(|axis| spin[axis] + L::narrow_by(dot(&column(&self.angular[side], axis), impulses), TO_SPEED));
         }
     }
 
@@ -211,8 +212,9 @@ impl<L: Lanes> Rows<L> {
         let length = L::narrow(most + dot(&sizes, &[L::splat(token, ONE / 8 * 3); 3]));
         for side in 0..self.form.sides.min(2) {
             let burden = &mut pieces[self.form.parts[side]].burden;
-            *burden =
-                each!(|axis| burden[axis] + mul(length, self.burdens[side][axis], POINT + IMPULSE_POINT - BURDEN_POINT));
+            *burden = each!(
+                |axis| burden[axis] + mul(length, self.burdens[side][axis], POINT + IMPULSE_POINT - BURDEN_POINT)
+            );
         }
     }
 }

@@ -90,9 +90,9 @@ impl Stage {
     /// Puts a mechanism in the next lane, unless its sizes or speeds do not fit.
     pub fn add(&mut self, roll: Roll, plan: &Plan, root: u32, bodies: &[Body], ties: &[Tie]) -> bool {
         let (lane, members, joints) = (self.roots.len(), roll.members.get(root), roll.joints.get(root));
-        let heaviest = members.iter().map(|&body| bodies[body as usize].definition.mass).fold(Fx::EPSILON, Fx::max);
+        let heaviest = members.iter().map(|&body| bodies[body as usize].mass).fold(Fx::EPSILON, Fx::max);
         // A hinge's turns are counted once a tick, so two bodies must turn less than half a turn apart in one.
-        let hinged = joints.iter().any(|&joint| ties[joint as usize].link(bodies).kind == JointKind::Hinge);
+        let hinged = joints.iter().any(|&joint| ties[joint as usize].hinge);
         let tick_rate = i64::from(roll.clock.rate / roll.clock.substeps);
         let spin = if hinged { FASTEST_SPIN.min(tick_rate * 3 / 4) } else { FASTEST_SPIN };
 
@@ -146,7 +146,7 @@ impl Stage {
             let tie = &mut ties[joint as usize];
             (tie.strain.force, tie.strain.modes) = (load(block as usize), 0);
             tie.strain.torque = if edge.blocks > 1 { load(block as usize + 1) } else { Vec3::ZERO };
-            tie.wrapped = if edge.blocks > 1 { hinge_angle(tie, bodies) } else { None };
+            tie.wrapped = tie.hinge.then(|| hinge_angle(tie, bodies));
         }
         for ((arrival, (_, weights)), &body) in self.arrivals.iter().zip(&self.pieces[lane * self.parts..]).zip(members)
         {
@@ -160,16 +160,14 @@ impl Stage {
         for &joint in joints {
             let tie = &mut ties[joint as usize];
             if let Some(before) = tie.wrapped.take() {
-                tie.turns = turns_after(tie.turns, before, hinge_angle(tie, bodies).unwrap_or(before));
+                tie.turns = turns_after(tie.turns, before, hinge_angle(tie, bodies));
             }
         }
     }
 }
 
-fn hinge_angle(tie: &Tie, bodies: &[Body]) -> Option<Fx> {
-    let link = tie.link(bodies);
-    let measure = || Measure::new(link, &bodies[tie.body as usize].motion.pose, &tie.partner_pose(bodies)).position;
-    (link.kind == JointKind::Hinge).then(measure)
+fn hinge_angle(tie: &Tie, bodies: &[Body]) -> Fx {
+    Measure::new(tie.link(bodies), &bodies[tie.body as usize].motion.pose, &tie.partner_pose(bodies)).position
 }
 
 /// Tells whether the body fits. `fastest_spin` is in radians a second.

@@ -1,0 +1,91 @@
+//! Plain joint trees are solved in 32-bit lanes where they fit, and everything else in 64 bits. The two must agree.
+
+use lockjoint_sim::{Joint, Object, Rng, Settings, World};
+
+use crate::support::*;
+
+const PARTS: u64 = 6;
+
+/// A tree of uneven boxes on ball joints, hinges and welds, which hangs from the world or tumbles free. Its ids follow
+/// `before`. Trees of one `form` share a plan.
+fn tree(form: u64, seed: u64, before: u64, speed: f64) -> Vec<Object> {
+    let (mut forms, mut rng) = (Rng::new(form), Rng::new(seed));
+    let mut random = |size: f64| [(); 3].map(|()| rng.between(n(-size), n(size)).to_f64());
+    let mut places = vec![];
+    let part = |part: u64| {
+        let parent = (part > 0).then(|| forms.below(part));
+        let ([x, y, z], [a, b, c], [p, q, r]) = (random(0.1), random(0.3), random(1.0));
+        let place = parent.map_or(v(0, 0, 0), |parent| places[parent as usize]) + v(a, b - 0.3, c);
+        places.push(place);
+        let mut joint = match (forms.below(2), p > -0.5) {
+            (0, _) => Joint::ball(),
+            (_, true) => Joint::hinge().axis(v(p, q, r)),
+            (_, false) => Joint::weld(),
+        };
+        joint.to = parent.map(|parent| id(before + parent + 1));
+        let object = block(0.3 + x, 0.4 + y, 0.2 + z).dynamic().collide(false).at(place);
+        let object = object.rotated(turn(90.0 * p, 90.0 * q, 90.0 * r)).velocity(v(a * speed, b * speed, c * speed));
+        let object = object.angular_velocity(v(100.0 * q, 100.0 * r, 100.0 * p));
+        if part == 0 && form.is_multiple_of(2) { object } else { object.joint(joint.anchor(v(x, 0.2, z))) }
+    };
+    (0..PARTS).map(part).collect()
+}
+
+/// A spring with no strength moves nothing, but lanes cannot hold it.
+fn in_64_bits(world: &World) -> World {
+    let mut world = world.clone();
+    world.set_joint((IT, "idle"), Joint::spring().stiffness(n(0)).damping(n(0))).unwrap();
+    world
+}
+
+/// The furthest that two worlds' bodies are apart, in metres or radians.
+fn apart(a: &World, b: &World) -> f64 {
+    let each = (1..=PARTS).map(|part| (a.body(id(part)), b.body(id(part))));
+    each.map(|(a, b)| a.position.distance(b.position).max((a.rotation - b.rotation).length())).fold(0.0, f64::max)
+}
+
+#[test]
+fn lanes_agree_with_the_64_bit_solver_on_poses_and_loads() {
+    let mut differed = 0;
+    for seed in 0..60 {
+        let settings = Settings::default().tick_rate([60, 20, 240][seed as usize % 3]);
+        let mut narrow = world_with(settings, tree(seed, seed, 0, 3.0));
+        let mut wide = in_64_bits(&narrow);
+        let distance = apart(narrow.run(settings.tick_rate / 2), wide.run(settings.tick_rate / 2));
+        at_most(distance, 1e-3, &format!("seed {seed}: distance after half a second"));
+        differed += u32::from(distance > 0.0);
+        let [a, b] = [&narrow, &wide].map(|world| world.joint_reading(OTHER).unwrap());
+        for (a, b) in [(a.force(), b.force()), (a.torque(), b.torque())] {
+            near_vector(real(a), real(b).into(), 0.1 + real(b).length() / 100.0, &format!("seed {seed}: load"));
+        }
+    }
+    assert!(differed > 50, "only {differed} trees were solved in lanes");
+}
+
+#[test]
+fn what_lanes_cannot_hold_is_solved_in_64_bits() {
+    for (seed, (speed, mass)) in (0..).zip([(1000.0, 20.0), (200.0, 20.0), (3.0, 2e5), (3.0, 2e-3)]) {
+        let mut parts = tree(1, seed, 0, speed);
+        parts[5] = parts[5].clone().mass(n(mass));
+        let mut world = world(parts);
+        let mut wide = in_64_bits(&world);
+        at_most(apart(world.run(1), wide.run(1)), 1e-5, &format!("distance at {speed} m/s with {mass} kg"));
+    }
+}
+
+#[test]
+fn a_tree_gets_the_same_bits_alone_in_any_company_and_on_the_scalar_path() {
+    // Some are gentle, some need tightening, and some fail partway through a tick.
+    let member = |seed: u64, before| tree(seed % 2, seed, before, [1.0, 20.0, 60.0][seed as usize % 3]);
+    let mut all = world((0..22).flat_map(|seed| member(seed, seed * PARTS)));
+    let mut scalar = all.clone();
+    scalar.set_simd(false);
+    assert_same(all.run(40), scalar.run(40));
+    for seed in 0..22 {
+        let mut alone = world(member(seed, 0));
+        alone.run(40);
+        for part in 1..=PARTS {
+            assert_eq!(alone.body(id(part)), all.body(id(seed * PARTS + part)), "tree {seed}");
+        }
+    }
+}
