@@ -28,7 +28,7 @@ impl Tick {
         self.stops.clear();
         for (at, (body, &(_, slot))) in self.bodies.iter().zip(&self.slots).enumerate() {
             let (slot, definition) = (&index.slots[slot as usize], &body.definition);
-            if body.is_reused() || !definition.is_dynamic() || !definition.can_meet() {
+            if body.is_reused() || !body.dynamic || !body.can_meet {
                 continue;
             }
             // A compound's core need not be at its centre of mass, so turning moves it too.
@@ -47,15 +47,13 @@ impl Tick {
     /// The body's motion at the first thing in its way, if it went past anything.
     fn stopped(&self, index: &Index, slot: &Slot, body: &Body) -> Option<Motion> {
         let (definition, [from, to]) = (&slot.definition, core_path(slot, body));
-        let path = Aabb { min: from.min(to), max: from.max(to) }.grown(definition.core.1);
+        // The larger ball, with its skin.
+        let path =
+            Aabb { min: from.min(to), max: from.max(to) }.grown(definition.core.1 * const { Fx::from_ratio(2, 3) });
         let mut first = None;
-        index.each_near(&path, |other| {
+        index.each_met(slot, &path, |other| {
             let fixed = other.definition.kind == BodyKind::Static;
-            if (fixed || definition.continuous)
-                && other.id != slot.id
-                && other.place.bounds.overlaps(&path)
-                && definition.meets(slot.id, &other.definition, other.id)
-            {
+            if (fixed || definition.continuous) && other.place.bounds.overlaps(&path) {
                 let theirs = other
                     .body
                     .map_or(Vec3::ZERO, |body| self.bodies[body as usize].motion.pose.position - other.pose().position);

@@ -24,12 +24,12 @@ pub(super) struct Slot {
     pub definition: Arc<Definition>,
     /// During a step, a mover's index among the bodies.
     pub body: Option<u32>,
+    /// The island that it sleeps in.
+    pub island: Option<ObjectId>,
     /// Between steps it is always current. During one it is where the tick started.
     pose: Pose,
     /// Always current for an object at rest. A mover's is set by each step.
     pub place: Place,
-    /// The island that it sleeps in.
-    pub island: Option<ObjectId>,
     /// In id order: the objects that it may meet and whose loose bounds overlap its own. A static object keeps none.
     pub near: Vec<Near>,
     /// Its leaf in the tree, and the loose bounds there, which contain the object and `place.bounds`.
@@ -97,10 +97,10 @@ impl Patches {
     /// A pair's patches, with their indices.
     #[inline]
     pub fn of(&self, near: &Near) -> impl Iterator<Item = (u32, &Patch)> {
-        let mut next = near.patch;
+        let mut last = None;
         core::iter::from_fn(move || {
-            let index = next?;
-            next = self.next[index as usize];
+            let index = last.map_or(near.patch, |last: u32| self.next[last as usize])?;
+            last = Some(index);
             Some((index, &self.all[index as usize]))
         })
     }
@@ -147,6 +147,19 @@ impl Index {
     /// Calls `found`, in no set order, with at least every resting object whose bounds overlap `bounds`.
     pub fn each_near(&self, bounds: &Aabb, mut found: impl FnMut(&Slot)) {
         self.tree.query(bounds, |slot| found(&self.slots[slot as usize]));
+    }
+
+    /// The same, but only with objects that this mover can meet.
+    #[inline]
+    pub fn each_met(&self, slot: &Slot, bounds: &Aabb, mut found: impl FnMut(&Slot)) {
+        if slot.leaf.is_some_and(|(_, loose)| loose.contains(bounds)) {
+            return slot.near.iter().for_each(|near| found(&self.slots[near.slot as usize]));
+        }
+        self.each_near(bounds, |other| {
+            if other.id != slot.id && slot.definition.meets(slot.id, &other.definition, other.id) {
+                found(other);
+            }
+        });
     }
 
     pub fn has_sensors(&self) -> bool {

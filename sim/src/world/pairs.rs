@@ -29,15 +29,20 @@ struct Search<'a> {
     predicted: &'a [Contact],
 }
 
-/// Lists of neighbours and their patches are scattered, so they are asked for a little before they are needed.
+/// Neighbours, their definitions and their patches are scattered, so each is asked for as soon as its place is known.
 #[inline]
 fn prefetch_after(body: usize, tick: &Tick, index: &Index, simd: Simd) {
-    let slot = |ahead: usize| {
-        let searched = tick.bodies.get(body + ahead).is_some_and(|body| body.can_meet && !body.is_reused());
-        searched.then(|| &index.slots[tick.slots[body + ahead].1 as usize])
+    let neighbours = |ahead: usize| {
+        let slot = tick.slots.get(body + ahead).map(|&(_, slot)| &index.slots[slot as usize]);
+        slot.map_or(&[][..], |slot| &slot.near)
     };
-    slot(3).inspect(|slot| simd.prefetch(slot.near.as_slice()));
-    for patch in slot(1).iter().flat_map(|slot| &slot.near).filter_map(|near| near.patch) {
+    simd.prefetch(neighbours(3));
+    for near in neighbours(2).iter().filter(|near| near.id > tick.slots[body].0 || !near.dynamic) {
+        simd.prefetch(&index.slots[near.slot as usize].island);
+        simd.prefetch(&index.slots[near.slot as usize].place.bounds);
+    }
+    for (near, patch) in neighbours(1).iter().filter_map(|near| Some((near, near.patch?))) {
+        simd.prefetch(&index.slots[near.slot as usize].definition.stamp);
         simd.prefetch(&index.patches.all[patch as usize]);
     }
 }
@@ -52,10 +57,10 @@ impl Run {
             [last, predicted].map(|all| Cursor(&all[all.partition_point(|old| old.a < first)..]));
         for body in self.bodies.clone() {
             let (id, slot) = tick.slots[body];
-            prefetch_after(body, tick, index, simd);
             if tick.bodies[body].is_reused() {
                 self.found.contacts.extend_from_slice(predicted.run(id, |contact| contact.a));
             } else if tick.bodies[body].dynamic && tick.bodies[body].can_meet {
+                prefetch_after(body, tick, index, simd);
                 self.search_around(body as u32, &index.slots[slot as usize], index, &mut last);
             }
         }

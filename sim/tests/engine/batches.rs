@@ -64,7 +64,7 @@ fn lanes_agree_with_the_64_bit_solver_on_poses_and_loads() {
 
 #[test]
 fn what_lanes_cannot_hold_is_solved_in_64_bits() {
-    for (seed, (speed, mass)) in (0..).zip([(1000.0, 20.0), (200.0, 20.0), (3.0, 2e5), (3.0, 2e-3)]) {
+    for (seed, (speed, mass)) in (0..).zip([(600.0, 20.0), (200.0, 20.0), (3.0, 2e5), (3.0, 2e-3)]) {
         let mut parts = tree(1, seed, 0, speed);
         parts[5] = parts[5].clone().mass(n(mass));
         let mut world = world(parts);

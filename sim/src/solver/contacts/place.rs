@@ -9,6 +9,7 @@ use crate::range::clamp_each;
 use crate::solver::{Body, Clock, quick};
 
 #[derive(Clone, Copy, Debug, Default)]
+#[repr(C)]
 pub(crate) struct Place {
     /// Around all that it may touch in this tick.
     pub bounds: Aabb,
