@@ -32,6 +32,7 @@ pub struct Comparison {
 impl Replay {
     /// Finds the first tick at which this replay (side `a`) and `other` differ, and follows both to the end. Replays of
     /// one session are compared where they overlap, so a late join or a gap is no difference. A cut counts as the end.
+    /// Damage is an error, unless they part before it.
     pub fn compare(&self, other: &Self) -> Result<Comparison, ReplayError> {
         let mut comparison = walk(self, other)?;
         if let Some(divergence) = &mut comparison.divergence {
@@ -56,7 +57,13 @@ fn walk(ours: &Replay, theirs: &Replay) -> Result<Comparison, ReplayError> {
 
     let (mut ours, mut theirs) = (Moments::from(ours, first_tick)?, Moments::from(theirs, first_tick)?);
     let mut was_apart = false;
-    while let Some([a, b]) = next_shared(&mut ours, &mut theirs)? {
+    loop {
+        let [a, b] = match next_shared(&mut ours, &mut theirs) {
+            Err(ReplayError::Damaged { .. }) if found.divergence.is_some() => return Ok(found),
+            Err(error) => return Err(error),
+            Ok(None) => return Ok(found),
+            Ok(Some(moments)) => moments,
+        };
         let tick = a.tick;
         let is_apart = a.hashes != b.hashes && !(start_is_alike && tick == first_tick);
         let cause = match (&a.record, &b.record) {
@@ -86,7 +93,6 @@ fn walk(ours: &Replay, theirs: &Replay) -> Result<Comparison, ReplayError> {
         found.first_tick = if found.states == 0 { tick } else { found.first_tick };
         (found.last_tick, found.states) = (tick, found.states + 1);
     }
-    Ok(found)
 }
 
 /// A state that play went on from or ended in, and the tick that followed it.

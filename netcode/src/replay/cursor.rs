@@ -47,7 +47,7 @@ impl Reel {
         if Reader(&bytes).varint()? > u64::from(FORMAT_VERSION) {
             return Err(Flaw::Newer);
         }
-        let header: Header = Reader(&bytes).value()?;
+        let header = Header::read(&bytes)?;
         require(header.tick_rate > 0, "its tick rate is 0")?;
 
         let origin = offset + first.span();

@@ -109,10 +109,6 @@ pub enum ReplayError {
     /// The client was never seated, so there was no state to record.
     #[error("the player never reached the session, so nothing was recorded")]
     NothingRecorded,
-    /// A relay does not simulate, so it has no state to record.
-    #[error("a relay does not simulate, so it cannot record: join it as a spectator and record that")]
-    #[non_exhaustive]
-    NoState {},
     /// Recording it again would wipe out the evidence of a desync.
     #[error("it holds a desync, and recording it again would hide that")]
     #[non_exhaustive]

@@ -94,7 +94,10 @@ fn shared_keyframe(replays: [&Replay; 2], tick: u64, cause: Cause) -> Result<Opt
     let shared = |a: &&Mark| Some([**a, *theirs[theirs.binary_search_by_key(&a.tick, |b| b.tick).ok()?]]);
     let Some([a, b]) = ours.iter().find_map(shared) else { return Ok(None) };
     let state = |replay: &Replay, mark: Mark| Cursor::new(&replay.deck.reel, mark.place).next_state();
-    Ok(Some([state(replays[0], a)?.state, state(replays[1], b)?.state]))
+    match (state(replays[0], a), state(replays[1], b)) {
+        (Err(ReplayError::Damaged { .. }), _) | (_, Err(ReplayError::Damaged { .. })) => Ok(None),
+        (a, b) => Ok(Some([a?.state, b?.state])),
+    }
 }
 
 /// `None` if the file is sound, but the state cannot be rebuilt from it here.

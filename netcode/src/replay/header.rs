@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use crate::bytes::encode;
+use crate::bytes::{Malformed, Reader, encode};
 use crate::game::Game;
 use crate::player::PlayerId;
 use crate::time::Pace;
@@ -13,7 +13,8 @@ use crate::time::Pace;
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Level {
-    /// A hash of the game's edits. It is the smallest, and playing it needs the game's code.
+    /// A hash of the game's edits. It is the smallest, and playing it needs the game's code. A plain run has no
+    /// game, so it is recorded at [`Edits`](Self::Edits) instead.
     Inputs,
     /// The game's edits, so that it plays without the game's code.
     #[default]
@@ -54,8 +55,7 @@ pub enum Role {
 }
 
 /// The facts at the front of a replay. Its text comes from the file, so escape it for a terminal.
-// Stored in this order. A reader ignores what follows the fields that it knows.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Header {
     /// The version of the file's layout.
@@ -77,6 +77,32 @@ pub struct Header {
     /// Whatever the recorder's owner added.
     pub metadata: BTreeMap<String, String>,
     pub(super) config: Vec<u8>,
+}
+
+impl Header {
+    pub(super) fn write(&self) -> Vec<u8> {
+        let Self { level, tick_rate, session, role, players, game, metadata, config, .. } = self;
+        let versions = (self.format_version, self.simulation_version);
+        encode(&(versions, level, tick_rate, session, role, players, game, metadata, config))
+    }
+
+    /// Ignores what follows the fields that it knows.
+    pub(super) fn read(bytes: &[u8]) -> Result<Self, Malformed> {
+        let ((format_version, simulation_version), level, tick_rate, session, role, players, game, metadata, config) =
+            Reader(bytes).value()?;
+        Ok(Self {
+            format_version,
+            simulation_version,
+            level,
+            tick_rate,
+            session,
+            role,
+            players,
+            game,
+            metadata,
+            config,
+        })
+    }
 }
 
 /// The part of a header that the recording machine supplies.

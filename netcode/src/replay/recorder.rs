@@ -1,6 +1,7 @@
 //! Writing a replay as it happens.
 
 use std::collections::BTreeMap;
+use std::fmt;
 use std::io::{self, Write};
 
 use lockjoint_sim::{Edit, SIMULATION_VERSION, Snapshot, World};
@@ -48,6 +49,15 @@ impl Recording {
     }
 }
 
+impl fmt::Debug for Recording {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Recording")
+            .field("level", &self.level)
+            .field("metadata", &self.metadata)
+            .finish_non_exhaustive()
+    }
+}
+
 /// Records a world that is stepped without a session. Hosts and clients have a `record` method instead.
 ///
 /// Dropping it writes the ticks that it holds but no end mark, so the replay reads as cut short.
@@ -76,6 +86,7 @@ impl Recorder {
     pub(super) fn start_at(recording: Recording, origin: Origin, state: &State) -> Result<Self, ReplayError> {
         let Recording { sink, level, metadata } = recording;
         let Origin { tick_rate, session, role, players, game, config } = origin;
+        let level = if level == Level::Inputs && game.is_none() { Level::Edits } else { level };
         let (format_version, simulation_version) = (FORMAT_VERSION, SIMULATION_VERSION);
         let header = Header {
             format_version,
@@ -90,7 +101,7 @@ impl Recorder {
             config,
         };
         let mut recorder = Self {
-            sink: Sink::start(sink, state.world.tick(), &encode(&header))?,
+            sink: Sink::start(sink, state.world.tick(), &header.write())?,
             shapes: ShapeWriter::default(),
             level,
             tick_rate,
@@ -106,7 +117,8 @@ impl Recorder {
         Ok(recorder)
     }
 
-    /// Adds a tick: the edits that applied before the step, and the world after it.
+    /// Adds a tick: the edits that applied before the step, and the world after it. [`World::record_edits`] and
+    /// [`World::take_edits`] collect the edits.
     pub fn record_tick(&mut self, edits: &[Edit], after: &World) -> Result<(), ReplayError> {
         self.record(&Entry::default(), edits, &State { world: after.save(), game: Vec::new() })
     }
@@ -195,6 +207,12 @@ impl Recorder {
         let bytes = Keyframe::write(&self.state, &self.start, &mut self.shapes, &mut self.sink)?;
         (self.keyframe_tick, self.sink.tick) = (self.tick(), self.tick());
         self.sink.write(kind, 0, &bytes).map(drop)
+    }
+}
+
+impl fmt::Debug for Recorder {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Recorder").field("level", &self.level).field("tick", &self.tick()).finish_non_exhaustive()
     }
 }
 

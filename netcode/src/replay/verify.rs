@@ -29,8 +29,10 @@ pub struct Verification {
     pub logic_checked: bool,
     /// How many of the host's hashes agreed.
     pub host_hashes: u64,
-    /// Where this machine parts from the recording. Side `a` is the recording.
+    /// Where this machine first parts from the recording. Side `a` is the recording.
     pub divergence: Option<Divergence>,
+    /// The ticks at which it parts again, each after a later repair or reconnect.
+    pub diverges_again: Vec<u64>,
     /// Where the recording machine first parted from its host.
     pub desync: Option<Desync>,
     /// The first wrong state that the recording machine had replaced.
@@ -53,30 +55,41 @@ impl Replay {
     pub fn verify(&self, progress: impl Fn(u64) + Sync) -> Result<Verification, ReplayError> {
         let deck = &self.deck;
         deck.reel.require_same_simulation()?;
-        let Audit { host_hashes, desync, correction, sound_states, last_tick, flaw } = Audit::of(deck);
+        let Audit { host_hashes, desync, correction, sound_states, last_tick, mut flaw } = Audit::of(deck);
         let done = AtomicU64::new(0);
         let count = || progress(done.fetch_add(1, Ordering::Relaxed) + 1);
-        let outcome = self.find_first(&self.index.marks[..sound_states.min(self.index.marks.len())], &|mark| {
-            check_stretch(deck, *mark, &count).transpose()
-        });
-        let (divergence, flaw) = match outcome {
-            Some(Ok(divergence)) => (Some(divergence), None),
-            Some(Err(error)) => (None, Some(error)),
-            None => (None, flaw),
-        };
-        let found = Verification {
+        let mut found = Verification {
             first_tick: self.summary().first_tick,
-            last_tick: match (&divergence, &flaw) {
-                (Some(divergence), _) => divergence.tick,
-                (_, Some(ReplayError::Damaged { whole_until: Some(tick), .. })) => *tick,
-                _ => last_tick,
-            },
+            last_tick,
             logic_checked: deck.game.is_some(),
             host_hashes,
-            divergence,
+            divergence: None,
+            diverges_again: Vec::new(),
             desync,
             correction,
         };
+        let sound = &self.index.marks[..sound_states.min(self.index.marks.len())];
+        // After a divergence the recording has gone its own way, until a resync brings it back.
+        for leg in sound.chunk_by(|_, next| next.resync().is_none()) {
+            found.last_tick = last_tick;
+            match self.find_first(leg, &|mark| check_stretch(deck, *mark, &count).transpose()) {
+                None => {}
+                Some(Ok(divergence)) => {
+                    found.last_tick = divergence.tick;
+                    match found.divergence {
+                        None => found.divergence = Some(divergence),
+                        Some(_) => found.diverges_again.push(divergence.tick),
+                    }
+                }
+                Some(Err(error)) => {
+                    if let ReplayError::Damaged { whole_until: Some(tick), .. } = error {
+                        found.last_tick = tick;
+                    }
+                    flaw = Some(error);
+                    break;
+                }
+            }
+        }
         match flaw {
             Some(ReplayError::Cut { .. } | ReplayError::Damaged { .. }) if !found.agrees() => Ok(found),
             flaw => flaw.map_or(Ok(found), Err),

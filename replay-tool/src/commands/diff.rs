@@ -79,11 +79,11 @@ pub fn exit(finding: Option<&Finding>) -> Exit {
 
 fn open(path: &Path, code: Code) -> Result<Replay> {
     let replay = files::replay(path, code)?;
-    let last = replay.summary().last_tick;
+    let (path, last) = (path.display(), replay.summary().last_tick);
     match replay.summary().ending {
         Ending::Finished => {}
-        Ending::Cut => warn(format_args!("{} is cut short after tick {last}", path.display())),
-        _ => return Err(Failure::about(path, format_args!("the replay is damaged after tick {last}"))),
+        Ending::Cut => warn(format_args!("{path} is cut short after tick {last}")),
+        _ => warn(format_args!("{path} is damaged after tick {last}")),
     }
     Ok(replay)
 }

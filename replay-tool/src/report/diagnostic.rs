@@ -9,12 +9,19 @@ pub struct Diagnostic {
     headline: String,
     places: Vec<String>,
     sections: Vec<String>,
-    remarks: Vec<String>,
+    notes: Vec<String>,
+    helps: Vec<String>,
 }
 
 impl Diagnostic {
     pub fn new(headline: impl fmt::Display) -> Self {
-        Self { headline: printable(headline), places: Vec::new(), sections: Vec::new(), remarks: Vec::new() }
+        Self {
+            headline: printable(headline),
+            places: Vec::new(),
+            sections: Vec::new(),
+            notes: Vec::new(),
+            helps: Vec::new(),
+        }
     }
 
     pub fn place(&mut self, place: impl fmt::Display) {
@@ -29,11 +36,11 @@ impl Diagnostic {
     }
 
     pub fn note(&mut self, note: impl fmt::Display) {
-        self.remarks.push(format!("note: {}", printable(note)));
+        self.notes.push(format!("note: {}", printable(note)));
     }
 
     pub fn help(&mut self, help: impl fmt::Display) {
-        self.remarks.push(format!("help: {}", printable(help)));
+        self.helps.push(format!("help: {}", printable(help)));
     }
 }
 
@@ -45,9 +52,9 @@ impl fmt::Display for Diagnostic {
             f.write_str("\n  |")?;
             section.lines().try_for_each(|line| write!(f, "\n  | {line}"))?;
         }
-        if !self.remarks.is_empty() {
+        if !self.notes.is_empty() || !self.helps.is_empty() {
             f.write_str("\n  |")?;
         }
-        self.remarks.iter().try_for_each(|remark| write!(f, "\n  = {remark}"))
+        self.notes.iter().chain(&self.helps).try_for_each(|remark| write!(f, "\n  = {remark}"))
     }
 }

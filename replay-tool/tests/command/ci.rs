@@ -135,6 +135,27 @@ fn diff_tells_what_happened_around_a_difference_and_how_it_spread() {
 }
 
 #[test]
+fn verify_diff_and_inspect_carry_on_across_a_repair_and_a_reconnect() {
+    let desk = Desk::new();
+    let flags = "--ticks 1000 --players 3 --out s --rtt 60 --fault 1@20:ball --outage 2@50-900";
+    desk.exits(1, &format!("netsim drift.json {flags}"));
+    let verified = desk.exits(1, "verify s --json").lines();
+    let (repaired, returned) = (&verified[1], &verified[2]);
+    let found = json!([repaired["divergence"]["tick"], repaired["diverges_again"], repaired["last_tick"]]);
+    assert_eq!((found, &repaired["correction"]["changes"][0]["name"]), (json!([20, [], 1000]), &json!("ball")));
+    assert_eq!(json!([returned["ok"], returned["last_tick"]]), json!([true, 1000]));
+
+    let at = desk.json("inspect s/player-1.ljr")["repairs"][0][0].as_u64().unwrap();
+    assert_eq!(desk.exits(1, "diff s/player-0.ljr s/player-1.ljr --json").last()["apart"], json!([[21, at - 1]]));
+    assert!(desk.exits(1, "diff s/player-0.ljr s/player-1.ljr").out.contains(&format!("{at}, where b was repaired")));
+
+    assert!(desk.ok("diff s/player-0.ljr s/player-2.ljr").out.contains("that one lacks"));
+    assert!(desk.exits(2, "inspect s/player-2.ljr --tick 500").err.contains("was away"));
+    let [ours, theirs] = [0, 2].map(|player| desk.json(&format!("inspect s/player-{player}.ljr --tick 990")));
+    assert_eq!(ours, theirs);
+}
+
+#[test]
 fn inspect_gives_text_that_follows_the_contents_alone_and_shows_what_changed() {
     let desk = Desk::new();
     desk.ok("run drift.json --ticks 400 --record base.ljr");

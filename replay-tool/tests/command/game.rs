@@ -54,6 +54,7 @@ fn the_games_binary_locates_the_bug_and_the_stock_one_says_that_it_has_not_looke
     }
     let stock = &desk.exits(1, "verify s/player-0.ljr --json").lines()[0];
     assert_eq!(json!([stock["logic_checked"], stock["divergence"]]), json!([false, null]));
+    assert!(desk.exits(1, "verify s/player-0.ljr").out.contains("what the repair of state"));
     assert_eq!(desk.exits(1, "diff s/player-0.ljr s/player-1.ljr --json").last()["tick"], 120);
 }
 

@@ -2,7 +2,6 @@
 
 use lockjoint_sim::{Object, Rng, Shape, World, fx, vec3};
 
-use crate::bytes::{Reader, encode};
 use crate::replay::chunk::{self, HEADER, Head, MAGIC, OPTIONAL, Source, TICKS};
 use crate::replay::{Buffer, Header, Level, Recorder, Recording, Replay, ReplayError, Verification};
 
@@ -42,9 +41,9 @@ fn verify(chunks: &Chunks) -> Result<Verification, ReplayError> {
 
 fn with_header(level: Level, change: impl FnOnce(&mut Header)) -> Chunks {
     let mut chunks = chunks(level);
-    let mut header = Reader(&chunks[0].1).value().unwrap();
+    let mut header = Header::read(&chunks[0].1).unwrap();
     change(&mut header);
-    chunks[0].1 = encode(&header);
+    chunks[0].1 = header.write();
     chunks
 }
 
@@ -98,6 +97,21 @@ fn a_replay_of_another_simulation_version_is_recorded_again_under_this_one() {
     assert!(new.verify(|_| {}).unwrap().agrees());
     let compared = old.compare(&new).unwrap();
     assert_eq!((compared.states, compared.divergence.is_none()), (251, true));
+}
+
+#[test]
+fn a_plain_run_keeps_its_edits_since_nothing_else_could_play_it() {
+    assert!(verify(&chunks(Level::Inputs)).unwrap().agrees());
+}
+
+#[test]
+fn damage_after_a_divergence_does_not_hide_it() {
+    let (mut bytes, _) = on_terrain(8, 250, Level::Edits);
+    let [sound, other] = [8, 9].map(|cells| Replay::from_bytes(on_terrain(cells, 250, Level::Edits).0).unwrap());
+    bytes.iter_mut().rev().take(100).for_each(|byte| *byte = 0);
+    let damaged = Replay::from_bytes(bytes).unwrap();
+    assert!(matches!(damaged.compare(&sound), Err(ReplayError::Damaged { .. })));
+    assert!(damaged.compare(&other).unwrap().divergence.is_some());
 }
 
 #[test]

@@ -1,5 +1,6 @@
 //! Tests that need to write what only a session writes, or to see inside the file.
 
 mod format;
+mod frozen;
 mod resyncs;
 mod shapes;

@@ -104,6 +104,21 @@ fn a_repaired_replay_keeps_the_evidence_and_plays_on() {
 }
 
 #[test]
+fn verifying_goes_on_from_a_repair_after_a_tick_that_does_not_play_as_recorded() {
+    let unrecorded_slip = |mut machine: Machine| {
+        machine.world.apply_impulse(BALL, vec3!(100, 0, 0)).unwrap();
+        machine
+    };
+    let repaired =
+        || unrecorded_slip(Machine::join(0, Level::Edits).until(10)).until(30).take(30, Recorder::record_repair);
+    for (machine, again, last_tick) in [(repaired(), vec![], 90), (unrecorded_slip(repaired().until(50)), vec![50], 50)]
+    {
+        let found = machine.until(90).replay().verify(|_| {}).unwrap();
+        assert_eq!((found.divergence.unwrap().tick, found.diverges_again, found.last_tick), (10, again, last_tick));
+    }
+}
+
+#[test]
 fn a_gap_is_stepped_over_and_is_no_difference() {
     for level in [Level::Edits, Level::Full] {
         let back = Machine::join(10, level).until(50).take(1850, Recorder::record_reconnect);

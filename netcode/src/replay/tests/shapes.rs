@@ -4,7 +4,7 @@ use lockjoint_sim::{Edit, Object, ObjectId, Pose, Property, Quat, Rng, Shape, Sp
 
 use crate::log::{Entry, Item};
 use crate::replay::chunk::{MAGIC, SHAPE, Source};
-use crate::replay::{Buffer, Cause, Level, Recorder, Recording, Replay, ReplayError};
+use crate::replay::{Buffer, Cause, GameId, Level, Origin, Recorder, Recording, Replay, ReplayError};
 use crate::rules::State;
 
 fn points(seed: u64, count: u32) -> Vec<Vec3> {
@@ -36,7 +36,10 @@ fn bulky(seed: u64, vertices: u32) -> [Shape; 5] {
 fn record(shapes: &[Shape; 5], ticks: u64, level: Level) -> (Vec<u8>, Vec<u64>) {
     let (mut world, file) = (World::new(), Buffer::new());
     let first = world.spawn(Object::new(shapes[0].clone())).unwrap();
-    let mut recorder = Recorder::start(Recording::new(file.clone()).level(level), &world).unwrap();
+    let origin =
+        Origin { tick_rate: 60, game: Some(GameId { id: "any".into(), rules_version: 1 }), ..Origin::default() };
+    let start = State { world: world.save(), game: Vec::new() };
+    let mut recorder = Recorder::start_at(Recording::new(file.clone()).level(level), origin, &start).unwrap();
     let mut hashes = vec![world.hash()];
     for tick in 0..ticks {
         let (round, spawner) = (tick / 100, Spawner::player(0));

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-use lockjoint_netcode::replay::{Ending, Replay, ResyncKind, Verification};
+use lockjoint_netcode::replay::{Correction, Ending, Replay, ResyncKind, Verification};
 use serde::Serialize;
 use serde_json::json;
 use serde_json::value::{RawValue, to_raw_value};
@@ -44,6 +44,7 @@ struct FileJson<'a> {
     last_tick: u64,
     logic_checked: bool,
     host_hashes: u64,
+    diverges_again: &'a [u64],
     desync: Option<&'a str>,
     correction: Option<CorrectionJson<'a>>,
     divergence: Option<divergence::Json<'a>>,
@@ -96,7 +97,11 @@ impl Case {
         let (ok, file) = (result.agrees(), path.to_string_lossy());
         let verdict = if ok { "ok  " } else { "FAIL" };
         let mut parts = vec![format!("{verdict} {}: {}", printable(&file), extent(&replay, &result))];
-        parts.extend(finding.iter().map(|finding| format!("{}\n", finding.error())));
+        parts.extend(finding.iter().map(|finding| {
+            let mut report = finding.error();
+            after_resyncs(&replay, &result).iter().for_each(|note| report.note(note));
+            format!("{report}\n")
+        }));
         parts.extend(desync.iter().map(|desync| format!("{}\n", desync_report(desync, path, &replay, &result))));
 
         let Verification { first_tick, last_tick, logic_checked, host_hashes, .. } = result;
@@ -107,6 +112,7 @@ impl Case {
             last_tick,
             logic_checked,
             host_hashes,
+            diverges_again: &result.diverges_again,
             desync: desync.as_deref(),
             correction: result.correction.as_ref().map(|correction| CorrectionJson {
                 tick: correction.tick,
@@ -185,10 +191,26 @@ fn extent(replay: &Replay, result: &Verification) -> String {
     parts.join(", ")
 }
 
+/// How the replay fared once a resync had replaced the state that diverged.
+fn after_resyncs(replay: &Replay, result: &Verification) -> Option<String> {
+    let tick = result.divergence.as_ref()?.tick;
+    let resumed = replay.resyncs().find(|resync| resync.from > tick)?.to;
+    Some(match result.diverges_again[..] {
+        [] => format!("its state was replaced at {resumed}, and from there it plays as recorded"),
+        [next, ..] => {
+            let times = count(result.diverges_again.len() as u64, "more time");
+            format!("its state was replaced at {resumed}, but it diverges {times}, next at tick {next}")
+        }
+    })
+}
+
 fn desync_report(desync: &str, path: &Path, replay: &Replay, result: &Verification) -> Diagnostic {
     let mut report = Diagnostic::new(format_args!("error[desync]: {desync}"));
     report.place(divergence::place(path, replay.header()));
-    if let Some(correction) = &result.correction {
+    // A divergence before the repair has named the same fault, before it had spread.
+    let is_news =
+        |correction: &&Correction| result.divergence.as_ref().is_none_or(|found| found.tick >= correction.tick);
+    if let Some(correction) = result.correction.as_ref().filter(is_news) {
         let tables = changes::with_game(&correction.changes, &correction.game_changes, ["recorded", "host"]);
         report.section(format_args!("what the repair of state {} put right", correction.tick), &tables);
     }

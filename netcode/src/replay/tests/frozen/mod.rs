@@ -1,0 +1,149 @@
+//! Files of format 1 must open whole for ever. If one of these tests fails, mend the reader and not the test.
+//!
+//! Nothing here simulates, or depends on a hash that the present simulation computes, so a new simulation version
+//! changes nothing.
+
+mod make;
+mod script;
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+
+use lockjoint_sim::{Object, Quat, Snapshot, Vec3, World};
+
+use self::script::{FIRST_TICK, GAP, LAST_TICK, REPAIR_TICK, SENSOR};
+use crate::bytes::encode;
+use crate::log::hash_bytes;
+use crate::replay::audit::Audit;
+use crate::replay::cursor::Cursor;
+use crate::replay::{Ending, Level, Replay, ResyncKind, Role};
+
+#[derive(Clone, Copy)]
+struct Frozen {
+    name: &'static str,
+    /// The XXH3 of the file, and [`motion`] over the states that it stores, as they were read when it was made.
+    pins: [u64; 2],
+}
+
+const SNAPSHOT: Frozen = Frozen { name: "snapshot.frozen", pins: [0x288b22d860ed9f94, 0xc6047afc7a556077] };
+const REPLAYS: [(Level, Frozen); 3] = [
+    (Level::Inputs, Frozen { name: "replay-inputs.frozen", pins: [0xda632e81667db44c, 0x3623ed169c389d83] }),
+    (Level::Edits, Frozen { name: "replay-edits.frozen", pins: [0xc6f2f2ab0ca82a46, 0x3623ed169c389d83] }),
+    (Level::Full, Frozen { name: "replay-full.frozen", pins: [0x1bc489d15370a461, 0x0b5f5debdc7c1692] }),
+];
+
+fn path(name: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("../fixtures/format-1").join(name)
+}
+
+impl Frozen {
+    fn read(&self) -> Vec<u8> {
+        std::fs::read(path(self.name)).unwrap()
+    }
+
+    /// What is wrong, if the file or what was read from it has changed.
+    fn check(&self, motion: u64) -> Option<String> {
+        let pins @ [file, _] = [hash_bytes(&self.read()), motion];
+        (pins != self.pins).then(|| format!("{} gives pins: [{file:#018x}, {motion:#018x}]", self.name))
+    }
+}
+
+/// A hash of the raw bits of every object's motion, which owes nothing to any format.
+fn motion(earlier: u64, world: &World) -> u64 {
+    let mut words = vec![earlier, world.tick()];
+    for object in world.objects() {
+        let (Quat { x, y, z, w, .. }, id) = (object.rotation(), object.id().get());
+        let vectors = [object.position(), object.velocity(), object.angular_velocity()].map(Vec3::to_array);
+        let numbers = vectors.into_iter().flatten().chain([x, y, z, w]);
+        words.extend(numbers.map(|number| number.to_bits() as u64).chain([id]));
+    }
+    hash_bytes(&Vec::from_iter(words.into_iter().flat_map(u64::to_le_bytes)))
+}
+
+fn furnished() -> World {
+    let mut world = World::with_settings(script::settings()).unwrap();
+    script::cast().into_iter().for_each(|object| _ = world.spawn(object).unwrap());
+    world.apply(&script::furnish()).unwrap();
+    world
+}
+
+#[track_caller]
+fn assert_is_the_start(world: &World) {
+    let unmoved = |object: Object| {
+        object.at(Vec3::ZERO).rotated(Quat::IDENTITY).velocity(Vec3::ZERO).angular_velocity(Vec3::ZERO)
+    };
+    for wanted in furnished().objects() {
+        assert_eq!(unmoved(world.object(wanted.id()).unwrap().to_object()), unmoved(wanted.to_object()));
+    }
+    assert_eq!((world.tick(), world.settings(), world.len()), (FIRST_TICK, script::settings(), 18));
+    assert_eq!((world.broken_joints().len(), world.sensed(SENSOR)), (1, &[script::CRATE][..]));
+    assert!(!world.touches().is_empty());
+}
+
+#[test]
+fn the_snapshot_opens_whole() {
+    let mut world = World::from(&Snapshot::from_bytes(&SNAPSHOT.read()).unwrap());
+    assert_is_the_start(&world);
+    assert_eq!(SNAPSHOT.check(motion(0, &world)), None);
+    world.step();
+    assert_eq!(world.hash(), world.hash_from_scratch());
+}
+
+#[test]
+fn the_replays_open_whole() {
+    let mut changed = Vec::new();
+    for (level, frozen) in REPLAYS {
+        let mut replay = Replay::from_bytes(frozen.read()).unwrap();
+        assert_has_its_header_and_extent(&replay, level);
+        assert_is_the_start(replay.world());
+
+        let records = Vec::from_iter(replay.records().map(Result::unwrap));
+        assert!(records.iter().map(|record| record.tick).eq(script::ticks()));
+        for record in records {
+            let edits = (level != Level::Inputs).then(|| script::edits(record.tick));
+            assert_eq!((&record.entry, &record.edits), (&script::entry(record.tick), &edits));
+        }
+        for &mark in &replay.index.marks {
+            let keyframe = Cursor::new(&replay.deck.reel, mark.place).next_state().unwrap();
+            assert_eq!(keyframe.state.game, script::game(mark.tick));
+        }
+        let audit = Audit::of(&replay.deck);
+        assert!(audit.flaw.is_none() && audit.desync.is_none());
+        assert_eq!((audit.host_hashes, audit.correction.map(|correction| correction.tick)), (1, Some(REPAIR_TICK)));
+
+        let every_tick = script::ticks().filter(|_| level == Level::Full);
+        let stored = BTreeSet::from_iter(replay.keyframes().chain(every_tick));
+        changed.extend(frozen.check(stored.into_iter().fold(0, |earlier, tick| {
+            replay.seek(tick).unwrap();
+            motion(earlier, replay.world())
+        })));
+    }
+    assert!(changed.is_empty(), "{}", changed.join("\n"));
+}
+
+fn assert_has_its_header_and_extent(replay: &Replay, level: Level) {
+    let (header, summary) = (replay.header(), replay.summary());
+    let game = header.game.as_ref().map(|game| (&*game.id, game.rules_version));
+    assert_eq!((header.format_version, header.simulation_version, header.level, header.tick_rate), (1, 1, level, 20));
+    assert_eq!((header.session, header.role, game), (Some(0x0123_4567_89ab_cdef), Role::Client, Some(("frozen", 3))));
+    assert!(header.players.iter().map(|player| player.index()).eq([0, 5]));
+    assert_eq!((&*header.metadata["map"], &*header.config), ("Tür", &b"config"[..]));
+    assert_eq!((summary.first_tick, summary.last_tick, summary.ending), (FIRST_TICK, LAST_TICK, Ending::Finished));
+    assert!(replay.keyframes().eq([FIRST_TICK, 600, REPAIR_TICK, GAP[0], GAP[1], LAST_TICK]));
+    let resyncs = [(ResyncKind::Repair, [REPAIR_TICK; 2]), (ResyncKind::Reconnect, GAP)];
+    assert!(replay.resyncs().map(|resync| (resync.kind, [resync.from, resync.to])).eq(resyncs));
+}
+
+#[test]
+fn they_hold_every_kind_of_chunk_and_edit() {
+    let replay = Replay::from_bytes(REPLAYS[1].1.read()).unwrap();
+    let mut offset = 8;
+    let kinds = std::iter::from_fn(|| {
+        let head = replay.deck.reel.source.head(offset).ok()?;
+        offset += head.span();
+        Some(head.kind)
+    });
+    assert!(BTreeSet::from_iter(kinds).into_iter().eq([1, 2, 3, 4, 5, 6, 7, 0x81]));
+    let edits = replay.records().flat_map(|record| record.unwrap().edits.unwrap());
+    assert!(BTreeSet::from_iter(edits.map(|edit| encode(&edit)[0])).into_iter().eq(0..17));
+}
