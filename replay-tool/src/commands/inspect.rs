@@ -57,7 +57,8 @@ fn describe_replay(path: &Path, code: Code, console: &mut Console) -> Result<()>
     let (tick_rate, has_game) = (replay.header().tick_rate, replay.header().game.is_some());
     let sought = replay.seek(replay.keyframes().last().unwrap_or_default());
     let rest = || {
-        let course = (!timeline.rows.is_empty()).then(|| format!("hashes\n{}", timeline.text(tick_rate, has_game)));
+        let course =
+            (!timeline.rows.is_empty()).then(|| format!("running hashes\n{}", timeline.text(tick_rate, has_game)));
         let last = sought.is_ok().then(|| format!("last keyframe: {}", state::text(replay.world(), usize::MAX)));
         course.into_iter().chain(last).collect()
     };

@@ -8,11 +8,11 @@ use super::{Table, hex, seconds};
 /// Rows come at these seconds into the replay, then every minute, then at the end.
 const EARLY_SECONDS: [u64; 6] = [1, 2, 5, 10, 20, 30];
 
+/// The count and the hashes take in every tick so far, so a difference shows even if it has died out.
 pub struct Row {
     tick: u64,
-    /// How many there have been so far.
     edits: u64,
-    /// A hash of every input, command, join and leave so far.
+    /// Commands, joins and leaves too.
     inputs: String,
     world: String,
     game: String,
@@ -30,16 +30,18 @@ pub struct Timeline {
 impl Timeline {
     pub fn of(replay: &Replay) -> Self {
         let (rate, first) = (u64::from(replay.header().tick_rate), replay.summary().first_tick);
-        let (mut timeline, mut inputs, mut records) = (Self::default(), 0, replay.records().peekable());
+        let (mut timeline, [mut inputs, mut world, mut game], mut records) =
+            (Self::default(), [0; 3], replay.records().peekable());
         while let Some(record) = records.next() {
             let Ok(record) = record.map_err(|error| timeline.flaw = Some(error)) else { break };
             timeline.edits += record.edits().map_or(0, |edits| edits.len() as u64);
             timeline.most_players = timeline.most_players.max(record.inputs().count());
             inputs = digest(inputs, &record);
+            (world, game) = (chained(world, record.world_hash()), chained(game, record.game_hash()));
             let (tick, since) = (record.tick() + 1, record.tick() + 1 - first);
             let is_due = since.is_multiple_of(60 * rate) || EARLY_SECONDS.iter().any(|second| second * rate == since);
             if is_due || !records.peek().is_some_and(Result::is_ok) {
-                let [inputs, world, game] = [inputs, record.world_hash(), record.game_hash()].map(hex);
+                let [inputs, world, game] = [inputs, world, game].map(hex);
                 timeline.rows.push(Row { tick, edits: timeline.edits, inputs, world, game });
             }
         }
@@ -55,6 +57,10 @@ impl Timeline {
         }
         table.to_string()
     }
+}
+
+fn chained(earlier: u64, hash: u64) -> u64 {
+    XxHash3_64::oneshot([earlier, hash].map(u64::to_le_bytes).as_flattened())
 }
 
 fn digest(earlier: u64, record: &Record) -> u64 {
