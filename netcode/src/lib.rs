@@ -49,6 +49,8 @@ mod host;
 mod limits;
 mod log;
 mod player;
+#[cfg(feature = "quic")]
+pub mod quic;
 pub mod replay;
 mod rules;
 pub mod simulated;

@@ -1,0 +1,39 @@
+//! Why hosting or joining failed.
+
+use std::io;
+
+/// Why a [`Listener`](super::Listener) or a [`Connection`](super::Connection) could not do its job.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum QuicError {
+    /// The text is not an [`Invite`](super::Invite).
+    #[error("this is not a usable invite: {0}")]
+    BadInvite(&'static str),
+    /// The text does not name one machine and a port.
+    #[error("`{}` is not an address that players can reach; write it as 203.0.113.7:4000 or play.example.com", .0.escape_debug())]
+    BadAddress(String),
+    /// The system refused a socket. On a host, the port may be in use, or the address not this machine's.
+    #[error("cannot open a UDP socket: {0}")]
+    Socket(#[source] io::Error),
+    /// The invite's name could not be looked up.
+    #[error("cannot look up {0}: {1}")]
+    Lookup(String, #[source] io::Error),
+    /// Nothing answered at this address before the client's timeout.
+    #[error("no host answered at {0}; it may have stopped, or a firewall or router may block that UDP port")]
+    NoAnswer(String),
+    /// The certificate is not the one in the invite. The secret was not sent.
+    #[error("another host answered than the one that made the invite; if it was restarted, ask for its new invite")]
+    WrongHost,
+    /// The host does not know the invite's secret.
+    #[error("the host refused the invite's secret")]
+    WrongSecret,
+    /// The host holds as many connections as it can.
+    #[error("the host has no room for another connection")]
+    Full,
+    /// One side broke the protocol or passed a limit.
+    #[error("the connection failed: {}", .0.escape_debug())]
+    Protocol(String),
+    /// Keys could not be made, as when the system has no source of random numbers.
+    #[error("encryption could not be set up: {0}")]
+    Crypto(String),
+}
