@@ -51,6 +51,7 @@ mod log;
 mod player;
 #[cfg(feature = "quic")]
 pub mod quic;
+pub mod render;
 pub mod replay;
 mod rules;
 pub mod simulated;

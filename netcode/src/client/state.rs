@@ -75,7 +75,6 @@ impl<G: Game> Client<G> {
     }
 
     /// A predicted state, the confirmed one, or the one before that.
-    #[allow(dead_code)]
     pub(crate) fn snapshot_at(&self, tick: u64) -> Option<&Snapshot> {
         self.play.as_ref()?.timeline.snapshot_at(tick)
     }

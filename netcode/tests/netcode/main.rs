@@ -14,6 +14,7 @@ mod link;
 mod prediction;
 mod reconnecting;
 mod relays;
+mod render;
 mod replays;
 mod rig;
 mod shaky;
