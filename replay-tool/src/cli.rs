@@ -37,6 +37,12 @@ enum Command {
     Synctest(synctest::Args),
     /// Play a rollback session with bots on a simulated link, and record each player
     Netsim(netsim::Args),
+    /// Serve a real session over UDP, and print the invite to it
+    #[cfg(feature = "quic")]
+    Host(crate::commands::host::Args),
+    /// Play in or watch a session that `host` serves
+    #[cfg(feature = "quic")]
+    Join(crate::commands::join::Args),
     /// Measure what a scene costs on this machine
     Bench(bench::Args),
     #[command(flatten)]
@@ -77,6 +83,10 @@ pub fn run(args: impl IntoIterator<Item = impl Into<OsString>>) -> ExitCode {
             Command::Run(args) => run::execute(&args, console),
             Command::Synctest(args) => synctest::execute(&args, console),
             Command::Netsim(args) => netsim::execute(&args, console),
+            #[cfg(feature = "quic")]
+            Command::Host(args) => crate::commands::host::execute(&args, console),
+            #[cfg(feature = "quic")]
+            Command::Join(args) => crate::commands::join::execute(&args, console),
             Command::Bench(args) => bench::execute(&args, console),
             Command::Replays(command) => command.execute(Code::stock(), ("lockjoint", Cli::command), console),
         })

@@ -11,6 +11,8 @@ mod console;
 mod failure;
 mod files;
 mod game;
+#[cfg(feature = "quic")]
+mod live;
 mod measure;
 mod output;
 mod playground;
@@ -28,4 +30,6 @@ pub use game::{assert_replays, run_game};
 #[doc = include_str!("../../docs/joints.md")]
 #[doc = include_str!("../../docs/queries.md")]
 #[doc = include_str!("../../docs/shapes.md")]
+#[cfg_attr(feature = "quic", doc = include_str!("../../docs/multiplayer.md"))]
+#[doc = include_str!("../../docs/transport.md")]
 struct Manual;

@@ -5,7 +5,11 @@ pub mod bench;
 pub mod completions;
 pub mod demo;
 pub mod diff;
+#[cfg(feature = "quic")]
+pub mod host;
 pub mod inspect;
+#[cfg(feature = "quic")]
+pub mod join;
 pub mod netsim;
 pub mod run;
 pub mod synctest;

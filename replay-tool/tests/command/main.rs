@@ -12,4 +12,6 @@ mod replays;
 mod run;
 mod scripts;
 mod sessions;
+#[cfg(feature = "quic")]
+mod udp;
 mod usage;

@@ -1,6 +1,6 @@
 //! `lockjoint demo`: the whole job in one command, through the same code as `netsim`, `verify` and `diff`.
 
-mod map;
+pub mod map;
 mod screen;
 
 use std::path::{Path, PathBuf};

@@ -1,0 +1,195 @@
+//! `lockjoint host`: serve a session over UDP, as a dedicated server, as a player or as a relay.
+
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use lockjoint_netcode::quic::Listener;
+use lockjoint_netcode::{Client, Host, HostEvent, HostSettings, MAX_PLAYERS, Reason, Role};
+use serde_json::json;
+
+use crate::console::Console;
+use crate::failure::{Exit, Failure, Result};
+use crate::live::{Live, Player, Recorded, Tape, who};
+use crate::playground::{Level, Playground};
+use crate::report::{count, hex};
+use crate::scripting::Scripting;
+use crate::{files, stage};
+
+/// After Ctrl-C, how long clients have to take the end of the session.
+const PARTING_TIME: Duration = Duration::from_secs(2);
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// The scene file. Each player's avatar is added to it
+    #[arg(required_unless_present = "relay")]
+    scene: Option<PathBuf>,
+    /// The UDP address to listen on. 0.0.0.0:PORT lets other machines in, and port 0 takes a free one
+    #[arg(long, value_name = "ADDR", default_value = "127.0.0.1:0")]
+    listen: String,
+    /// The address or name to put in the invite, if players reach this machine by another than it listens on
+    #[arg(long, value_name = "HOST[:PORT]")]
+    advertise: Option<String>,
+    /// Start once this many have joined. More can join later
+    #[arg(long, value_name = "P", default_value_t = 1, value_parser = players_from(0))]
+    players: u8,
+    /// The most players at a time
+    #[arg(long, value_name = "N", default_value_t = MAX_PLAYERS, value_parser = players_from(1))]
+    seats: u8,
+    /// End after this many ticks, and not only on Ctrl-C
+    #[arg(long, value_name = "N", value_parser = super::ticks_from(1))]
+    ticks: Option<u64>,
+    /// Take a seat, and play by keyboard
+    #[arg(long)]
+    play: bool,
+    /// Take a seat, and let a bot play
+    #[arg(long, conflicts_with = "play")]
+    bot: bool,
+    /// Simulate nothing, and serve one session after another of any game. The first player brings the world
+    #[arg(long, conflicts_with_all = ["scene", "play", "bot", "record"])]
+    relay: bool,
+    /// End a relay after its first session
+    #[arg(long, conflicts_with = "scene")]
+    once: bool,
+    #[command(flatten)]
+    recorded: Recorded,
+}
+
+fn players_from(least: i64) -> clap::builder::RangedI64ValueParser<u8> {
+    clap::value_parser!(u8).range(least..=MAX_PLAYERS.into())
+}
+
+impl Args {
+    /// Each call gives another session id.
+    fn settings(&self) -> HostSettings {
+        self.ticks.into_iter().fold(HostSettings::new(self.players).seats(self.seats), HostSettings::ticks)
+    }
+}
+
+pub fn execute(args: &Args, console: &mut Console) -> Result<Exit> {
+    match &args.scene {
+        Some(scene) => simulate(args, scene, console),
+        None => relay(args, console),
+    }
+}
+
+fn simulate(args: &Args, path: &Path, console: &mut Console) -> Result<Exit> {
+    let scene = files::scene(path)?;
+    let world = stage::prepared(scene.world());
+    let mut host = Host::new(world, Playground::default(), Level::of(&scene), args.settings()).map_err(Failure::new)?;
+    let client = (args.play || args.bot).then(|| Client::new(Player::settings())).transpose().map_err(Failure::new)?;
+    let (mut player, mut scripting) = (client.map(|client| Player::new(client, args.bot)), Scripting::new(&scene));
+    let mut live = Live::start()?;
+    let tape = Tape::open(&args.recorded, Some(path), |recording| host.record(recording))?;
+    let mut listener = listen(args, &mut live, console)?;
+    if args.play && !live.open_terminal(console) {
+        return Err(Failure::new("--play needs a terminal of 80 by 20, and no --json").help("--bot needs neither"));
+    }
+
+    let desyncs = serve(&mut listener, &mut host, &mut live, |host, now, live| {
+        scripting.handle_time(host, now);
+        if let Some(player) = &mut player {
+            host.exchange(now, &mut player.client);
+            let (client, input) = player.steered(live);
+            client.handle_time(now, input);
+            // The host tells of the same things.
+            player.news();
+            player.draw(now, live, console);
+        }
+    });
+    live.close_terminal();
+    listener.close(&mut host);
+
+    let (tick, hash) = (host.tick(), hex(host.world().hash()));
+    let text = || format!("tick {tick}, hash {hash}; {}", count(desyncs, "desync"));
+    console.result(|| json!({ "tick": tick, "hash": hash, "desyncs": desyncs }), text);
+    tape.close(host.finish_recording())?;
+    Ok(verdict(desyncs))
+}
+
+fn relay(args: &Args, console: &mut Console) -> Result<Exit> {
+    let new_host = || Host::relay(args.settings()).map_err(Failure::new);
+    let (mut host, mut live, mut exit) = (new_host()?, Live::start()?, Exit::Agreed);
+    let mut listener = listen(args, &mut live, console)?;
+    loop {
+        let desyncs = serve(&mut listener, &mut host, &mut live, |host, now, _| host.handle_time(now));
+        let text = || format!("tick {}; {}", host.tick(), count(desyncs, "desync"));
+        console.result(|| json!({ "tick": host.tick(), "hash": null, "desyncs": desyncs }), text);
+        exit = exit.and(verdict(desyncs));
+        if args.once || live.is_stopping() {
+            listener.close(&mut host);
+            return Ok(exit);
+        }
+        host = new_host()?;
+    }
+}
+
+fn verdict(desyncs: u64) -> Exit {
+    if desyncs > 0 { Exit::Diverged } else { Exit::Agreed }
+}
+
+/// Opens the socket and prints the invite.
+fn listen(args: &Args, live: &mut Live, console: &mut Console) -> Result<Listener> {
+    let listener = Listener::bind(&args.listen).map_err(|error| {
+        Failure::new(format_args!("--listen {}: {error}", args.listen))
+            .help("give a free port on one of this machine's addresses, such as 0.0.0.0:4000")
+    })?;
+    let invite = match &args.advertise {
+        Some(address) => listener.invite().with_address(address).map_err(Failure::new)?,
+        None => listener.invite().clone(),
+    };
+    let bound = listener.local_address();
+    let json = || json!({ "invite": invite.to_string(), "address": invite.address(), "listen": bound.to_string() });
+    console.result(json, || invite.to_string());
+    live.note(match (&args.advertise, bound.ip().is_loopback()) {
+        (None, true) => format!("listening on {bound}, for this machine only; --listen 0.0.0.0:PORT lets others in"),
+        _ => format!("listening on {bound}; the invite leads to {}", invite.address()),
+    });
+    live.note(format_args!("waiting for {} to run `lockjoint join INVITE`", count(args.players.into(), "player")));
+    Ok(listener)
+}
+
+/// Runs one session, with `frame` between receiving and sending. Gives the number of desyncs.
+fn serve<R: Role>(
+    listener: &mut Listener,
+    host: &mut Host<R>,
+    live: &mut Live,
+    mut frame: impl FnMut(&mut Host<R>, Duration, &mut Live),
+) -> u64 {
+    let (mut desyncs, mut stopped_at) = (0, None);
+    while !host.is_finished() {
+        let now = live.next_frame();
+        if live.is_stopping() {
+            host.finish();
+            if now > *stopped_at.get_or_insert(now) + PARTING_TIME {
+                break;
+            }
+        }
+        listener.receive(now, host);
+        frame(host, now, live);
+        listener.send(now, host);
+        while let Some(event) = host.poll_event() {
+            desyncs += u64::from(matches!(event, HostEvent::Desync { .. }));
+            describe(event, listener).into_iter().for_each(|news| live.note(news));
+        }
+    }
+    desyncs
+}
+
+fn describe<E>(event: HostEvent<E>, listener: &Listener) -> Option<String> {
+    let from = |peer| listener.peer_address(peer).map_or(String::new(), |address| format!(" from {address}"));
+    Some(match event {
+        HostEvent::Connected { peer, players, .. } => format!("{} joined{}", who(&players), from(peer)),
+        HostEvent::Interrupted { players, .. } => format!("{} is out of reach", who(&players)),
+        HostEvent::Reconnected { peer, players, .. } => format!("{} is back{}", who(&players), from(peer)),
+        HostEvent::Disconnected { players, reason: Reason::Left, .. } => format!("{} left", who(&players)),
+        HostEvent::Disconnected { peer, players, reason, .. } if players.is_empty() => {
+            format!("ended a connection{}: {reason}", from(peer))
+        }
+        HostEvent::Disconnected { players, reason, .. } => format!("dropped {}: {reason}", who(&players)),
+        HostEvent::Started => "started".into(),
+        HostEvent::Desync { desync, .. } => format!("desync: {desync}"),
+        HostEvent::Repaired { repair, .. } => repair.to_string(),
+        HostEvent::RecordingFailed => "recording has stopped".into(),
+        _ => return None,
+    })
+}

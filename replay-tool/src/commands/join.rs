@@ -1,0 +1,116 @@
+//! `lockjoint join`: play in or watch a session over UDP.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use lockjoint_netcode::quic::{Connection, Invite};
+use lockjoint_netcode::{Client, Reason};
+use serde_json::json;
+
+use crate::console::{Console, warn};
+use crate::failure::{Exit, Failure, Result};
+use crate::files;
+use crate::live::{Live, Player, Recorded, Tape};
+use crate::playground::{Level, Playground};
+use crate::report::{count, hex};
+
+/// The part of `--timeout` that passes before the client dials again.
+const SILENCE: Duration = Duration::from_secs(10);
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// The first line that `lockjoint host` printed
+    invite: String,
+    /// Let a bot play, and not the keyboard
+    #[arg(long)]
+    bot: bool,
+    /// Watch without taking a seat
+    #[arg(long, conflicts_with = "bot")]
+    spectate: bool,
+    /// Open a session in this scene, if the host is a relay that has none yet
+    #[arg(long, value_name = "SCENE")]
+    scene: Option<PathBuf>,
+    /// Give up after this long without the host. A host that never answers gets 10 s at most
+    #[arg(long, value_name = "SECONDS", default_value_t = 40, value_parser = clap::value_parser!(u32).range(1..))]
+    timeout: u32,
+    #[command(flatten)]
+    recorded: Recorded,
+}
+
+pub fn execute(args: &Args, console: &mut Console) -> Result<Exit> {
+    let invite: Invite = args.invite.parse().map_err(Failure::new)?;
+    let mut player = Player::new(client(args)?, args.bot);
+    let mut live = Live::start()?;
+    let tape = Tape::open(&args.recorded, args.scene.as_deref(), |recording| player.client.record(recording))?;
+    let mut connection = Connection::open(&invite).map_err(Failure::new)?;
+    live.note(format_args!("calling {}", invite.address()));
+    if !args.bot && !live.open_terminal(console) && !args.spectate {
+        warn("playing by keyboard needs a terminal of 80 by 20 and no --json, so this player stands still; try --bot");
+    }
+
+    let mut carried = Ok(());
+    while !player.client.is_finished() {
+        let now = live.next_frame();
+        if live.is_stopping() {
+            player.client.leave();
+        }
+        let (client, input) = player.steered(&mut live);
+        carried = connection.update(now, client, input);
+        player.news().into_iter().for_each(|news| live.note(news));
+        player.draw(now, &mut live, console);
+    }
+    live.close_terminal();
+    connection.close(&mut player.client);
+
+    report(&player, console);
+    tape.close(player.client.finish_recording())?;
+    carried.map_err(Failure::new)?;
+    let exit = if player.desyncs > 0 { Exit::Diverged } else { Exit::Agreed };
+    match player.parted {
+        None | Some(Reason::Left) => Ok(exit),
+        Some(reason) => Err(parting(&reason, &player.client, exit)),
+    }
+}
+
+fn client(args: &Args) -> Result<Client<Playground>> {
+    let patience = Duration::from_secs(args.timeout.into());
+    let settings = Player::settings().timeout(patience.min(SILENCE)).reconnect_window(patience.saturating_sub(SILENCE));
+    let settings = if args.spectate { settings.spectator() } else { settings };
+    let Some(path) = &args.scene else { return Client::new(settings).map_err(Failure::new) };
+    let scene = files::scene(path)?;
+    if scene.world().objects().any(|object| object.script().is_some()) {
+        warn("the scene has scripts, which only a host that simulates can run");
+    }
+    Client::with_world(&scene.world(), &Playground::default(), &Level::of(&scene), settings).map_err(Failure::new)
+}
+
+fn report(player: &Player, console: &mut Console) {
+    let Some(world) = player.client.confirmed_world() else { return };
+    let (tick, hash, figures) = (world.tick(), hex(world.hash()), player.client.statistics());
+    let json = || {
+        json!({
+            "tick": tick, "hash": hash, "player": player.client.player().map(|seat| seat.index()),
+            "desyncs": player.desyncs, "stalls": figures.stalls, "rollbacks": figures.rollbacks,
+            "deepest_rollback": figures.deepest_rollback, "late_inputs": figures.late_inputs,
+            "bytes_sent": figures.bytes_sent, "bytes_received": figures.bytes_received,
+            "disconnected": player.parted.as_ref().map(ToString::to_string),
+        })
+    };
+    let counts = [(figures.rollbacks, "rollback"), (figures.late_inputs, "late input"), (player.desyncs, "desync")];
+    let counts = counts.map(|(number, noun)| count(number, noun)).join(", ");
+    console.result(json, || format!("tick {tick}, hash {hash}; {counts}"));
+}
+
+fn parting(reason: &Reason, client: &Client<Playground>, so_far: Exit) -> Failure {
+    let failure = match client.confirmed_world() {
+        Some(world) => Failure::new(format_args!("lost the session at tick {}: {reason}", world.tick())),
+        None => Failure::new(format_args!("could not join: {reason}")),
+    };
+    match reason {
+        Reason::OtherSimulation | Reason::OtherRules | Reason::OtherProtocol => {
+            failure.help("run the same release of lockjoint as the host").exit(Exit::OtherVersion)
+        }
+        Reason::NotOpen => failure.help("the first to join a relay gives it a world, with --scene SCENE"),
+        _ => failure.exit(so_far.and(Exit::BadInput)),
+    }
+}

@@ -1,0 +1,196 @@
+//! `host` and `join`, as separate processes on loopback.
+
+use std::io::{BufRead, BufReader, Read};
+use std::net::UdpSocket;
+use std::process::{Child, ChildStderr, ChildStdout, Stdio};
+
+use serde_json::Value;
+
+use crate::desk::{Desk, Said, named, number};
+
+/// A command that is running. It is killed if the test fails first.
+struct Process {
+    child: Child,
+    out: BufReader<ChildStdout>,
+    err: BufReader<ChildStderr>,
+}
+
+impl Process {
+    fn start(desk: &Desk, words: &str) -> Self {
+        let mut command = desk.command(words);
+        let mut child = command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+        let (out, err) = (BufReader::new(child.stdout.take().unwrap()), BufReader::new(child.stderr.take().unwrap()));
+        Self { child, out, err }
+    }
+
+    /// A host, and its invite.
+    fn host(desk: &Desk, words: &str) -> (Self, String) {
+        let mut host = Self::start(desk, &format!("host {words} --json"));
+        let first: Value = serde_json::from_str(&host.line()).unwrap();
+        (host, first["invite"].as_str().unwrap().into())
+    }
+
+    fn join(desk: &Desk, invite: &str, words: &str) -> Self {
+        Self::start(desk, &format!("join {invite} {words} --json"))
+    }
+
+    fn line(&mut self) -> String {
+        self.out.by_ref().lines().next().expect("it printed nothing").unwrap()
+    }
+
+    #[track_caller]
+    fn wait_for(&mut self, note: &str) {
+        assert!(self.err.by_ref().lines().any(|line| line.unwrap().contains(note)), "it never said `{note}`");
+    }
+
+    #[cfg(unix)]
+    fn interrupt(&self) {
+        let kill = format!("kill -INT {}", self.child.id());
+        assert!(std::process::Command::new("sh").args(["-c", &kill]).status().unwrap().success());
+    }
+
+    #[track_caller]
+    fn exits(mut self, code: i32) -> Said {
+        let [out, err] =
+            [std::io::read_to_string(&mut self.out), std::io::read_to_string(&mut self.err)].map(Result::unwrap);
+        assert_eq!(self.child.wait().unwrap().code(), Some(code), "{out}{err}");
+        Said { code, out, err }
+    }
+}
+
+impl Drop for Process {
+    fn drop(&mut self) {
+        let _ = self.child.kill().and_then(|()| self.child.wait());
+    }
+}
+
+/// Waits for all to succeed in the same state, and gives its tick.
+#[track_caller]
+fn agree<const N: usize>(processes: [Process; N]) -> u64 {
+    let ends = processes.map(|process| process.exits(0).last());
+    assert!(ends.iter().all(|end| (&end["tick"], &end["hash"]) == (&ends[0]["tick"], &ends[0]["hash"])), "{ends:?}");
+    assert!(ends[0]["hash"].is_string());
+    ends[0]["tick"].as_u64().unwrap()
+}
+
+#[test]
+fn real_processes_play_over_udp() {
+    let desk = Desk::new();
+    let (host, invite) =
+        Process::host(&desk, "playground.json --listen 127.0.0.1:0 --players 2 --ticks 300 --record host.ljr");
+    let [a, b] = ["a", "b"].map(|name| Process::join(&desk, &invite, &format!("--bot --record {name}.ljr")));
+    assert_eq!(agree([host, a, b]), 300);
+    assert_eq!(desk.json("verify .")["agreed"], 3);
+    let state = desk.json("inspect a.ljr --tick 300");
+    assert_ne!(
+        named(&state, "player 1")["position"],
+        named(&desk.json("inspect a.ljr --tick 60"), "player 1")["position"]
+    );
+}
+
+#[test]
+#[cfg(unix)]
+fn a_host_plays_while_others_come_and_go_and_ctrl_c_leaves_whole_replays() {
+    let desk = Desk::new();
+    let (mut host, invite) = Process::host(&desk, "playground.json --bot --record host.ljr");
+    host.wait_for("started");
+    let [mut stays, mut leaves, mut watches] =
+        ["--bot --record stays.ljr", "--bot --record leaves.ljr", "--spectate --record watches.ljr"]
+            .map(|words| Process::join(&desk, &invite, words));
+    [&mut stays, &mut leaves, &mut watches].into_iter().for_each(|process| process.wait_for("started"));
+    leaves.interrupt();
+    host.wait_for("left");
+    leaves.exits(0);
+    host.interrupt();
+    agree([host, stays, watches]);
+    assert_eq!(desk.json("verify .")["agreed"], 4);
+}
+
+#[test]
+#[cfg(feature = "lua")]
+fn a_dedicated_host_runs_the_events_and_the_scripts_of_its_scene() {
+    let desk = Desk::new();
+    desk.write("live.json", r#"{ "world": { "gravity": [0, 0, 0] },
+      "objects": [
+        { "name": "gate", "shape": { "type": "box", "size": [2, 1, 0.1] }, "position": [0, 50, 0],
+          "script": "require('self'):set_joint{ type = 'hinge', motor = { speed = 60 } }" },
+        { "name": "ball", "shape": { "type": "sphere", "radius": 1 }, "position": [0, -50, 0], "dynamic": true, "mass": 2 }],
+      "events": [{ "tick": 5, "object": "ball", "impulse": [6, 0, 0] }] }"#);
+    let (host, invite) = Process::host(&desk, "live.json --ticks 30");
+    agree([Process::join(&desk, &invite, "--record a.ljr"), host]);
+    let state = desk.json("inspect a.ljr --tick 30");
+    assert!((number(&named(&state, "gate")["joint_position"]) - 30.0).abs() < 1.5);
+    assert!((number(&named(&state, "ball")["velocity"][0]) - 3.0).abs() < 1e-6);
+}
+
+#[test]
+#[cfg(unix)]
+fn a_relay_serves_one_session_after_another_under_one_invite() {
+    let desk = Desk::new();
+    let (mut relay, invite) = Process::host(&desk, "--relay --players 2 --ticks 30");
+    assert!(Process::join(&desk, &invite, "--bot").exits(2).err.contains("--scene"));
+    for scene in ["playground", "gate"] {
+        let mut first = Process::join(&desk, &invite, &format!("--bot --scene {scene}.json --record {scene}-a.ljr"));
+        first.wait_for("joined");
+        assert_eq!(agree([Process::join(&desk, &invite, &format!("--bot --record {scene}-b.ljr")), first]), 30);
+        assert_eq!(serde_json::from_str::<Value>(&relay.line()).unwrap()["tick"], 30);
+    }
+    relay.interrupt();
+    relay.exits(0);
+    assert_eq!(desk.json("verify .")["agreed"], 4);
+}
+
+#[test]
+fn a_host_that_is_killed_leaves_its_clients_an_error_and_a_whole_replay() {
+    let desk = Desk::new();
+    let (mut host, invite) = Process::host(&desk, "playground.json");
+    let mut player = Process::join(&desk, &invite, "--bot --timeout 5 --record a.ljr");
+    player.wait_for("started");
+    host.child.kill().unwrap();
+    assert!(player.exits(2).err.contains("lost the session"));
+    desk.ok("verify a.ljr");
+}
+
+#[test]
+fn the_first_line_is_the_invite_and_a_full_session_says_so() {
+    let desk = Desk::new();
+    let mut host = Process::start(&desk, "host gate.json --bot --seats 1");
+    let invite = host.line();
+    host.wait_for("listening on 127.0.0.1:");
+    host.wait_for("started");
+    let said = desk.exits(2, &format!("join {invite} --bot --record a.ljr"));
+    assert!(said.out.is_empty() && said.err.contains("the session is full"), "{}", said.err);
+    assert!(!desk.path("a.ljr").exists());
+}
+
+#[test]
+fn the_invite_can_hold_another_address_than_the_socket() {
+    let desk = Desk::new();
+    let mut host = Process::start(&desk, "host gate.json --advertise play.example.com:4000 --json");
+    let first: Value = serde_json::from_str(&host.line()).unwrap();
+    let invite: lockjoint_netcode::quic::Invite = first["invite"].as_str().unwrap().parse().unwrap();
+    assert_eq!(invite.address(), "play.example.com:4000");
+    assert!(first["listen"].as_str().unwrap().starts_with("127.0.0.1:"));
+}
+
+#[test]
+fn a_mistake_is_told_before_anything_is_served_or_written() {
+    let (desk, taken) = (Desk::new(), UdpSocket::bind("127.0.0.1:0").unwrap());
+    let before = desk.list(".");
+    for (words, told) in [
+        ("join hello", "should begin with"),
+        ("join lockjoint1_abcd", "cut short"),
+        ("host gate.json --listen 4000", "such as 0.0.0.0:4000"),
+        (&format!("host gate.json --record a.ljr --listen {}", taken.local_addr().unwrap()), "a free port"),
+        ("host gate.json --advertise 0.0.0.0", "not an address that players can reach"),
+        ("host gate.json --players 3 --seats 2", "more players than it has seats"),
+        ("host gate.json --record gate.json", "would replace the scene"),
+        ("host gate.json --record nowhere/a.ljr", "cannot write it"),
+        ("host --relay --record a.ljr", "cannot be used with"),
+        ("host gate.json --play", "needs a terminal"),
+    ] {
+        let said = desk.exits(2, words);
+        assert!(said.err.contains(told), "{words}: {}", said.err);
+    }
+    assert_eq!(desk.list("."), before);
+}
