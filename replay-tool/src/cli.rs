@@ -7,7 +7,7 @@ use std::process::ExitCode;
 use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::code::Code;
-use crate::commands::{accept, bench, completions, demo, diff, inspect, netsim, run, synctest, verify};
+use crate::commands::{accept, bench, completions, demo, diff, inspect, netsim, run, schema, synctest, verify};
 use crate::console::{self, Console};
 use crate::failure::{Exit, Failure, Result};
 use crate::stage;
@@ -45,6 +45,8 @@ enum Command {
     Join(crate::commands::join::Args),
     /// Measure what a scene costs on this machine
     Bench(bench::Args),
+    /// Print the JSON Schema of scene files, for an editor
+    Schema,
     #[command(flatten)]
     Replays(ReplayCommand),
 }
@@ -88,6 +90,7 @@ pub fn run(args: impl IntoIterator<Item = impl Into<OsString>>) -> ExitCode {
             #[cfg(feature = "quic")]
             Command::Join(args) => crate::commands::join::execute(&args, console),
             Command::Bench(args) => bench::execute(&args, console),
+            Command::Schema => schema::execute(console),
             Command::Replays(command) => command.execute(Code::stock(), ("lockjoint", Cli::command), console),
         })
     })

@@ -12,6 +12,7 @@ pub mod inspect;
 pub mod join;
 pub mod netsim;
 pub mod run;
+pub mod schema;
 pub mod synctest;
 pub mod verify;
 

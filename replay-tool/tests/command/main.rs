@@ -10,6 +10,7 @@ mod game;
 mod goldens;
 mod replays;
 mod run;
+mod schema;
 mod scripts;
 mod sessions;
 #[cfg(feature = "quic")]
