@@ -42,7 +42,7 @@ impl GameId {
 /// What kind of machine recorded a replay.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
-pub enum Role {
+pub enum RecordedBy {
     /// A world that was stepped without a session.
     #[default]
     Run,
@@ -69,7 +69,7 @@ pub struct Header {
     /// The same in all replays of one session. `None` for a plain run.
     pub session: Option<u64>,
     /// What recorded it.
-    pub role: Role,
+    pub recorded_by: RecordedBy,
     /// Who was playing on that machine when the recording began.
     pub players: Vec<PlayerId>,
     /// `None` for a plain run.
@@ -81,22 +81,31 @@ pub struct Header {
 
 impl Header {
     pub(super) fn write(&self) -> Vec<u8> {
-        let Self { level, tick_rate, session, role, players, game, metadata, config, .. } = self;
+        let Self { level, tick_rate, session, recorded_by, players, game, metadata, config, .. } = self;
         let versions = (self.format_version, self.simulation_version);
-        encode(&(versions, level, tick_rate, session, role, players, game, metadata, config))
+        encode(&(versions, level, tick_rate, session, recorded_by, players, game, metadata, config))
     }
 
     /// Ignores what follows the fields that it knows.
     pub(super) fn read(bytes: &[u8]) -> Result<Self, Malformed> {
-        let ((format_version, simulation_version), level, tick_rate, session, role, players, game, metadata, config) =
-            Reader(bytes).value()?;
+        let (
+            (format_version, simulation_version),
+            level,
+            tick_rate,
+            session,
+            recorded_by,
+            players,
+            game,
+            metadata,
+            config,
+        ) = Reader(bytes).value()?;
         Ok(Self {
             format_version,
             simulation_version,
             level,
             tick_rate,
             session,
-            role,
+            recorded_by,
             players,
             game,
             metadata,
@@ -110,7 +119,7 @@ impl Header {
 pub(crate) struct Origin {
     pub tick_rate: u32,
     pub session: Option<u64>,
-    pub role: Role,
+    pub recorded_by: RecordedBy,
     pub players: Vec<PlayerId>,
     pub game: Option<GameId>,
     pub config: Vec<u8>,
@@ -118,7 +127,7 @@ pub(crate) struct Origin {
 
 impl Origin {
     pub fn host<G: Game>(session: u64, pace: Pace, config: &G::Config) -> Self {
-        Self { role: Role::Host, ..Self::client::<G>(session, &[], pace, config) }
+        Self { recorded_by: RecordedBy::Host, ..Self::client::<G>(session, &[], pace, config) }
     }
 
     /// A spectator has no `players`.
@@ -126,7 +135,7 @@ impl Origin {
         Self {
             tick_rate: pace.0,
             session: Some(session),
-            role: if players.is_empty() { Role::Spectator } else { Role::Client },
+            recorded_by: if players.is_empty() { RecordedBy::Spectator } else { RecordedBy::Client },
             players: players.to_vec(),
             game: Some(GameId::of::<G>()),
             config: encode(config),

@@ -53,7 +53,7 @@ pub(crate) use divergence::game_changes;
 pub use divergence::{Cause, Divergence, Evidence, FieldChange};
 pub use error::ReplayError;
 pub(crate) use header::Origin;
-pub use header::{GameId, Header, Level, Role};
+pub use header::{GameId, Header, Level, RecordedBy};
 pub use index::{Ending, Resync, ResyncKind, Summary};
 pub use playback::Replay;
 pub use record::Record;

@@ -85,7 +85,7 @@ impl Recorder {
 
     pub(super) fn start_at(recording: Recording, origin: Origin, state: &State) -> Result<Self, ReplayError> {
         let Recording { sink, level, metadata } = recording;
-        let Origin { tick_rate, session, role, players, game, config } = origin;
+        let Origin { tick_rate, session, recorded_by, players, game, config } = origin;
         let level = if level == Level::Inputs && game.is_none() { Level::Edits } else { level };
         let (format_version, simulation_version) = (FORMAT_VERSION, SIMULATION_VERSION);
         let header = Header {
@@ -94,7 +94,7 @@ impl Recorder {
             level,
             tick_rate,
             session,
-            role,
+            recorded_by,
             players,
             game,
             metadata,

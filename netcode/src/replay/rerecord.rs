@@ -40,14 +40,14 @@ impl Replay {
             Audit { desync: None, correction: None, .. } => {}
             _ => return Err(ReplayError::HoldsDesync {}),
         }
-        let Header { tick_rate, session, role, players, metadata, config, .. } = self.header().clone();
+        let Header { tick_rate, session, recorded_by, players, metadata, config, .. } = self.header().clone();
         recording.metadata = metadata.into_iter().chain(recording.metadata).collect();
         let gaps = Vec::from_iter(self.resyncs().filter(|resync| resync.to > resync.from).map(|resync| resync.to));
         let session = session.map(|old| hash_bytes(&encode(&(old, self.summary().first_tick, gaps))));
 
         let mut player = deck.simulator()?;
         let state = |player: &Player| State { world: player.world.save(), game: player.game() };
-        let origin = Origin { tick_rate, session, role, players, game, config };
+        let origin = Origin { tick_rate, session, recorded_by, players, game, config };
         let mut recorder = Recorder::start_at(recording, origin, &state(&player))?;
         while let Some(piece) = player.cursor.next()? {
             match piece {

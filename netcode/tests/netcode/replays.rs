@@ -2,12 +2,13 @@
 
 use std::io::{self, Write};
 
-use lockjoint_netcode::replay::{Buffer, Ending, Level, Recorder, Recording, Replay, ReplayError};
+use lockjoint_netcode::replay::{Buffer, Ending, Level, RecordedBy, Recorder, Recording, Replay, ReplayError};
 use lockjoint_netcode::simulated::Plan;
-use lockjoint_netcode::{ClientEvent, Error};
+use lockjoint_netcode::{ClientEvent, ClientSettings, Error, HostSettings};
 use lockjoint_sim::{Edit, World, vec3};
 
 use crate::games::{CRATE, PLAYERS, Tally, Yard, bot, link, open, recorded, session, stick, yard};
+use crate::joining::yard_rig;
 
 /// Records a plain run in which `edit` may edit each tick, and gives the hash of every state too.
 pub fn run(mut world: World, ticks: u64, level: Level, mut edit: impl FnMut(&mut World)) -> (Vec<u8>, Vec<u64>) {
@@ -95,6 +96,30 @@ fn a_recording_begun_in_play_is_compared_where_it_overlaps() {
     let compared = open(&whole.bytes()).compare(&late).unwrap();
     assert!(compared.divergence.is_none() && compared.first_tick > 60 && compared.last_tick == 200);
     assert!(late.verify(|_| {}).unwrap().agrees());
+}
+
+#[test]
+fn a_host_a_shared_machine_and_a_late_spectator_say_who_they_are_and_record_the_same() {
+    let (mut rig, files) = (yard_rig(HostSettings::new(2).ticks(200)), [(); 3].map(|()| Buffer::new()));
+    rig.host.record(Recording::new(files[0].clone())).unwrap();
+    for (settings, file) in
+        [ClientSettings::new().players(2), ClientSettings::new().spectator()].into_iter().zip(&files[1..])
+    {
+        let station = rig.join(settings);
+        rig.stations[station].client.record(Recording::new(file.clone())).unwrap();
+        rig.until_tick(100);
+    }
+    rig.finish_together();
+    let machines = [(RecordedBy::Host, 0), (RecordedBy::Client, 2), (RecordedBy::Spectator, 0)];
+    for (file, (recorded_by, players)) in files.iter().zip(machines) {
+        let mut replay = open(&file.bytes());
+        assert_eq!((replay.header().recorded_by, &*replay.header().players), (recorded_by, &PLAYERS[..players]));
+        replay.attach_game::<Yard>().unwrap();
+        assert!(replay.verify(|_| {}).unwrap().agrees());
+        let compared = replay.compare(&open(&files[0].bytes())).unwrap();
+        assert!(compared.divergence.is_none() && compared.last_tick == 200);
+        assert_eq!(compared.first_tick > 0, recorded_by == RecordedBy::Spectator);
+    }
 }
 
 #[test]

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use lockjoint_netcode::replay::{Cause, Comparison, Divergence, Evidence, Header, Record, Replay, Role};
+use lockjoint_netcode::replay::{Cause, Comparison, Divergence, Evidence, Header, Record, RecordedBy, Replay};
 use lockjoint_sim::{ObjectId, World};
 use serde::Serialize;
 
@@ -191,9 +191,9 @@ fn name_of(id: ObjectId, world: &World, divergence: &Divergence) -> Option<Strin
 /// "player 2", "the host". `None` for a plain run.
 pub fn machine(header: &Header) -> Option<String> {
     let players = Vec::from_iter(header.players.iter().map(ToString::to_string));
-    match header.role {
-        Role::Run => None,
-        Role::Host => Some("the host".into()),
+    match header.recorded_by {
+        RecordedBy::Run => None,
+        RecordedBy::Host => Some("the host".into()),
         _ if players.is_empty() => Some("a spectator".into()),
         _ => Some(format!("player{} {}", if players.len() > 1 { "s" } else { "" }, players.join(", "))),
     }

@@ -9,7 +9,7 @@ use super::script::{self, CRATE, FIRST_TICK, GAP, REPAIR_TICK};
 use super::{REPLAYS, SNAPSHOT, furnished, path};
 use crate::log::History;
 use crate::player::PlayerId;
-use crate::replay::{Buffer, GameId, Level, Origin, Recorder, Recording, Role};
+use crate::replay::{Buffer, GameId, Level, Origin, RecordedBy, Recorder, Recording};
 use crate::rules::State;
 
 /// It has sleepers, contacts, a touch that has just begun, a joint that has just broken, and loads for the next step.
@@ -33,7 +33,7 @@ fn record(level: Level) -> Vec<u8> {
     let origin = Origin {
         tick_rate: 20,
         session: Some(0x0123_4567_89ab_cdef),
-        role: Role::Client,
+        recorded_by: RecordedBy::Client,
         players: vec![PlayerId::new(0), PlayerId::new(5)],
         game: Some(GameId { id: "frozen".into(), rules_version: 3 }),
         config: b"config".to_vec(),

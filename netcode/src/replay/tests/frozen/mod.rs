@@ -16,7 +16,7 @@ use crate::bytes::encode;
 use crate::log::hash_bytes;
 use crate::replay::audit::Audit;
 use crate::replay::cursor::Cursor;
-use crate::replay::{Ending, Level, Replay, ResyncKind, Role};
+use crate::replay::{Ending, Level, RecordedBy, Replay, ResyncKind};
 
 #[derive(Clone, Copy)]
 struct Frozen {
@@ -125,7 +125,10 @@ fn assert_has_its_header_and_extent(replay: &Replay, level: Level) {
     let (header, summary) = (replay.header(), replay.summary());
     let game = header.game.as_ref().map(|game| (&*game.id, game.rules_version));
     assert_eq!((header.format_version, header.simulation_version, header.level, header.tick_rate), (1, 1, level, 20));
-    assert_eq!((header.session, header.role, game), (Some(0x0123_4567_89ab_cdef), Role::Client, Some(("frozen", 3))));
+    assert_eq!(
+        (header.session, header.recorded_by, game),
+        (Some(0x0123_4567_89ab_cdef), RecordedBy::Client, Some(("frozen", 3)))
+    );
     assert!(header.players.iter().map(|player| player.index()).eq([0, 5]));
     assert_eq!((&*header.metadata["map"], &*header.config), ("Tür", &b"config"[..]));
     assert_eq!((summary.first_tick, summary.last_tick, summary.ending), (FIRST_TICK, LAST_TICK, Ending::Finished));
