@@ -73,6 +73,11 @@ impl FromStr for Fx {
 /// Writes the shortest decimal that reads back exactly, or rounds to the formatter's precision if it has one.
 impl fmt::Display for Fx {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        // `fixed` takes a number that is less than a least bit from a tenth for that tenth, even if its neighbour is nearer.
+        let in_tenths = (self.to_bits() as i32).wrapping_mul(10).unsigned_abs();
+        if (6..10).contains(&in_tenths) && f.precision().is_none() {
+            return f.pad_integral(*self >= Self::ZERO, "", &alloc::format!("{:.10}", self.0.unsigned_abs()));
+        }
         fmt::Display::fmt(&self.0, f)
     }
 }

@@ -40,6 +40,15 @@ fn printing_gives_the_shortest_decimal_that_reads_back() {
 }
 
 #[test]
+fn the_neighbours_of_a_short_decimal_are_not_written_as_it() {
+    for (thousandths, step) in (-2000..2000).flat_map(|thousandths| (-3..=3).map(move |step| (thousandths, step))) {
+        let x = Fx::from_ratio(thousandths, 1000) + Fx::from_bits(step);
+        assert_eq!(x.to_string().parse(), Ok(x), "{} bits", x.to_bits());
+    }
+    assert_eq!(format!("{:>14}", Fx::EPSILON - fx!(0.1)), " -0.0999999999");
+}
+
+#[test]
 fn bad_text_is_refused_with_its_reason() {
     for text in ["", "-", ".", "1.2.3", "NaN", "inf", "1e", "0x10", "1 ", "１"] {
         assert_eq!(text.parse::<Fx>(), Err(ParseFxError::Invalid), "{text:?}");
