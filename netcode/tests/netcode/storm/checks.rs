@@ -82,7 +82,8 @@ impl<R: Role> Storm<R> {
     /// Everyone who stayed reached the end, with a whole replay that parts from the log only at a glitch.
     pub fn check_endings(&self, log: &Replay, totals: &mut Totals) {
         for (machine, station) in self.machines.iter().zip(&self.rig.stations).filter(|(machine, _)| !machine.is_gone) {
-            if station.client.ticket().is_none() {
+            // A newcomer whose first hello is never answered gives up, with or without a ticket.
+            if station.client.statistics().bytes_received == 0 {
                 assert_eq!(station.events, [ClientEvent::Disconnected(Reason::TimedOut)]);
                 continue;
             }
