@@ -22,6 +22,13 @@ impl Threads {
         1
     }
 
+    /// Splits `items` into this many runs, and calls `work` with each and the index that it starts at.
+    pub fn runs<T: Send>(self, items: &mut [T], shares: usize, work: impl Fn(usize, &mut [T]) + Sync + Send) {
+        let length = items.len().div_ceil(shares).max(1);
+        let mut runs: alloc::vec::Vec<_> = items.chunks_mut(length).enumerate().collect();
+        self.each(&mut runs, |(at, run)| work(*at * length, run));
+    }
+
     pub fn each<T: Send>(self, shares: &mut [T], work: impl Fn(&mut T) + Sync + Send) {
         #[cfg(feature = "parallel")]
         if shares.len() > 1 {

@@ -74,6 +74,8 @@ impl<E: Engine> Meter<E> {
             }
         }
         ticks.clone().for_each(|tick| self.full.leave(tick));
+        // Listing every object evicts the engine from the cache, so it is not done before each frame.
+        self.corrected.awake = self.corrected.engine.awake();
         ticks.clone().for_each(|tick| self.corrected.leave(tick));
         self.tick = ticks.end;
         (!ticks.is_empty()).then_some(self.tick)
@@ -96,7 +98,8 @@ struct Client<E: Engine> {
     engine: E,
     /// The current state and those of the 7 ticks before it, oldest first.
     history: VecDeque<E::Saved>,
-    corrects: bool,
+    /// The bodies to correct. With none, its frames are full ones.
+    awake: Vec<u64>,
     frame_every: u64,
     frames: Samples,
     saves: Samples,
@@ -108,7 +111,7 @@ impl<E: Engine> Client<E> {
     fn new(mut engine: E, corrects: bool, frame_every: u64) -> Self {
         engine.allow_reuse(corrects);
         let [frames, saves, restores, hashes] = Default::default();
-        Self { engine, history: VecDeque::new(), corrects, frame_every, frames, saves, restores, hashes }
+        Self { engine, history: VecDeque::new(), awake: Vec::new(), frame_every, frames, saves, restores, hashes }
     }
 
     /// Goes from state `tick` to the next.
@@ -126,8 +129,7 @@ impl<E: Engine> Client<E> {
     }
 
     fn frame(&mut self) {
-        let Self { engine, history, frames, saves, restores, hashes, .. } = self;
-        let awake = if self.corrects { engine.awake() } else { Vec::new() };
+        let Self { engine, history, awake, frames, saves, restores, hashes, .. } = self;
         // A prime stride spreads the corrections over the scene.
         let nudged = (frames.0.len() * 7919).checked_rem(awake.len()).map(|index| awake[index]);
         frames.time(|| {

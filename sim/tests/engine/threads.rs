@@ -17,6 +17,25 @@ fn crowded(mut world: World) -> World {
     world
 }
 
+#[test]
+fn thousands_of_jointed_bodies_give_the_same_bits_on_threads() {
+    let dolls = (0..120).flat_map(|at| ragdoll(2 + 11 * at, v(2 * (at % 12) as i32, 0.05, 2 * (at / 12) as i32)));
+    let mut alone = world([ground()].into_iter().chain(dolls));
+    let mut shared = alone.clone();
+    shared.set_parallel(true);
+    ThreadPoolBuilder::new().num_threads(3).build().unwrap().install(|| {
+        for tick in 0..15 {
+            for world in [&mut alone, &mut shared] {
+                world.apply_force(id(700 + tick), v(50, 0, 0)).unwrap();
+                world.apply_impulse(id(900 + tick), v(0, 5, 0)).unwrap();
+                world.remove(id(20 + 40 * tick)).unwrap();
+                world.step();
+            }
+            assert_same(&alone, &shared);
+        }
+    });
+}
+
 proptest! {
     #![proptest_config(ProptestConfig { cases: config().cases / 4, ..config() })]
 

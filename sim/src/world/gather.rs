@@ -1,0 +1,112 @@
+//! Lists the bodies that move in a tick, and wakes those that they reach.
+
+use super::index::Index;
+use super::step::{AHEAD, Cursor, LEAST_LIGHT_SHARE, Tick};
+use super::store::Store;
+use crate::solver::{Body, Clock, Place, Simd};
+use crate::state::{Load, Mover, State};
+use crate::threads::Threads;
+
+impl Tick {
+    #[inline(never)]
+    pub fn gather_bodies(&mut self, Store { state, index }: &mut Store, clock: &Clock, simd: Simd, threads: Threads) {
+        let (recent, shares) =
+            (core::mem::take(&mut index.recent), threads.shares(self.slots.len() / LEAST_LIGHT_SHARE));
+        let mut cursor = Cursor(&recent);
+        self.slots.clear();
+        for mover in state.movers() {
+            // The movers are usually those of the last tick.
+            let later = cursor.0.get(AHEAD).zip(self.bodies.get(self.slots.len() + AHEAD));
+            if let Some((&(_, slot), body)) = later.filter(|_| shares == 1) {
+                index.slots[slot as usize].prefetch(body.can_meet, simd);
+                prefetch(body, simd);
+            }
+            match index.next_slot_of(mover.id, &mut cursor) {
+                Some(slot) if shares == 1 => self.add_body(index, slot, mover, state.loads.get(mover.id), clock),
+                Some(slot) => _ = self.reserve_body(index, slot),
+                None => {}
+            }
+        }
+        self.bodies.truncate(self.slots.len());
+        if shares > 1 {
+            self.fill_bodies(state, index, clock, threads, shares);
+        }
+        index.recent = recent;
+        index.recent.clone_from(&self.slots);
+    }
+
+    /// Gives a slot the next body, which is yet to be filled in.
+    #[inline(always)]
+    fn reserve_body(&mut self, index: &mut Index, slot: u32) -> &mut Body {
+        let (at, entry) = (self.slots.len(), &mut index.slots[slot as usize]);
+        if at == self.bodies.len() {
+            self.bodies.push(Body::blank(&entry.definition));
+        }
+        entry.body = Some(at as u32);
+        index.work += 1;
+        self.slots.push((entry.id, slot));
+        &mut self.bodies[at]
+    }
+
+    #[inline]
+    fn add_body(&mut self, index: &mut Index, slot: u32, mover: &Mover, load: Option<&Load>, clock: &Clock) {
+        let body = self.reserve_body(index, slot);
+        body.take(mover, &index.slots[slot as usize].definition, load, clock);
+        if body.can_meet {
+            index.set_place(slot, Place::moving(body, clock));
+        }
+    }
+
+    /// Does for every reserved body what [`Self::add_body`] does, with all but the broad phase on threads.
+    fn fill_bodies(&mut self, state: &State, index: &mut Index, clock: &Clock, threads: Threads, shares: usize) {
+        threads.runs(&mut self.bodies, shares, |first, bodies| {
+            for (body, &(id, slot)) in bodies.iter_mut().zip(&self.slots[first..]) {
+                let definition = &index.slots[slot as usize].definition;
+                state.mover(id).inspect(|mover| body.take(mover, definition, state.loads.get(id), clock));
+            }
+        });
+        for (body, &(_, slot)) in self.bodies.iter().zip(&self.slots).filter(|(body, _)| body.can_meet) {
+            index.set_place(slot, Place::moving(body, clock));
+        }
+    }
+
+    /// Wakes every island that a moving body is about to touch, and every one that those touch in turn.
+    #[inline(never)]
+    pub fn wake_touched(&mut self, store: &mut Store, clock: &Clock) {
+        let (gathered, mut next) = (self.bodies.len(), 0);
+        while next < self.bodies.len() && !store.state.dormant().is_empty() {
+            let slots = &store.index.slots;
+            let slot = &slots[self.slots[next].1 as usize];
+            next += 1;
+            for other in slot.near.iter().map(|near| &slots[near.slot as usize]).filter(|other| other.island.is_some())
+            {
+                let [a, b] =
+                    if slot.definition.is_dynamic() && slot.id < other.id { [slot, other] } else { [other, slot] };
+                if other.place.bounds.overlaps(&slot.place.bounds) && self.meeting.would_touch(a.side(), b.side()) {
+                    self.reached.extend(other.island);
+                }
+            }
+            while let Some(island) = self.reached.pop() {
+                for &id in store.wake_island(island).iter().flat_map(|island| &island.members) {
+                    if let (Some(mover), Some(slot)) = (store.state.mover(id), store.index.slot_of(id)) {
+                        self.add_body(&mut store.index, slot, mover, None, clock);
+                    }
+                }
+            }
+        }
+        if self.bodies.len() > gathered {
+            self.bodies.sort_by_key(|body| body.id);
+            self.slots.sort_unstable();
+            (0..).zip(&self.slots).for_each(|(body, &(_, slot))| store.index.slots[slot as usize].body = Some(body));
+        }
+    }
+}
+
+/// Asks for what [`Body::take`] reads and writes.
+#[inline(always)]
+fn prefetch(body: &Body, simd: Simd) {
+    simd.prefetch(&body.definition.kind);
+    simd.prefetch(&body.definition.mass);
+    simd.prefetch(&body.definition.centre);
+    simd.prefetch(body);
+}
