@@ -7,7 +7,7 @@ use std::process::ExitCode;
 use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::code::Code;
-use crate::commands::{accept, bench, completions, demo, diff, inspect, netsim, run, schema, synctest, verify};
+use crate::commands::{accept, bench, completions, demo, diff, inspect, netsim, run, schema, synctest, verify, view};
 use crate::console::{self, Console};
 use crate::failure::{Exit, Failure, Result};
 use crate::stage;
@@ -73,6 +73,8 @@ enum ReplayCommand {
     Inspect(inspect::Args),
     /// Record again the golden replays that no longer verify, and show what moved
     Accept(accept::Args),
+    /// Write one HTML page that plays a replay, or two overlaid
+    View(view::Args),
     /// Print a completion script for a shell
     Completions(completions::Args),
 }
@@ -117,6 +119,7 @@ impl ReplayCommand {
             Self::Diff(args) => diff::execute(&args, code, console),
             Self::Inspect(args) => inspect::execute(&args, code, console),
             Self::Accept(args) => accept::execute(&args, code, console),
+            Self::View(args) => view::execute(&args, code, console),
             Self::Completions(args) => completions::execute(&args, name, grammar(), console),
         }
     }

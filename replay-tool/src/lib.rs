@@ -19,6 +19,7 @@ mod playground;
 mod report;
 mod scripting;
 mod stage;
+mod viewer;
 
 pub use cli::run;
 pub use game::{assert_replays, run_game};

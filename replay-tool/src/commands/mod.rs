@@ -15,6 +15,7 @@ pub mod run;
 pub mod schema;
 pub mod synctest;
 pub mod verify;
+pub mod view;
 
 /// The most ticks that a command takes: over two years at 60 a second.
 const MAX_TICKS: u64 = u32::MAX as u64;

@@ -159,21 +159,25 @@ impl Finding {
     }
 
     fn report(&self, headline: &str) -> Diagnostic {
-        let (Divergence { tick, cause, evidence, .. }, sides) = (&self.divergence, self.sides);
+        let (Divergence { tick, .. }, sides) = (&self.divergence, self.sides);
         let mut report = Diagnostic::new(headline);
         self.places.iter().for_each(|place| report.place(place));
-        let moment = match (evidence, cause) {
-            (Evidence::Keyframe(keyframe), _) => format!("at the next keyframe, state {keyframe}"),
-            (_, Cause::Start) => format!("in state {tick}"),
-            (_, Cause::Physics) => format!("after the step of tick {tick}"),
-            _ => format!("after the edits of tick {tick}"),
-        };
         let tables = changes::with_game(&self.divergence.changes, &self.divergence.game_changes, sides);
-        report.section(format_args!("what differs {moment}"), &tables);
+        report.section(format_args!("what differs {}", moment(&self.divergence)), &tables);
         report.section("inputs and edits around it", &around::text(&self.around, *tick, sides));
         report.section("how it spread", &spread::text(&self.spread, *tick, self.header.tick_rate));
         advice::source(&self.divergence).iter().chain(&self.ending).for_each(|note| report.note(note));
         report
+    }
+}
+
+/// When the changes were read: "after the edits of tick 217".
+pub fn moment(Divergence { tick, cause, evidence, .. }: &Divergence) -> String {
+    match (evidence, cause) {
+        (Evidence::Keyframe(keyframe), _) => format!("at the next keyframe, state {keyframe}"),
+        (_, Cause::Start) => format!("in state {tick}"),
+        (_, Cause::Physics) => format!("after the step of tick {tick}"),
+        _ => format!("after the edits of tick {tick}"),
     }
 }
 

@@ -1,6 +1,6 @@
 //! States and differences put into words, tables and JSON.
 
-mod advice;
+pub mod advice;
 mod around;
 pub mod changes;
 pub mod diagnostic;

@@ -16,3 +16,4 @@ mod sessions;
 #[cfg(feature = "quic")]
 mod udp;
 mod usage;
+mod view;

@@ -12,12 +12,13 @@ use lockjoint_sim::scene::Scene;
 use serde_json::json;
 
 use self::screen::Screen;
-use super::{diff, verify};
+use super::{diff, verify, view};
 use crate::code::Code;
 use crate::console::{Console, complain, printable};
 use crate::failure::{Exit, Failure, Result};
 use crate::playground::{self, Fault, Match, Setup};
 use crate::report::session;
+use crate::viewer::Span;
 
 const SETUP: Setup = Setup {
     players: 4,
@@ -37,7 +38,7 @@ const FAULTY_SESSION_TICKS: u64 = 360;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// The folder for the replays
+    /// The folder for the replays and the page that plays two of them
     #[arg(long, value_name = "DIR", default_value = "lockjoint-demo")]
     out: PathBuf,
     /// Do not slow the match down to be watched
@@ -70,6 +71,10 @@ pub fn execute(args: &Args, console: &mut Console) -> Result<Exit> {
     console.say("\n4. `diff` is given two of its replays, and nothing else.\n");
     let [a, b] = [0, FAULTY_PLAYER].map(|player| Match::replay_path(&faulty, player));
     let found = diff::replays([&a, &b], Code::stock(), console)?.map(|finding| finding.divergence);
+
+    let page = args.out.join("view.html");
+    view::write(&[&a, &b], &page, Span::EVERYTHING, Code::stock())?;
+    console.say(format_args!("\n5. To watch the two side by side, open {} in a browser.", printable(page.display())));
 
     let agreed = report.desyncs.is_empty() && verified == Exit::Agreed;
     let traced = !noticed.desyncs.is_empty() && found.is_some_and(|found| is_the_planted_fault(&found));

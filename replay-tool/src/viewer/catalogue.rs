@@ -1,0 +1,124 @@
+//! Each shape and each set of an object's lasting properties, once, as JSON.
+
+use std::collections::HashMap;
+
+use lockjoint_sim::scene::{joint_to_json, shape_to_json};
+use lockjoint_sim::{BodyKind, Geometry, Heightfield, Object, ObjectRef, Shape, Value};
+use serde::Serialize;
+use serde_json::json;
+use serde_json::value::RawValue;
+use twox_hash::XxHash3_128;
+
+/// Terrain with more heights than this along a side is drawn from fewer, or it alone would fill the page.
+const MAX_HEIGHTS: usize = 513;
+
+#[derive(Default, Serialize)]
+pub struct Catalogue {
+    shapes: Vec<Box<RawValue>>,
+    definitions: Vec<Box<RawValue>>,
+    #[serde(skip)]
+    shape_places: HashMap<Shape, usize>,
+    #[serde(skip)]
+    definition_places: HashMap<u128, usize>,
+    /// What it adds to the page.
+    #[serde(skip)]
+    pub bytes: usize,
+}
+
+impl Catalogue {
+    /// The place of everything about an object but its motion.
+    pub fn definition(&mut self, seen: ObjectRef) -> usize {
+        let object = seen.to_object();
+        let shape = *self.shape_places.entry(object.shape.clone()).or_insert_with(|| {
+            let text = shape_json(&object.shape);
+            self.bytes += text.len() + 1;
+            keep(&mut self.shapes, text)
+        });
+        let named = object.joints.iter().map(|(name, joint)| (format!("joints.{name}"), joint));
+        let joints = object.joint.iter().map(|joint| ("joint".into(), joint)).chain(named);
+        let text = json!({
+            "name": object.name,
+            "shape": shape,
+            "kind": format!("{:?}", object.kind).to_lowercase(),
+            "sensor": object.sensor,
+            // As text, because JavaScript would round the numbers that the page lists.
+            "joints": Vec::from_iter(joints.map(|(path, joint)| [path, joint_to_json(joint)])),
+            "rows": rows(seen, &object),
+        })
+        .to_string();
+        *self.definition_places.entry(XxHash3_128::oneshot(text.as_bytes())).or_insert_with(|| {
+            self.bytes += text.len() + 1;
+            keep(&mut self.definitions, text)
+        })
+    }
+}
+
+fn keep(list: &mut Vec<Box<RawValue>>, json: String) -> usize {
+    list.push(RawValue::from_string(json).unwrap_or_default());
+    list.len() - 1
+}
+
+/// As in a scene file, but a hull has its faces.
+fn shape_json(shape: &Shape) -> String {
+    match shape.geometry() {
+        Geometry::Hull(hull) => {
+            let vertices = Vec::from_iter(hull.vertices().iter().map(|point| point.to_array().map(|at| at.to_f64())));
+            json!({ "type": "hull", "vertices": vertices, "polygons": Vec::from_iter(hull.polygons()) }).to_string()
+        }
+        Geometry::Compound(compound) => {
+            let parts = compound.parts().iter().map(|(part, pose)| {
+                let (position, q) = (pose.position.to_array(), pose.rotation);
+                let (shape, rotation) = (shape_json(part), [q.x, q.y, q.z, q.w]);
+                format!(r#"{{"shape":{shape},"position":{position:?},"rotation":{rotation:?}}}"#)
+            });
+            format!(r#"{{"type":"compound","parts":[{}]}}"#, Vec::from_iter(parts).join(","))
+        }
+        Geometry::Heightfield(field) => shape_to_json(thinned(&field).as_ref().unwrap_or(shape)),
+        _ => shape_to_json(shape),
+    }
+}
+
+/// `None` if it is small enough as it is.
+fn thinned(field: &Heightfield) -> Option<Shape> {
+    let columns = field.columns() as usize;
+    let rows = field.heights().len() / columns;
+    if rows.max(columns) <= MAX_HEIGHTS {
+        return None;
+    }
+    let spread = |all: usize| {
+        let cells = all.min(MAX_HEIGHTS) - 1;
+        (0..=cells).map(move |line| (line * (all - 1) + cells / 2) / cells)
+    };
+    let heights = spread(rows).flat_map(|row| spread(columns).map(move |at| field.heights()[row * columns + at]));
+    Shape::heightfield(Vec::from_iter(heights), columns.min(MAX_HEIGHTS) as u32, field.size()).ok()
+}
+
+/// Keys as in a scene file. Those at their defaults are left out.
+fn rows(seen: ObjectRef, object: &Object) -> Vec<[String; 2]> {
+    let (usual, mut rows) = (Object::new(object.shape.clone()), Vec::new());
+    if object.kind == BodyKind::Dynamic {
+        rows.push(["mass".into(), seen.mass().to_string()]);
+    }
+    macro_rules! unusual {
+        ($($field:ident),*) => {$(
+            if object.$field != usual.$field {
+                rows.push([stringify!($field).into(), format!("{:?}", object.$field)]);
+            }
+        )*};
+    }
+    unusual!(density, friction, restitution, rolling_resistance, linear_damping, angular_damping, gravity_scale);
+    unusual!(collide, layers, mask, can_sleep, sensor, continuous, locked_position, locked_rotation);
+    rows.extend(object.data.iter().map(|(key, value)| [format!("data.{key}"), shown(value)]));
+    rows.extend(object.script.iter().map(|source| ["script".into(), source.clone()]));
+    rows
+}
+
+pub fn shown(value: &Value) -> String {
+    match value {
+        Value::Bool(flag) => flag.to_string(),
+        Value::Number(number) => number.to_string(),
+        Value::Vector(vector) => format!("{:?}", vector.to_array()),
+        Value::Text(text) => format!("\"{text}\""),
+        other => format!("{other:?}"),
+    }
+}

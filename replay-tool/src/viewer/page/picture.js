@@ -1,0 +1,57 @@
+// Decides what is drawn for one tick, and in which colour.
+
+/** @import { Colour, Picture } from "./renderer.js" */
+/** @import { Body, State } from "./take.js" */
+import { drawJoints } from "./joints.js";
+import { CHANNEL, differ } from "./take.js";
+
+/** None is near the ghost's pink or the selection's yellow. */
+const BODY_COLOURS = [0x5aa9f0, 0x4cc9b0, 0xf0955a, 0x8f9bf5, 0x8ccf6a, 0x58c4e0];
+const COLOUR = {
+  static: 0x7d8798, kinematic: 0xc2b59b, sensor: 0x6fe3a5, ghost: 0xff5fbf, selected: 0xffe066, joint: 0xffffff,
+  limit: 0xffb020,
+};
+
+/** @type {(hex: number, opacity?: number) => Colour} */
+const rgba = (hex, opacity = 1) => [(hex >> 16) / 255, ((hex >> 8) & 255) / 255, (hex & 255) / 255, opacity];
+
+/** @param {Body} body @returns {Colour} */
+function colourOf({ id, definition, track }) {
+  if (definition.sensor) return rgba(COLOUR.sensor, 0.22);
+  if (definition.kind !== "dynamic") return rgba(definition.kind === "static" ? COLOUR.static : COLOUR.kinematic);
+  const [r, g, b] = rgba(BODY_COLOURS[Number(BigInt(id) % BigInt(BODY_COLOURS.length))]);
+  return track.value(CHANNEL.asleep) ? [0.25 + r / 2, 0.25 + g / 2, 0.25 + b / 2, 1] : [r, g, b, 1];
+}
+
+/**
+ * @param {(State | null)[]} states Where the first is missing, the second takes its place.
+ * @param {{ selected: string | null, joints: boolean, ghost: boolean, xray: boolean }} options
+ * @param {(body: Body) => number} markerSize
+ */
+export function compose([a, b], { selected, joints, ghost, xray }, markerSize) {
+  /** @type {Picture} */
+  const picture = { solid: [], clear: [], lines: [] };
+  /** @type {(body: Body, state: State, tint?: Colour) => void} */
+  const addJoints = (body, state, tint) => {
+    if (!joints || body.definition.joints.length === 0) return;
+    drawJoints(body, state, markerSize(body), (kind, ...points) => {
+      const colour = tint ?? rgba(COLOUR[kind]);
+      points.slice(1).forEach((to, at) => picture.lines.push({ from: points[at], to, colour }));
+    });
+  };
+  if (a && b && ghost) {
+    for (const body of b.values()) {
+      if (!differ(body, a.get(body.id))) continue;
+      picture.clear.push({ body, colour: rgba(COLOUR.ghost, 0.42) });
+      addJoints(body, b, rgba(COLOUR.ghost, 0.7));
+    }
+  }
+  const shown = a ?? b ?? new Map();
+  for (const body of shown.values()) {
+    const colour = body.id === selected ? rgba(COLOUR.selected, colourOf(body)[3]) : colourOf(body);
+    if (xray && body.definition.kind === "static") colour[3] = 0.18;
+    (colour[3] < 1 ? picture.clear : picture.solid).push({ body, colour });
+    addJoints(body, shown);
+  }
+  return picture;
+}
