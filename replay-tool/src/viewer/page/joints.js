@@ -42,7 +42,9 @@ function jointsOf(definition) {
 export function drawJoints(body, state, size, pen) {
   for (const joint of jointsOf(body.definition)) {
     const [partner, zero] = [state.get(joint.to ?? ""), joint.zero ?? ORIGIN];
-    const [anchor, x] = [joint.anchor ?? ORIGIN.position, unit(joint.axis ?? ORIGIN.position) ?? [0, 1, 0]];
+    const anchor = joint.anchor ?? ORIGIN.position;
+    /** @type {Vec} */
+    const x = unit(joint.axis ?? ORIGIN.position) ?? [0, 1, 0];
     // Pointing the zero at the object makes a gate swing through the fan that is drawn for it.
     const y = unit(sub(scale(x, dot(x, anchor)), anchor)) ?? across(x);
     const own = { at: anchor, x: scale(x, size), y: scale(y, size), z: scale(cross(x, y), size) };

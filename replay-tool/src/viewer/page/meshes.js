@@ -1,6 +1,6 @@
 // Triangles for the eight shapes.
 
-/** @import { Pose, Shape, Vec } from "./data.js" */
+/** @import { Shape, Vec } from "./data.js" */
 import { ORIGIN, enclose, rotate, sub, transform } from "./math.js";
 
 const SIDES = 32;

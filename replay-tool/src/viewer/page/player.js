@@ -15,7 +15,8 @@ export class Player {
 
   /** @param {number[]} ticks @param {number} tickRate */
   constructor(ticks, tickRate) {
-    [this.#ticks, this.#tickRate] = [ticks, tickRate];
+    this.#ticks = ticks;
+    this.#tickRate = tickRate;
   }
 
   get tick() {

@@ -29,7 +29,10 @@ export class Plot {
 
   /** @param {HTMLCanvasElement} canvas @param {string} gaps @param {About} about @param {number[]} ticks */
   constructor(canvas, gaps, about, ticks) {
-    [this.#canvas, this.#about, this.#ticks, this.#backdrop.width] = [canvas, about, ticks, 0];
+    this.#canvas = canvas;
+    this.#about = about;
+    this.#ticks = ticks;
+    this.#backdrop.width = 0;
     for (const track = new Track(gaps, 1 + SERIES.length); track.next(); ) {
       const sample = [0, 1, 2, 3, 4].map((channel) => track.value(channel));
       if (sample[0]) this.firstApart ??= track.tick;

@@ -39,7 +39,10 @@ export class Renderer {
   constructor(canvas, shapes, camera) {
     const gl = canvas.getContext("webgl2", { alpha: false });
     if (!gl) throw new Error("this browser has no WebGL2, or it is turned off");
-    [this.#gl, this.#canvas, this.#shapes, this.#camera] = [gl, canvas, shapes, camera];
+    this.#gl = gl;
+    this.#canvas = canvas;
+    this.#shapes = shapes;
+    this.#camera = camera;
     this.#programs = {
       lit: link(gl, SOLID_VERTEX, LIT_FRAGMENT),
       plain: link(gl, SOLID_VERTEX, PLAIN_FRAGMENT),

@@ -1,0 +1,81 @@
+// A scratch folder to run the command in, and a headless browser to open its pages.
+
+import assert from "node:assert/strict";
+import { spawnSync } from "node:child_process";
+import { existsSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { delimiter, join, resolve } from "node:path";
+import { after, afterEach } from "node:test";
+import { pathToFileURL } from "node:url";
+import { chromium } from "playwright-core";
+
+const ROOT = resolve(import.meta.dirname, "../../..");
+const COMMAND = process.env.LOCKJOINT ?? resolve(ROOT, process.env.CARGO_TARGET_DIR ?? "target", "debug/lockjoint");
+const executablePath =
+  process.env.CHROMIUM ?? process.env.PATH.split(delimiter).map((folder) => join(folder, "chromium")).find(existsSync);
+assert(executablePath, "install chromium, or set CHROMIUM to a browser's path");
+
+const folder = mkdtempSync(join(tmpdir(), "lockjoint-viewer-"));
+const browser = await chromium.launch({ executablePath, args: ["--enable-unsafe-swiftshader", "--disable-quic"] });
+const page = await browser.newPage({ viewport: { width: 900, height: 520 }, offline: true });
+page.setDefaultTimeout(120_000);
+
+/** No test may cause any of these. */
+const mishaps = [];
+page.on("pageerror", (error) => mishaps.push(error.message));
+page.on("console", (message) => /GL_INVALID|WebGL: |Content Security/.test(message.text()) && mishaps.push(message.text()));
+page.on("request", (request) => request.isNavigationRequest() || mishaps.push(request.url()));
+page.on("dialog", (dialog) => (mishaps.push(dialog.message()), dialog.dismiss()));
+afterEach(() => assert.deepEqual(mishaps.splice(0), []));
+after(async () => {
+  await browser.close();
+  rmSync(folder, { recursive: true });
+});
+
+export function lockjoint(words, code = 0) {
+  const { status, stdout, stderr, error } = spawnSync(COMMAND, words.split(" "), { cwd: folder, encoding: "utf8" });
+  assert.equal(status, code, error ?? stderr);
+  return stdout;
+}
+
+export const write = (name, scene) => writeFileSync(join(folder, name), JSON.stringify(scene));
+
+/** Records a scene as `name`, and gives that. */
+export function record(name, scene, ticks) {
+  write("scene.json", scene);
+  lockjoint(`run scene.json --ticks ${ticks} --record ${name}`);
+  return name;
+}
+
+export async function view(words) {
+  lockjoint(`view ${words} --out page.html`);
+  await page.goto(pathToFileURL(join(folder, "page.html")).href);
+  return page;
+}
+
+export async function seek(tick) {
+  await page.fill("#tick", String(tick));
+  await page.locator("#tick").blur();
+}
+
+/** A table's rows by their keys: one value, or one for each replay where the two differ. */
+export const rows = (selector) =>
+  page.$$eval(`${selector} tr`, (rows) =>
+    Object.fromEntries(rows.map(({ cells: [key, ...values] }) => [key.firstChild.data, values.map((cell) => cell.textContent)])),
+  );
+
+/** What a canvas shows, as a colour for each pixel. A WebGL canvas can be read only in the frame that drew it. */
+export async function pixels(id) {
+  const [width, text] = await page.evaluate(async (id) => {
+    document.getElementById("layers").dispatchEvent(new Event("change"));
+    await new Promise(requestAnimationFrame);
+    const source = document.getElementById(id);
+    const pen = new OffscreenCanvas(source.width, source.height).getContext("2d");
+    pen.drawImage(source, 0, 0);
+    return [source.width, new TextDecoder("latin1").decode(new Uint8Array(pen.getImageData(0, 0, source.width, source.height).data).map((byte) => byte >> 1))];
+  }, id);
+  const channel = (at) => 2 * text.charCodeAt(at);
+  return Array.from({ length: text.length / 4 }, (_, at) => {
+    return { x: at % width, y: Math.floor(at / width), r: channel(4 * at), g: channel(4 * at + 1), b: channel(4 * at + 2) };
+  });
+}

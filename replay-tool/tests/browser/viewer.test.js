@@ -1,0 +1,177 @@
+// Opens the pages that `lockjoint view` writes, and uses them as a person would.
+
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { lockjoint, pixels, record, rows, seek, view, write } from "./rig.js";
+
+const WEIGHTLESS = { tick_rate: 64, gravity: [0, 0, 0], sleep: false };
+const BALL = { name: "ball", shape: { type: "sphere", radius: 0.5 }, dynamic: true, mass: 2 };
+const POST = { name: "post", shape: { type: "box", size: [0.2, 0.2, 0.2] }, position: [0, -1, 0] };
+const drift = (events = [], velocity = [2, 0, 0]) => ({ world: WEIGHTLESS, objects: [{ ...BALL, velocity }, POST], events });
+
+const isLit = ({ r, g, b }) => r + g + b > 170;
+const isPink = ({ r, g, b }) => r > g + 40 && b > g + 20;
+const isAmber = ({ r, g, b }) => r > 200 && g > 140 && b < 120;
+const count = async (id, wanted) => (await pixels(id)).filter(wanted).length;
+const changed = (before, after) => before.filter(({ r }, at) => Math.abs(r - after[at].r) > 8).length;
+
+test("buttons, keys and the slider step, scrub and play", async () => {
+  const page = await view(record("a.ljr", drift(), 64));
+  await page.selectOption("#objects", "1");
+  const shows = async (tick) =>
+    assert.deepEqual([await page.inputValue("#tick"), (await rows("#properties"))["position.x"]], [`${tick}`, [`${tick / 32}`]]);
+  await page.click("#forward");
+  await shows(1);
+  for (const [key, tick] of [["Shift+ArrowRight", 11], ["ArrowLeft", 10], ["End", 64], ["ArrowRight", 64], ["Home", 0]]) {
+    await page.keyboard.press(key);
+    await shows(tick);
+  }
+  await page.fill("#scrub", "40");
+  await shows(40);
+  await page.keyboard.press("Space");
+  await page.waitForFunction(() => document.getElementById("tick").value === "64");
+  assert.equal(await page.textContent("#play"), "Play");
+});
+
+test("the pointer orbits, pans and zooms, and R undoes it", async () => {
+  const page = await view(record("a.ljr", drift(), 1));
+  const start = await pixels("scene");
+  for (const button of ["left", "right", null]) {
+    await page.mouse.move(100, 200);
+    if (button) {
+      await page.mouse.down({ button });
+      await page.mouse.move(220, 230);
+      await page.mouse.up({ button });
+    } else await page.mouse.wheel(0, 400);
+    assert(changed(start, await pixels("scene")) > 300, `${button}`);
+    await page.keyboard.press("r");
+  }
+  assert.equal(changed(start, await pixels("scene")), 0);
+});
+
+test("each of the eight shapes is drawn and can be clicked", async () => {
+  const box = { type: "box", size: [1, 1, 1] };
+  const shapes = [
+    box,
+    BALL.shape,
+    { type: "capsule", radius: 0.3, height: 1 },
+    { type: "cylinder", radius: 0.4, height: 1 },
+    { type: "hull", points: [[-1, -1, -1], [1, -1, 1], [1, 1, -1], [-1, 1, 1]] },
+    { type: "compound", parts: [{ shape: box, position: [5, 0, 0] }, { shape: BALL.shape, position: [5, 0.6, 0] }] },
+    { type: "mesh", vertices: [[-1, 0, -1], [0, 0, 1], [1, 0, -1]], triangles: [[0, 1, 2]] },
+    { type: "heightfield", size: [2, 2], heights: [[0, 0.1, 0], [0.1, 0.3, 0]] },
+  ];
+  const events = shapes.map((shape, tick) => ({ tick, object: 1, set: { shape } }));
+  const page = await view(record("a.ljr", { objects: [{ shape: box }], events }, shapes.length));
+  for (const [at, { type }] of shapes.entries()) {
+    await page.click("#scene", { position: { x: 3, y: 100 } });
+    assert.deepEqual(await rows("#properties"), {});
+    await seek(at + 1);
+    await page.keyboard.press("r");
+    assert((await count("scene", isLit)) > 5000, type);
+    await page.click("#scene");
+    assert.deepEqual((await rows("#properties"))["shape.type"], [type]);
+  }
+});
+
+test("a hinge's limits are drawn on the side that it opens to", async () => {
+  const sideOfFan = async (min, max) => {
+    const gate = { shape: { type: "box", size: [0.1, 2, 0.1] }, joint: { type: "hinge", anchor: [0, -1, 0], axis: [0, 0, 1], min, max } };
+    await view(record("a.ljr", { world: WEIGHTLESS, objects: [gate] }, 1));
+    const all = await pixels("scene");
+    const fan = all.filter(isAmber);
+    return fan.reduce((sum, { x }) => sum + x, 0) / fan.length - all.at(-1).x / 2;
+  };
+  // Seen from +Z, a positive angle takes an upright bar to the left.
+  assert((await sideOfFan(0, 90)) < -10);
+  assert((await sideOfFan(-90, 0)) > 10);
+});
+
+test("objects spawn, change and vanish, whichever way time goes", async () => {
+  const events = [
+    { tick: 2, spawn: { ...BALL, id: 9, position: [0, 3, 0] } },
+    { tick: 4, object: 9, set: { friction: 0.25 } },
+    { tick: 6, object: 9, remove: true },
+  ];
+  const page = await view(record("a.ljr", drift(events), 9));
+  await seek(3);
+  await page.selectOption("#objects", "9");
+  for (const [tick, y, friction] of [[5, "3", "0.25"], [7], [4, "3"], [2], [6, "3", "0.25"]]) {
+    await seek(tick);
+    const shown = await rows("#properties");
+    assert.deepEqual([shown["position.y"]?.[0], shown.friction?.[0]], [y, friction], `tick ${tick}`);
+  }
+});
+
+test("the panel has the digits that the command prints, a billion metres out", async () => {
+  const top = { ...BALL, position: [-999_999_000.1, 5, 1e6], velocity: [0.3, 7, -1], angular_velocity: [100, -200, 31] };
+  const page = await view(record("a.ljr", { objects: [top] }, 900));
+  await page.selectOption("#objects", "1");
+  for (const tick of [900, 3, 555, 554, 801]) {
+    await seek(tick);
+    const [printed, shown] = [lockjoint(`inspect a.ljr --tick ${tick} --json`), await rows("#properties")];
+    for (const key of ["position", "rotation", "velocity", "angular_velocity"]) {
+      const digits = [..."xyzw"].flatMap((axis) => shown[`${key}.${axis}`] ?? []);
+      assert(printed.includes(`"${key}":[${digits}]`), `${key}: ${digits} is not in ${printed}`);
+    }
+  }
+});
+
+test("a scene a million metres out looks as it does at the origin", async () => {
+  const pictures = [];
+  for (const far of [0, 1e6]) {
+    const vertices = [[-1.01, -0.6, -1.02], [0.03, -0.6, 1.04], [1.05, -0.6, -1.01]].map((point) => point.map((x) => x + far));
+    const ball = { ...BALL, position: [far, far, far], velocity: [0.1, 0, 0], joint: { type: "spring", anchor: [0, 0.51, 0], length: 0 } };
+    const objects = [ball, { shape: { type: "mesh", vertices, triangles: [[0, 1, 2]] } }];
+    await view(record("a.ljr", { world: WEIGHTLESS, objects }, 9));
+    await seek(9);
+    pictures.push(await pixels("scene"));
+  }
+  assert(pictures[0].filter(isLit).length > 5000 && changed(...pictures) < 20, `${changed(...pictures)} pixels differ`);
+});
+
+test("a fault of one least bit shows in the plot, the panel and the ghost", async () => {
+  const fault = [{ tick: 20, object: "ball", set: { velocity: [2 ** -32, 0, 0] } }];
+  const [a, b] = [record("a.ljr", drift([], [0, 0, 0]), 40), record("b.ljr", drift(fault, [0, 0, 0]), 40)];
+  const page = await view(`${a} ${b}`);
+  const plot = await pixels("plot");
+  const velocity = plot.filter(isAmber);
+  const [middle, floor] = [plot.at(-1).x / 2, plot.at(-1).y - 8];
+  assert(velocity.some(({ x, y }) => y < floor && x > middle + 50) && !velocity.some(({ x, y }) => y < floor && x < middle - 6));
+  assert.equal(await count("scene", isPink), 0);
+
+  await page.click("#jump");
+  assert.equal(await page.inputValue("#tick"), "20");
+  assert.deepEqual(await rows("#parting"), { "velocity.x": ["0", "0.0000000002"] });
+  await page.keyboard.press("ArrowRight");
+  assert.deepEqual((await rows("#properties"))["velocity.x"], ["0", "0.0000000002"]);
+  assert.match(await page.textContent("#properties"), /1 least bit apart/);
+  const ghosted = await pixels("scene");
+  await page.keyboard.press("g");
+  assert(changed(ghosted, await pixels("scene")) > 500);
+});
+
+test("a late joiner and a reconnect are aligned by tick", async () => {
+  write("floor.json", { objects: [{ shape: { type: "box", size: [20, 1, 20] }, position: [0, -0.5, 0] }] });
+  lockjoint("netsim floor.json --ticks 1500 --players 2 --out s --rtt 60 --join 1@100 --outage 1@300-1400");
+  const { first_tick: joined, reconnects } = JSON.parse(lockjoint("inspect s/player-1.ljr --json"));
+  const [[left, back]] = reconnects;
+  const page = await view("s/player-1.ljr s/player-0.ljr");
+  assert.equal(await page.textContent("#jump"), "No divergence");
+  for (const [tick, isHeld] of [[joined - 1, false], [joined, true], [left, true], [left + 1, false], [back - 1, false], [back, true]]) {
+    await seek(tick);
+    assert.equal(await page.textContent("#status"), isHeld ? "" : "a has no state at this tick", `tick ${tick}`);
+    assert.equal((await page.textContent("#panel")).includes("No objects differ"), isHeld);
+  }
+});
+
+test("names, data and file names stay text", async () => {
+  const hostile = '</script><img src=x onerror=alert(1)>"${1}&amp;';
+  const scene = (text) => ({ objects: [{ ...BALL, name: hostile, data: { [hostile]: text }, joints: { [hostile]: { type: "weld" } } }] });
+  const page = await view(`${record("<img>&amp;.ljr", scene(hostile), 1)} ${record("b.ljr", scene(""), 1)}`);
+  assert((await page.textContent("#files")).includes("<img>&amp;.ljr"));
+  await page.click("#jump");
+  const shown = await rows("#properties");
+  assert.deepEqual([shown.name, shown[`data.${hostile}`], shown[`joints.${hostile}.type`]], [[hostile], [`"${hostile}"`, '""'], ["weld"]]);
+  assert.equal(await page.locator("img").count(), 0);
+});
