@@ -8,7 +8,9 @@ use crate::desk::Desk;
 fn the_demo_runs_and_leaves_replays() {
     let desk = Desk::new();
     let shown = desk.ok("demo").out;
-    for words in [" grabs ", "no desync", "game logic checked", "tick 217", "velocity.x", "1 least bit apart", "view.html"] {
+    for words in
+        [" grabs ", "no desync", "game logic checked", "tick 217", "velocity.x", "1 least bit apart", "view.html"]
+    {
         assert!(shown.contains(words), "no `{words}` in\n{shown}");
     }
     assert!(desk.read("lockjoint-demo/view.html").starts_with(b"<!doctype html>"));

@@ -26,6 +26,11 @@ impl Shape {
     /// Boxes, spheres, capsules, cylinders and hulls of one density, each at a pose in the object's frame.
     ///
     /// A compound among them gives its own parts. Where parts overlap, each counts toward the mass.
+    ///
+    /// # Errors
+    ///
+    /// There are no parts or more than 4,096, a part is a mesh or heightfield or is not a valid shape, a rotation is
+    /// all zeros, or the whole is over 20 km long or reaches further than that from the origin.
     pub fn compound(parts: impl IntoIterator<Item = (Shape, Pose)>) -> Result<Self, ShapeError> {
         let mut flat = Vec::new();
         for (shape, pose) in parts {
@@ -88,7 +93,7 @@ fn solid(parts: &[(Shape, Pose)], bounds: Aabb) -> Solid {
 
 impl Compound {
     /// The most parts that a compound may have.
-    pub const MAX_PARTS: u32 = 4096;
+    pub(crate) const MAX_PARTS: u32 = 4096;
 
     /// Each convex part, with its pose in the object's frame.
     pub fn parts(&self) -> &[(Shape, Pose)] {

@@ -34,6 +34,11 @@ impl Shape {
     /// Terrain for a static or kinematic body, `size` metres along X and Z and centred on the origin.
     ///
     /// `heights` holds rows from −Z to +Z, each of `columns` heights from −X to +X.
+    ///
+    /// # Errors
+    ///
+    /// The heights do not fill a grid of at least 2 by 2, there are more than 4,097² of them, they are [too close
+    /// together](ShapeError::TooFine), or the terrain is over 20 km long or reaches further than that from the origin.
     pub fn heightfield(heights: impl Into<Vec<Fx>>, columns: u32, size: [Fx; 2]) -> Result<Self, ShapeError> {
         let heights: Vec<Fx> = heights.into();
         at_most(heights.len(), Heightfield::MAX_HEIGHTS, "heights")?;
@@ -66,7 +71,7 @@ impl Shape {
 
 impl Heightfield {
     /// The most heights that a heightfield may have: 4,097².
-    pub const MAX_HEIGHTS: u32 = 4097 * 4097;
+    pub(crate) const MAX_HEIGHTS: u32 = 4097 * 4097;
 
     /// Rows from −Z to +Z, each from −X to +X.
     pub fn heights(&self) -> &[Fx] {

@@ -38,6 +38,11 @@ impl Shape {
     /// from outside.
     ///
     /// Triangles with no area are dropped. Vertices at one position count as one, so bodies slide over the seam.
+    ///
+    /// # Errors
+    ///
+    /// An index is out of range, no triangle has area, there are more than 2,000,000 triangles or 6,000,000 vertices,
+    /// or the mesh is over 20 km long or reaches further than that from the origin.
     pub fn mesh(vertices: impl Into<Vec<Vec3>>, triangles: impl Into<Vec<[u32; 3]>>) -> Result<Self, ShapeError> {
         let (vertices, mut triangles): (Vec<Vec3>, Vec<[u32; 3]>) = (vertices.into(), triangles.into());
         at_most(vertices.len(), Mesh::MAX_VERTICES, "vertices")?;
@@ -72,9 +77,9 @@ impl Shape {
 
 impl Mesh {
     /// The most triangles that a mesh may have.
-    pub const MAX_TRIANGLES: u32 = 2_000_000;
+    pub(crate) const MAX_TRIANGLES: u32 = 2_000_000;
     /// The most vertices that a mesh may have.
-    pub const MAX_VERTICES: u32 = 3 * Self::MAX_TRIANGLES;
+    pub(crate) const MAX_VERTICES: u32 = 3 * Self::MAX_TRIANGLES;
 
     /// The vertices, as they were given.
     pub fn vertices(&self) -> &[Vec3] {

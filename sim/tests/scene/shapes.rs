@@ -1,7 +1,7 @@
 //! Cylinders, hulls, compounds, meshes and heightfields in scene files.
 
 use lockjoint_sim::scene::{shape_to_json, to_json};
-use lockjoint_sim::{Fx, Hull, Pose, Quat, Shape, Vec3, fx};
+use lockjoint_sim::{Fx, Pose, Quat, Shape, Vec3, fx};
 
 use crate::errors::{refused, transcript};
 use crate::{named, scene};
@@ -101,7 +101,7 @@ fn a_wrong_shape_is_refused_with_its_reason() {
 
 #[test]
 fn a_list_over_its_limit_is_refused_before_its_items_are_read() {
-    let points = "null,".repeat(Hull::MAX_POINTS as usize + 1);
+    let points = "null,".repeat(65_537);
     let error = refused(&FRAME.replace("CASE", &format!(r#"{{ "type": "hull", "points": [{points}] }}"#)));
     assert_eq!(error.reason(), "a shape may have at most 65536 points, and this one has 65537");
 }

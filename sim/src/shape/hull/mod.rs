@@ -54,6 +54,11 @@ impl Shape {
     /// assert!(Shape::hull(&[Vec3::ZERO, Vec3::X, Vec3::Y, Vec3::Z]).is_ok());
     /// assert_eq!(Shape::hull(&[Vec3::ZERO, Vec3::X, Vec3::Y]), Err(ShapeError::NoVolume));
     /// ```
+    ///
+    /// # Errors
+    ///
+    /// The points lie in one plane, there are more than 65,536, or the hull is over 20 km long or reaches further than
+    /// that from the origin.
     pub fn hull(points: &[Vec3]) -> Result<Self, ShapeError> {
         at_most(points.len(), Hull::MAX_POINTS, "points")?;
         let mut points = points.to_vec();
@@ -79,7 +84,7 @@ impl Shape {
 
 impl Hull {
     /// The most points that a hull may be built from.
-    pub const MAX_POINTS: u32 = 65_536;
+    pub(crate) const MAX_POINTS: u32 = 65_536;
 
     fn new(vertices: Vec<Vec3>, facets: &[Facet], polygons: Vec<Polygon>) -> Self {
         let (mut faces, mut edges, mut open) = (Vec::new(), Vec::new(), BTreeMap::new());
