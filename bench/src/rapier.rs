@@ -88,12 +88,12 @@ fn pose(object: &Object) -> Pose {
 
 fn collider(object: &Object) -> ColliderBuilder {
     let shape = match object.shape.geometry() {
-        Geometry::Cuboid { size } => {
+        Geometry::Cuboid { size, .. } => {
             let half = vector(size / 2);
             ColliderBuilder::cuboid(half.x, half.y, half.z)
         }
-        Geometry::Sphere { radius } => ColliderBuilder::ball(radius.to_f32()),
-        Geometry::Capsule { radius, height } => {
+        Geometry::Sphere { radius, .. } => ColliderBuilder::ball(radius.to_f32()),
+        Geometry::Capsule { radius, height, .. } => {
             ColliderBuilder::capsule_y((height / 2 - radius).to_f32(), radius.to_f32())
         }
         Geometry::Hull(hull) => {

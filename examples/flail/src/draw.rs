@@ -53,12 +53,12 @@ fn solid(object: ObjectRef<'_>, game: &Flail, smoother: &Smoother) {
     };
     let (centre, turn) = (point(pose.position), Quat::from_array(pose.rotation.to_array().map(Fx::to_f32)));
     match object.shape().geometry() {
-        Geometry::Sphere { radius } => {
+        Geometry::Sphere { radius, .. } => {
             draw_sphere(centre, radius.to_f32(), None, darker(colour));
             // macroquad has no lighting, so a smaller ball that pokes out toward the camera stands in for a highlight.
             draw_sphere(centre + vec3(-0.1, 0.25, 0.12) * radius.to_f32(), radius.to_f32() * 0.82, None, colour);
         }
-        Geometry::Cuboid { size } => {
+        Geometry::Cuboid { size, .. } => {
             let [x, y, z] = [Vec3::X, Vec3::Y, Vec3::Z].map(|axis| turn * (axis * point(size)));
             let corner = centre - (x + y + z) / 2.0;
             draw_affine_parallelepiped(corner, x, y * 0.98, z, None, darker(colour));

@@ -37,16 +37,19 @@ pub struct Shape(Geometry);
 #[non_exhaustive]
 pub enum Geometry {
     /// A box.
+    #[non_exhaustive]
     Cuboid {
         /// Its full extents.
         size: Vec3,
     },
     /// A ball.
+    #[non_exhaustive]
     Sphere {
         /// Its radius.
         radius: Fx,
     },
     /// A cylinder along Y with a half ball on each end.
+    #[non_exhaustive]
     Capsule {
         /// The radius of the cylinder and its ends.
         radius: Fx,
@@ -54,6 +57,7 @@ pub enum Geometry {
         height: Fx,
     },
     /// A cylinder along Y with flat ends.
+    #[non_exhaustive]
     Cylinder {
         /// Its radius.
         radius: Fx,

@@ -49,9 +49,9 @@ pub fn draw(world: &World, game: &Playground) -> Vec<String> {
 /// Half the extents to fill, and the mark to fill them with.
 fn outline(object: &ObjectRef) -> (Vec3, char) {
     match object.shape().geometry() {
-        Geometry::Cuboid { size } => (size / 2, '#'),
+        Geometry::Cuboid { size, .. } => (size / 2, '#'),
         Geometry::Capsule { height, .. } => (Vec3::Y * (height / 2), '/'),
-        Geometry::Cylinder { radius, height } => (Vec3::new(radius, height / 2, radius), '#'),
+        Geometry::Cylinder { radius, height, .. } => (Vec3::new(radius, height / 2, radius), '#'),
         _ => (Vec3::ZERO, 'o'),
     }
 }
