@@ -260,12 +260,6 @@ impl World {
     pub fn simd(&self) -> &'static str {
         self.simd.name()
     }
-
-    /// How many objects and tree nodes this world has visited, for tests of what an operation costs. Not a stable API.
-    #[doc(hidden)]
-    pub fn work(&self) -> u64 {
-        self.store.index.work
-    }
 }
 
 impl Default for World {
@@ -284,6 +278,11 @@ impl From<&Snapshot> for World {
 
 impl fmt::Debug for World {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("World").field("tick", &self.tick()).field("objects", &self.len()).finish_non_exhaustive()
+        // Tests of what an operation costs read `visits` from here, which keeps the count out of the API.
+        f.debug_struct("World")
+            .field("tick", &self.tick())
+            .field("objects", &self.len())
+            .field("visits", &self.store.index.work)
+            .finish_non_exhaustive()
     }
 }

@@ -13,6 +13,13 @@ fn stage() -> impl Strategy<Value = Stage> {
     prop::bool::weighted(0.25).prop_map(|extreme| Stage { extreme, ..Stage::default() })
 }
 
+/// How many objects and tree nodes the world has visited. Only its `Debug` form tells.
+fn visits(world: &World) -> u64 {
+    let text = format!("{world:?}");
+    let (_, rest) = text.split_once("visits: ").unwrap();
+    rest.split(',').next().unwrap().parse().unwrap()
+}
+
 fn reloaded(world: &World) -> Snapshot {
     Snapshot::from_bytes(&world.save().to_bytes()).unwrap()
 }
@@ -173,14 +180,14 @@ proptest! {
         let work = |idlers: &World| {
             let mut world = idlers.clone();
             world.apply(&Edit::Insert(story.objects(stage))).unwrap();
-            let start = world.work();
+            let start = visits(&world);
             for edits in story.script(stage) {
                 let before = world.save();
                 play(&mut world, &edits);
                 world.restore(&before);
                 play(&mut world, &edits);
             }
-            world.work() - start
+            visits(&world) - start
         };
         // The count includes the broad phase's nodes, and its tree is twice as deep for the square of the objects.
         let [few, many] = IDLERS.each_ref().map(work);
@@ -219,7 +226,7 @@ fn the_playground_gives_the_same_bits_on_the_scalar_path() {
 #[test]
 fn a_world_at_rest_does_no_work_at_all() {
     let mut world = world(crate::scenes::pyramid(5));
-    let (rest, work) = (world.run(200).save(), world.work());
+    let (rest, work) = (world.run(200).save(), visits(&world));
     world.run(10).restore(&rest);
-    assert!(work > 0 && world.work() == work);
+    assert!(work > 0 && visits(&world) == work);
 }
