@@ -21,7 +21,7 @@ const PATIENCE: Micros = 2 * SECOND;
 const MAX_WAIT: Micros = 120 * SECOND;
 
 #[derive(Default)]
-pub struct Jury {
+pub(super) struct Jury {
     ballots: Ballots,
     /// The last snapshot that was fetched for a joiner.
     parcel: Option<Parcel>,

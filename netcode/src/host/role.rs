@@ -6,13 +6,11 @@ use super::simulation::Simulation;
 use crate::game::Game;
 
 /// What a [`Host`](crate::Host) does with the log: any [`Game`] simulates it, and [`Relay`] only passes it on. A
-/// transport that is generic over this serves both.
+/// transport that is generic over this serves both. It is sealed: to get another role, implement [`Game`].
 #[expect(private_bounds, reason = "it seals the trait")]
-pub trait Role {
+pub trait Role: Refereed<Self::Event> {
     /// What [`HostEvent::Game`](crate::HostEvent::Game) carries.
     type Event;
-    #[doc(hidden)]
-    type Referee: Referee<Self::Event>;
 }
 
 /// The [`Role`] of a host that does not simulate and needs no game's code. See [`Host::relay`](crate::Host::relay).
@@ -21,11 +19,22 @@ pub enum Relay {}
 
 impl<G: Game> Role for G {
     type Event = G::Event;
-    type Referee = Simulation<G>;
 }
 
 impl Role for Relay {
     type Event = std::convert::Infallible;
+}
+
+/// The private half of a [`Role`].
+pub(super) trait Refereed<E> {
+    type Referee: Referee<E>;
+}
+
+impl<G: Game> Refereed<G::Event> for G {
+    type Referee = Simulation<G>;
+}
+
+impl Refereed<std::convert::Infallible> for Relay {
     type Referee = Jury;
 }
 

@@ -27,7 +27,7 @@ struct QueuedEdit {
     bytes: usize,
 }
 
-pub struct Simulation<G: Game> {
+pub(super) struct Simulation<G: Game> {
     world: World,
     rules: Rules<G>,
     archive: Archive,
