@@ -59,7 +59,7 @@ mod time;
 mod wire;
 
 pub use client::{Client, ClientEvent, ClientSettings, CommandOutcome, EventStatus, GameEvent, Statistics};
-pub use desync::{Change, Repair};
+pub use desync::{Repair, WrongValue};
 pub use error::{Error, Reason};
 pub use game::{Game, Tick, View};
 pub use host::{EditId, Host, HostEvent, HostSettings, Relay, Role};

@@ -9,7 +9,7 @@ use super::event::ClientEvent;
 use super::line::Line;
 use super::play::{Outlets, Play};
 use crate::bytes::{Malformed, require};
-use crate::desync::{Archive, Change, Contents, Parcel, Repair};
+use crate::desync::{Archive, Contents, Parcel, Repair, WrongValue};
 use crate::game::Game;
 use crate::log::{Check, Dispute, Entry};
 use crate::replay::game_changes;
@@ -85,7 +85,7 @@ impl Audit {
     }
 
     /// How this machine's state differed from `right`. An edit is shown before the step can spread its effect.
-    fn changes<G: Game>(&self, right: &Contents) -> Vec<Change> {
+    fn changes<G: Game>(&self, right: &Contents) -> Vec<WrongValue> {
         let tick = right.state.world.tick();
         let Some((wrong, wrong_edits)) = self.at(tick) else { return Vec::new() };
         let right_edits = right.edits.as_ref().filter(|&edits| edits != wrong_edits);
@@ -95,7 +95,7 @@ impl Audit {
         let found = by_edits.filter(|found| !found.is_empty());
         let of_world = found.unwrap_or_else(|| right.state.world.differences(&wrong.world));
         let of_game = game_changes::<G>(&right.state.game, &wrong.game);
-        of_game.into_iter().map(Change::of_game).chain(of_world.into_iter().map(Change::of_world)).collect()
+        of_game.into_iter().map(WrongValue::of_game).chain(of_world.into_iter().map(WrongValue::of_world)).collect()
     }
 }
 

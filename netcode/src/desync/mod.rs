@@ -10,4 +10,4 @@ mod report;
 
 pub(crate) use archive::Archive;
 pub(crate) use parcel::{Contents, Parcel};
-pub use report::{Change, Repair};
+pub use report::{Repair, WrongValue};

@@ -24,7 +24,7 @@ pub struct Repair {
     /// The confirmed state that was replaced. From it on, the machine is right again.
     pub repaired_at: u64,
     /// Up to 32 values that differed: once that tick's edits were applied, or if those were the same, after its step.
-    pub changes: Vec<Change>,
+    pub changes: Vec<WrongValue>,
     /// How many more did.
     pub omitted: u64,
 }
@@ -32,7 +32,7 @@ pub struct Repair {
 /// One value that a desynced machine had wrong.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
-pub struct Change {
+pub struct WrongValue {
     /// The object. `None` for a value of the world's own, or of the game's state.
     pub id: Option<ObjectId>,
     /// The object's name.
@@ -45,7 +45,7 @@ pub struct Change {
     pub wrong: Option<Value>,
 }
 
-impl Change {
+impl WrongValue {
     pub(crate) fn of_world(Difference { id, name, property, a, b, .. }: Difference) -> Self {
         Self { id, name, property, right: a, wrong: b }
     }
@@ -60,7 +60,7 @@ impl Repair {
     pub(crate) fn bounded(mut self) -> Self {
         self.omitted = self.omitted.saturating_add(self.changes.len().saturating_sub(MAX_CHANGES) as u64);
         self.changes.truncate(MAX_CHANGES);
-        for Change { name, property, right, wrong, .. } in &mut self.changes {
+        for WrongValue { name, property, right, wrong, .. } in &mut self.changes {
             let values = right.iter_mut().chain(wrong);
             let texts = values.filter_map(|value| if let Value::Text(text) = value { Some(text) } else { None });
             texts.chain(name).chain([property]).for_each(|text| *text = shortened(text));
@@ -87,7 +87,7 @@ impl fmt::Display for Repair {
     }
 }
 
-impl fmt::Display for Change {
+impl fmt::Display for WrongValue {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let shown = |value: &Option<Value>| match value {
             Some(Value::Bool(value)) => value.to_string(),

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use lockjoint_netcode::replay::{Cause, Evidence, Level, ResyncKind};
 use lockjoint_netcode::simulated::{ClientReport, Plan};
-use lockjoint_netcode::{Change, ClientEvent, ClientSettings, Host, HostEvent, HostSettings, Repair};
+use lockjoint_netcode::{ClientEvent, ClientSettings, Host, HostEvent, HostSettings, Repair, WrongValue};
 use lockjoint_sim::{Edit, ObjectId, Value};
 
 use crate::games::{LAMP, PLAYERS, Yard, bot, link, noise, open, recorded, session};
@@ -87,7 +87,7 @@ fn a_desynced_player_is_repaired_while_play_goes_on_and_the_replay_keeps_the_evi
     }
     let ([_], [repair]) = (&report.desyncs[..], &report.repairs[..]) else { panic!("{report:?}") };
     assert!(repair.player == Some(PLAYERS[1]) && repair.tick == Some(100) && repair.repaired_at <= 130, "{repair}");
-    let [Change { id, name, property, right: Some(Value::Number(right)), wrong: Some(Value::Number(wrong)), .. }] =
+    let [WrongValue { id, name, property, right: Some(Value::Number(right)), wrong: Some(Value::Number(wrong)), .. }] =
         &repair.changes[..]
     else {
         panic!("{repair}")

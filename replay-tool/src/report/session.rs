@@ -1,7 +1,7 @@
 //! How a simulated session went.
 
 use lockjoint_netcode::simulated::{ClientReport, Report};
-use lockjoint_netcode::{Change, Desync, Repair};
+use lockjoint_netcode::{Desync, Repair, WrongValue};
 use serde_json::{Value, json};
 
 use super::{Table, count, hex};
@@ -26,7 +26,7 @@ pub fn json(report: &Report) -> Value {
 }
 
 fn repair(repair: &Repair) -> Value {
-    let change = |change: &Change| json!({ "id": change.id, "name": change.name, "property": change.property });
+    let change = |change: &WrongValue| json!({ "id": change.id, "name": change.name, "property": change.property });
     let changes: Vec<_> = repair.changes.iter().map(change).collect();
     json!({ "player": repair.player, "tick": repair.tick, "repaired_at": repair.repaired_at, "changes": changes })
 }
