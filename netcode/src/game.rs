@@ -1,6 +1,6 @@
 //! What a game implements, and what it sees of a tick.
 
-use std::fmt::Display;
+use std::fmt::{self, Display};
 
 use lockjoint_sim::{Touch, World};
 use serde::Serialize;
@@ -119,4 +119,24 @@ pub struct View<'a, G: Game> {
     pub game: &'a G,
     /// The session's config.
     pub config: &'a G::Config,
+}
+
+impl<G: Game> fmt::Debug for Tick<'_, G> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Tick")
+            .field("number", &self.number)
+            .field("joined", &self.joined)
+            .field("left", &self.left)
+            .finish_non_exhaustive()
+    }
+}
+
+impl<G: Game> fmt::Debug for View<'_, G> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("View")
+            .field("player", &self.player)
+            .field("tick", &self.tick)
+            .field("world", &self.world)
+            .finish_non_exhaustive()
+    }
 }

@@ -40,6 +40,8 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+#![warn(missing_debug_implementations, unnameable_types)]
+
 mod bytes;
 mod client;
 mod desync;

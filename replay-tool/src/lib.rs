@@ -4,6 +4,8 @@
 //! a folder of replays in `cargo test`. Both re-run the game's logic from the recorded inputs, which the stock command
 //! cannot. They need no Cargo feature, so depend on this crate with `default-features = false`.
 
+#![warn(missing_debug_implementations, unnameable_types)]
+
 mod cli;
 mod code;
 mod commands;

@@ -43,6 +43,8 @@
 //! [`Edit`]: lockjoint_sim::Edit
 //! [`Host::handle_time`]: lockjoint_netcode::Host::handle_time
 
+#![warn(missing_debug_implementations, unnameable_types)]
+
 mod encode;
 mod limits;
 mod machine;

@@ -1,5 +1,7 @@
 //! What can be read from a client.
 
+use std::fmt;
+
 use lockjoint_sim::{Snapshot, World};
 
 use super::Client;
@@ -77,5 +79,16 @@ impl<G: Game> Client<G> {
     /// A predicted state, the confirmed one, or the one before that.
     pub(crate) fn snapshot_at(&self, tick: u64) -> Option<&Snapshot> {
         self.play.as_ref()?.timeline.snapshot_at(tick)
+    }
+}
+
+impl<G: Game> fmt::Debug for Client<G> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Client")
+            .field("players", &self.players())
+            .field("world", &self.world())
+            .field("is_interrupted", &self.is_interrupted())
+            .field("is_finished", &self.is_finished())
+            .finish_non_exhaustive()
     }
 }

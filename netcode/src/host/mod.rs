@@ -15,6 +15,7 @@ mod supply;
 mod tail;
 mod vote;
 
+use std::fmt;
 use std::time::Duration;
 
 pub use event::{EditId, HostEvent};
@@ -173,3 +174,12 @@ impl<R: Role> Host<R> {
 
 #[cfg(test)]
 mod tests;
+
+impl<R: Role> fmt::Debug for Host<R> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Host")
+            .field("tick", &self.tick())
+            .field("players", &Vec::from_iter(self.players()))
+            .finish_non_exhaustive()
+    }
+}

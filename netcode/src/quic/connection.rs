@@ -1,5 +1,6 @@
 //! The client's end: it dials the invite's address, and dials again whenever the connection is lost.
 
+use std::fmt;
 use std::io::ErrorKind;
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr, ToSocketAddrs, UdpSocket};
 use std::time::{Duration, Instant};
@@ -155,5 +156,11 @@ impl Call {
             }
         });
         self.link.handle_time(now);
+    }
+}
+
+impl fmt::Debug for Connection {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Connection").field("address", &self.invite.address()).finish_non_exhaustive()
     }
 }

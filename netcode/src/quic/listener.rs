@@ -1,6 +1,7 @@
 //! The host's end: it lets in those who have the secret, and gives each connection a peer id.
 
 use std::collections::BTreeMap;
+use std::fmt;
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr, ToSocketAddrs, UdpSocket};
 use std::time::{Duration, Instant};
 
@@ -236,5 +237,11 @@ fn a_socket_on_every_address_advertises_one_that_others_can_reach() {
         ("::", 5, "::1"),
     ] {
         assert_eq!(advertised(ip(bound), || own.into_iter().take(known)), ip(wanted));
+    }
+}
+
+impl fmt::Debug for Listener {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Listener").field("local_address", &self.address).finish_non_exhaustive()
     }
 }

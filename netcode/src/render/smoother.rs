@@ -1,6 +1,7 @@
 //! From one frame's picture to the next.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::fmt;
 use std::time::Duration;
 
 use lockjoint_sim::{Changes, Fx, ObjectId, Pose, Snapshot, World, fx};
@@ -159,5 +160,14 @@ impl Smoother {
             *error = error.scaled(Fx::from_f64(left));
             error.is_visible() && after.object(id).is_some()
         });
+    }
+}
+
+impl fmt::Debug for Smoother {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Smoother")
+            .field("half_life", &self.half_life)
+            .field("snap_distance", &self.picture.snap_distance)
+            .finish_non_exhaustive()
     }
 }

@@ -1,6 +1,7 @@
 //! One direction of a network path.
 
 use std::collections::{BTreeMap, VecDeque};
+use std::fmt;
 use std::time::Duration;
 
 use lockjoint_sim::Rng;
@@ -169,5 +170,11 @@ impl Link {
     fn delay(&mut self) -> Duration {
         let Conditions { delay, jitter, .. } = self.conditions;
         (delay + self.up_to(2 * jitter)).saturating_sub(jitter)
+    }
+}
+
+impl fmt::Debug for Link {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Link").field("conditions", &self.conditions).finish_non_exhaustive()
     }
 }

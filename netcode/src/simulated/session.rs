@@ -1,5 +1,6 @@
 //! A dedicated host and a client for each player, joined by links and run on a virtual clock.
 
+use std::fmt;
 use std::time::Duration;
 
 use lockjoint_sim::{ObjectId, Rng, World};
@@ -189,5 +190,11 @@ impl<G: Game> Session<G> {
     /// What happened on one client in the last frame. Panics if the plan has no such player.
     pub fn client_events(&self, player: PlayerId) -> &[ClientEvent<G::Event>] {
         &self.machines[usize::from(player.index())].events
+    }
+}
+
+impl<G: Game> fmt::Debug for Session<G> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Session").field("host", &self.host).field("ticks", &self.ticks).finish_non_exhaustive()
     }
 }
