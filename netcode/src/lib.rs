@@ -39,6 +39,15 @@
 //! assert!(report.clients.iter().all(|client| client.hash == report.hash && client.statistics.rollbacks > 0));
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
+//!
+//! # Features
+//!
+//! Neither changes a simulated bit.
+//!
+//! | Feature | Default | Adds |
+//! |---|---|---|
+//! | `quic` | no | The module `quic`: sessions over encrypted UDP. It needs a C compiler |
+//! | `parallel` | no | `ClientSettings::parallel` and `Replay::set_parallel`, which work on a `rayon` pool |
 
 #![warn(missing_debug_implementations, unnameable_types)]
 

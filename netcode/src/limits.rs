@@ -4,9 +4,9 @@ use std::time::Duration;
 
 use crate::time::{Micros, SECOND};
 
-/// The most players in one session.
+/// The most players in one session. A later release may raise it.
 pub const MAX_PLAYERS: u8 = 64;
-/// No packet on either channel is larger. A peer that sends one is dropped.
+/// No packet on either channel is larger. A peer that sends one is dropped. A transport may size its buffers by it.
 pub const MAX_PACKET_BYTES: usize = 16_384;
 
 /// One encoded input. Inputs are sent many times over, so anything larger belongs in a command.

@@ -72,12 +72,20 @@ pub struct Client<G: Game> {
 
 impl<G: Game> Client<G> {
     /// A client whose first packet asks to join. The world and the config come from the host.
+    ///
+    /// # Errors
+    ///
+    /// A setting is out of range.
     pub fn new(settings: ClientSettings) -> Result<Self, Error> {
         Self::offering(None, settings)
     }
 
     /// A client that opens a [relay](crate::Host::relay)'s session with this state and config. If the host already has
     /// a session, it joins that instead.
+    ///
+    /// # Errors
+    ///
+    /// A setting is out of range, or the game's state or config cannot be read back from its own bytes.
     pub fn with_world(world: &World, game: &G, config: &G::Config, settings: ClientSettings) -> Result<Self, Error> {
         let (state, config) = (State { world: world.save(), game: encode(game) }, encode(config));
         Rules::<G>::read(&state.game, &config).map_err(invalid)?;
@@ -110,7 +118,11 @@ impl<G: Game> Client<G> {
         Ok(client)
     }
 
-    /// Takes a packet from the host. A damaged one gives an error and changes nothing.
+    /// Takes a packet from the host.
+    ///
+    /// # Errors
+    ///
+    /// The packet is damaged, or is not of this connection. It changes nothing, so the error can be ignored.
     pub fn handle_packet(&mut self, now: Duration, channel: Channel, bytes: &[u8]) -> Result<(), Error> {
         match (channel, &mut self.line) {
             _ if self.closed => return Ok(()),
@@ -204,12 +216,21 @@ impl<G: Game> Client<G> {
 
     /// Sends a command from this client's first player with the next input, and predicts it. [`ClientEvent::Command`]
     /// says what came of it.
+    ///
+    /// # Errors
+    ///
+    /// The session is not running, this client is a spectator, too many commands are waiting, or the command cannot be
+    /// read back from its own bytes.
     pub fn send_command(&mut self, command: &G::Command) -> Result<CommandId, Error> {
         self.play.as_ref().ok_or(Error::NotRunning)?;
         self.send_command_as(self.player().ok_or(Error::Invalid("a spectator cannot send commands"))?, command)
     }
 
     /// Like [`send_command`](Self::send_command), from any of this client's players.
+    ///
+    /// # Errors
+    ///
+    /// As [`send_command`](Self::send_command), or the player is not this client's.
     pub fn send_command_as(&mut self, player: PlayerId, command: &G::Command) -> Result<CommandId, Error> {
         let play = self.play.as_mut().filter(|play| !self.closed && !play.has_ended).ok_or(Error::NotRunning)?;
         valid(play.players.contains(&player), "a client may send only its own players' commands")?;
@@ -219,6 +240,10 @@ impl<G: Game> Client<G> {
     }
 
     /// Changes [`ClientSettings::input_delay`] in play. The world runs a tenth slow or fast until it has the new delay.
+    ///
+    /// # Errors
+    ///
+    /// The delay is over 240 ticks.
     pub fn set_input_delay(&mut self, ticks: u32) -> Result<(), Error> {
         let settings = self.settings.clone().input_delay(ticks);
         settings.check().map(|()| self.settings = settings)
@@ -226,6 +251,10 @@ impl<G: Game> Client<G> {
 
     /// Records confirmed ticks from now on, or from the start if this client has no world yet. A recording that is under
     /// way is finished first. Dropping the client in the middle of one leaves a replay that reads as cut short.
+    ///
+    /// # Errors
+    ///
+    /// The recording that was under way had failed, or the start of this one cannot be written.
     pub fn record(&mut self, recording: Recording) -> Result<(), ReplayError> {
         self.out.tape.finish()?;
         let Some(play) = &self.play else {

@@ -30,6 +30,10 @@ pub(super) struct Jury {
 impl Host<Relay> {
     /// A host for one session of any game. The first client made by [`Client::with_world`](crate::Client::with_world)
     /// settles the game and its starting state, and the session ends at the latest when its last client has gone.
+    ///
+    /// # Errors
+    ///
+    /// A setting is out of range.
     pub fn relay(settings: HostSettings) -> Result<Self, Error> {
         settings.check()?;
         Ok(Self { hub: Hub::new(settings, None), referee: Jury::default(), local: Vec::new() })

@@ -106,6 +106,10 @@ impl<G: Game> Referee<G::Event> for Simulation<G> {
 /// What only a host that simulates can do.
 impl<G: Game> Host<G> {
     /// A session that will start from `world` and `game`, and keep to the tick rate that the world has now.
+    ///
+    /// # Errors
+    ///
+    /// A setting is out of range, or the game's state, config or default input cannot be read back from its own bytes.
     pub fn new(mut world: World, game: G, config: G::Config, settings: HostSettings) -> Result<Self, Error> {
         settings.check()?;
         // The host starts from the same bytes as its clients, so a field that is not stored cannot set it apart.
@@ -140,6 +144,10 @@ impl<G: Game> Host<G> {
 
     /// Puts an edit of up to 16 MiB in the next tick, where it applies before the game runs. [`HostEvent::Edited`]
     /// says what came of it.
+    ///
+    /// # Errors
+    ///
+    /// The session has ended, or the edit is too large or holds a value that cannot be sent.
     pub fn queue_edit(&mut self, edit: Edit) -> Result<EditId, Error> {
         if self.hub.has_ended() {
             return Err(Error::NotRunning);
@@ -158,6 +166,10 @@ impl<G: Game> Host<G> {
 
     /// Records from the present state on. A recording that is under way is finished first. Dropping the
     /// host in the middle of one leaves a replay that reads as cut short.
+    ///
+    /// # Errors
+    ///
+    /// The recording that was under way had failed, or the start of this one cannot be written.
     pub fn record(&mut self, recording: Recording) -> Result<(), ReplayError> {
         let Simulation { world, rules, tape, .. } = &mut self.referee;
         tape.finish()?;

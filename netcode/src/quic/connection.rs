@@ -40,6 +40,10 @@ pub(super) struct Call {
 impl Connection {
     /// Opens a socket. It sends nothing until [`update`](Self::update), and blocks only if the invite holds a name to
     /// look up.
+    ///
+    /// # Errors
+    ///
+    /// The invite's name cannot be looked up, the system refuses a socket, or encryption cannot be set up.
     pub fn open(invite: &Invite) -> Result<Self, QuicError> {
         let unknown = |error| QuicError::Lookup(invite.address().into(), error);
         let mut addresses: Vec<_> = invite.address().to_socket_addrs().map_err(unknown)?.collect();

@@ -46,6 +46,10 @@ impl Invite {
 
     /// The same invite by another way to the host, such as its public address or its DNS name. Without a port, as in
     /// `play.example.com`, it keeps the present one. A name is looked up by each player, not here.
+    ///
+    /// # Errors
+    ///
+    /// The text does not name one machine.
     pub fn with_address(&self, address: &str) -> Result<Self, QuicError> {
         let port = self.address.rsplit_once(':').map_or("", |(_, port)| port);
         let completed = match address.trim_matches(['[', ']']).parse() {

@@ -57,6 +57,10 @@ impl Listener {
     ///
     /// `127.0.0.1:4000` serves this machine alone, and `0.0.0.0:4000` serves every network that it is on. The invite
     /// then holds the machine's first address that is not loopback. [`Invite::with_address`] gives it another.
+    ///
+    /// # Errors
+    ///
+    /// The system refuses the socket, or keys cannot be made.
     pub fn bind(address: impl ToSocketAddrs) -> Result<Self, QuicError> {
         let (server, fingerprint) = config::server()?;
         let socket = UdpSocket::bind(address).and_then(|udp| Socket::new(udp, Some(server)));

@@ -34,16 +34,29 @@ impl Replay {
     }
 
     /// Opens a file.
+    ///
+    /// # Errors
+    ///
+    /// As [`new`](Self::new).
     pub fn open(path: impl AsRef<Path>) -> Result<Self, ReplayError> {
         Self::new(File::open(path)?)
     }
 
     /// Opens bytes in memory.
+    ///
+    /// # Errors
+    ///
+    /// As [`new`](Self::new).
     pub fn from_bytes(bytes: Vec<u8>) -> Result<Self, ReplayError> {
         Self::new(io::Cursor::new(bytes))
     }
 
     /// Opens a replay at its first tick. One that is cut or damaged later on opens, and gives what comes before.
+    ///
+    /// # Errors
+    ///
+    /// The source cannot be read, is not a replay, has a newer format, or is cut or damaged before the end of its
+    /// starting state.
     pub fn new(source: impl Read + Seek + Send + 'static) -> Result<Self, ReplayError> {
         let deck = Deck { reel: Arc::new(Reel::open(Source::new(Box::new(source))?)?), game: None, simd: true };
         Ok(Self {
@@ -96,6 +109,10 @@ impl Replay {
 
     /// Supplies the game's code, and goes back to the first tick. [`verify`](Self::verify) then re-runs its logic from
     /// the inputs, a replay of inputs alone can be played, and divergences name fields of the game's state.
+    ///
+    /// # Errors
+    ///
+    /// The replay is of another game or another version of its rules, or the game's types cannot read it.
     pub fn attach_game<G: Game>(&mut self) -> Result<(), ReplayError> {
         let recorded = self.rules_version_of::<G>()?;
         if recorded != G::RULES_VERSION {
@@ -143,12 +160,21 @@ impl Replay {
 
     /// Goes to the state at `tick`, from the keyframe before it or from here. Each tick on the way is held to its
     /// recorded hash. Where a [`Resync`] replaced the state, this gives the new one.
+    ///
+    /// # Errors
+    ///
+    /// The replay does not hold that tick, or a [`step`](Self::step) on the way fails.
     pub fn seek(&mut self, tick: u64) -> Result<(), ReplayError> {
         self.player.seek(&self.index, tick)
     }
 
     /// Plays the next tick and gives its record, or `None` at the end. A [`Resync`] before that tick is applied first,
     /// so the world's tick can rise by more than 1.
+    ///
+    /// # Errors
+    ///
+    /// The replay is cut or damaged here, it needs a game and none is attached, or the tick does not give its recorded
+    /// hash.
     pub fn step(&mut self) -> Result<Option<Record>, ReplayError> {
         self.player.step(&self.index)
     }

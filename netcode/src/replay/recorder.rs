@@ -78,6 +78,10 @@ pub struct Recorder {
 
 impl Recorder {
     /// Writes the header and `world` as the starting state.
+    ///
+    /// # Errors
+    ///
+    /// Writing fails.
     pub fn start(recording: Recording, world: &World) -> Result<Self, ReplayError> {
         let origin = Origin { tick_rate: world.settings().tick_rate, ..Origin::default() };
         Self::start_at(recording, origin, &State { world: world.save(), game: Vec::new() })
@@ -119,6 +123,10 @@ impl Recorder {
 
     /// Adds a tick: the edits that applied before the step, and the world after it. [`World::record_edits`] and
     /// [`World::take_edits`] collect the edits.
+    ///
+    /// # Errors
+    ///
+    /// `after` is not one step past the last state, or writing fails.
     pub fn record_tick(&mut self, edits: &[Edit], after: &World) -> Result<(), ReplayError> {
         self.record(&Entry::default(), edits, &State { world: after.save(), game: Vec::new() })
     }
@@ -177,6 +185,10 @@ impl Recorder {
     }
 
     /// Writes the last ticks, the last state and the end mark.
+    ///
+    /// # Errors
+    ///
+    /// Writing fails.
     pub fn finish(mut self) -> Result<(), ReplayError> {
         self.write_present()?;
         self.sink.write(END, 0, &[])?;

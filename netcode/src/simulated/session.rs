@@ -39,6 +39,10 @@ pub struct Session<G: Game> {
 impl<G: Game> Session<G> {
     /// A session that is about to connect. Its id follows from the arguments, so that a repeated run gives the same
     /// replays.
+    ///
+    /// # Errors
+    ///
+    /// The plan or its client settings are out of range, or [`Host::new`] refuses the game.
     pub fn new(mut world: World, game: G, config: G::Config, mut plan: Plan) -> Result<Self, Error> {
         let Plan { players, ticks, link, seed, ref joins, ref outages, .. } = plan;
         let (tick_rate, span) = (world.settings().tick_rate, world.tick()..world.tick().saturating_add(ticks));
@@ -72,12 +76,20 @@ impl<G: Game> Session<G> {
     }
 
     /// Records on one player's machine.
+    ///
+    /// # Errors
+    ///
+    /// The plan has no such player, or [`Client::record`] fails.
     pub fn record(&mut self, player: PlayerId, recording: Recording) -> Result<(), Error> {
         Ok(self.machine(player)?.client.record(recording)?)
     }
 
     /// Adds one least bit to the object's `velocity.x` after the game's own edits at `tick`, on this player's machine
     /// alone. Its replay holds that as an edit. Call this before the player has predicted that tick.
+    ///
+    /// # Errors
+    ///
+    /// The plan has no such player, or the tick is outside the session.
     pub fn plant_fault(&mut self, player: PlayerId, tick: u64, object: ObjectId) -> Result<(), Error> {
         valid(self.ticks.contains(&tick), "the fault's tick is outside the session")?;
         self.machine(player)?.client.faults().push(Fault { tick, object, planted: false });
@@ -85,6 +97,10 @@ impl<G: Game> Session<G> {
     }
 
     /// Changes one player's link from now on: `up` to the host, and `down` from it.
+    ///
+    /// # Errors
+    ///
+    /// The plan has no such player.
     pub fn set_link(&mut self, player: PlayerId, up: Conditions, down: Conditions) -> Result<(), Error> {
         self.machine(player)?.set_link([up, down]);
         Ok(())
@@ -147,12 +163,20 @@ impl<G: Game> Session<G> {
     }
 
     /// Advances to the end, and finishes.
+    ///
+    /// # Errors
+    ///
+    /// As [`finish`](Self::finish).
     pub fn run(mut self, mut bot: impl FnMut(&View<'_, G>) -> G::Input) -> Result<Report, Error> {
         while self.advance(&mut bot) {}
         self.finish()
     }
 
     /// Finishes every recording, and reports how things stand.
+    ///
+    /// # Errors
+    ///
+    /// A recording failed. A desync is not an error: the report holds it.
     pub fn finish(mut self) -> Result<Report, Error> {
         let hosts_recording = self.host.finish_recording();
         let clients = Vec::from_iter(self.machines.into_iter().map(Machine::finish));

@@ -246,6 +246,7 @@ impl Sum for Fx {
     }
 }
 
+/// Stored as the `i64` of [`Fx::to_bits`], in every format.
 impl Serialize for Fx {
     #[inline]
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {

@@ -48,6 +48,10 @@ use crate::{Edit, ObjectId, Snapshot, World};
 /// Reads the map of a `set` event, such as `{ "motor": { "target": 90 } }`, as an edit of one object of a running
 /// world. It is for scripts and editors, so that keys and errors mean there what they do in a file. The world may still
 /// refuse the edit.
+///
+/// # Errors
+///
+/// The text is not a map that a `set` event could hold for this object.
 pub fn read_set(world: &World, object: ObjectId, json: &str) -> Result<Edit, Diagnostic> {
     read::set(world, object, json).map_err(|fault| fault.error_in("<set>", json))
 }
@@ -62,6 +66,10 @@ pub struct Scene {
 
 impl Scene {
     /// Reads a scene file in UTF-8 or UTF-16. Files that it names are looked for beside it.
+    ///
+    /// # Errors
+    ///
+    /// The file or one that it names cannot be read, or is not a valid scene. The diagnostic is of the first fault.
     pub fn load(path: impl AsRef<Path>) -> Result<Self, Diagnostic> {
         let path = path.as_ref();
         let file = path.display().to_string();
