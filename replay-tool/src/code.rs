@@ -7,6 +7,9 @@ use serde::de::DeserializeOwned;
 
 use crate::playground::Playground;
 
+/// Reads one of the game's values from its bytes, and writes it as JSON.
+pub type ToJson = fn(&[u8]) -> Option<String>;
+
 #[derive(Clone, Copy)]
 pub struct Code {
     pub id: &'static str,
@@ -16,9 +19,9 @@ pub struct Code {
     pub attach: fn(&mut Replay) -> Result<(), ReplayError>,
     pub rerecord: fn(&Replay, Recording) -> Result<(), ReplayError>,
     /// An input's bytes as JSON.
-    pub input: fn(&[u8]) -> Option<String>,
+    pub input: ToJson,
     /// A command's bytes as JSON.
-    pub command: fn(&[u8]) -> Option<String>,
+    pub command: ToJson,
 }
 
 impl Code {

@@ -50,7 +50,7 @@ impl Tape {
         let Some(output) = self.0 else { return Ok(()) };
         match finished {
             Ok(()) => output.commit(),
-            Err(ReplayError::NothingRecorded { .. }) => {
+            Err(ReplayError::NothingRecorded) => {
                 warn(format_args!("{} was not written, as no world arrived", output.path().display()));
                 Ok(())
             }

@@ -9,7 +9,7 @@ use serde::Serialize;
 
 use super::count;
 use super::edits::{self, Names};
-use crate::code::Code;
+use crate::code::{Code, ToJson};
 use crate::console::printable;
 
 /// How many ticks before the divergence are shown.
@@ -64,7 +64,7 @@ impl Teller<'_> {
     }
 
     fn happenings(&self, record: &Record, before: Option<&Record>, with_edits: bool) -> Vec<Happening> {
-        let shown = |bytes: &[u8], read: Option<fn(&[u8]) -> Option<String>>| {
+        let shown = |bytes: &[u8], read: Option<ToJson>| {
             let hex = || bytes.iter().map(|byte| format!("{byte:02x}")).collect::<Vec<_>>().join(" ");
             read.and_then(|read| read(bytes)).unwrap_or_else(hex)
         };

@@ -293,7 +293,7 @@ impl Body {
 fn damp(velocity: &mut Vec3, rate: Fx, clock: &Clock) {
     if rate != Fx::ZERO {
         let decay = rate * clock.tick_seconds;
-        *velocity = *velocity * (Fx::ONE + decay + decay * decay * Fx::HALF).recip();
+        *velocity *= (Fx::ONE + decay + decay * decay * Fx::HALF).recip();
     }
 }
 

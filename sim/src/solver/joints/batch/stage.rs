@@ -116,7 +116,8 @@ impl Stage {
             let form = Form { parts, sides: 1 + usize::from(edge.b.is_some()), turns: false };
             let weights = [pieces[parts[0]].1, edge.b.map_or([Fx::ZERO; 4], |b| pieces[b as usize].1)];
             let (frames, offset) = ends(tie, link, bodies);
-            if quick::size(frames[0].position) | quick::size(frames[1].position) | quick::size(offset) / 4 >= LONGEST {
+            if quick::size(frames[0].position) | quick::size(frames[1].position) | (quick::size(offset) / 4) >= LONGEST
+            {
                 return false;
             }
             self.forms[block] = form;
