@@ -51,7 +51,7 @@ use crate::{Edit, ObjectId, Snapshot, World};
 ///
 /// # Errors
 ///
-/// The text is not a map that a `set` event could hold for this object.
+/// There is no such object, or the text is not a map that a `set` event could hold for it.
 pub fn read_set(world: &World, object: ObjectId, json: &str) -> Result<Edit, Diagnostic> {
     read::set(world, object, json).map_err(|fault| fault.error_in("<set>", json))
 }

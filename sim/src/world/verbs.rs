@@ -66,7 +66,7 @@ impl World {
     ///
     /// # Errors
     ///
-    /// There is no such object.
+    /// There is no such object, or the point is beyond ±1e9 m.
     pub fn apply_impulse_at(&mut self, id: ObjectId, impulse: Vec3, point: Vec3) -> Result<(), Error> {
         self.edit(&Edit::Impulse(id, impulse, Some(point)))
     }
