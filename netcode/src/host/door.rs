@@ -32,7 +32,7 @@ impl<E> Hub<E> {
             return self.dismiss(id, reason);
         }
         self.packets.push_back((id, Message::close(&reason).packet()));
-        self.events.push_back(HostEvent::Disconnected { peer: id, players: Vec::new(), reason });
+        self.part(id, Vec::new(), reason);
     }
 
     fn admit(&mut self, id: PeerId, hello: &Hello) -> Result<HostEvent<E>, Reason> {
@@ -161,10 +161,18 @@ impl<E> Hub<E> {
 
     pub fn forget(&mut self, id: PeerId, reason: Reason) {
         let Some(Peer { party, .. }) = self.peers.remove(&id) else { return };
-        self.events.push_back(HostEvent::Disconnected { peer: id, players: party.players.clone(), reason });
+        self.part(id, party.players.clone(), reason);
         if party.joined_at.is_some() {
             self.leaving.push(party);
         }
+    }
+
+    fn part(&mut self, id: PeerId, players: Vec<PlayerId>, reason: Reason) {
+        // One local client may follow another under the same id.
+        if id != PeerId::LOCAL {
+            self.parted.insert(id);
+        }
+        self.events.push_back(HostEvent::Disconnected { peer: id, players, reason });
     }
 }
 

@@ -1,6 +1,6 @@
 //! The part of a host that needs no game: its clock, and the drafting and sending of each tick of the log.
 
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::hash::RandomState;
 use std::sync::Arc;
 
@@ -56,6 +56,9 @@ pub(super) struct Hub<E> {
     pub sent_at: Option<Micros>,
     pub peers: BTreeMap<PeerId, Peer>,
     pub leaving: Vec<Party>,
+    /// Connections that have ended since the last frame. The transport may not have heard yet, and a hello behind the
+    /// packet that ended one would start it afresh, with new limits.
+    pub parted: BTreeSet<PeerId>,
     pub epochs: u64,
     /// A key from the operating system, under which tickets are made.
     pub secret: RandomState,
@@ -81,6 +84,7 @@ impl<E> Hub<E> {
             sent_at: None,
             peers: BTreeMap::new(),
             leaving: Vec::new(),
+            parted: BTreeSet::new(),
             epochs: 0,
             secret: RandomState::new(),
             checks: Vec::new(),

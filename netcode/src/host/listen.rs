@@ -20,6 +20,7 @@ const UNREAD: Readers = Readers { input: |_| Ok(()), command: |_| Ok(()) };
 
 impl<E> Hub<E> {
     pub fn handle_packet(&mut self, id: PeerId, channel: Channel, bytes: &[u8]) -> Result<(), Error> {
+        require(!self.parted.contains(&id), "its sender is not in the session")?;
         let handled = match channel {
             _ if bytes.len() > MAX_PACKET_BYTES => Err(Malformed("a packet is over 16 KiB")),
             Channel::Reliable => {

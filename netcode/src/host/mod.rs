@@ -71,6 +71,7 @@ impl<R: Role> Host<R> {
     fn run_frame(&mut self, now: Duration, mut after_tick: impl FnMut(&mut Self)) {
         let before = self.tick();
         self.hub.set_time(micros(now));
+        self.hub.parted.clear();
         self.hub.watch_peers();
         let mut is_first = self.hub.try_start();
         while matches!(self.hub.phase, Phase::Running { .. }) {

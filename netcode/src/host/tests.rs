@@ -226,3 +226,17 @@ fn what_a_relay_passed_on_unread_is_made_harmless() {
     let screened = rules.screen(&World::new(), &sent, |command, _| refused.push(command.id));
     assert_eq!((screened, refused), (entry(OWN, &[0], vec![command(OWN, 2, &[0])]), vec![CommandId(1)]));
 }
+
+#[test]
+fn a_connection_that_has_ended_cannot_start_afresh_before_its_transport_closes_it() {
+    let (greeting, farewell) = (Message::hello(&hello()).packet(), Message::close(&Reason::Left).packet());
+    let refused = Message::Hello { protocol_version: 2, body: Vec::new() }.packet();
+    for round in [vec![greeting.clone()], vec![greeting, farewell], vec![refused]] {
+        let mut host = simulating();
+        deliver(&mut host, 0, round.into_iter().cycle().take(1001));
+        host.handle_time(NOW);
+        let events = std::iter::from_fn(|| host.poll_event());
+        assert_eq!(events.filter(|event| matches!(event, HostEvent::Disconnected { .. })).count(), 1);
+        assert!(!host.has_peer(PeerId(0)));
+    }
+}
