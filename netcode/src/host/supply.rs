@@ -5,7 +5,7 @@ use super::peer::{Peer, Presence, Purpose, Waiting};
 use crate::desync::Parcel;
 use crate::error::Reason;
 use crate::log::Dispute;
-use crate::time::{Micros, SECOND};
+use crate::time::{Micros, SECOND, micros};
 use crate::wire::{Cargo, Note, PeerId};
 
 /// How long after the end a host waits for the last hashes, for repairs, and for those who are away.
@@ -85,10 +85,12 @@ impl<E> Hub<E> {
     }
 
     /// After the end, lets each client go once its last state is known to be right, unless it is `needed` for others.
+    /// One that is told to go and stays is dropped, or it could keep the session open for ever.
     pub fn release(&mut self, needed: bool) {
         let Phase::Ended { at } = self.phase else { return };
         let (tick, is_late) = (self.tick(), self.now - at > CLOSING_TIME);
-        let mut absent = Vec::new();
+        let is_overdue = self.now - at > CLOSING_TIME + micros(self.settings.timeout);
+        let mut dropped = Vec::new();
         for (&id, peer) in &mut self.peers {
             let may_go = is_late || (!needed && peer.is_settled(tick));
             match peer.following_mut() {
@@ -97,10 +99,11 @@ impl<E> Hub<E> {
                     line.connection.write_note(&Note::Done);
                     self.packets.extend(line.connection.flush().into_iter().map(|packet| (id, packet)));
                 }
-                None if is_late => absent.push(id),
+                Some(_) if is_overdue => dropped.push(id),
+                None if is_late => dropped.push(id),
                 _ => {}
             }
         }
-        absent.into_iter().for_each(|id| self.dismiss(id, Reason::Ended));
+        dropped.into_iter().for_each(|id| self.dismiss(id, Reason::Ended));
     }
 }

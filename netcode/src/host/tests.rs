@@ -240,3 +240,24 @@ fn a_connection_that_has_ended_cannot_start_afresh_before_its_transport_closes_i
         assert!(!host.has_peer(PeerId(0)));
     }
 }
+
+fn check_lingering<R: Role>(mut host: Host<R>) {
+    deliver(&mut host, 0, [Message::hello(&hello()).packet()]);
+    host.handle_time(NOW);
+    host.finish();
+    let mut connection = Connection::new(Side::Client, 1, 1, 1000);
+    let finished_at = (0..60).map(Duration::from_secs).find(|&now| {
+        for packet in connection.send(0, None) {
+            host.handle_packet(now, PeerId(0), packet.channel, &packet.bytes).unwrap();
+        }
+        host.handle_time(now);
+        host.is_finished()
+    });
+    assert_eq!((finished_at, dismissal(&mut host)), (Some(Duration::from_secs(14)), Some(Reason::Ended)));
+}
+
+#[test]
+fn a_client_that_stays_after_the_end_cannot_keep_the_session_open() {
+    check_lingering(simulating());
+    check_lingering(relay());
+}
