@@ -261,3 +261,14 @@ fn a_client_that_stays_after_the_end_cannot_keep_the_session_open() {
     check_lingering(simulating());
     check_lingering(relay());
 }
+
+#[test]
+fn a_clients_edit_is_refused_before_any_of_it_is_built() {
+    let edit = crate::bytes::encode(&Item::Edit(Edit::Remove(ObjectId::new(1))));
+    // A frame of one item, of which there is only the tag. Reading that as an edit would give another reason.
+    let bytes = vec![3 << 1, 2 << 2 | 3, 1, edit[0]];
+    let mut host = relay();
+    deliver(&mut host, 0, [Message::hello(&hello()).packet()]);
+    deliver(&mut host, 0, [Message::Carried { epoch: 1, cargo: Cargo::Stream { offset: 0, bytes } }.packet()]);
+    assert_dropped(dismissal(&mut host).map(|reason| reason.to_string()), "only its own commands");
+}

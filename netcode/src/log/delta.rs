@@ -23,13 +23,22 @@ const VACATE: u64 = 1;
 /// A length and an [`Item`].
 const ITEM: u64 = 2;
 
+/// How an encoded [`Item::Command`] begins.
+const COMMAND_TAG: u8 = 2;
+
 /// Remembers the last entry's slots. One end of a stream writes with it, and the other reads with its own.
 #[derive(Clone, Default)]
 pub(crate) struct Delta {
     slots: Vec<Slot>,
+    commands_only: bool,
 }
 
 impl Delta {
+    /// For a client's stream. Other items are refused unread, since reading an edit builds its hulls and meshes.
+    pub fn commands_only() -> Self {
+        Self { slots: Vec::new(), commands_only: true }
+    }
+
     pub fn write(&mut self, entry: &Entry) -> Vec<u8> {
         let mut out = Vec::new();
         for gone in self.slots.iter().filter(|old| place(&entry.slots, old.player).is_err()) {
@@ -62,12 +71,17 @@ impl Delta {
                     let player: PlayerId = reader.value()?;
                     self.slots.retain(|slot| slot.player != player);
                 }
-                (RARE, ITEM) => items.push(decode(reader.sized()?, "an item of the log is unreadable")?),
+                (RARE, ITEM) => items.push(self.item(reader.sized()?)?),
                 (RARE, _) => return Err(Malformed("the log holds an unknown operation")),
                 (kind, player) => change(self.slot(player)?, kind, &mut reader)?,
             }
         }
         Ok(Entry { slots: self.slots.clone(), items })
+    }
+
+    fn item(&self, bytes: &[u8]) -> Result<Item, Malformed> {
+        require(!self.commands_only || bytes.starts_with(&[COMMAND_TAG]), "a client may send only its own commands")?;
+        decode(bytes, "an item of the log is unreadable")
     }
 
     fn set(&mut self, player: PlayerId, input: &[u8]) -> Result<(), Malformed> {

@@ -56,7 +56,7 @@ impl Connection {
             outbox: Outbox::default(),
             inbox: Inbox::new(if side == Side::Host { MAX_UNREAD_INPUT_BYTES } else { MAX_UNREAD_LOG_BYTES }),
             writer: Delta::default(),
-            reader: Delta::default(),
+            reader: if side == Side::Host { Delta::commands_only() } else { Delta::default() },
             acknowledged: 0,
             upload: Upload::default(),
             download: Download::default(),
