@@ -58,6 +58,10 @@ impl Forecast {
         self.commands.extract_if(.., |(_, command)| command.id == id).count() > 0
     }
 
+    pub fn has_unsent_commands(&self) -> bool {
+        self.commands.iter().any(|(stage, _)| *stage == Stage::Unsent)
+    }
+
     /// Gives the entry to send for `tick`: these inputs, and any commands that have not gone yet.
     pub fn add_inputs(&mut self, tick: u64, slots: Vec<Slot>) -> Entry {
         self.inputs.push_back((tick, slots.clone()));

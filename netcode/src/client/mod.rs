@@ -193,7 +193,11 @@ impl<G: Game> Client<G> {
     }
 
     /// Leaves the session and gives up the seats. Send the packets that this queues, or the host will hold them.
+    /// Its commands still reach the log, unless it is not yet in the game or is reconnecting.
     pub fn leave(&mut self) {
+        if let (Some(play), Some(line)) = (&mut self.play, &mut self.line) {
+            play.send_last_commands(line);
+        }
         self.part(Reason::Left);
     }
 

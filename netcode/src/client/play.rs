@@ -143,6 +143,13 @@ impl<G: Game> Play<G> {
         Ok(first < end && !self.players.is_empty())
     }
 
+    /// Commands travel with an input, so a client that is leaving sends one more for those that have not gone.
+    pub fn send_last_commands(&mut self, line: &mut Line) {
+        if let Some(tick) = line.next_input.filter(|_| self.forecast.has_unsent_commands()) {
+            self.send_inputs(line, tick, &mut |_| G::Input::default());
+        }
+    }
+
     fn send_inputs(&mut self, line: &mut Line, tick: u64, input: &mut impl FnMut(&View<'_, G>) -> G::Input) {
         if self.players.is_empty() {
             return;

@@ -76,13 +76,15 @@ fn commands_sent_into_an_outage_come_later_once_and_in_order() {
 
 #[test]
 fn a_command_outlives_a_sender_who_leaves() {
-    let mut session = under_way(Plan::new(2, 100).link(link(100, 0, 0)));
-    session.client_mut(PLAYERS[0]).send_command(&Edit::Remove(CRATE)).unwrap();
-    (0..2).for_each(|_| assert!(session.advance(bot)));
-    session.client_mut(PLAYERS[0]).leave();
-    outcomes(&mut session);
-    assert!(session.host().world().object(CRATE).is_none());
-    assert!(session.host().game().avatars.keys().eq(&PLAYERS[1..2]));
+    for frames in [0, 2] {
+        let mut session = under_way(Plan::new(2, 100).link(link(100, 0, 0)));
+        session.client_mut(PLAYERS[0]).send_command(&Edit::Remove(CRATE)).unwrap();
+        (0..frames).for_each(|_| assert!(session.advance(bot)));
+        session.client_mut(PLAYERS[0]).leave();
+        outcomes(&mut session);
+        assert!(session.host().world().object(CRATE).is_none());
+        assert!(session.host().game().avatars.keys().eq(&PLAYERS[1..2]));
+    }
 }
 
 #[test]
