@@ -1,10 +1,11 @@
 //! A limit on a rate, which allows a burst.
 
-use crate::time::Micros;
+use crate::limits::PACKETS_PER_SECOND;
+use crate::time::{Micros, SECOND};
 
 /// Everything costs time, and spending may run ahead of the clock by up to a burst.
 #[derive(Default)]
-pub(super) struct Budget {
+pub(crate) struct Budget {
     spent_until: Option<Micros>,
 }
 
@@ -21,6 +22,11 @@ impl Budget {
             self.spent_until = Some(until);
         }
         affordable
+    }
+
+    /// Like [`spend`](Self::spend), for a packet of this size.
+    pub fn spend_on_packet(&mut self, now: Micros, bytes: usize, burst: Micros) -> bool {
+        self.spend(now, (1 + bytes as Micros / 1024) * SECOND / PACKETS_PER_SECOND, burst)
     }
 
     /// Spends `cost`, and gives the time by which it could have been afforded.

@@ -7,7 +7,7 @@ use super::peer::{Peer, Presence};
 use crate::bytes::{Malformed, require};
 use crate::desync::Repair;
 use crate::error::{Error, Reason};
-use crate::limits::{MAX_LEAD_TICKS, MAX_PACKET_BYTES, PACKETS_PER_SECOND, SNAPSHOT_INTERVAL};
+use crate::limits::{MAX_LEAD_TICKS, MAX_PACKET_BYTES, SNAPSHOT_INTERVAL};
 use crate::log::{Check, Desync};
 use crate::time::{Micros, SECOND, micros, stamp};
 use crate::wire::{Cargo, Channel, Frame, Hello, Message, Note, PeerId};
@@ -44,9 +44,9 @@ impl<E> Hub<E> {
 
     /// A host that has paused reads a whole timeout's packets at once, so that is the burst.
     fn charge(&mut self, id: PeerId, bytes: usize) -> Result<(), Malformed> {
-        let cost = (1 + bytes as Micros / 1024) * SECOND / PACKETS_PER_SECOND;
         let burst = micros(self.settings.timeout).max(SECOND);
-        let affordable = self.peers.get_mut(&id).is_none_or(|peer| peer.packets.spend(self.now, cost, burst));
+        let affordable =
+            self.peers.get_mut(&id).is_none_or(|peer| peer.packets.spend_on_packet(self.now, bytes, burst));
         require(affordable, "it sent too much, too fast")
     }
 

@@ -1,6 +1,6 @@
 //! The host: it fixes each tick of the log on its own clock, and waits for nobody.
 
-mod budget;
+pub(crate) mod budget;
 mod door;
 mod event;
 mod hub;

@@ -27,6 +27,8 @@ pub(super) const MAX_PACKETS_PER_FRAME: usize = 4096;
 
 /// A listener's patience, from a peer's first packet to its request for a seat.
 pub(super) const ADMISSION_TIME: Duration = Duration::from_secs(10);
+/// Packets that the host refuses may come at the session's own rate, and this long's worth of them at once.
+pub(super) const REFUSAL_BURST: Duration = Duration::from_secs(10);
 /// A handshake resends at ever longer gaps, so after this long a client starts a new one.
 pub(super) const ATTEMPT_TIME: Duration = Duration::from_secs(4);
 /// The least time between the starts of two handshakes.

@@ -233,7 +233,8 @@ impl Link {
         self.transmit(now, socket);
     }
 
-    fn fail(&mut self, now: Instant, why: &'static str) {
+    /// Closes because a limit was passed, and tells the peer why.
+    pub fn fail(&mut self, now: Instant, why: &'static str) {
         self.failure.get_or_insert_with(|| QuicError::Protocol(why.into()));
         self.close(now, Closing::Violation, why);
     }

@@ -9,11 +9,13 @@ use quinn_proto::{ConnectionHandle, DatagramEvent, Incoming};
 use subtle::ConstantTimeEq;
 
 use super::invite::Secret;
-use super::limits::{ADMISSION_TIME, MAX_CONNECTIONS, MAX_STRANGERS, MAX_STRANGERS_PER_ADDRESS};
+use super::limits::{ADMISSION_TIME, MAX_CONNECTIONS, MAX_STRANGERS, MAX_STRANGERS_PER_ADDRESS, REFUSAL_BURST};
 use super::link::{Closing, Link};
 use super::socket::{Clock, Socket, wind_down};
 use super::{Invite, QuicError, config};
+use crate::host::budget::Budget;
 use crate::host::{Host, Role};
+use crate::time::micros;
 use crate::wire::{Channel, PeerId};
 
 /// Carries the packets of a [`Host`], whether that simulates or is a relay.
@@ -39,6 +41,8 @@ struct Guest {
     link: Link,
     standing: Standing,
     admit_by: Instant,
+    /// The host limits only the packets that it takes, since on another transport the rest may be the line's doing.
+    refusals: Budget,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -118,9 +122,12 @@ impl Listener {
                 if (guest.standing, packet.channel) == (Standing::Invited, Channel::Reliable) {
                     guest.standing = Standing::Peer;
                 }
-                if guest.standing == Standing::Peer {
-                    // A packet that the host refuses changes nothing.
-                    let _ = host.handle_packet(now, id, packet.channel, &packet.bytes);
+                let is_taken = guest.standing == Standing::Peer
+                    && host.handle_packet(now, id, packet.channel, &packet.bytes).is_ok();
+                if !is_taken && !guest.refusals.spend_on_packet(micros(now), packet.bytes.len(), micros(REFUSAL_BURST))
+                {
+                    guest.link.fail(instant, "too many packets were of no use");
+                    break;
                 }
             }
             if guest.link.is_closed() && guest.standing == Standing::Peer {
@@ -187,7 +194,8 @@ impl Guests {
                     self.accepted += 1;
                     self.ids.insert(accepted.0, PeerId(self.accepted));
                     let (link, admit_by) = (Link::new(accepted), now + ADMISSION_TIME);
-                    self.all.insert(PeerId(self.accepted), Guest { link, standing: Standing::Stranger, admit_by });
+                    let guest = Guest { link, standing: Standing::Stranger, admit_by, refusals: Budget::default() };
+                    self.all.insert(PeerId(self.accepted), guest);
                     None
                 }
                 Err(error) => error.response,

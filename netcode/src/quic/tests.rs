@@ -146,6 +146,23 @@ fn a_message_announced_as_too_long_ends_that_connection_with_the_reason() {
 }
 
 #[test]
+fn a_flood_of_packets_that_the_host_refuses_ends_that_connection_with_the_reason() {
+    for (messages, is_flood) in [(10_000, false), (40_000, true)] {
+        let mut door = Door::new();
+        let now = door.clock.instant();
+        let link = &mut door.dial(&door.listener.invite().secret.clone()).link;
+        link.write(now, hello());
+        // Four zeros are an empty message, which fails its checksum.
+        link.queue(vec![0; 4 * messages]);
+        door.frames(200);
+        let failure = &door.calls[0].link.failure;
+        assert_eq!(matches!(failure, Some(QuicError::Protocol(why)) if why.contains("no use")), is_flood);
+        assert_eq!(door.host.players().count(), usize::from(!is_flood));
+        door.join(&door.listener.invite().clone()).unwrap();
+    }
+}
+
+#[test]
 fn a_queue_that_is_never_taken_closes_its_link() {
     let mut door = Door::new();
     let now = door.clock.instant();
