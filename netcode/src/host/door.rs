@@ -160,9 +160,11 @@ impl<E> Hub<E> {
     }
 
     pub fn forget(&mut self, id: PeerId, reason: Reason) {
-        let Some(Peer { party, .. }) = self.peers.remove(&id) else { return };
+        let Some(Peer { mut party, .. }) = self.peers.remove(&id) else { return };
         self.part(id, party.players.clone(), reason);
         if party.joined_at.is_some() {
+            // A command for a far tick would keep its players in the game until then, on the inputs sent ahead.
+            party.hurry(self.tick() + self.pace.ticks(1));
             self.leaving.push(party);
         }
     }

@@ -91,6 +91,11 @@ impl Party {
         self.last.iter_mut().for_each(|slot| slot.input = self.idle.clone());
     }
 
+    /// Makes every waiting command due by `tick`.
+    pub fn hurry(&mut self, tick: u64) {
+        self.commands.iter_mut().for_each(|(due, _)| *due = tick.min(*due));
+    }
+
     pub fn has_commands(&self) -> bool {
         !self.commands.is_empty()
     }

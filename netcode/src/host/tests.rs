@@ -272,3 +272,24 @@ fn a_clients_edit_is_refused_before_any_of_it_is_built() {
     deliver(&mut host, 0, [Message::Carried { epoch: 1, cargo: Cargo::Stream { offset: 0, bytes } }.packet()]);
     assert_dropped(dismissal(&mut host).map(|reason| reason.to_string()), "only its own commands");
 }
+
+#[test]
+fn a_command_for_a_far_tick_does_not_keep_a_removed_player_in_the_game() {
+    let mut host = simulating();
+    deliver(&mut host, 0, [Message::hello(&hello()).packet()]);
+    host.handle_time(NOW);
+    let mut connection = Connection::new(Side::Client, 1, 1, 1000);
+    connection.write_note(&Note::Ready);
+    deliver(&mut host, 0, connection.send(0, None));
+    host.handle_time(NOW);
+    connection.write_note(&Note::SkipTo(2000));
+    connection.write_entry(&entry(OWN, &[1], vec![command(OWN, 1, &[0])]));
+    deliver(&mut host, 0, connection.send(0, None));
+
+    host.remove(PeerId(0), "bye");
+    assert_eq!(dismissal(&mut host), Some(Reason::Removed("bye".into())));
+    assert!(host.hub.leaving[0].has_commands());
+    // A second of countdown, and two of play.
+    (0..300).for_each(|frame| host.handle_time(Duration::from_millis(10 * frame)));
+    assert!(host.hub.leaving.is_empty());
+}
