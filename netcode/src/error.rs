@@ -130,6 +130,14 @@ impl Reason {
             _ => Self::PLAIN.get(code as usize - 3).cloned().unwrap_or_else(|| Self::Other(shortened(text))),
         }
     }
+
+    /// A client's farewell, which must not pass for something that the host decided.
+    pub(crate) fn from_client(code: u32, text: &str) -> Self {
+        match Self::from_wire(code, text) {
+            own @ (Self::Left | Self::TimedOut | Self::Violation(_)) => own,
+            _ => Self::Other(shortened(text)),
+        }
+    }
 }
 
 impl From<Malformed> for Reason {

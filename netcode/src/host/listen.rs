@@ -56,7 +56,7 @@ impl<E> Hub<E> {
                 Some(hello) => self.greet(id, &hello),
                 None => self.turn_away(id, Reason::OtherProtocol),
             },
-            Some(Message::Close { code, text }) => self.forget(id, Reason::from_wire(code, &text)),
+            Some(Message::Close { code, text }) => self.forget(id, Reason::from_client(code, &text)),
             Some(Message::Carried { epoch, cargo }) => self.handle_cargo(id, epoch, cargo)?,
             Some(Message::Welcome(_)) => return Err(Malformed("a client spoke for the host")),
             // A newer client's extension.

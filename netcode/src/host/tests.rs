@@ -293,3 +293,16 @@ fn a_command_for_a_far_tick_does_not_keep_a_removed_player_in_the_game() {
     (0..300).for_each(|frame| host.handle_time(Duration::from_millis(10 * frame)));
     assert!(host.hub.leaving.is_empty());
 }
+
+#[test]
+fn a_client_cannot_leave_with_a_reason_that_only_the_host_gives() {
+    let told = |claimed: Reason| {
+        let mut host = simulating();
+        deliver(&mut host, 0, [Message::hello(&hello()).packet(), Message::close(&claimed).packet()]);
+        dismissal(&mut host)
+    };
+    assert_eq!(told(Reason::Left), Some(Reason::Left));
+    for claimed in [Reason::Removed("bye".into()), Reason::Replaced, Reason::Ended] {
+        assert!(matches!(told(claimed), Some(Reason::Other(_))));
+    }
+}
