@@ -23,6 +23,11 @@ pub enum Kind {
 }
 
 fn first_bytes(path: &Path) -> Result<Vec<u8>> {
+    // A pipe would lose these bytes to the first look, and opening one waits for a writer.
+    if fs::metadata(path).is_ok_and(|found| !found.is_file() && !found.is_dir()) {
+        return Err(Failure::about(path, "this is a pipe or a device, and a replay or snapshot must be a file")
+            .help("save it to a file first"));
+    }
     let mut start = Vec::new();
     File::open(path)
         .and_then(|file| file.take(64).read_to_end(&mut start))

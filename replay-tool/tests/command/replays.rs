@@ -119,3 +119,15 @@ fn verify_searches_folders_takes_each_file_once_and_goes_on_past_a_bad_one() {
     let summary = desk.exits(2, "verify missing all --json").last();
     assert_eq!(summary, json!({ "ok": false, "agreed": 1, "diverged": 0, "unchecked": 2 }));
 }
+
+#[test]
+#[cfg(unix)]
+fn a_pipe_is_refused_as_a_pipe_and_not_waited_for() {
+    let desk = Desk::new();
+    desk.ok("run drift.json --ticks 5 --record run.ljr");
+    desk.write("all/good.ljr", desk.read("run.ljr"));
+    assert!(std::process::Command::new("mkfifo").arg(desk.path("all/pipe.ljr")).status().unwrap().success());
+    for words in ["verify all", "diff run.ljr all/pipe.ljr", "inspect all/pipe.ljr"] {
+        assert!(desk.exits(2, words).err.contains("this is a pipe"), "{words}");
+    }
+}
