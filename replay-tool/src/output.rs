@@ -39,6 +39,12 @@ impl Output {
             let draft =
                 builder.prefix(".lockjoint-").suffix(".partial").make_in(folder, |name| File::create_new(name))?;
             let (file, name) = draft.into_parts();
+            if cfg!(unix)
+                && let Ok(older) = fs::metadata(&target)
+            {
+                // Some file systems have no permissions to set.
+                let _ = file.set_permissions(older.permissions());
+            }
             Ok((file, Some((name, target))))
         };
         let (file, rename) = open().map_err(|error| unwritable(path, &error))?;

@@ -141,6 +141,19 @@ fn a_run_that_fails_leaves_older_files_as_they_were() {
 }
 
 #[test]
+#[cfg(unix)]
+fn a_file_that_is_replaced_keeps_its_permissions() {
+    use std::fs::{self, Permissions};
+    use std::os::unix::fs::PermissionsExt;
+
+    let desk = Desk::new();
+    desk.write("private.ljr", "");
+    fs::set_permissions(desk.path("private.ljr"), Permissions::from_mode(0o600)).unwrap();
+    desk.ok("run drift.json --ticks 5 --record private.ljr");
+    assert_eq!(fs::metadata(desk.path("private.ljr")).unwrap().permissions().mode() & 0o777, 0o600);
+}
+
+#[test]
 fn a_scene_is_saved_over_itself_only_if_it_has_no_events_to_lose() {
     let desk = Desk::new();
     let authored = desk.read("gate.json");
