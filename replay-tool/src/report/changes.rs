@@ -4,10 +4,13 @@ use lockjoint_netcode::replay::FieldChange;
 use lockjoint_sim::{Difference, Value};
 use serde::Serialize;
 
+use super::table::MAX_CELL_WIDTH;
 use super::{Exact, Table};
 
 /// A table lists this many differences. JSON has them all.
 const LISTED: usize = 20;
+/// Two long values are shown from this many characters before the first that differs.
+const LEAD_CHARS: usize = 24;
 
 #[derive(Serialize)]
 pub struct Change<'a> {
@@ -55,7 +58,7 @@ pub fn text(differences: &[Difference], sides: [&str; 2]) -> String {
     };
     let mut table = Table::new(["object", "property", sides[0], sides[1], ""]);
     for difference in differences.iter().take(LISTED) {
-        let (a, b) = (shown(&difference.a), shown(&difference.b));
+        let [a, b] = where_they_part([shown(&difference.a), shown(&difference.b)]);
         table.row([object(difference), difference.property.clone(), a, b, gap(difference)]);
     }
     listed(&table, differences.len())
@@ -84,10 +87,19 @@ pub fn game_json(changes: &[FieldChange]) -> Vec<GameChange<'_>> {
 pub fn with_game(differences: &[Difference], fields: &[FieldChange], sides: [&str; 2]) -> String {
     let mut table = Table::new(["game state", sides[0], sides[1]]);
     for FieldChange { field, a, b, .. } in fields.iter().take(LISTED) {
-        let [a, b] = [a, b].map(|value| value.clone().unwrap_or_else(|| "none".into()));
+        let [a, b] = where_they_part([a, b].map(|value| value.clone().unwrap_or_else(|| "none".into())));
         table.row([field.clone(), a, b]);
     }
     [text(differences, sides), listed(&table, fields.len())].join("\n").trim_matches('\n').into()
+}
+
+/// A table cuts the end off a long value, which would leave two that begin alike looking the same.
+fn where_they_part(values: [String; 2]) -> [String; 2] {
+    let shared = values[0].chars().zip(values[1].chars()).take_while(|(a, b)| a == b).count();
+    if shared <= LEAD_CHARS || values.iter().all(|value| value.len() <= MAX_CELL_WIDTH) {
+        return values;
+    }
+    values.map(|value| "...".chars().chain(value.chars().skip(shared - LEAD_CHARS)).collect::<String>())
 }
 
 fn listed(table: &impl std::fmt::Display, rows: usize) -> String {

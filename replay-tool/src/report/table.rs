@@ -7,7 +7,7 @@ use console::{Alignment, measure_text_width, pad_str, truncate_str};
 use crate::console::printable;
 
 /// Wider cells are cut, so that one long name cannot stretch every line.
-const MAX_CELL_WIDTH: usize = 64;
+pub const MAX_CELL_WIDTH: usize = 64;
 
 pub struct Table<const N: usize> {
     alignments: [Alignment; N],

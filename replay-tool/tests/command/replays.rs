@@ -55,6 +55,18 @@ fn diff_tells_a_different_start_from_a_different_edit_and_a_different_length() {
 }
 
 #[test]
+fn diff_shows_two_long_texts_where_they_differ() {
+    let (desk, lead) = (Desk::new(), "é".repeat(100));
+    for word in ["open", "shut"] {
+        let keys = format!(r#""mass": 2, "data": {{ "note": "{lead} {word}" }},"#);
+        desk.write("noted.json", DRIFT.replace(r#""mass": 2,"#, &keys));
+        desk.ok(&format!("run noted.json --ticks 0 --save {word}.ljs"));
+    }
+    let said = desk.exits(1, "diff open.ljs shut.ljs").out;
+    assert!(said.contains("é open\"") && said.contains("é shut\""), "{said}");
+}
+
+#[test]
 fn inspect_seeks_to_any_tick_at_either_level() {
     let desk = Desk::new();
     for level in ["", "--full"] {
