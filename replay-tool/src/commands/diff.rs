@@ -95,24 +95,47 @@ struct SnapshotReport<'a> {
     #[serde(skip_serializing_if = "Option::is_none")]
     cause: Option<&'a str>,
     changes: Vec<Change<'a>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    versions: Option<&'a str>,
 }
 
 fn snapshots(a: &Path, b: &Path, console: &mut Console) -> Result<Exit> {
-    let (first, second) = (files::snapshot(a)?.state, files::snapshot(b)?.state);
+    let (first, second) = (files::snapshot(a)?, files::snapshot(b)?);
+    let saved_under = first.simulation_version.zip(second.simulation_version);
+    let (first, second) = (first.state, second.state);
     let same = first.to_bytes() == second.to_bytes();
+    let versions = saved_under
+        .filter(|(x, y)| !same && x != y)
+        .map(|(x, y)| format!("a was saved under version {x} of the simulation, and b under version {y}"));
     let (tick, differences) = (first.tick(), first.differences(&second));
     console.result(
-        || SnapshotReport { same, tick, cause: (!same).then_some("start"), changes: changes::json(&differences) },
+        || SnapshotReport {
+            same,
+            tick,
+            cause: (!same).then_some("start"),
+            changes: changes::json(&differences),
+            versions: versions.as_deref(),
+        },
         || match same {
             true => format!("the same: tick {tick}, hash {}", hex(first.hash())),
             false => {
-                let mut report = Diagnostic::new("error[start]: the snapshots differ");
+                let mut report = match &versions {
+                    None => Diagnostic::new("error[start]: the snapshots differ"),
+                    Some(versions) => Diagnostic::new(format_args!("error[version]: {versions}")),
+                };
                 report.place(format_args!("a: {}", a.display()));
                 report.place(format_args!("b: {}", b.display()));
                 report.section("what differs", &changes::text(&differences, ["a", "b"]));
+                if versions.is_some() {
+                    report.note("a snapshot from another version loads without its contacts and sleep");
+                }
                 report.to_string()
             }
         },
     );
-    Ok(if same { Exit::Agreed } else { Exit::Diverged })
+    Ok(match (same, versions) {
+        (true, _) => Exit::Agreed,
+        (false, None) => Exit::Diverged,
+        (false, Some(_)) => Exit::OtherVersion,
+    })
 }
