@@ -97,6 +97,18 @@ fn github_gets_one_annotation_for_each_failure_and_no_command_from_a_name() {
 }
 
 #[test]
+#[cfg(unix)]
+fn an_annotation_names_its_file_from_the_repositorys_root() {
+    let desk = Desk::new();
+    desk.write("goldens/bad.ljr", "");
+    desk.write("tools/notes.txt", "");
+    let root = desk.path(".").canonicalize().unwrap();
+    let mut command = desk.command("verify ../goldens --github");
+    let said = Said::by(command.current_dir(root.join("tools")).env("GITHUB_WORKSPACE", &root));
+    assert!(said.out.contains("::error file=goldens/bad.ljr,"), "{}", said.out);
+}
+
+#[test]
 fn threads_change_nothing_in_what_verify_prints() {
     let desk = Desk::new();
     desk.write("drift.json", DRIFT.replace(r#""tick_rate": 64"#, r#""tick_rate": 20"#));

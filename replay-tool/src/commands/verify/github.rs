@@ -1,6 +1,6 @@
 //! Failures as workflow commands, which GitHub Actions shows on the run's summary and beside the file.
 
-use std::path::{Path, PathBuf, absolute};
+use std::path::{Component, Path, PathBuf, absolute};
 
 use super::case::Case;
 use crate::failure::Exit;
@@ -16,6 +16,21 @@ pub fn annotation(case: &Case) -> Option<String> {
 
 /// GitHub takes a path to be from the repository's root, wherever the command ran.
 fn in_workspace(path: &Path) -> PathBuf {
-    let inside = || Some(absolute(path).ok()?.strip_prefix(std::env::var_os("GITHUB_WORKSPACE")?).ok()?.to_path_buf());
+    let inside = || {
+        let whole = without_detours(&absolute(path).ok()?);
+        Some(whole.strip_prefix(std::env::var_os("GITHUB_WORKSPACE")?).ok()?.to_path_buf())
+    };
     inside().unwrap_or_else(|| path.into())
+}
+
+fn without_detours(path: &Path) -> PathBuf {
+    let mut direct = PathBuf::new();
+    for part in path.components() {
+        if part == Component::ParentDir {
+            direct.pop();
+        } else {
+            direct.push(part);
+        }
+    }
+    direct
 }
