@@ -4,16 +4,45 @@
 mod tidy;
 
 use std::env;
+use std::fs::File;
 use std::process::{Command, ExitCode};
 
-use lockjoint_netcode::replay::Level;
+use lockjoint_netcode::replay::{Level, Recording};
+use lockjoint_netcode::simulated::{Plan, Session};
+use lockjoint_netcode::{Game, PlayerId, Tick};
 use lockjoint_replay::run_game;
+use lockjoint_sim::World;
+use serde::{Deserialize, Serialize};
 use serde_json::json;
 use tidy::Tidy;
 
 use crate::desk::{Desk, Said};
 
 const WORDS: &str = "LOCKJOINT_TEST_GAME";
+
+/// A game that does nothing. `Idle<true>` panics at an input of 2.
+#[derive(Clone, Serialize, Deserialize)]
+struct Idle<const BRITTLE: bool>;
+
+impl<const BRITTLE: bool> Game for Idle<BRITTLE> {
+    const ID: &'static str = "idle";
+    type Input = u8;
+    type Command = ();
+    type Config = ();
+    type Event = ();
+
+    fn tick(&mut self, _: &mut World, tick: &mut Tick<'_, Self>) {
+        assert!(!BRITTLE || tick.inputs().iter().all(|held| held.input != 2), "no such button");
+    }
+}
+
+/// Writes `INPUT.ljr`, in which one player holds that input.
+fn record_idle(desk: &Desk, input: u8, seed: u64) {
+    let mut session = Session::new(World::new(), Idle::<false>, (), Plan::new(1, 60).seed(seed)).unwrap();
+    let file = File::create(desk.path(&format!("{input}.ljr"))).unwrap();
+    session.record(PlayerId::new(0), Recording::new(file)).unwrap();
+    session.run(|_| input).unwrap();
+}
 
 /// This test binary stands in for the game's, so that the tests need no other.
 #[test]
@@ -24,12 +53,13 @@ fn the_games_binary() {
     let exit = match words.clone().next() {
         Some("buggy") => run_game::<Tidy>(words),
         Some("fixed") => run_game::<Tidy<true>>(words),
+        Some("brittle") => run_game::<Idle<true>>(words),
         _ => run_game::<Tidy<true, 2>>(words),
     };
     std::process::exit((0..5).find(|&code| ExitCode::from(code) == exit).unwrap().into());
 }
 
-/// The first word picks the build: `buggy`, `fixed` or `newer`.
+/// The first word picks the build: `buggy`, `fixed`, `brittle` or `newer`.
 #[track_caller]
 fn game(desk: &Desk, code: i32, words: &str) -> Said {
     let mut command = desk.prepared(Command::new(env::current_exe().unwrap()));
@@ -104,4 +134,14 @@ fn a_games_binary_refuses_another_games_replay_and_completes_under_its_own_name(
     assert!(game(&desk, 2, "fixed verify s").err.contains("not a replay of `tidy`"));
     let script = game(&desk, 0, "fixed completions fish").out;
     assert!(script.contains("complete -c fixed") && script.contains("verify") && !script.contains("netsim"));
+}
+
+#[test]
+fn a_game_that_panics_fails_that_replay_by_name_and_the_rest_are_checked() {
+    let desk = Desk::new();
+    (1..=3).for_each(|input| record_idle(&desk, input, input.into()));
+    let said = game(&desk, 2, "brittle verify . --junit junit.xml");
+    assert!(said.err.contains("2.ljr: playing it panicked: no such button"), "{}", said.err);
+    assert!(said.out.contains("2 replays agreed, 1 could not be checked"), "{}", said.out);
+    assert!(String::from_utf8(desk.read("junit.xml")).unwrap().contains("no such button"));
 }

@@ -1,5 +1,7 @@
 //! One check and what came of it: a replay by itself, or a session's replays against each other.
 
+use std::any::Any;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
@@ -80,7 +82,10 @@ impl Case {
 
     pub fn of_replay(path: &Path, code: Code, progress: impl Fn(u64) + Sync) -> Self {
         let started = Instant::now();
-        let case = Self::verify(path, code, progress).unwrap_or_else(|failure| Self::unchecked(path, &failure));
+        // A game that panics in one replay must not cost the others their results, or the run its report.
+        let case = catch_unwind(AssertUnwindSafe(|| Self::verify(path, code, progress)))
+            .unwrap_or_else(|payload| Err(panicked(path, &*payload)))
+            .unwrap_or_else(|failure| Self::unchecked(path, &failure));
         Self { time: started.elapsed(), ..case }
     }
 
@@ -159,6 +164,12 @@ impl Case {
         };
         Self { name: format!("session {session}"), is_session: true, text, time: started.elapsed(), ..case }
     }
+}
+
+fn panicked(path: &Path, payload: &(dyn Any + Send)) -> Failure {
+    let text = payload.downcast_ref::<String>().map(String::as_str).or_else(|| payload.downcast_ref::<&str>().copied());
+    Failure::about(path, format_args!("playing it panicked: {}", text.unwrap_or("no message")))
+        .help("verify this file alone with RUST_BACKTRACE=1 to see where")
 }
 
 /// Each replay with the first. Those that hold ticks which the first lacks are also paired with each other, up to one
