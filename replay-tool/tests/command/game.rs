@@ -145,3 +145,12 @@ fn a_game_that_panics_fails_that_replay_by_name_and_the_rest_are_checked() {
     assert!(said.out.contains("2 replays agreed, 1 could not be checked"), "{}", said.out);
     assert!(String::from_utf8(desk.read("junit.xml")).unwrap().contains("no such button"));
 }
+
+#[test]
+fn two_matches_under_one_id_are_told_how_to_get_their_own() {
+    let desk = Desk::new();
+    (1..=2).for_each(|input| record_idle(&desk, input, 0));
+    assert!(desk.exits(1, "verify .").out.contains("Plan::seed"));
+    record_idle(&desk, 2, 1);
+    desk.ok("verify .");
+}

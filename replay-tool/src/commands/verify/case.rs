@@ -5,7 +5,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-use lockjoint_netcode::replay::{Correction, Ending, Replay, ResyncKind, Verification};
+use lockjoint_netcode::replay::{Cause, Correction, Ending, Replay, ResyncKind, Verification};
 use serde::Serialize;
 use serde_json::json;
 use serde_json::value::{RawValue, to_raw_value};
@@ -142,7 +142,12 @@ impl Case {
                     let (files, ok) = ([&*files[0], &*files[1]], finding.is_none());
                     case.json.extend(to_raw_value(&PairJson { session: &session, files, ok, divergence }).ok());
                     let Some(finding) = finding else { continue };
-                    (diff::exit(Some(&finding)), printable(finding.summary()), finding.error().to_string())
+                    let mut report = finding.error();
+                    // One host fixes one log, so these are two matches under one id.
+                    if finding.divergence.cause == Cause::Input {
+                        report.help("simulated matches with equal plans share an id: give each its own Plan::seed");
+                    }
+                    (diff::exit(Some(&finding)), printable(finding.summary()), report.to_string())
                 }
                 Err(failure) => {
                     let unchecked = Self::unchecked(b, &failure);
