@@ -65,6 +65,13 @@ impl Output {
         self.commit()
     }
 
+    /// Gives up, but leaves what was written under its temporary name if `is_of_use` says so of that file.
+    #[cfg(feature = "quic")]
+    pub fn salvage(self, is_of_use: impl FnOnce(&Path) -> bool) -> Option<PathBuf> {
+        let (draft, _) = self.rename?;
+        if is_of_use(&draft) { draft.keep().ok() } else { None }
+    }
+
     pub fn commit(self) -> Result<()> {
         let Some((draft, target)) = self.rename else { return Ok(()) };
         let placed = self.file.sync_all().and_then(|()| Ok(draft.persist(target)?));

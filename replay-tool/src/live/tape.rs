@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use lockjoint_netcode::replay::{Level, Recording, ReplayError};
+use lockjoint_netcode::replay::{Level, Recording, Replay, ReplayError};
 
 use crate::console::warn;
 use crate::failure::{Failure, Result};
@@ -54,7 +54,14 @@ impl Tape {
                 warn(format_args!("{} was not written, as no world arrived", output.path().display()));
                 Ok(())
             }
-            Err(error) => Err(Failure::about(output.path(), error)),
+            Err(error) => {
+                // A live session cannot be played again, so a full disk must not cost what was already recorded.
+                let failure = Failure::about(output.path(), error);
+                Err(match output.salvage(|draft| Replay::open(draft).is_ok()) {
+                    Some(kept) => failure.help(format_args!("the replay up to there is in {}", kept.display())),
+                    None => failure,
+                })
+            }
         }
     }
 }

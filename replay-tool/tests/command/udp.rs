@@ -152,6 +152,22 @@ fn a_host_that_is_killed_leaves_its_clients_an_error_and_a_whole_replay() {
 }
 
 #[test]
+#[cfg(target_os = "linux")]
+fn a_full_disk_leaves_what_a_session_had_recorded_and_the_older_file() {
+    let desk = Desk::new();
+    desk.write("out/match.ljr", "older");
+    // A limit on the size of files fails a write as a full disk does. This one has room for 2 s of play, and not for 6.
+    let script = r#"trap '' XFSZ; ulimit -f 10; exec "$0" host gate.json --bot --ticks 360 --record out/match.ljr"#;
+    let mut shell = desk.prepared(std::process::Command::new("sh"));
+    let said = Said::by(shell.args(["-c", script, env!("CARGO_BIN_EXE_lockjoint")]));
+    let kept = desk.list("out").remove(0);
+    assert!(said.code == 2 && kept.ends_with(".partial") && said.err.contains(&kept), "{}", said.err);
+    assert_eq!(desk.read("out/match.ljr"), b"older");
+    let facts = desk.json(&format!("inspect out/{kept}"));
+    assert!(facts["ending"] == "cut" && number(&facts["last_tick"]) >= 120.0, "{facts}");
+}
+
+#[test]
 fn the_first_line_is_the_invite_and_a_full_session_says_so() {
     let desk = Desk::new();
     let mut host = Process::start(&desk, "host gate.json --bot --seats 1");
