@@ -9,6 +9,7 @@ use super::json::{self, Node};
 use super::names::Names;
 use super::object::{Reader, object_fields, set_fields};
 use super::spawn::{self, Ids};
+use crate::constants::MAX_OBJECTS;
 use crate::{Edit, Error, ObjectId, Settings, Snapshot, World};
 
 pub(super) struct Contents {
@@ -22,7 +23,11 @@ pub(super) fn scene(text: &str, folder: Option<&Path>) -> Result<Contents> {
     let scene = Node { key: "scene", value: &root }.fields("a scene", &["world", "objects", "events", "$schema"])?;
     let mut world = scene.optional("world", empty_world)?.unwrap_or_default();
     let list = scene.required("objects", "[ ... ]")?;
-    let objects = list.items("a list, [ ... ]")?.map(object_fields).collect::<Result<Vec<_>>>()?;
+    let items = list.items("a list, [ ... ]")?;
+    if items.len() > MAX_OBJECTS as usize {
+        return Err(list.refused(&Error::Full));
+    }
+    let objects = items.map(object_fields).collect::<Result<Vec<_>>>()?;
     let timeline = scene.optional("events", events::timeline)?.unwrap_or_default();
 
     let mut ids = Ids::given_in(objects.iter().copied().chain(timeline.iter().filter_map(|entry| entry.spawn)))?;

@@ -121,6 +121,12 @@ fn deep_nesting_is_refused_at_the_limit() {
 }
 
 #[test]
+fn too_many_objects_are_refused_before_any_is_read() {
+    let error = refused(&format!(r#"{{ "objects": [{}] }}"#, "{},".repeat(200_001)));
+    assert!(error.reason().contains("200,000"), "{error}");
+}
+
+#[test]
 fn a_file_above_the_size_limit_is_refused_unread() {
     let path = crate::file("huge.json", "");
     std::fs::File::options().write(true).open(&path).unwrap().set_len((256 << 20) + 1).unwrap();
