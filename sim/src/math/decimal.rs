@@ -1,6 +1,7 @@
 //! Numbers as decimal text, in source code and at run time. No float is involved, so text means the same bits
 //! everywhere.
 
+use alloc::format;
 use core::fmt;
 use core::str::FromStr;
 
@@ -73,13 +74,31 @@ impl FromStr for Fx {
 /// Writes the shortest decimal that reads back exactly, or rounds to the formatter's precision if it has one.
 impl fmt::Display for Fx {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        // `fixed` takes a number that is less than a least bit from a tenth for that tenth, even if its neighbour is nearer.
-        let in_tenths = (self.to_bits() as i32).wrapping_mul(10).unsigned_abs();
-        if (6..10).contains(&in_tenths) && f.precision().is_none() {
-            return f.pad_integral(*self >= Self::ZERO, "", &alloc::format!("{:.10}", self.0.unsigned_abs()));
-        }
-        fmt::Display::fmt(&self.0, f)
+        // `fixed` prints the neighbours of a tenth as that tenth, at any precision, so they would not read back.
+        let size = self.to_bits().unsigned_abs();
+        let fraction = size as u32;
+        let reads_back = |&places: &u32| {
+            let scale = 10_u128.pow(places);
+            ((in_places(fraction, places) << 32) + scale / 2) / scale == u128::from(fraction)
+        };
+        let wanted = f.precision().unwrap_or_else(|| (0..10).find(reads_back).unwrap_or(10) as usize);
+        let places = wanted.min(32);
+        let (digits, scale) = (in_places(fraction, places as u32), 10_u128.pow(places as u32));
+        let is_tie_to_odd = places == 0 && fraction == 1 << 31 && size >> 32 & 1 == 1;
+        let whole = u128::from(size >> 32) + digits / scale + u128::from(is_tie_to_odd);
+        let text = match wanted {
+            0 => format!("{whole}"),
+            _ => format!("{whole}.{:0places$}{}", digits % scale, "0".repeat(wanted - places)),
+        };
+        f.pad_integral(*self >= Self::ZERO, "", &text)
     }
+}
+
+/// A fraction of 2^32 as a count of 10^-`places`, with a tie going to the even one. 32 places hold it exactly.
+fn in_places(fraction: u32, places: u32) -> u128 {
+    let (scaled, shift) = (u128::from(fraction) * 5_u128.pow(places), 32 - places);
+    let (below, twice_the_rest) = (scaled >> shift, (scaled & ((1 << shift) - 1)) << 1);
+    below + u128::from(twice_the_rest + (below & 1) > 1 << shift)
 }
 
 impl fmt::Debug for Fx {

@@ -49,6 +49,16 @@ fn the_neighbours_of_a_short_decimal_are_not_written_as_it() {
 }
 
 #[test]
+fn printing_to_a_precision_rounds_as_a_float_that_holds_the_same_value() {
+    cases(20_000, |rng| {
+        let x = Fx::from_bits(any(rng).to_bits() >> 11 << rng.below(8) << (rng.below(4) * 10));
+        let places = rng.below(36) as usize;
+        assert_eq!(format!("{x:+020.places$}"), format!("{:+020.places$}", x.to_f64()), "{} bits", x.to_bits());
+    });
+    assert_eq!([0.5, 1.5, 2.5].map(|x| format!("{:.0}", Fx::from_ratio((x * 2.0) as _, 2))), ["0", "2", "2"]);
+}
+
+#[test]
 fn bad_text_is_refused_with_its_reason() {
     for text in ["", "-", ".", "1.2.3", "NaN", "inf", "1e", "0x10", "1 ", "１"] {
         assert_eq!(text.parse::<Fx>(), Err(ParseFxError::Invalid), "{text:?}");
