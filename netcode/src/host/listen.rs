@@ -70,8 +70,14 @@ impl<E> Hub<E> {
         // Otherwise these are the last words of a connection that was given up.
         let Some(line) = line.filter(|line| line.connection.epoch == epoch) else { return Ok(()) };
         line.heard_at = self.now;
-        if matches!(cargo, Cargo::Piece { .. }) {
-            line.errand.as_mut().ok_or(Malformed("it sent a snapshot unasked"))?.moved_at = self.now;
+        if let Cargo::Piece { total, .. } = cargo {
+            let errand = line.errand.as_mut().ok_or(Malformed("it sent a snapshot unasked"))?;
+            errand.moved_at = self.now;
+            if total > self.settings.snapshot_bytes as u64 {
+                let purpose = errand.purpose;
+                self.give_up(purpose);
+                return Err(Malformed("the snapshot is over the size limit"));
+            }
         }
         if let Some(parcel) = line.connection.accept_cargo(cargo, self.settings.snapshot_bytes)? {
             self.answers.extend(line.errand.take().map(|errand| (errand.purpose, parcel)));

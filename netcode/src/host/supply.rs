@@ -84,6 +84,14 @@ impl<E> Hub<E> {
         }
     }
 
+    /// Turns down those who wait for a state that is too large. Asking on would get every client dropped in turn.
+    pub fn give_up(&mut self, purpose: Purpose) {
+        match purpose {
+            Purpose::Join => self.waiting().into_iter().for_each(|(id, _)| self.dismiss(id, Reason::NoState)),
+            Purpose::Repair { .. } => self.answer(purpose, None),
+        }
+    }
+
     /// After the end, lets each client go once its last state is known to be right, unless it is `needed` for others.
     /// One that is told to go and stays is dropped, or it could keep the session open for ever.
     pub fn release(&mut self, needed: bool) {

@@ -69,16 +69,21 @@ fn dismissal<R: Role>(host: &mut Host<R>) -> Option<Reason> {
     })
 }
 
-/// Starts a session with one player and a second who is joining, and lets the first misbehave. A relay has by then
+/// Starts a session with one player and a second who is joining, and gives the first's connection. A relay has by then
 /// asked the first for a snapshot.
-fn verdict<R: Role>(mut host: Host<R>, misbehave: impl FnOnce(&mut Connection) -> Vec<Packet>) -> Option<String> {
-    (0..2).for_each(|peer| deliver(&mut host, peer, [Message::hello(&hello()).packet()]));
+fn start<R: Role>(host: &mut Host<R>) -> Connection {
+    (0..2).for_each(|peer| deliver(host, peer, [Message::hello(&hello()).packet()]));
     host.handle_time(NOW);
     let mut connection = Connection::new(Side::Client, 1, 1, 1000);
     connection.write_note(&Note::Ready);
-    deliver(&mut host, 0, connection.send(0, None));
+    deliver(host, 0, connection.send(0, None));
     host.handle_time(NOW);
+    connection
+}
 
+/// Lets the first player misbehave, which must not harm the second.
+fn verdict<R: Role>(mut host: Host<R>, misbehave: impl FnOnce(&mut Connection) -> Vec<Packet>) -> Option<String> {
+    let mut connection = start(&mut host);
     let packets = misbehave(&mut connection);
     deliver(&mut host, 0, packets.into_iter().chain(connection.send(0, None)));
     assert!(host.tick() == 1 && host.has_peer(PeerId(1)));
@@ -163,11 +168,20 @@ fn a_snapshot_must_have_been_asked_for_and_keep_to_its_size() {
     let upload =
         |bytes| move |connection: &mut Connection| connection.upload(Parcel { tick: 0, bytes: vec![0; bytes].into() });
     assert_eq!(writing(relay(), upload(100_000)), None);
-    assert_dropped(writing(relay(), upload(100_001)), "over the size limit");
     assert_dropped(writing(simulating(), upload(10)), "unasked");
     let trickle =
         |connection: &mut Connection| vec![connection.carry(Cargo::Piece { tick: 0, total: 9, bytes: vec![0] })];
     assert_dropped(verdict(relay(), trickle), "wrong size");
+}
+
+#[test]
+fn a_world_that_is_too_large_for_a_relay_is_not_asked_of_anyone_else() {
+    let mut host = relay();
+    let mut connection = start(&mut host);
+    connection.upload(Parcel { tick: 0, bytes: vec![0; 100_001].into() });
+    deliver(&mut host, 0, connection.send(0, None));
+    assert!(!host.has_peer(PeerId(1)), "the joiner still waits");
+    assert_dropped(dismissal(&mut host).map(|reason| reason.to_string()), "over the size limit");
 }
 
 #[test]
