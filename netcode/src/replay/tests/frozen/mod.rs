@@ -25,11 +25,11 @@ struct Frozen {
     pins: [u64; 2],
 }
 
-const SNAPSHOT: Frozen = Frozen { name: "snapshot.frozen", pins: [0x288b22d860ed9f94, 0xc6047afc7a556077] };
+const SNAPSHOT: Frozen = Frozen { name: "snapshot.frozen", pins: [0xc31cdca38ef485f1, 0x158e62dad9a5ff33] };
 const REPLAYS: [(Level, Frozen); 3] = [
-    (Level::Inputs, Frozen { name: "replay-inputs.frozen", pins: [0xda632e81667db44c, 0x3623ed169c389d83] }),
-    (Level::Edits, Frozen { name: "replay-edits.frozen", pins: [0xc6f2f2ab0ca82a46, 0x3623ed169c389d83] }),
-    (Level::Full, Frozen { name: "replay-full.frozen", pins: [0x1bc489d15370a461, 0x0b5f5debdc7c1692] }),
+    (Level::Inputs, Frozen { name: "replay-inputs.frozen", pins: [0x2015d7e3a12ac9dd, 0xa9f7844f24127ba1] }),
+    (Level::Edits, Frozen { name: "replay-edits.frozen", pins: [0x1ff77e306e782973, 0xa9f7844f24127ba1] }),
+    (Level::Full, Frozen { name: "replay-full.frozen", pins: [0x5213ce1756150934, 0xaf9fd8a9fe5caa5f] }),
 ];
 
 fn path(name: &str) -> PathBuf {
@@ -110,6 +110,10 @@ fn the_replays_open_whole() {
         let audit = Audit::of(&replay.deck);
         assert!(audit.flaw.is_none() && audit.desync.is_none());
         assert_eq!((audit.host_hashes, audit.correction.map(|correction| correction.tick)), (1, Some(REPAIR_TICK)));
+
+        if level != Level::Inputs && replay.header().simulation_version == lockjoint_sim::SIMULATION_VERSION {
+            assert!(replay.verify(|_| ()).unwrap().divergence.is_none(), "the bits changed, so the version must rise");
+        }
 
         let every_tick = script::ticks().filter(|_| level == Level::Full);
         let stored = BTreeSet::from_iter(replay.keyframes().chain(every_tick));
