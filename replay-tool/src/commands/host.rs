@@ -144,7 +144,10 @@ fn listen(args: &Args, live: &mut Live, console: &mut Console) -> Result<Listene
         (None, true) => format!("listening on {bound}, for this machine only; --listen 0.0.0.0:PORT lets others in"),
         _ => format!("listening on {bound}; the invite leads to {}", invite.address()),
     });
-    live.note(format_args!("waiting for {} to run `lockjoint join INVITE`", count(args.players.into(), "player")));
+    let awaited = args.players.saturating_sub((args.play || args.bot).into());
+    if awaited > 0 {
+        live.note(format_args!("waiting for {} to run `lockjoint join INVITE`", count(awaited.into(), "player")));
+    }
     Ok(listener)
 }
 
