@@ -130,7 +130,7 @@ fn print(console: &mut Console, facts: Facts, rest: impl FnOnce() -> Vec<String>
     let shown = |value: &Value| value.as_str().map_or_else(|| value.to_string(), String::from);
     let json = || facts.iter().map(|(key, value)| (key.to_string(), value.clone())).collect::<Map<_, _>>();
     console.result(json, || {
-        let mut table = Table::headless();
+        let mut table = Table::headless().with_last_column_whole();
         for (key, value) in &facts[1..] {
             match value {
                 Value::Null => {}
