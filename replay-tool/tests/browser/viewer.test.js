@@ -120,9 +120,9 @@ test("the panel has the digits that the command prints, a billion metres out", a
 test("a scene a million metres out looks as it does at the origin", async () => {
   const pictures = [];
   for (const far of [0, 1e6]) {
-    const vertices = [[-1.01, -0.6, -1.02], [0.03, -0.6, 1.04], [1.05, -0.6, -1.01]].map((point) => point.map((x) => x + far));
+    const vertices = [[-1.01, -0.6, -1.02], [0.03, -0.6, 1.04], [1.05, -0.6, -1.01]];
     const ball = { ...BALL, position: [far, far, far], velocity: [0.1, 0, 0], joint: { type: "spring", anchor: [0, 0.51, 0], length: 0 } };
-    const objects = [ball, { shape: { type: "mesh", vertices, triangles: [[0, 1, 2]] } }];
+    const objects = [ball, { shape: { type: "mesh", vertices, triangles: [[0, 1, 2]] }, position: [far, far, far] }];
     await view(record("a.ljr", { world: WEIGHTLESS, objects }, 9));
     await seek(9);
     pictures.push(await pixels("scene"));
