@@ -2,11 +2,11 @@
 
 use alloc::vec::Vec;
 
-use super::GROUNDED;
 use super::ground::Ground;
 use super::walker::Walker;
+use super::{GROUNDED, SKIN};
 use crate::collide::Aabb;
-use crate::math::{Fx, Quat, Vec3};
+use crate::math::{Fx, Pose, Quat, Vec3};
 use crate::object::BodyKind;
 use crate::world::ObjectRef;
 use crate::{Filter, Hit};
@@ -59,8 +59,10 @@ impl<'a> Walker<'a> {
     /// The solid objects that may be within `margin` of it, in id order.
     pub fn neighbours(&self, margin: Fx) -> Vec<ObjectRef<'a>> {
         let half = (self.up * self.half_spine).abs() + Vec3::splat(self.radius + margin);
-        let test = |other: ObjectRef<'_>| self.is_solid(other);
-        self.world.objects_within(&Aabb::around(self.position, half), Filter::new().only(&test))
+        let mut near =
+            self.world.objects_within(&Aabb::around(self.position, half), Filter::new().except(self.own.id()));
+        near.retain(|&other| self.is_solid(other));
+        near
     }
 
     /// A lighter body bounces off it instead.
@@ -68,10 +70,14 @@ impl<'a> Walker<'a> {
         object.kind() != BodyKind::Dynamic || object.mass() >= self.own.mass()
     }
 
+    fn sweep_at(&self, neighbour: &ObjectRef<'_>, from: Vec3, travel: Vec3) -> Option<Hit> {
+        neighbour.swept_by(self.own.shape(), Pose::new(from, self.own.rotation()), travel, SKIN)
+    }
+
     /// Where an object will run into it, and how deeply. As the object sees it, the capsule comes the other way.
     fn collision(&self, object: &ObjectRef<'_>) -> Option<(Hit, Fx)> {
         let shift = self.shift(object, self.position);
-        let hit = self.sweep(self.position, -shift, |id| id == object.id())?;
+        let hit = self.sweep_at(object, self.position, -shift)?;
         let room = hit.distance * shift.normalize()?.dot(hit.normal);
         Some((hit, self.shift(object, hit.point).dot(hit.normal) - room))
     }
@@ -80,7 +86,7 @@ impl<'a> Walker<'a> {
     /// the part of this one's own move that goes into the place where the other ends.
     fn crossing(&self, other: &ObjectRef<'_>) -> Option<(Hit, Fx)> {
         let (travel, shift) = (self.position - self.own.position(), other.velocity() / self.rate);
-        let hit = self.sweep(self.own.position() - shift, travel, |id| id == other.id())?;
+        let hit = self.sweep_at(other, self.own.position() - shift, travel)?;
         Some((hit, (travel.normalize()? * hit.distance - travel).dot(hit.normal)))
     }
 

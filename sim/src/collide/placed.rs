@@ -130,6 +130,19 @@ impl<'a> Placed<'a> {
     }
 
     pub fn bounds(&self) -> Aabb {
+        let around = |low: Vec3, high: Vec3| Aabb { min: self.origin + low, max: self.origin + high };
+        match self.convex {
+            Convex::Sphere { radius } => around(Vec3::ZERO, Vec3::ZERO).grown(radius),
+            Convex::Capsule { radius, half_spine } => {
+                let (top, bottom) = (self.spine() * half_spine, self.spine() * -half_spine);
+                around(top.min(bottom), top.max(bottom)).grown(radius)
+            }
+            Convex::Cuboid { half } if self.axes.is_none() => around(-half, half),
+            _ => self.bounds_of_extremes(),
+        }
+    }
+
+    fn bounds_of_extremes(&self) -> Aabb {
         let along = |sign: i32| {
             Vec3::new(self.extreme(Vec3::X * sign).x, self.extreme(Vec3::Y * sign).y, self.extreme(Vec3::Z * sign).z)
         };

@@ -90,10 +90,8 @@ impl World {
 
     /// In id order, every object that reaches into `bounds`, and some that only come near. The caller must test each.
     pub(crate) fn objects_within(&self, bounds: &Aabb, filter: Filter<'_>) -> Vec<ObjectRef<'_>> {
-        let ids = self.ids_near(bounds, filter, |slot| {
-            let pose = slot.pose();
-            slot.definition.shape().bounds(&Mat3::from_quat(pose.rotation)).moved(pose.position).overlaps(bounds)
-        });
+        let ids =
+            self.ids_near(bounds, filter, |slot| bounds_of(slot.definition.shape(), slot.pose()).overlaps(bounds));
         ids.into_iter().filter_map(|id| self.object(id)).collect()
     }
 
@@ -134,13 +132,31 @@ impl World {
             if filter.admits(self, slot)
                 && let Some(impact) = probe.ask(slot.definition.shape(), slot.pose(), limit)
             {
-                let Impact { distance, point, normal, piece, inside } = impact;
-                limit = found(Hit { object: slot.id, distance, point, normal, piece, inside });
+                limit = found(hit_on(slot.id, impact));
             }
             limit
         };
         self.store.index.search(probe.limit(), |bounds| probe.distance_to(bounds), visit);
     }
+}
+
+impl ObjectRef<'_> {
+    /// As [`World::sweep_shape`] in a world of this object alone.
+    pub(crate) fn swept_by(&self, shape: &Shape, pose: Pose, travel: Vec3, skin: Fx) -> Option<Hit> {
+        let (line, own) = (Line::sweep(shape, pose, travel, skin)?, self.pose());
+        line.distance_to(&bounds_of(self.shape(), &own)).filter(|&clear| clear <= line.limit())?;
+        line.ask(self.shape(), &own, line.limit()).map(|impact| hit_on(self.id(), impact))
+    }
+}
+
+#[inline]
+fn bounds_of(shape: &Shape, pose: &Pose) -> Aabb {
+    shape.bounds(&Mat3::from_quat(pose.rotation)).moved(pose.position)
+}
+
+#[inline]
+fn hit_on(object: ObjectId, Impact { distance, point, normal, piece, inside }: Impact) -> Hit {
+    Hit { object, distance, point, normal, piece, inside }
 }
 
 fn rank(hit: &Hit) -> (Fx, ObjectId) {
