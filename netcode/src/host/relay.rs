@@ -115,7 +115,9 @@ fn fetch(hub: &mut Hub<Infallible>, purpose: Purpose, dispute: Option<Dispute>) 
         let is_too_new = dispute.as_ref().is_some_and(|dispute| peer.remembers_from > dispute.after);
         let line = peer.following_mut().filter(|line| line.ready && !line.repairing && !line.released)?;
         let is_stuck = line.errand.is_some_and(|errand| now - errand.moved_at >= PATIENCE);
-        Some(((is_stuck, is_too_new, line.errand.is_some(), is_spectator, line.errands_given, seniority), line))
+        // Joiners are shared out. A dispute's evidence soon expires, so it goes to the connection that has held longest.
+        let turn = if dispute.is_some() { line.connection.epoch } else { line.errands_given };
+        Some(((is_stuck, is_too_new, line.errand.is_some(), is_spectator, turn, seniority), line))
     });
     let Some((_, line)) = witnesses.min_by_key(|(rank, _)| *rank) else { return false };
     if line.errand.is_none() {

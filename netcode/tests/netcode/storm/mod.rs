@@ -88,6 +88,8 @@ impl<R: Role> Storm<R> {
         let [brief, long] = [50, 450].map(|most| now + 1 + self.rng.below(most));
         let glitch = self.pick(&[Glitch::Push, Glitch::Count]);
         let (has_room, tick) = (self.machines.len() < MAX_STATIONS, self.rig.host.tick());
+        // Two machines that go wrong in the same way at the same tick can be a relay's majority.
+        let has_twin = self.glitches.iter().any(|&(_, at, _)| at == tick + 31);
         let (machine, station) = (&mut self.machines[number], &mut self.rig.stations[number]);
         let is_open = number != SCRIBE && !machine.is_gone && machine.troubled_until.is_none() && machine.mishaps == 0;
         let is_sound = is_open && machine.glitch.is_none();
@@ -130,7 +132,7 @@ impl<R: Role> Storm<R> {
                     _ => station.paused = true,
                 }
             }
-            8 if is_sound && is_current && !station.client.is_interrupted() => {
+            8 if is_sound && is_current && !station.client.is_interrupted() && !has_twin => {
                 // Beyond anything that has been predicted.
                 machine.glitch = Some(tick + 31);
                 self.glitches.push((number, tick + 31, glitch));
@@ -187,6 +189,17 @@ impl<R: Role> Storm<R> {
         self.rig.link = link(60, 0, 0);
         self.heal(u64::MAX);
         self.rig.stations.iter_mut().for_each(|station| station.set_link(link(60, 0, 0)));
+    }
+}
+
+/// A failure shows what each machine went through.
+impl<R: Role> Drop for Storm<R> {
+    fn drop(&mut self) {
+        if std::thread::panicking() {
+            for (number, (machine, station)) in self.machines.iter().zip(&self.rig.stations).enumerate() {
+                println!("machine {number}, glitch {:?}: {:?}", machine.glitch, station.story());
+            }
+        }
     }
 }
 
@@ -250,6 +263,11 @@ fn run(seeds: Range<u64>) {
 #[test]
 fn sessions_come_through_three_hundred_storms() {
     run(0..300);
+}
+
+#[test]
+fn a_relay_among_failing_connections_asks_a_steady_one_to_explain_a_desync() {
+    storm(4569, &mut Totals::default());
 }
 
 /// `STORMS=55..56` runs other seeds.
