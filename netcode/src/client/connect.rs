@@ -23,6 +23,7 @@ impl<G: Game> Client<G> {
             ticket: self.ticket().map(Ticket::to_bytes),
             have: self.play.as_ref().map(|play| play.timeline.confirmed_tick()),
             offer: self.offer.as_ref().map(|(offer, _)| *offer),
+            epoch: self.welcome.as_ref().map(|welcome| welcome.epoch),
         };
         self.packets.push_back(Message::hello(&hello).packet());
     }

@@ -43,9 +43,15 @@ impl<E> Hub<E> {
             // Its earlier hello had no answer in time.
             _ if self.peers.contains_key(&id) => self.readmit(id, id, hello.have),
             Some(ticket) => {
-                let holder = self.peers.iter().find(|(_, peer)| is_same_secret(&peer.ticket, &ticket));
                 let refusal = if self.has_ended() { Reason::Ended } else { Reason::NotHeld };
-                self.readmit(*holder.ok_or(refusal)?.0, id, hello.have)
+                let holder = self.peers.iter_mut().find(|(_, peer)| is_same_secret(&peer.ticket, &ticket));
+                let (&old, holder) = holder.ok_or(refusal)?;
+                match hello.epoch {
+                    Some(epoch) if epoch <= holder.restarted_after => return Err(Reason::Replaced),
+                    Some(_) => {}
+                    None => holder.restarted_after = self.epochs,
+                }
+                self.readmit(old, id, hello.have)
             }
             None if self.has_ended() => Err(Reason::Ended),
             None => self.seat(id, hello),

@@ -13,6 +13,8 @@ pub(super) struct Peer {
     pub ticket: [u8; 16],
     /// Lower for a client that came earlier.
     pub seniority: u64,
+    /// The last epoch before a restarted game showed the ticket. A client from then cannot take the seats back.
+    pub restarted_after: u64,
     pub presence: Presence,
     /// Cleared from the finding of a desync until its repair, or until a check agrees again.
     pub agrees: bool,
@@ -107,6 +109,7 @@ impl Peer {
             party,
             ticket,
             seniority,
+            restarted_after: 0,
             presence: Presence::Here(line.into()),
             agrees: true,
             blamed_until: 0,

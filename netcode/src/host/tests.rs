@@ -40,7 +40,7 @@ fn command(player: PlayerId, id: u64, bytes: &[u8]) -> Item {
 
 fn hello() -> Hello {
     let (identity, offer) = (Identity::of::<Idle>(), Some(Offer { tick: 0, tick_rate: 60 }));
-    Hello { attempt: 1, identity, players: 1, seat: None, idle: vec![0], ticket: None, have: None, offer }
+    Hello { attempt: 1, identity, players: 1, seat: None, idle: vec![0], ticket: None, have: None, offer, epoch: None }
 }
 
 fn settings() -> HostSettings {

@@ -86,6 +86,8 @@ pub(crate) struct Hello {
     /// The tick of its confirmed state in this session.
     pub have: Option<u64>,
     pub offer: Option<Offer>,
+    /// The epoch of its last welcome. A restarted game has a ticket, and none.
+    pub epoch: Option<u64>,
 }
 
 /// What a relay needs to know of the world that a client would open its session with.

@@ -124,6 +124,19 @@ fn whoever_is_displaced_by_their_own_ticket_is_told() {
 }
 
 #[test]
+fn a_game_that_was_restarted_keeps_its_seat_when_its_earlier_self_calls_again() {
+    let mut rig = Rig::new(1, 100, link(40, 0, 0), 1);
+    rig.until_tick(20);
+    rig.stations[0].paused = true;
+    rig.join(ClientSettings::new().ticket(rig.stations[0].client.ticket().unwrap()));
+    rig.until_tick(50);
+    rig.redial(0);
+    rig.stations[0].paused = false;
+    rig.finish();
+    assert!(rig.stations[0].events.last() == Some(&Disconnected(Reason::Replaced)) && rig.stations[1].has_finished());
+}
+
+#[test]
 fn a_seat_is_given_up_when_the_window_has_passed() {
     for window_ms in [0, 2000] {
         let settings = HostSettings::new(2).ticks(600).timeout(ms(1000)).reconnect_window(ms(window_ms));
