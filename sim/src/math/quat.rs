@@ -96,7 +96,13 @@ impl Quat {
     /// Whether this is a rotation: its squared length is within 2^-24 of 1.
     #[inline]
     pub fn is_unit(self) -> bool {
-        root::sum_of_squares(self.to_array()).abs_diff(1 << 64) <= 1 << 40
+        self.is_product_of_units(1)
+    }
+
+    /// Whether it is as near to length 1 as the product of that many rotations.
+    #[inline]
+    pub(crate) fn is_product_of_units(self, factors: u8) -> bool {
+        root::sum_of_squares(self.to_array()).abs_diff(1 << 64) <= u128::from(factors) << 40
     }
 }
 

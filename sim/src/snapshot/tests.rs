@@ -33,6 +33,20 @@ fn body_of(world: &World) -> Vec<u8> {
 const SIMULATION_AT: usize = MAGIC.len() + 1;
 
 #[test]
+fn a_contact_between_rotations_that_are_barely_of_unit_length_loads() {
+    for error in [-127, 127].map(crate::Fx::from_bits) {
+        let rotation = crate::Quat::from_xyzw(fx!(0), fx!(0), fx!(0), fx!(1) + error);
+        assert!(rotation.is_unit() && !(rotation * rotation).is_unit());
+        let (mut world, block) = (World::new(), Object::new(Shape::cuboid(vec3!(1, 1, 1))).rotated(rotation));
+        world.spawn(block.clone()).unwrap();
+        world.spawn(block.at(vec3!(0, 1, 0)).dynamic()).unwrap();
+        world.step();
+        assert_eq!(world.touches().len(), 1);
+        assert_eq!(Snapshot::from_bytes(&world.save().to_bytes()).map(|loaded| loaded.hash()), Ok(world.hash()));
+    }
+}
+
+#[test]
 fn whatever_loads_from_altered_bytes_steps_and_saves_again() {
     let (good, mut rng, mut loaded) = (body_of(&busy_world()), Rng::new(5), 0);
     for trial in 0..6000 {

@@ -64,7 +64,8 @@ fn are_forces(force: Vec3, torque: Vec3) -> bool {
 fn carry_over(contacts: &[Contact], strains: &[Strain], owns: impl Fn(ObjectId) -> bool) -> Result<(), SnapshotError> {
     let contact = |contact: &Contact| {
         let pose = contact.reference.pose();
-        let placed = within(pose.position, MAX_PAIR_OFFSET) && pose.rotation.is_unit();
+        // Each body's rotation and principal axes, and room for rounding.
+        let placed = within(pose.position, MAX_PAIR_OFFSET) && pose.rotation.is_product_of_units(5);
         placed
             && contact.reference.part < 2 * Reference::AHEAD
             && contact.count <= 4
