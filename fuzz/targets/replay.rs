@@ -50,8 +50,10 @@ fn sealed(mut clear: &[u8]) -> Vec<u8> {
 fn reseal_deltas(contents: &mut [u8]) {
     for at in 2..contents.len() {
         if contents[at..].starts_with(b"LJSD") {
-            let (low, high) = (usize::from(contents[at - 2] & 0x7f), usize::from(contents[at - 1]));
-            let length = if high < 16 { high << 7 | low } else { high };
+            let (low, high) = (usize::from(contents[at - 2]), usize::from(contents[at - 1]));
+            // A length of one byte may follow a hash whose last byte looks like the first of two.
+            let is_long = low >= 0x80 && at + (high << 7 | low & 0x7f) <= contents.len();
+            let length = if is_long { high << 7 | low & 0x7f } else { high };
             contents.get_mut(at..at + length).map(reseal_snapshot);
         }
     }
