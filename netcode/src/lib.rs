@@ -47,7 +47,7 @@
 //! | Feature | Default | Adds |
 //! |---|---|---|
 //! | `quic` | no | The module `quic`: sessions over encrypted UDP. It needs a C compiler |
-//! | `parallel` | no | `ClientSettings::parallel` and `Replay::set_parallel`, which work on a `rayon` pool |
+//! | `parallel` | no | `ClientSettings::parallel`, `Replay::set_parallel` and `Session::advance_in_parallel`, which work on a `rayon` pool |
 
 #![warn(missing_debug_implementations, unnameable_types)]
 

@@ -118,6 +118,26 @@ impl<G: Game> Session<G> {
         mut bot: impl FnMut(&View<'_, G>) -> G::Input,
         handle_time: impl FnOnce(&mut Host<G>, Duration),
     ) -> bool {
+        self.frame(handle_time, |machines, now| machines.iter_mut().for_each(|machine| machine.run(now, &mut bot)))
+    }
+
+    /// Like [`advance_with`](Self::advance_with), with the clients shared among the threads of the current `rayon` pool.
+    /// The result is the same, as long as what `bot` does for one player does not depend on what it has done for another.
+    #[cfg(feature = "parallel")]
+    pub fn advance_in_parallel(
+        &mut self,
+        bot: impl Fn(&View<'_, G>) -> G::Input + Sync,
+        handle_time: impl FnOnce(&mut Host<G>, Duration),
+    ) -> bool {
+        use rayon::prelude::*;
+        self.frame(handle_time, |machines, now| machines.par_iter_mut().for_each(|machine| machine.run(now, &bot)))
+    }
+
+    fn frame(
+        &mut self,
+        handle_time: impl FnOnce(&mut Host<G>, Duration),
+        run_clients: impl FnOnce(&mut [Machine<G>], Duration),
+    ) -> bool {
         let now = Duration::from_micros(self.frames * 1_000_000 / u64::from(self.tick_rate));
         self.frames += 1;
         self.run_host(now, handle_time);
@@ -127,8 +147,8 @@ impl<G: Game> Session<G> {
             } else if self.host.tick() > self.ticks.start {
                 machine.reach(self.host.tick());
             }
-            machine.run(now, &mut bot);
         }
+        run_clients(&mut self.machines, now);
         // A lobby that has lost a player would wait for ever.
         if self.machines.iter().any(|machine| machine.disconnected.is_some()) {
             let present =

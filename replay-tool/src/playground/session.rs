@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 use std::path::{Path, PathBuf};
+use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 
 use lockjoint_netcode::replay::{Recording, ReplayError};
@@ -87,7 +88,11 @@ impl Match {
     /// Plays one frame on every machine. Gives the host's tick, or `None` once the match is over.
     pub fn advance(&mut self) -> Option<u64> {
         let Self { session, bots, scripting, .. } = self;
-        let playing = session.advance_with(|view| bots.controls(view), |host, now| scripting.handle_time(host, now));
+        let bots = Mutex::new(bots);
+        let playing = session.advance_in_parallel(
+            |view| bots.lock().unwrap_or_else(PoisonError::into_inner).controls(view),
+            |host, now| scripting.handle_time(host, now),
+        );
         playing.then(|| session.host().tick())
     }
 

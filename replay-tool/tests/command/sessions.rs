@@ -152,3 +152,16 @@ fn a_link_that_carries_nothing_is_not_a_pass() {
     let said = Desk::new().exits(2, "netsim drift.json --ticks 60 --players 2 --out s --loss 100");
     assert!(said.err.contains("never reached the session"), "{}", said.err);
 }
+
+#[test]
+fn a_simulated_session_is_the_same_on_any_number_of_threads() {
+    let desk = Desk::new();
+    let [one, four] = ["1", "4"].map(|threads| {
+        let mut command =
+            desk.command(&format!("netsim playground.json --ticks 120 --players 5 --loss 5 --out {threads} --json"));
+        let said = crate::desk::Said::by(command.env("RAYON_NUM_THREADS", threads));
+        assert_eq!(said.code, 0, "{}", said.err);
+        (said.last()["clients"].clone(), desk.read(&format!("{threads}/player-4.ljr")))
+    });
+    assert!(one.0[4]["rollbacks"].as_u64() > Some(0) && one == four);
+}
