@@ -64,6 +64,11 @@ impl Desk {
         fs::write(self.path(name), bytes).unwrap();
     }
 
+    /// Copies `NAME.frozen`, which simulation 1 wrote, to `file`.
+    pub fn thaw(&self, name: &str, file: &str) {
+        fs::copy(fixtures_folder().join(format!("simulation-1/{name}.frozen")), self.path(file)).unwrap();
+    }
+
     pub fn read(&self, name: &str) -> Vec<u8> {
         fs::read(self.path(name)).unwrap()
     }

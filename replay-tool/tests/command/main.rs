@@ -8,6 +8,7 @@ mod desk;
 mod fixtures;
 mod game;
 mod goldens;
+mod older;
 mod replays;
 mod run;
 mod schema;

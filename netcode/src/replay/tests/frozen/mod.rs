@@ -1,22 +1,23 @@
 //! Files of format 1 must open whole for ever. If one of these tests fails, mend the reader and not the test.
 //!
-//! Nothing here simulates, or depends on a hash that the present simulation computes, so a new simulation version
-//! changes nothing.
+//! Nothing here depends on a value that the present simulation computes, so a new simulation version changes nothing.
 
-mod make;
+mod game;
 mod script;
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use lockjoint_sim::{Object, Quat, Snapshot, Vec3, World};
+use lockjoint_sim::scene::Scene;
+use lockjoint_sim::{Edit, Object, Quat, Snapshot, TouchKind, Vec3, World, fx, vec3};
 
+use self::game::{Builder, every_edit};
 use self::script::{FIRST_TICK, GAP, LAST_TICK, REPAIR_TICK, SENSOR};
-use crate::bytes::encode;
+use crate::bytes::{decode, encode};
 use crate::log::hash_bytes;
 use crate::replay::audit::Audit;
 use crate::replay::cursor::Cursor;
-use crate::replay::{Ending, Level, RecordedBy, Replay, ResyncKind};
+use crate::replay::{Buffer, Ending, Level, RecordedBy, Recording, Replay, ResyncKind};
 
 #[derive(Clone, Copy)]
 struct Frozen {
@@ -26,6 +27,9 @@ struct Frozen {
 }
 
 const SNAPSHOT: Frozen = Frozen { name: "snapshot.frozen", pins: [0xc31cdca38ef485f1, 0x158e62dad9a5ff33] };
+const DELTA: Frozen = Frozen { name: "delta.frozen", pins: [0x384204c261ae72db, 0x632fd5e34af7f7f4] };
+const COMMANDS: Frozen = Frozen { name: "replay-commands.frozen", pins: [0x9bebc6bc4b47776c, 0x5b3e55887486910a] };
+const SCENE: Frozen = Frozen { name: "scene.json", pins: [0x7a62b1de125a5954, 0x465ae6690d24fc85] };
 const REPLAYS: [(Level, Frozen); 3] = [
     (Level::Inputs, Frozen { name: "replay-inputs.frozen", pins: [0x2015d7e3a12ac9dd, 0xa9f7844f24127ba1] }),
     (Level::Edits, Frozen { name: "replay-edits.frozen", pins: [0x1ff77e306e782973, 0xa9f7844f24127ba1] }),
@@ -87,6 +91,61 @@ fn the_snapshot_opens_whole() {
     assert_eq!(SNAPSHOT.check(motion(0, &world)), None);
     world.step();
     assert_eq!(world.hash(), world.hash_from_scratch());
+}
+
+#[test]
+fn the_delta_applies_to_the_snapshot() {
+    let base = Snapshot::from_bytes(&SNAPSHOT.read()).unwrap();
+    let (world, mut wanted) = (World::from(&base.apply_delta(&DELTA.read()).unwrap()), World::from(&base));
+    wanted.apply(&script::later()).unwrap();
+    assert!(world.objects().map(|it| (it.id(), it.shape())).eq(wanted.objects().map(|it| (it.id(), it.shape()))));
+    let kinds = BTreeSet::from_iter(world.touches().iter().map(|touch| touch.kind));
+    assert!(kinds.into_iter().eq([TouchKind::Began, TouchKind::Ended, TouchKind::Entered, TouchKind::Left]));
+    let began = world.touches()[1];
+    assert_eq!((began.point, began.normal, began.impulse), (vec3!(4, 0, 0), Vec3::Y, fx!(209.4363144417)));
+    assert_eq!(DELTA.check(motion(0, &world)), None);
+}
+
+#[test]
+fn the_saved_scene_has_the_snapshots_objects_bit_for_bit() {
+    let scene = String::from_utf8(SCENE.read()).unwrap().parse::<Scene>().unwrap().world();
+    let saved = World::from(&Snapshot::from_bytes(&SNAPSHOT.read()).unwrap());
+    assert!(
+        scene.objects().map(|it| (it.id(), it.to_object())).eq(saved.objects().map(|it| (it.id(), it.to_object())))
+    );
+    assert_eq!((scene.settings(), SCENE.check(motion(0, &scene))), (script::settings(), None));
+}
+
+/// Writing them again must give the same bytes, or their hashes would differ between an old replay and a new one.
+#[test]
+fn the_engines_types_in_a_games_own_bytes_read_and_write_as_they_did() {
+    let mut replay = Replay::from_bytes(COMMANDS.read()).unwrap();
+    let (config, mut commands) = (replay.header().config.clone(), Vec::new());
+    for record in replay.records().map(Result::unwrap) {
+        commands.extend(record.commands().map(|sent| decode::<Edit>(sent.command, "unreadable").unwrap()));
+    }
+    assert_eq!((decode(&config, "unreadable"), commands), (Ok(every_edit()), every_edit()));
+    assert_eq!(encode(&every_edit()), config);
+
+    let last = Cursor::new(&replay.deck.reel, replay.index.marks.last().unwrap().place).next_state().unwrap().state;
+    let game: Builder = decode(&last.game, "unreadable").unwrap();
+    assert_eq!(Builder { first_touch: None, ..game.clone() }, Builder::new());
+    assert_eq!(game.first_touch.map(|it| (it.a, it.b, it.kind)), Some((SENSOR, script::CRATE, TouchKind::Entered)));
+    assert_eq!(encode(&game), last.game);
+    replay.seek(last.world.tick()).unwrap();
+    assert_eq!(COMMANDS.check(motion(0, replay.world())), None);
+}
+
+#[test]
+fn a_session_whose_commands_are_edits_is_recorded_again_from_its_inputs() {
+    let (old, file) = (Replay::from_bytes(COMMANDS.read()).unwrap(), Buffer::new());
+    old.rerecord_game::<Builder>(Recording::new(file.clone())).unwrap();
+    let mut new = Replay::from_bytes(file.bytes()).unwrap();
+    new.attach_game::<Builder>().unwrap();
+    assert!(new.verify(|_| ()).unwrap().agrees());
+    assert_eq!(Vec::from_iter(new.records().flat_map(|record| record.unwrap().edits.unwrap())), every_edit());
+    let hashes = |replay: &Replay| Vec::from_iter(replay.records().map(|record| record.unwrap().edits_hash));
+    assert_eq!(hashes(&old), hashes(&new));
 }
 
 #[test]

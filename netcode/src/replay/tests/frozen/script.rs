@@ -164,3 +164,16 @@ pub fn entry(tick: u64) -> Entry {
 pub fn game(tick: u64) -> Vec<u8> {
     format!("round {}", tick / 4).into()
 }
+
+/// What leads from the snapshot to the delta's state, with one step: a shape that the base has and one that it lacks, two
+/// objects alike, a removal, and a touch of each kind.
+pub fn later() -> Edit {
+    let spawn = |object: Object| Edit::Spawn(Spawner::player(2), object.into());
+    Edit::Batch(vec![
+        spawn(ball().at(vec3!(4, 0.5, 0))),
+        spawn(ball().at(vec3!(4, 9, 0))),
+        spawn(Object::new(hull(1)).at(vec3!(0, 20, 0))),
+        spawn(Object::new(hull(5)).at(vec3!(0, 30, 0))),
+        Edit::Remove(CRATE),
+    ])
+}
