@@ -1,11 +1,26 @@
 //! Writing bytes, and reading them without trusting any length in them.
 
+use lockjoint_sim::stored::{self, Unreadable};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 /// Why bytes could not be read.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Malformed(pub &'static str);
+
+impl Malformed {
+    /// They are sound, and a later release wrote them.
+    pub const NEWER: Self = Self("it holds something that only a later version of Lockjoint can read");
+}
+
+impl From<Unreadable> for Malformed {
+    fn from(unreadable: Unreadable) -> Self {
+        match unreadable {
+            Unreadable::Newer => Self::NEWER,
+            Unreadable::Damaged => Self("a section of it is unreadable"),
+        }
+    }
+}
 
 pub(crate) fn require(holds: bool, otherwise: &'static str) -> Result<(), Malformed> {
     if holds { Ok(()) } else { Err(Malformed(otherwise)) }
@@ -21,6 +36,11 @@ pub(crate) fn decode<T: DeserializeOwned>(bytes: &[u8], otherwise: &'static str)
         Ok((value, [])) => Ok(value),
         _ => Err(Malformed(otherwise)),
     }
+}
+
+/// The same for one of Lockjoint's own types, in which an unknown tag means [`Malformed::NEWER`].
+pub(crate) fn decode_tagged<T: DeserializeOwned>(bytes: &[u8], otherwise: &'static str) -> Result<T, Malformed> {
+    stored::decode(bytes).map_err(|why| if why == Unreadable::Newer { Malformed::NEWER } else { Malformed(otherwise) })
 }
 
 /// Reads an enum that later versions may extend. A variant from `known` on gives `None`, and added fields are ignored.

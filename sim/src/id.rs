@@ -53,6 +53,10 @@ impl Spawner {
         Self(2 + index as u16)
     }
 
+    pub(crate) const fn numbered(number: u16) -> Self {
+        Self(number)
+    }
+
     /// The id at place `count` of this range, if there is one.
     pub(crate) fn id(self, count: u64) -> Option<ObjectId> {
         let id = ObjectId(u64::from(self.0) << COUNTER_BITS | count);

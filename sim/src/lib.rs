@@ -75,6 +75,8 @@ mod shape;
 mod snapshot;
 mod solver;
 mod state;
+#[doc(hidden)]
+pub mod stored;
 mod tagged;
 mod threads;
 mod world;

@@ -51,8 +51,8 @@ pub(crate) struct Hashes {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Check {
     pub tick: u64,
-    span: u64,
-    digest: [u8; 8],
+    pub span: u64,
+    pub digest: [u8; 8],
 }
 
 impl Check {

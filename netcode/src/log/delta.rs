@@ -3,7 +3,7 @@
 //! The bytes are a list of operations, each a varint `argument << 2 | kind` and then its data.
 
 use super::{Entry, Item, Slot};
-use crate::bytes::{Malformed, Reader, decode, encode, put_sized, put_varint, require};
+use crate::bytes::{Malformed, Reader, decode_tagged, encode, put_sized, put_varint, require};
 use crate::limits::{MAX_INPUT_BYTES, MAX_PLAYERS};
 use crate::player::PlayerId;
 
@@ -72,7 +72,7 @@ impl Delta {
                     self.slots.retain(|slot| slot.player != player);
                 }
                 (RARE, ITEM) => items.push(self.item(reader.sized()?)?),
-                (RARE, _) => return Err(Malformed("the log holds an unknown operation")),
+                (RARE, _) => return Err(Malformed::NEWER),
                 (kind, player) => change(self.slot(player)?, kind, &mut reader)?,
             }
         }
@@ -81,7 +81,7 @@ impl Delta {
 
     fn item(&self, bytes: &[u8]) -> Result<Item, Malformed> {
         require(!self.commands_only || bytes.starts_with(&[COMMAND_TAG]), "a client may send only its own commands")?;
-        decode(bytes, "an item of the log is unreadable")
+        decode_tagged(bytes, "an item of the log is unreadable")
     }
 
     fn set(&mut self, player: PlayerId, input: &[u8]) -> Result<(), Malformed> {

@@ -5,6 +5,7 @@
 use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::sync::{Mutex, PoisonError};
 
+use lockjoint_sim::stored::Unreadable;
 use serde::{Deserialize, Serialize};
 
 use super::error::ReplayError;
@@ -14,7 +15,7 @@ use crate::log::hash_bytes;
 
 /// As in PNG, these bytes show up a transfer that changed line endings or dropped the high bit.
 pub(super) const MAGIC: [u8; 8] = *b"\x89LJR\r\n\x1a\n";
-pub(super) const FORMAT_VERSION: u32 = 1;
+pub(super) const FORMAT_VERSION: u32 = 2;
 
 pub(super) const HEADER: u8 = 1;
 /// A state. The first is where the replay starts. The rest repeat what the ticks lead to, as deltas from the first.
@@ -28,7 +29,7 @@ pub(super) const RECONNECT: u8 = 6;
 pub(super) const SHAPE: u8 = 7;
 pub(super) const LAST_REQUIRED: u8 = SHAPE;
 /// A reader skips a kind with this bit that it does not know, and stops at one without.
-pub(super) const OPTIONAL: u8 = 0x80;
+pub(super) const OPTIONAL: u8 = lockjoint_sim::stored::OPTIONAL;
 pub(super) const HOST_CHECKS: u8 = OPTIONAL | 1;
 
 const HEAD_BYTES: usize = 31;
@@ -36,7 +37,7 @@ const HEAD_BYTES: usize = 31;
 const MAX_EXPANSION: u64 = 255;
 const MAX_CHUNK_BYTES: u32 = 1 << 30;
 
-/// Followed by 4 bytes of its own XXH3.
+/// Followed by 4 bytes of its own XXH3. It is the same in every format.
 #[derive(Clone, Copy, Serialize, Deserialize)]
 pub(super) struct Head {
     pub kind: u8,
@@ -125,8 +126,14 @@ impl Flaw {
 }
 
 impl From<Malformed> for Flaw {
-    fn from(Malformed(why): Malformed) -> Self {
-        Self::Damaged(why)
+    fn from(malformed: Malformed) -> Self {
+        if malformed == Malformed::NEWER { Self::Newer } else { Self::Damaged(malformed.0) }
+    }
+}
+
+impl From<Unreadable> for Flaw {
+    fn from(unreadable: Unreadable) -> Self {
+        Malformed::from(unreadable).into()
     }
 }
 

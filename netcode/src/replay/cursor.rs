@@ -9,17 +9,55 @@ use super::chunk::{
     SHAPE, Source, TICKS,
 };
 use super::error::ReplayError;
+use super::format1;
 use super::header::Header;
-use super::keyframe::Keyframe;
+use super::keyframe::{Change, Keyframe};
 use super::record::Record;
-use super::shapes::{Built, ShapeReader};
-use crate::bytes::{Malformed, Reader, require};
-use crate::log::Check;
+use super::shapes::{Built, ShapeReader, Stored};
+use crate::bytes::{Malformed, Reader, decode, require};
 use crate::log::delta::Delta;
+use crate::log::{Check, Hashes};
+
+/// How the chunks of one format version are read.
+struct Format {
+    header: fn(&[u8]) -> Result<Header, Malformed>,
+    shape: fn(&[u8]) -> Result<Stored, Malformed>,
+    keyframe: fn(&[u8], &ShapeReader<'_>) -> Result<StoredKeyframe, Flaw>,
+    host_checks: fn(&[u8]) -> Result<Vec<Check>, Malformed>,
+    /// For a new chunk of ticks.
+    log: fn() -> Log,
+}
+
+type StoredKeyframe = (Change, Hashes);
+
+/// What a tick's entry is a difference from.
+enum Log {
+    Format1(format1::Log),
+    Format2(Delta),
+}
+
+/// From version 1 on.
+static FORMATS: [Format; FORMAT_VERSION as usize] = [
+    Format {
+        header: format1::header,
+        shape: format1::shape,
+        keyframe: format1::keyframe,
+        host_checks: format1::host_checks,
+        log: || Log::Format1(format1::Log::default()),
+    },
+    Format {
+        header: Header::read,
+        shape: Stored::read,
+        keyframe: Keyframe::read,
+        host_checks: |bytes| decode(bytes, "the host's hashes are unreadable"),
+        log: || Log::Format2(Delta::default()),
+    },
+];
 
 /// What all readers of one replay share.
 pub(super) struct Reel {
     pub source: Source,
+    format: &'static Format,
     pub header: Header,
     /// The first keyframe. It is decoded once, since it holds the level and the others are deltas from it.
     pub start: Keyframe,
@@ -44,10 +82,9 @@ impl Reel {
         let first = source.head(offset)?;
         require(first.kind == HEADER, "it has no header")?;
         let bytes = source.contents(offset, &first)?;
-        if Reader(&bytes).varint()? > u64::from(FORMAT_VERSION) {
-            return Err(Flaw::Newer);
-        }
-        let header = Header::read(&bytes)?;
+        let earlier = Reader(&bytes).varint()?.checked_sub(1).ok_or(Flaw::Damaged("its format version is 0"))?;
+        let format = usize::try_from(earlier).ok().and_then(|at| FORMATS.get(at)).ok_or(Flaw::Newer)?;
+        let header = (format.header)(&bytes)?;
         require(header.tick_rate > 0, "its tick rate is 0")?;
 
         let origin = offset + first.span();
@@ -60,9 +97,9 @@ impl Reel {
             }
         };
         let (bytes, built) = (source.contents(place.offset, &head)?, Mutex::default());
-        let shapes = ShapeReader { source: &source, origin, built: &built };
-        let start = Keyframe::read(&bytes, head.tick, &Keyframe::first_base(), &shapes)?;
-        Ok(Self { source, header, start, start_offset: place.offset, origin, built })
+        let shapes = ShapeReader { source: &source, origin, built: &built, read: format.shape };
+        let start = Keyframe::build((format.keyframe)(&bytes, &shapes)?, head.tick, &Keyframe::first_base())?;
+        Ok(Self { source, format, header, start, start_offset: place.offset, origin, built })
     }
 
     /// The place of the first keyframe.
@@ -78,14 +115,15 @@ impl Reel {
     }
 
     fn shapes(&self) -> ShapeReader<'_> {
-        ShapeReader { source: &self.source, origin: self.origin, built: &self.built }
+        ShapeReader { source: &self.source, origin: self.origin, built: &self.built, read: self.format.shape }
     }
 
     fn keyframe(&self, offset: u64, head: &Head) -> Result<Keyframe, Flaw> {
         if offset == self.start_offset {
             return Ok(self.start.clone());
         }
-        Keyframe::read(&self.source.contents(offset, head)?, head.tick, &self.start.state.world, &self.shapes())
+        let stored = (self.format.keyframe)(&self.source.contents(offset, head)?, &self.shapes())?;
+        Keyframe::build(stored, head.tick, &self.start.state.world)
     }
 }
 
@@ -140,12 +178,12 @@ pub(super) struct Cursor {
     bytes: Vec<u8>,
     read: usize,
     ticks_left: u16,
-    log: Delta,
+    log: Log,
 }
 
 impl Cursor {
     pub fn new(reel: &Arc<Reel>, place: Place) -> Self {
-        Self { reel: reel.clone(), place, bytes: Vec::new(), read: 0, ticks_left: 0, log: Delta::default() }
+        Self { reel: reel.clone(), place, bytes: Vec::new(), read: 0, ticks_left: 0, log: (reel.format.log)() }
     }
 
     /// The state that has been reached.
@@ -188,12 +226,14 @@ impl Cursor {
             match head.kind {
                 KEYFRAME => piece = Some(Piece::Keyframe(reel.keyframe(offset, &head)?)),
                 REPAIR | RECONNECT => piece = Some(Piece::Resync(reel.keyframe(offset, &head)?)),
-                HOST_CHECKS => piece = Some(Piece::HostChecks(Reader(&reel.source.contents(offset, &head)?).value()?)),
+                HOST_CHECKS => {
+                    piece = Some(Piece::HostChecks((reel.format.host_checks)(&reel.source.contents(offset, &head)?)?))
+                }
                 // It is read when something refers to it.
                 SHAPE => {}
                 _ => {
                     self.bytes = reel.source.contents(offset, &head)?;
-                    (self.read, self.ticks_left, self.log) = (0, head.ticks, Delta::default());
+                    (self.read, self.ticks_left, self.log) = (0, head.ticks, (reel.format.log)());
                 }
             }
             self.place.pass(&head);
@@ -202,7 +242,11 @@ impl Cursor {
             }
         }
         let (tick, mut reader) = (self.tick(), Reader(&self.bytes[self.read..]));
-        let record = Record::read(&mut reader, &mut self.log, &reel.shapes(), reel.header.level, tick)?;
+        let (shapes, level) = (reel.shapes(), reel.header.level);
+        let record = match &mut self.log {
+            Log::Format1(log) => format1::record(&mut reader, log, &shapes, level, tick)?,
+            Log::Format2(log) => Record::read(&mut reader, log, &shapes, level, tick)?,
+        };
         self.read = self.bytes.len() - reader.0.len();
         self.ticks_left -= 1;
         Ok(Some(Piece::Tick(record)))

@@ -12,7 +12,7 @@ pub enum ReplayError {
     /// The bytes do not begin as a replay does.
     #[error("this is not a replay")]
     NotAReplay,
-    /// It has a later format version, or a required chunk of an unknown kind.
+    /// It has a later format version, or a tag, a required section or a required chunk that is unknown here.
     #[error("this replay needs a newer version of Lockjoint")]
     #[non_exhaustive]
     NewerFormat {},

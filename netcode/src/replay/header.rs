@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use lockjoint_sim::stored::{Sections, put_bytes, put_value};
 use serde::{Deserialize, Serialize};
 
 use crate::bytes::{Malformed, Reader, encode};
@@ -79,37 +80,46 @@ pub struct Header {
     pub(super) config: Vec<u8>,
 }
 
+// The two versions come first in every format. These sections follow.
+const LEVEL: u8 = 1;
+const TICK_RATE: u8 = 2;
+const SESSION: u8 = 3;
+const RECORDED_BY: u8 = 4;
+const PLAYERS: u8 = 5;
+const GAME: u8 = 6;
+const METADATA: u8 = 7;
+const CONFIG: u8 = 8;
+const FIRST_UNKNOWN: u8 = 9;
+
 impl Header {
     pub(super) fn write(&self) -> Vec<u8> {
-        let Self { level, tick_rate, session, recorded_by, players, game, metadata, config, .. } = self;
-        let versions = (self.format_version, self.simulation_version);
-        encode(&(versions, level, tick_rate, session, recorded_by, players, game, metadata, config))
+        let mut out = encode(&(self.format_version, self.simulation_version));
+        put_value(&mut out, LEVEL, &self.level);
+        put_value(&mut out, TICK_RATE, &self.tick_rate);
+        put_value(&mut out, SESSION, &self.session);
+        put_value(&mut out, RECORDED_BY, &self.recorded_by);
+        put_value(&mut out, PLAYERS, &self.players);
+        put_value(&mut out, GAME, &self.game.as_ref().map(|GameId { id, rules_version }| (id, rules_version)));
+        put_value(&mut out, METADATA, &self.metadata);
+        put_bytes(&mut out, CONFIG, &self.config);
+        out
     }
 
-    /// Ignores what follows the fields that it knows.
     pub(super) fn read(bytes: &[u8]) -> Result<Self, Malformed> {
-        let (
-            (format_version, simulation_version),
-            level,
-            tick_rate,
-            session,
-            recorded_by,
-            players,
-            game,
-            metadata,
-            config,
-        ) = Reader(bytes).value()?;
+        let mut reader = Reader(bytes);
+        let (format_version, simulation_version) = reader.value()?;
+        let sections = Sections::read(reader.0, FIRST_UNKNOWN)?;
         Ok(Self {
             format_version,
             simulation_version,
-            level,
-            tick_rate,
-            session,
-            recorded_by,
-            players,
-            game,
-            metadata,
-            config,
+            level: sections.value(LEVEL)?,
+            tick_rate: sections.value(TICK_RATE)?,
+            session: sections.value(SESSION)?,
+            recorded_by: sections.value(RECORDED_BY)?,
+            players: sections.value(PLAYERS)?,
+            game: sections.value::<Option<_>>(GAME)?.map(|(id, rules_version)| GameId { id, rules_version }),
+            metadata: sections.value(METADATA)?,
+            config: sections.bytes(CONFIG).to_vec(),
         })
     }
 }

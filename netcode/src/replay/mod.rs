@@ -32,6 +32,7 @@ mod cursor;
 mod divergence;
 mod error;
 mod explain;
+mod format1;
 mod header;
 mod index;
 mod keyframe;

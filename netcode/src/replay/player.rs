@@ -4,13 +4,13 @@ use std::sync::Arc;
 
 use lockjoint_sim::{Edit, World};
 
+use super::chunk::Flaw;
 use super::cursor::{Cursor, Piece, Reel};
 use super::error::ReplayError;
 use super::header::Level;
 use super::index::{Index, Mark};
 use super::logic::{Logic, MakeLogic};
 use super::record::Record;
-use crate::bytes::Malformed;
 use crate::log::hash_bytes;
 use crate::rules::State;
 
@@ -141,10 +141,10 @@ impl Player {
 
     /// Moves `stored` past `record`, if the replay stores every state.
     pub fn follow_stored(&mut self, record: &Record) -> Result<(), ReplayError> {
-        let damaged = |Malformed(why)| ReplayError::Damaged { whole_until: Some(record.tick), why };
-        if let Some(state) = record.stored_state(&self.stored).map_err(damaged)? {
+        let located = |flaw: Flaw| flaw.after(Some(record.tick));
+        if let Some(state) = record.stored_state(&self.stored).map_err(located)? {
             if state.hashes() != record.after && self.cursor.reel.require_same_simulation().is_ok() {
-                return Err(damaged(Malformed("a stored state does not have its recorded hash")));
+                return Err(located(Flaw::Damaged("a stored state does not have its recorded hash")));
             }
             self.stored = state;
         }

@@ -2,12 +2,14 @@
 
 use std::io;
 
+use lockjoint_sim::stored::Sections;
 use lockjoint_sim::{Edit, Shape};
 
 use super::chunk::{Flaw, Sink};
 use super::header::Level;
+use super::keyframe::{Change, FIRST_UNKNOWN};
 use super::shapes::{ShapeReader, ShapeWriter, take_shapes};
-use crate::bytes::{Malformed, Reader, decode, encode, put_sized};
+use crate::bytes::{Reader, decode_tagged, encode, put_sized};
 use crate::log::delta::Delta;
 use crate::log::{Entry, Hashes, Item, hash_bytes};
 use crate::player::{PlayerCommand, PlayerId, PlayerInput};
@@ -21,16 +23,8 @@ pub struct Record {
     pub(super) edits: Option<Vec<Edit>>,
     pub(super) edits_hash: u64,
     pub(super) after: Hashes,
+    /// What the tick did to the state, at [`Level::Full`].
     pub(super) change: Option<Change>,
-}
-
-/// What a tick did to the state, at [`Level::Full`].
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub(super) struct Change {
-    delta: Vec<u8>,
-    shapes: Vec<Shape>,
-    /// The game's state, if it changed.
-    game: Option<Vec<u8>>,
 }
 
 impl Record {
@@ -96,32 +90,26 @@ impl Record {
             (None, reader.word()?)
         } else {
             let bytes = reader.sized()?;
-            let mut edits: Vec<Edit> = decode(bytes, "a tick's edits are unreadable")?;
+            let mut edits: Vec<Edit> = decode_tagged(bytes, "a tick's edits are unreadable")?;
             let taken = shapes.put_back(reader, &mut edits)?;
             (Some(edits), hash_stripped(bytes, &taken))
         };
         let after = Hashes { game: reader.word()?, world: reader.word()? };
-        let change = match level {
-            Level::Full => Some(Change {
-                delta: reader.sized()?.to_vec(),
-                shapes: shapes.read_list(reader)?,
-                game: reader.value()?,
-            }),
-            _ => None,
-        };
+        let sections = Sections::read(reader.sized()?, FIRST_UNKNOWN)?;
+        let change = (level == Level::Full).then(|| Change::read(&sections, shapes)).transpose()?;
         Ok(Self { tick, entry, edits, edits_hash, after, change })
     }
 
     /// The state that follows `before`, if the replay stores it.
-    pub(super) fn stored_state(&self, before: &State) -> Result<Option<State>, Malformed> {
-        let Some(Change { delta, shapes, game }) = &self.change else { return Ok(None) };
-        let world = before.world.apply_split_delta(delta, shapes).ok().filter(|world| world.tick() == self.tick + 1);
-        let world = world.ok_or(Malformed("a tick's stored state is unreadable"))?;
-        Ok(Some(State { world, game: game.as_ref().unwrap_or(&before.game).clone() }))
+    pub(super) fn stored_state(&self, before: &State) -> Result<Option<State>, Flaw> {
+        let apply = |change: &Change| {
+            change.apply((&before.world, &before.game), self.tick + 1, "a tick's stored state is unreadable")
+        };
+        self.change.as_ref().map(apply).transpose()
     }
 }
 
-fn logged_edits(entry: &mut Entry) -> impl Iterator<Item = &mut Edit> {
+pub(super) fn logged_edits(entry: &mut Entry) -> impl Iterator<Item = &mut Edit> {
     entry.items.iter_mut().filter_map(|item| if let Item::Edit(edit) = item { Some(edit) } else { None })
 }
 
@@ -174,12 +162,11 @@ impl Draft {
         }
         let hashes = after.hashes();
         out.extend([hashes.game, hashes.world].map(u64::to_le_bytes).as_flattened());
+        let mut sections = Vec::new();
         if level == Level::Full {
-            let (delta, new) = after.world.split_delta_from(&before.world);
-            put_sized(out, &delta);
-            shapes.put_list(sink, out, &new)?;
-            out.extend(encode(&(after.game != before.game).then_some(&after.game)));
+            Change::write(&mut sections, (shapes, sink), (&before.world, &before.game), after)?;
         }
+        put_sized(out, &sections);
         self.ticks += 1;
         Ok(())
     }

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use super::chunk::{Flaw, SHAPE, Sink, Source};
 use super::recent::Recent;
-use crate::bytes::{Malformed, Reader, decode, encode, put_varint, require};
+use crate::bytes::{Malformed, Reader, decode_tagged, encode, put_varint, require};
 
 /// A recorder remembers at least this many shapes, which is more than a world has objects. One that has gone unused
 /// for longer is stored again.
@@ -19,20 +19,29 @@ const BUILT_BYTES: u64 = 32 << 20;
 /// What a small shape counts for, since it is larger built than stored.
 const LEAST_BUILT_BYTES: u32 = 4096;
 
+const UNREADABLE: &str = "a shape is unreadable";
+
 /// Stands in an edit for a shape that is in the table.
 const STAND_IN: Shape = Shape::sphere(Fx::ZERO);
 
+// Stored files hold each variant's position, here and in `Part`, so new ones go last.
 #[derive(Serialize, Deserialize)]
-enum Stored {
+pub(super) enum Stored {
     Whole(Shape),
     /// Stored by its parts, so that compounds share their hulls.
     Compound(Vec<(Part, Pose)>),
 }
 
 #[derive(Serialize, Deserialize)]
-enum Part {
+pub(super) enum Part {
     Plain(Shape),
     At(u64),
+}
+
+impl Stored {
+    pub fn read(bytes: &[u8]) -> Result<Self, Malformed> {
+        decode_tagged(bytes, UNREADABLE)
+    }
 }
 
 /// Every shape in the edits, in the order in which they are stored.
@@ -71,11 +80,9 @@ impl ShapeWriter {
         Ok(())
     }
 
-    /// Appends what [`ShapeReader::read_list`] reads.
-    pub fn put_list(&mut self, sink: &mut Sink, out: &mut Vec<u8>, shapes: &[Shape]) -> io::Result<()> {
-        let places = shapes.iter().map(|shape| self.place(sink, shape)).collect::<io::Result<Vec<_>>>()?;
-        out.extend(encode(&places));
-        Ok(())
+    /// Gives what [`ShapeReader::at_places`] takes.
+    pub fn places(&mut self, sink: &mut Sink, shapes: &[Shape]) -> io::Result<Vec<u64>> {
+        shapes.iter().map(|shape| self.place(sink, shape)).collect()
     }
 
     /// Writes a bulky shape unless it is there already.
@@ -108,6 +115,8 @@ pub(super) struct ShapeReader<'a> {
     /// The offset that places count from.
     pub origin: u64,
     pub built: &'a Mutex<Built>,
+    /// Reads a shape's chunk in the replay's format.
+    pub read: fn(&[u8]) -> Result<Stored, Malformed>,
 }
 
 impl ShapeReader<'_> {
@@ -125,8 +134,7 @@ impl ShapeReader<'_> {
         shapes_in(edits).into_iter().map(put_back).collect()
     }
 
-    pub fn read_list(&self, reader: &mut Reader<'_>) -> Result<Vec<Shape>, Flaw> {
-        let places: Vec<u64> = reader.value()?;
+    pub fn at_places(&self, places: Vec<u64>) -> Result<Vec<Shape>, Flaw> {
         require(places.len() as u64 <= REMEMBERED_SHAPES, "a state has more shapes than a world has objects")?;
         places.into_iter().map(|place| self.shape(place)).collect()
     }
@@ -146,8 +154,7 @@ impl ShapeReader<'_> {
             Err(Flaw::Io(error)) => return Err(Flaw::Io(error)),
             _ => return Err(Flaw::Damaged("it refers to a shape that is not there")),
         };
-        const UNREADABLE: &str = "a shape is unreadable";
-        let shape = match decode(&self.source.contents(offset, &head)?, UNREADABLE)? {
+        let shape = match (self.read)(&self.source.contents(offset, &head)?)? {
             Stored::Whole(shape) => shape,
             Stored::Compound(_) if is_part => return Err(Flaw::Damaged(UNREADABLE)),
             Stored::Compound(parts) => {

@@ -80,7 +80,7 @@ fn a_cut_replay_is_viewed_up_to_the_cut() {
 fn from_the_next_version(mut file: Vec<u8>) -> Vec<u8> {
     let length = u32::from_le_bytes(file[19..23].try_into().unwrap()) as usize;
     // The block opens with literal bytes, and the first two of them are the format's version and the simulation's.
-    let version = 40 + file[40..].windows(2).position(|pair| pair == [1, SIMULATION_VERSION as u8]).unwrap() + 1;
+    let version = 40 + file[40..].windows(2).position(|pair| pair == [2, SIMULATION_VERSION as u8]).unwrap() + 1;
     file[version] += 1;
     let block = XxHash3_64::oneshot(&file[39..39 + length]);
     file[27..35].copy_from_slice(&block.to_le_bytes());

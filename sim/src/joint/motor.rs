@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 use crate::math::{Fx, Quat, Vec3};
 
 /// What a motor aims for. Hinges count in degrees and sliders in metres, from the joint's zero.
+// Stored files hold each variant's position, so new ones go last.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Drive {
@@ -19,6 +20,7 @@ pub enum Drive {
 }
 
 /// A joint's motor. Its strength is the joint's `force`.
+// Its bytes open with the drive's tag. A motor that uses a further field must be written under a new tag.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Motor {
@@ -31,7 +33,7 @@ pub struct Motor {
 }
 
 impl Motor {
-    const fn new(drive: Drive) -> Self {
+    pub(crate) const fn new(drive: Drive) -> Self {
         Self { drive, stiffness: None, damping: None }
     }
 

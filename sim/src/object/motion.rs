@@ -1,11 +1,9 @@
 //! The four properties that a step rewrites, kept apart from the many that it does not.
 
-use serde::{Deserialize, Serialize};
-
 use super::{Object, Property};
 use crate::math::{Pose, Quat, Vec3};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Motion {
     pub pose: Pose,
     pub velocity: Vec3,

@@ -20,8 +20,9 @@ pub use compound::Compound;
 pub use heightfield::Heightfield;
 pub use hull::Hull;
 pub use mesh::Mesh;
-pub(crate) use pack::{Packed, Shelf, UnpackError};
+pub(crate) use pack::{Form, Packed, Shelf, UnpackError};
 pub(crate) use piece::{Convex, Triangle};
+pub(crate) use shared::Digest;
 
 use crate::math::{Fx, Vec3};
 

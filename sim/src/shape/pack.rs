@@ -11,6 +11,7 @@ use super::{Geometry, Shape, ShapeError};
 use crate::math::{Fx, Pose, Vec3};
 
 /// A stored shape. `Parts` keeps a compound from holding compounds, so no bytes can nest without end.
+// Stored files hold each variant's position, so new ones go last.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) enum Form<Parts> {
     Cuboid {
@@ -93,7 +94,7 @@ impl Shelf {
             Geometry::Sphere { radius } => Form::Sphere { radius },
             Geometry::Capsule { radius, height } => Form::Capsule { radius, height },
             Geometry::Cylinder { radius, height } => Form::Cylinder { radius, height },
-            Geometry::Hull(ref hull) => Form::Hull { vertices: hull.vertices().to_vec() },
+            Geometry::Hull(ref hull) => Form::Hull { vertices: hull.stored_points().to_vec() },
             Geometry::Compound(ref compound) => Form::Compound { parts: parts(self, compound.parts()) },
             Geometry::Mesh(ref mesh) => {
                 Form::Mesh { vertices: mesh.vertices().to_vec(), triangles: mesh.triangles().to_vec() }
@@ -123,7 +124,7 @@ impl Shelf {
             Form::Sphere { radius } => Shape::sphere(radius),
             Form::Capsule { radius, height } => Shape::capsule(radius, height),
             Form::Cylinder { radius, height } => Shape::cylinder(radius, height),
-            Form::Hull { vertices } => Shape::hull(&vertices)?,
+            Form::Hull { vertices } => Shape::stored_hull(vertices)?,
             Form::Compound { parts } => Shape::compound(unpack_parts(self, parts)?)?,
             Form::Mesh { vertices, triangles } => Shape::mesh(vertices, triangles)?,
             Form::Heightfield { heights, columns, size } => Shape::heightfield(heights, columns, size)?,

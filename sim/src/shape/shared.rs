@@ -8,9 +8,10 @@ use twox_hash::XxHash3_128;
 use super::{Geometry, Shape};
 use crate::hash::encode;
 
-/// Stands for a shape's content. It is taken once, when the shape is built.
+/// Stands for a shape's content. It is taken once, when the shape is built. Files name shapes by it, so it covers what is
+/// stored of a shape and nothing that is built from that, and its recipe is part of every format.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-pub(crate) struct Digest([u8; 16]);
+pub(crate) struct Digest(pub [u8; 16]);
 
 impl Digest {
     pub(super) fn of(kind: &str, content: &impl Serialize) -> Self {

@@ -1,4 +1,4 @@
-//! A state laid out for storage, as its difference from a base. A whole snapshot's base is the empty world.
+//! A state as its difference from a base, which is what every format holds. A whole snapshot's base is the empty world.
 
 use alloc::collections::BTreeMap;
 use alloc::string::String;
@@ -8,7 +8,7 @@ use alloc::vec::Vec;
 use serde::{Deserialize, Serialize};
 
 use super::shapes::Shapes;
-use super::{SnapshotError, ensure, take_all, validate};
+use super::{SnapshotError, UNDECODABLE, ensure, validate};
 use crate::constants::MAX_OBJECTS;
 use crate::hash::encode;
 use crate::id::{JointId, ObjectId, Spawner};
@@ -17,33 +17,33 @@ use crate::object::{Definition, Motion, Property, Stored};
 use crate::settings::Settings;
 use crate::shape::Packed;
 use crate::state::{Contact, Dormant, Entry, Frame, Load, Mover, Rest, State, Strain, Touch};
+use crate::stored::decode;
 
-#[derive(Serialize, Deserialize)]
 pub(super) struct Image {
-    tick: u64,
-    settings: Settings,
-    counters: Vec<(Spawner, u64)>,
-    removed: Vec<ObjectId>,
+    pub tick: u64,
+    pub settings: Settings,
+    pub counters: Vec<(Spawner, u64)>,
+    pub removed: Vec<ObjectId>,
     /// Every mover, and every other object that differs from the base's.
-    records: Vec<Record>,
-    loads: Vec<(ObjectId, Load)>,
+    pub records: Vec<Record>,
+    pub loads: Vec<(ObjectId, Load)>,
     /// The lists of overlaps with sensors that differ from the base's.
-    inside: Vec<(ObjectId, Vec<ObjectId>)>,
-    touches: Vec<Touch>,
-    broken: Vec<JointId>,
+    pub inside: Vec<(ObjectId, Vec<ObjectId>)>,
+    pub touches: Vec<Touch>,
+    pub broken: Vec<JointId>,
     /// A [`CarryOver`]. Its layout belongs to the simulation version, so other versions must be able to skip it.
-    carry_over: Vec<u8>,
+    pub carry_over: Vec<u8>,
 }
 
-#[derive(Serialize, Deserialize)]
-struct Record {
-    id: ObjectId,
-    definition: Source,
-    motion: Motion,
+pub(super) struct Record {
+    pub id: ObjectId,
+    pub definition: Source,
+    pub motion: Motion,
 }
 
+// Stored files hold each variant's position, so new ones go last.
 #[derive(Serialize, Deserialize)]
-enum Source {
+pub(super) enum Source {
     /// The fields of a [`Stored`].
     Given(Packed, Vec<Property>, Vec<(Option<String>, Joint)>),
     /// That of an earlier object with no joints.
@@ -130,7 +130,7 @@ impl Image {
         let base = shapes.base;
         ensure(self.records.len() <= MAX_OBJECTS as usize, "it holds too many objects")?;
         ensure(self.records.is_sorted_by(|a, b| a.id < b.id), "its objects are out of order")?;
-        let carry_over: CarryOver = if native { take_all(&self.carry_over)? } else { CarryOver::default() };
+        let carry_over = if native { decode(&self.carry_over).or(Err(UNDECODABLE))? } else { CarryOver::default() };
         let mut state = base.clone();
         (state.tick, state.settings, state.counters) = (self.tick, self.settings, Arc::new(self.counters));
         state.loads = Default::default();

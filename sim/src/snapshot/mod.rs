@@ -2,6 +2,8 @@
 
 mod compare;
 mod fields;
+mod format1;
+mod format2;
 mod image;
 mod shapes;
 mod validate;
@@ -15,10 +17,12 @@ use crate::constants::SIMULATION_VERSION;
 use crate::error::Error;
 use crate::hash::{encode, hash_bytes};
 use crate::state::State;
+use crate::stored::Unreadable;
 
 const MAGIC: [u8; 4] = *b"LJSN";
 const DELTA_MAGIC: [u8; 4] = *b"LJSD";
-const FORMAT_VERSION: u32 = 1;
+const FORMAT_VERSION: u32 = 2;
+const UNDECODABLE: SnapshotError = SnapshotError::Damaged("it cannot be decoded");
 
 /// The whole state of a world at one tick. It shares what has not changed with that world and with other snapshots,
 /// so making or cloning one takes constant time.
@@ -32,8 +36,9 @@ pub enum SnapshotError {
     /// They do not begin as one does.
     #[error("this is not a Lockjoint snapshot")]
     NotASnapshot,
-    /// A later release wrote them, in this format version.
-    #[error("the snapshot has format version {0}, which needs a later release of Lockjoint")]
+    /// A later release wrote them, in this format version. Either the version is unknown here, or they hold a property,
+    /// a kind or a required section that is.
+    #[error("the snapshot needs a later release of Lockjoint (it has format version {0})")]
     NewerFormat(u32),
     /// They were cut short or altered.
     #[error("the snapshot is damaged: {0}")]
@@ -70,7 +75,7 @@ impl Snapshot {
     ///
     /// # Errors
     ///
-    /// The bytes are damaged, or are not a snapshot.
+    /// The bytes are damaged, need a later release, or are not a snapshot.
     pub fn from_bytes(bytes: &[u8]) -> Result<Self, SnapshotError> {
         open(MAGIC, bytes, Shapes::after(&State::default()))
     }
@@ -114,7 +119,8 @@ impl Snapshot {
 
 /// Magic, format version, simulation version, the image, and a checksum of all that.
 fn seal(magic: [u8; 4], image: &Image) -> Vec<u8> {
-    let mut bytes = encode(&(magic, FORMAT_VERSION, SIMULATION_VERSION, image), Vec::new());
+    let mut bytes = encode(&(magic, FORMAT_VERSION, SIMULATION_VERSION), Vec::new());
+    format2::write(image, &mut bytes);
     bytes.extend(hash_bytes(&bytes).to_le_bytes());
     bytes
 }
@@ -125,20 +131,19 @@ fn open(magic: [u8; 4], bytes: &[u8], shapes: Shapes<'_>) -> Result<Snapshot, Sn
     }
     let sealed = bytes.split_last_chunk().filter(|(body, sum)| hash_bytes(body) == u64::from_le_bytes(**sum));
     let (body, _) = sealed.ok_or(SnapshotError::Damaged("its checksum does not match"))?;
-    let ((_, format, simulation), body) = take::<([u8; 4], u32, u32)>(body)?;
-    if format != FORMAT_VERSION {
-        return Err(SnapshotError::NewerFormat(format));
+    let ((_, format, simulation), body) =
+        postcard::take_from_bytes::<([u8; 4], u32, u32)>(body).or(Err(UNDECODABLE))?;
+    let image = match format {
+        0 => Err(Unreadable::Damaged),
+        1 => format1::read(body),
+        FORMAT_VERSION => format2::read(body),
+        _ => Err(Unreadable::Newer),
+    };
+    match image {
+        Ok(image) => image.build(shapes, simulation == SIMULATION_VERSION).map(Snapshot),
+        Err(Unreadable::Newer) => Err(SnapshotError::NewerFormat(format)),
+        Err(Unreadable::Damaged) => Err(UNDECODABLE),
     }
-    take_all::<Image>(body)?.build(shapes, simulation == SIMULATION_VERSION).map(Snapshot)
-}
-
-fn take<T: serde::de::DeserializeOwned>(bytes: &[u8]) -> Result<(T, &[u8]), SnapshotError> {
-    postcard::take_from_bytes(bytes).map_err(|_| SnapshotError::Damaged("it cannot be decoded"))
-}
-
-fn take_all<T: serde::de::DeserializeOwned>(bytes: &[u8]) -> Result<T, SnapshotError> {
-    let (value, rest) = take(bytes)?;
-    ensure(rest.is_empty(), "it has bytes to spare").map(|()| value)
 }
 
 fn ensure(holds: bool, otherwise: &'static str) -> Result<(), SnapshotError> {

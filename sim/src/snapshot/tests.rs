@@ -3,6 +3,7 @@
 use alloc::vec::Vec;
 
 use super::*;
+use crate::stored::{OPTIONAL, put_bytes};
 use crate::{Joint, Motor, Object, Rng, Shape, World, fx, vec3};
 
 fn busy_world() -> World {
@@ -87,4 +88,59 @@ fn a_later_format_is_refused_as_that() {
     let mut body = body_of(&World::new());
     body[MAGIC.len()] += 1;
     assert_eq!(Snapshot::from_bytes(&resealed(body)).err(), Some(SnapshotError::NewerFormat(FORMAT_VERSION + 1)));
+}
+
+#[test]
+fn a_section_from_a_later_release_is_skipped_if_optional_and_named_as_newer_if_not() {
+    let (world, base) = (busy_world(), World::new().save());
+    for (kind, wanted) in [(OPTIONAL | 40, Ok(world.hash())), (40, Err(SnapshotError::NewerFormat(FORMAT_VERSION)))] {
+        let [whole, delta] = [world.save().to_bytes(), world.save().delta_from(&base)].map(|mut bytes| {
+            bytes.truncate(bytes.len() - 8);
+            put_bytes(&mut bytes, kind, b"vehicles");
+            resealed(bytes)
+        });
+        assert_eq!(Snapshot::from_bytes(&whole).map(|loaded| loaded.hash()), wanted);
+        assert_eq!(base.apply_delta(&delta).map(|loaded| loaded.hash()), wanted);
+    }
+}
+
+#[test]
+fn an_unknown_tag_anywhere_is_newer_and_bytes_that_stop_short_of_it_are_damaged() {
+    const NEW: u8 = 99;
+    // A section, and its bytes up to a tag. `1, 1, 0, 1, 2` is one object, its id, and "given as a sphere of radius 1".
+    let places: [(&str, u8, &[u8]); 12] = [
+        ("setting", 2, &[1, NEW]),
+        ("source", 5, &[1, 1, NEW]),
+        ("shape", 5, &[1, 1, 0, NEW]),
+        ("compound's part", 5, &[1, 1, 0, 5, 1, NEW]),
+        ("property", 5, &[1, 1, 0, 1, 2, 1, NEW]),
+        ("kind of body", 5, &[1, 1, 0, 1, 2, 1, 4, NEW]),
+        ("kind of joint", 5, &[1, 1, 0, 1, 2, 0, 1, 0, NEW]),
+        ("joint option", 5, &[1, 1, 0, 1, 2, 0, 1, 0, 0, 1, NEW]),
+        ("motor", 5, &[1, 1, 0, 1, 2, 0, 1, 0, 0, 1, 6, 1, NEW]),
+        ("load's field", 6, &[1, 1, 1, NEW]),
+        ("kind of touch", 8, &[1, 1, 2, NEW]),
+        ("touch's field", 8, &[1, 1, 2, 0, 1, NEW]),
+    ];
+    for (what, kind, bytes) in places {
+        let read = |bytes| {
+            let mut body = body_of(&World::new())[..=SIMULATION_AT].to_vec();
+            put_bytes(&mut body, kind, bytes);
+            Snapshot::from_bytes(&resealed(body)).err()
+        };
+        assert_eq!(read(bytes), Some(SnapshotError::NewerFormat(FORMAT_VERSION)), "{what}");
+        assert_eq!(read(&bytes[..bytes.len() - 1]), Some(UNDECODABLE), "{what}");
+    }
+}
+
+#[test]
+fn touches_loads_and_broken_joints_are_stored_whole() {
+    let mut world = busy_world();
+    let ball = Object::new(Shape::sphere(fx!(1))).dynamic();
+    let landed = world.spawn(ball.clone().at(vec3!(9, 1, 9))).unwrap();
+    world.spawn(ball.at(vec3!(9, 9, 9)).joint(Joint::weld().break_force(fx!(1)))).unwrap();
+    world.step();
+    world.apply_force(landed, vec3!(1, 2, 3)).and(world.apply_torque(landed, vec3!(4, 5, 6))).unwrap();
+    assert!(world.touches().iter().any(|touch| touch.impulse > fx!(0)) && world.broken_joints().len() == 1);
+    assert_eq!(Snapshot::from_bytes(&world.save().to_bytes()).unwrap().differences(&world.save()), []);
 }

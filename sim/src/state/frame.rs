@@ -11,6 +11,7 @@ use crate::math::{Fx, Vec3};
 use crate::object::Motion;
 
 /// Two objects began or stopped touching, or one entered or left a sensor.
+// Games may keep one in their state, so its bytes stay as they are. A snapshot stores its fields under tags.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Touch {

@@ -11,8 +11,6 @@ use alloc::borrow::Cow;
 use alloc::sync::Arc;
 use alloc::vec::Vec;
 
-use serde::{Deserialize, Serialize};
-
 pub(crate) use self::carry::{Contact, Impulses, Reference, Strain};
 pub(crate) use self::frame::{Dormant, Frame, Mover};
 pub use self::frame::{Touch, TouchKind};
@@ -39,7 +37,7 @@ pub(crate) struct Rest {
 }
 
 /// What pushes on a body throughout the next step, in N and N·m about its centre.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Load {
     pub force: Vec3,
     pub torque: Vec3,
@@ -281,7 +279,7 @@ impl State {
     fn hash_given(&self, resting: u64) -> u64 {
         let header = hash_of(&(self.tick, &self.settings, self.counters.as_slice()));
         let woken = self.woken.iter().map(|(_, island)| hash_carry(&island.contacts, &island.strains));
-        let loads = self.loads.iter().map(|load| hash_of(&load));
+        let loads = self.loads.iter().map(|(id, Load { force, torque })| hash_of(&(id, force, torque)));
         let moving = sum(self.movers().map(Mover::hash).chain(woken).chain(loads));
         hash_words([header, resting, moving.wrapping_add(self.frame.hash_without_movers())])
     }

@@ -1,5 +1,6 @@
 //! Replays with sound checksums that this version did not write.
 
+use lockjoint_sim::stored::put_bytes;
 use lockjoint_sim::{Object, Rng, Shape, World, fx, vec3};
 
 use crate::replay::chunk::{self, HEADER, Head, MAGIC, OPTIONAL, Source, TICKS};
@@ -51,7 +52,6 @@ fn with_header(level: Level, change: impl FnOnce(&mut Header)) -> Chunks {
 fn what_a_later_version_adds_is_skipped_if_optional_and_refused_if_not() {
     for place in [3, 7] {
         let mut chunks = chunks(Level::Edits);
-        chunks[0].1.extend(b"a new field");
         let mut added = chunks[place.min(6)].clone();
         (added.0.kind, added.0.ticks) = (OPTIONAL | 99, 0);
         chunks.insert(place, added);
@@ -61,6 +61,72 @@ fn what_a_later_version_adds_is_skipped_if_optional_and_refused_if_not() {
     }
     let newer = with_header(Level::Edits, |header| header.format_version += 1);
     assert!(matches!(open(&newer), Err(ReplayError::NewerFormat {})));
+}
+
+/// The last chunk of ticks, as ten of these.
+fn with_ticks(record: &[u8]) -> Chunks {
+    let mut chunks = chunks(Level::Edits);
+    chunks[4].1 = record.repeat(10);
+    chunks
+}
+
+fn read_all(chunks: &Chunks) -> Result<usize, ReplayError> {
+    let mut replay = open(chunks)?;
+    replay.seek(250)?;
+    replay.records().try_fold(0, |count, record| record.map(|_| count + 1))
+}
+
+#[test]
+fn so_is_a_section_of_the_header_of_a_keyframe_or_of_a_tick() {
+    for kind in [OPTIONAL | 40, 40] {
+        let extended = [0, 1, 5].map(|place| {
+            let mut chunks = chunks(Level::Edits);
+            put_bytes(&mut chunks[place].1, kind, b"poses");
+            chunks
+        });
+        // No entry, no edits, two hashes, and three bytes of sections.
+        let tick = with_ticks(&[&[0, 1, 0][..], &[7; 16], &[3, kind, 1, 9]].concat());
+        for chunks in extended.iter().chain([&tick]) {
+            match read_all(chunks) {
+                Ok(ticks) => assert_eq!((ticks, kind), (250, OPTIONAL | 40)),
+                Err(error) => assert!(kind == 40 && matches!(error, ReplayError::NewerFormat {}), "{error}"),
+            }
+        }
+    }
+}
+
+#[test]
+fn an_unknown_tag_is_newer_and_not_damage() {
+    const NEW: u8 = 99;
+    let mut level = chunks(Level::Edits);
+    level[0].1[4] = NEW;
+    let cases = [
+        ("level", level),
+        ("operation of the log", with_ticks(&[1, 9 << 2 | 3])),
+        ("item of the log", with_ticks(&[3, 2 << 2 | 3, 1, NEW])),
+        ("edit", with_ticks(&[0, 2, 1, NEW])),
+        ("property", with_ticks(&[0, 4, 1, 4, 1, NEW])),
+        ("edit in a batch", with_ticks(&[0, 5, 1, 16, 1, 1, NEW])),
+    ];
+    for (what, chunks) in cases {
+        assert!(matches!(verify(&chunks), Err(ReplayError::NewerFormat {})), "{what}");
+    }
+    assert!(matches!(verify(&with_ticks(&[0, 3, 1, 4, 1])), Err(ReplayError::Damaged { .. })));
+}
+
+#[test]
+fn a_state_that_needs_a_later_release_makes_its_replay_newer() {
+    for place in [1, 2, 5] {
+        let mut chunks = chunks(Level::Full);
+        let plain = &mut chunks[place].1;
+        let at = plain.windows(4).position(|magic| magic == b"LJSD").unwrap();
+        let length = usize::from(plain[at - 1]);
+        let (body, checksum) = plain[at..at + length].split_last_chunk_mut().unwrap();
+        body[4] += 1;
+        *checksum = crate::log::hash_bytes(body).to_le_bytes();
+        let played = open(&chunks).and_then(|mut replay| replay.seek(1).and(replay.seek(250)));
+        assert!(matches!(played, Err(ReplayError::NewerFormat {})), "{place}: {played:?}");
+    }
 }
 
 #[test]

@@ -23,6 +23,8 @@ known_by_digest!(Hull);
 
 struct Data {
     digest: Digest,
+    /// The points that it was read from, if they are not its corners.
+    stored: Option<Vec<Vec3>>,
     vertices: Vec<Vec3>,
     faces: Vec<Face>,
     loops: Vec<Vec<u32>>,
@@ -80,6 +82,18 @@ impl Shape {
             points = points.into_iter().zip(faces_at).filter(|&(_, faces)| faces >= 3).map(|(at, _)| at).collect();
         }
     }
+
+    /// The hull of points that were stored as one's corners. Another release may have chosen other corners than this one
+    /// would, so the hull keeps the points, and with them the digest by which its file names it.
+    pub(super) fn stored_hull(points: Vec<Vec3>) -> Result<Self, ShapeError> {
+        let mut shape = Self::hull(&points)?;
+        if let Geometry::Hull(Hull(data)) = &mut shape.0
+            && let Some(data) = Arc::get_mut(data).filter(|data| data.vertices != points)
+        {
+            (data.digest, data.stored) = (Digest::of("hull", &points), Some(points));
+        }
+        Ok(shape)
+    }
 }
 
 impl Hull {
@@ -104,13 +118,17 @@ impl Hull {
         for (index, edge) in (0..).zip(&edges) {
             edge.vertices.iter().for_each(|&vertex| edges_at[vertex as usize].push(index));
         }
-        Self(Arc::new(Data { digest, vertices, faces, loops, edges, edges_at, solid }))
+        Self(Arc::new(Data { digest, stored: None, vertices, faces, loops, edges, edges_at, solid }))
     }
 
     /// The corners, in order of x, then y, then z.
     #[inline]
     pub fn vertices(&self) -> &[Vec3] {
         &self.0.vertices
+    }
+
+    pub(super) fn stored_points(&self) -> &[Vec3] {
+        self.0.stored.as_deref().unwrap_or(self.vertices())
     }
 
     /// Each face as indices of [`Hull::vertices`], counter-clockwise from outside.

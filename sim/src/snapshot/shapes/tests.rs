@@ -1,8 +1,8 @@
 use alloc::vec::Vec;
 
-use crate::hash::{hash_bytes, hash_of};
+use crate::hash::{encode, hash_bytes, hash_of};
 use crate::math::{Pose, Quat};
-use crate::shape::Geometry;
+use crate::shape::{Geometry, Packed};
 use crate::{Object, ObjectId, Property, Rng, Shape, Snapshot, SnapshotError, Vec3, World, fx, vec3};
 
 fn points(seed: u64, count: u32) -> Vec<Vec3> {
@@ -129,7 +129,7 @@ fn other_data_gives_another_hash_and_a_difference() {
 #[test]
 fn a_definition_hashes_a_bulky_shape_by_its_digest_and_a_plain_one_by_its_bytes() {
     for shape in bulky(1, 100) {
-        assert_eq!(crate::hash::encode(&shape.key(), Vec::new()).len(), 17);
+        assert_eq!(encode(&shape.key(), Vec::new()).len(), 17);
     }
     for shape in [Shape::cuboid(vec3!(1, 2, 3)), Shape::sphere(fx!(1)), Shape::capsule(fx!(1), fx!(3))] {
         let stored = Object::new(shape).named("plain").to_stored();
@@ -161,4 +161,17 @@ fn altered_shape_data_is_refused_or_loads_as_a_sound_world() {
         }
     }
     assert!(loaded > 10 && invalid > 10, "{loaded} loaded and {invalid} were invalid");
+}
+
+/// As if a release with another builder had kept a point that this one finds to be inside.
+#[test]
+fn a_stored_hull_is_known_by_its_stored_points_whatever_corners_are_built_from_them() {
+    let points = alloc::vec![Vec3::Z, Vec3::Y, Vec3::X, Vec3::ZERO, vec3!(0.1, 0.1, 0.1)];
+    let name = twox_hash::XxHash3_128::oneshot(&encode(&("hull", &points), Vec::new()));
+    let bytes = encode(&Packed::Hull { vertices: points }, Vec::new());
+    let hull: Shape = postcard::from_bytes(&bytes).unwrap();
+    assert!(matches!(hull.geometry(), Geometry::Hull(built) if built.vertices().len() == 4));
+    assert_eq!((hull.fingerprint(), encode(&hull, Vec::new())), (Some(name), bytes));
+    let (world, _) = world_of([hull.clone(), compound_of(&hull, 2), hull]);
+    assert_eq!(Snapshot::from_bytes(&world.save().to_bytes()).map(|loaded| loaded.hash()), Ok(world.hash()));
 }
