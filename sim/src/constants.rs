@@ -5,7 +5,7 @@
 use crate::math::Fx;
 
 /// Rises whenever the same state and edits would lead to different bits.
-pub const SIMULATION_VERSION: u32 = 1;
+pub const SIMULATION_VERSION: u32 = 2;
 
 // The stated range.
 

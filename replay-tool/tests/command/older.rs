@@ -4,7 +4,12 @@ use std::fs;
 
 use serde_json::{Value, json};
 
-use crate::desk::{Desk, fixtures_folder};
+use crate::desk::{Desk, assert_near, fixtures_folder, number};
+
+fn printed(name: &str) -> Value {
+    let path = fixtures_folder().join(format!("simulation-1/{name}.state.json"));
+    serde_json::from_slice(&fs::read(path).unwrap()).unwrap()
+}
 
 /// Another simulation wakes everything, and so has another hash.
 fn without_carry_over(mut state: Value) -> Value {
@@ -17,8 +22,7 @@ fn without_carry_over(mut state: Value) -> Value {
 fn each_file_shows_the_state_that_it_showed_when_it_was_written() {
     let desk = Desk::new();
     for name in ["gate-full", "playground", "playground-snapshot", "ragdoll", "repaired", "yard"] {
-        let printed = fs::read(fixtures_folder().join(format!("simulation-1/{name}.state.json"))).unwrap();
-        let wanted: Value = serde_json::from_slice(&printed).unwrap();
+        let wanted = printed(name);
         desk.thaw(name, "old");
         let shown = desk.json(&format!("inspect old --tick {}", wanted["tick"]));
         assert_eq!(without_carry_over(shown), without_carry_over(wanted), "{name}");
@@ -33,4 +37,47 @@ fn a_session_with_a_repair_keeps_its_facts_and_its_evidence() {
     let keys = ["format_version", "simulation_version", "last_tick", "edits", "repairs", "recorded_by", "ending"];
     assert_eq!(json!(keys.map(|key| &facts[key])), json!([1, 1, 240, 427, [[30, 30]], "player 1", "finished"]));
     assert!(desk.exits(1, "accept old.ljr").err.contains("holds a desync"));
+}
+
+#[test]
+fn an_older_replay_is_reported_as_older_and_is_recorded_again_from_the_same_start_and_log() {
+    let desk = Desk::new();
+    for name in ["gate-full", "playground", "ragdoll", "yard"] {
+        ["old.ljr", "new.ljr"].into_iter().for_each(|file| desk.thaw(name, file));
+        desk.exits(3, "verify old.ljr");
+        desk.ok("accept new.ljr");
+        desk.ok("verify new.ljr");
+        let [old, new] = ["old.ljr", "new.ljr"].map(|file| {
+            let (facts, start) =
+                (desk.json(&format!("inspect {file}")), desk.json(&format!("inspect {file} --tick 0")));
+            (["level", "last_tick", "metadata", "players"].map(|key| facts[key].clone()), without_carry_over(start))
+        });
+        assert_eq!(old, new, "{name}");
+        assert_eq!(desk.json("inspect new.ljr")["format_version"], 2);
+    }
+}
+
+#[test]
+fn an_older_snapshot_plays_on_with_a_warning_and_what_slept_stays_put() {
+    let desk = Desk::new();
+    desk.thaw("playground-snapshot", "old.ljs");
+    let said = desk.ok("run playground.json --from old.ljs --ticks 10 --json");
+    assert!(said.err.contains("simulation version 1"), "{}", said.err);
+    let (before, after) = (printed("playground-snapshot"), said.last());
+    let pairs = before["objects"].as_array().unwrap().iter().zip(after["objects"].as_array().unwrap());
+    let sleepers = Vec::from_iter(pairs.filter(|(was, _)| was["asleep"] == true));
+    assert_eq!(sleepers.len(), 16);
+    for (was, is) in sleepers {
+        (0..3).for_each(|axis| assert_near(number(&is["position"][axis]), number(&was["position"][axis]), 0.005));
+    }
+}
+
+#[test]
+fn snapshots_of_two_simulation_versions_are_not_reported_as_a_desync() {
+    let desk = Desk::new();
+    desk.thaw("playground-snapshot", "old.ljs");
+    desk.ok("run playground.json --from old.ljs --ticks 1 --save new.ljs");
+    let said = desk.exits(3, "diff old.ljs new.ljs").out;
+    assert!(said.starts_with("error[version]") && said.contains("position"), "{said}");
+    assert!(desk.exits(3, "diff old.ljs new.ljs --json").last()["versions"].is_string());
 }

@@ -67,21 +67,6 @@ fn diff_shows_two_long_texts_where_they_differ() {
 }
 
 #[test]
-fn snapshots_of_two_simulation_versions_are_not_reported_as_a_desync() {
-    let desk = variants();
-    // The version follows the magic number and the format's version, and a checksum ends the file.
-    let mut bytes = desk.read("edit.ljs");
-    bytes.truncate(bytes.len() - 8);
-    bytes[5] += 1;
-    let checksum = twox_hash::XxHash3_64::oneshot(&bytes);
-    bytes.extend(checksum.to_le_bytes());
-    desk.write("later.ljs", bytes);
-    let said = desk.exits(3, "diff base.ljs later.ljs").out;
-    assert!(said.starts_with("error[version]") && said.contains("mass"), "{said}");
-    assert!(desk.exits(3, "diff base.ljs later.ljs --json").last()["versions"].is_string());
-}
-
-#[test]
 fn inspect_seeks_to_any_tick_at_either_level() {
     let desk = Desk::new();
     for level in ["", "--full"] {

@@ -1,14 +1,8 @@
 //! `view`, as far as it can be checked without a browser. `tests/browser` opens the pages.
 
-use std::fs::File;
-
-use lockjoint_netcode::replay::{Level, Recorder, Recording};
-use lockjoint_sim::scene::Scene;
-use lockjoint_sim::{Property, SIMULATION_VERSION, vec3};
 use serde_json::{Value, json};
-use twox_hash::XxHash3_64;
 
-use crate::desk::{DRIFT, Desk};
+use crate::desk::{DRIFT, Desk, fixtures_folder};
 
 fn extent(report: &Value) -> [u64; 3] {
     ["first_tick", "last_tick", "states"].map(|key| report[key].as_u64().unwrap())
@@ -76,37 +70,17 @@ fn a_cut_replay_is_viewed_up_to_the_cut() {
     assert_eq!(extent(&said.last()), [0, last, last + 1]);
 }
 
-/// Raises the version in a replay's header, and renews that chunk's two checksums.
-fn from_the_next_version(mut file: Vec<u8>) -> Vec<u8> {
-    let length = u32::from_le_bytes(file[19..23].try_into().unwrap()) as usize;
-    // The block opens with literal bytes, and the first two of them are the format's version and the simulation's.
-    let version = 40 + file[40..].windows(2).position(|pair| pair == [2, SIMULATION_VERSION as u8]).unwrap() + 1;
-    file[version] += 1;
-    let block = XxHash3_64::oneshot(&file[39..39 + length]);
-    file[27..35].copy_from_slice(&block.to_le_bytes());
-    let head = XxHash3_64::oneshot(&file[8..35]) as u32;
-    file[35..39].copy_from_slice(&head.to_le_bytes());
-    file
-}
-
 #[test]
 fn a_replay_of_another_simulation_is_viewed_at_its_stored_states() {
-    // It has keyframes at 0, 1920 and 2000, and this engine cannot reproduce any of its steps.
-    for (level, states) in [(Level::Edits, 3), (Level::Full, 2001)] {
-        let (desk, mut world) = (Desk::new(), DRIFT.parse::<Scene>().unwrap().world());
-        let ball = world.named("ball").next().unwrap().id();
-        let recording = Recording::new(File::create(desk.path("old.ljr")).unwrap()).level(level);
-        let mut recorder = Recorder::start(recording, &world).unwrap();
-        for tick in 0..2000 {
-            world.step();
-            world.set(ball, Property::Velocity(vec3!(3, 0, 0) * (tick % 2))).unwrap();
-            recorder.record_tick(&[], &world).unwrap();
-        }
-        recorder.finish().unwrap();
-        desk.write("old.ljr", from_the_next_version(desk.read("old.ljr")));
+    // Of the 24 states, 6 are keyframes. Another simulation cannot load their contacts, so at best it reproduces the three
+    // steps that follow an edit which resets the world.
+    for (level, states) in [("edits", 6..=9), ("full", 24..=24)] {
+        let desk = Desk::new();
+        std::fs::copy(fixtures_folder().join(format!("format-1/replay-{level}.frozen")), desk.path("old.ljr")).unwrap();
         desk.exits(3, "verify old.ljr");
         let said = desk.ok("view old.ljr --out page.html --json");
-        assert_eq!(extent(&said.last()), [0, 2000, states]);
-        assert_eq!(said.err.contains("simulation version"), level == Level::Edits, "{}", said.err);
+        let [first, last, shown] = extent(&said.last());
+        assert!([first, last] == [590, 622] && states.contains(&shown), "{}", said.out);
+        assert_eq!(said.err.contains("simulation version"), level == "edits", "{}", said.err);
     }
 }

@@ -69,7 +69,7 @@ fn whatever_loads_from_altered_bytes_steps_and_saves_again() {
 }
 
 #[test]
-fn a_snapshot_from_another_simulation_version_keeps_every_property_and_plays_on() {
+fn a_snapshot_from_a_later_simulation_version_keeps_every_property_and_plays_on() {
     let world = busy_world();
     let mut body = body_of(&world);
     body[SIMULATION_AT] += 1;

@@ -145,7 +145,7 @@ fn a_chunk_that_is_missing_repeated_or_out_of_place_is_damage() {
 }
 
 #[test]
-fn another_simulation_version_is_reported_as_that_and_its_stored_states_still_open() {
+fn a_later_simulation_version_is_reported_as_that_and_its_stored_states_still_open() {
     for (level, stored_tick) in [(Level::Edits, 250), (Level::Full, 77)] {
         let mut replay = open(&with_header(level, |header| header.simulation_version += 1)).unwrap();
         assert!(matches!(replay.verify(|_| {}), Err(ReplayError::OtherSimulation { .. })));
@@ -155,7 +155,7 @@ fn another_simulation_version_is_reported_as_that_and_its_stored_states_still_op
 }
 
 #[test]
-fn a_replay_of_another_simulation_version_is_recorded_again_under_this_one() {
+fn a_replay_of_a_later_simulation_version_is_recorded_again_under_this_one() {
     let (old, file) =
         (open(&with_header(Level::Edits, |header| header.simulation_version += 1)).unwrap(), Buffer::new());
     old.rerecord(Recording::new(file.clone())).unwrap();

@@ -17,7 +17,7 @@ use crate::bytes::{decode, encode};
 use crate::log::hash_bytes;
 use crate::replay::audit::Audit;
 use crate::replay::cursor::Cursor;
-use crate::replay::{Buffer, Ending, Level, RecordedBy, Recording, Replay, ResyncKind};
+use crate::replay::{Buffer, Ending, Level, RecordedBy, Recording, Replay, ReplayError, ResyncKind};
 
 #[derive(Clone, Copy)]
 struct Frozen {
@@ -170,9 +170,7 @@ fn the_replays_open_whole() {
         assert!(audit.flaw.is_none() && audit.desync.is_none());
         assert_eq!((audit.host_hashes, audit.correction.map(|correction| correction.tick)), (1, Some(REPAIR_TICK)));
 
-        if level != Level::Inputs && replay.header().simulation_version == lockjoint_sim::SIMULATION_VERSION {
-            assert!(replay.verify(|_| ()).unwrap().divergence.is_none(), "the bits changed, so the version must rise");
-        }
+        assert!(matches!(replay.verify(|_| ()), Err(ReplayError::OtherSimulation { recorded: 1, .. })));
 
         let every_tick = script::ticks().filter(|_| level == Level::Full);
         let stored = BTreeSet::from_iter(replay.keyframes().chain(every_tick));
