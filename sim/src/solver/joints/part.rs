@@ -229,13 +229,28 @@ impl Part {
 
     /// Takes in what contacts have done, and tells whether they did anything. They work about the axes that the body
     /// had at the start of the tick.
+    ///
+    /// They see its own inertia, so a change of speed Δv stands for the impulse own_root² Δv. A part whose inertia has been
+    /// raised gains that impulse over its present root. Given Δv itself, it would gain energy from nowhere.
     #[inline]
     pub fn collect(&mut self, body: &Body, contacts: &Contacts) -> bool {
         let Some([v, w]) = self.seat.is_taken().then(|| contacts.collect(self.seat, &mut self.mark)).flatten() else {
             return false;
         };
         let spin = quick::outward(&body.axes, quick::scale(w, body.definition.inertia.inverse_gyration));
-        let added = self.scaled(v, self.inward(spin));
+        let mut shares = self.roots;
+        if self.loaded {
+            for motion in (0..4).filter(|&motion| self.roots[motion] != self.own_roots[motion]) {
+                shares[motion] = self.own_roots[motion] * (self.own_roots[motion] * self.weights[motion]);
+            }
+        }
+        let ([linear, x, y, z], spin) = (shares, self.inward(spin));
+        let mut added = [scale_up(v, [linear; 3]), scale_up(spin, [x, y, z])];
+        if self.loaded {
+            // Δv may still slow a spin as far as rest, which only takes energy. Otherwise a strained part rocks for ever.
+            let (whole, own) = (self.scaled(v, spin)[1], self.speeds[1]);
+            added[1] = each!(|axis| whole[axis].clamp(added[1][axis].min(-own[axis]), added[1][axis].max(-own[axis])));
+        }
         add(&mut self.speeds, added);
         true
     }
