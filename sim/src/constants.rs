@@ -128,9 +128,9 @@ pub(crate) const FACTOR_BUDGET: (u64, u64) = (400, 40_000);
 pub(crate) const HUB_JOINTS: (u32, u32) = (8, 3);
 /// Sweeps over the layers of an iterated mechanism in each solve.
 pub(crate) const LAYER_SWEEPS: u32 = 2;
-/// Per second: the decay of the turning in a ball joint with limits and no motor, as if its two bodies were otherwise
-/// free, while its mechanism touches something. Without it a fallen ragdoll's head would swing for ever.
-pub(crate) const LIMB_DRAG: i32 = 6;
+/// Per second: the default `drag` of a ball joint with both a cone and a twist limit. Without it a fallen ragdoll's head
+/// would swing for ever.
+pub(crate) const LIMB_DRAG: Fx = Fx::from_int(6);
 /// Metres. A shorter rope has no steady direction, and holds as a ball joint does.
 pub(crate) const SHORTEST_ROPE: Fx = Fx::from_ratio(1, 1000);
 /// Metres, or radians: a motor this near its target has reached it, and lets its island sleep.

@@ -69,7 +69,7 @@ fn joint_options_mean_what_they_do_in_a_scene_file() {
     for options in [
         r#"{ type: "Hinge", anchor: [0.1, 0, -0.3], axis: [0, 0, 7], min: -720.5, force: 1e3, motor: { speed: 0.7 } }"#,
         r#"{ type: "slider", to: 2, max: "0.4", collide: true, motor: { target: 0.2, stiffness: 90, damping: 3 } }"#,
-        r#"{ type: "ball", swing: 40, break_torque: 12.5, motor: { target: [10, 20, 30] } }"#,
+        r#"{ type: "ball", swing: 40, drag: 2.5, break_torque: 12.5, motor: { target: [10, 20, 30] } }"#,
         r#"{ type: "spring", to: "rafter", to_anchor: [0, -1, 0], length: 2.2, stiffness: 80, break_force: 500 }"#,
     ] {
         let (rig, scene) = both_ways(options);

@@ -1,7 +1,7 @@
 //! The rules that a joint must meet when a user sets it.
 
 use super::{Drive, Joint, JointKind, Motor};
-use crate::constants::{MAX_LEVER, MAX_SPEED, MAX_SPIN_DEGREES};
+use crate::constants::{MAX_COEFFICIENT, MAX_LEVER, MAX_SPEED, MAX_SPIN_DEGREES};
 use crate::error::{Error, require};
 use crate::math::Fx;
 use crate::range::{check_position, check_rotation, no_longer, within};
@@ -31,6 +31,11 @@ impl Joint {
             "must be from 0 to 180",
         )?;
         require(self.length.is_none_or(|length| length <= MAX_LEVER), "length", "must be at most 20 km")?;
+        require(
+            self.drag.is_none_or(|drag| (Fx::ZERO..=MAX_COEFFICIENT).contains(&drag)),
+            "drag",
+            "must be from 0 to 10,000",
+        )?;
         none_negative(&[
             ("length", self.length),
             ("stiffness", self.stiffness),
@@ -55,6 +60,7 @@ impl Joint {
             ("to_anchor", self.to_anchor.is_some(), kind.spans()),
             ("stiffness", self.stiffness.is_some(), kind == JointKind::Spring),
             ("damping", self.damping.is_some(), kind == JointKind::Spring),
+            ("drag", self.drag.is_some(), kind != JointKind::Weld),
             ("turns", self.turns != 0, kind == JointKind::Hinge),
         ];
         match options.into_iter().find(|&(_, given, allowed)| given && !allowed) {

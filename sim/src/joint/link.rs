@@ -3,7 +3,7 @@
 //! It is a function of the stored properties alone, so every machine builds the same one, and it cannot fail.
 
 use super::{Drive, Joint, JointKind, Motor};
-use crate::constants::{MAX_LEVER, MAX_SPEED, MAX_SPIN};
+use crate::constants::{LIMB_DRAG, MAX_COEFFICIENT, MAX_LEVER, MAX_SPEED, MAX_SPIN};
 use crate::id::ObjectId;
 use crate::math::{Fx, Pose, Quat, Vec3};
 use crate::range::{clamp_each, clamp_length, unit};
@@ -43,6 +43,8 @@ pub(crate) struct Link {
     pub aim: Option<Aim>,
     pub spring: Option<Spring>,
     pub force: Option<Fx>,
+    /// The decay of its free motion, per second.
+    pub drag: Fx,
     pub collide: bool,
     pub break_force: Option<Fx>,
     pub break_torque: Option<Fx>,
@@ -76,6 +78,7 @@ impl Link {
         aim: None,
         spring: None,
         force: None,
+        drag: Fx::ZERO,
         collide: false,
         break_force: None,
         break_torque: None,
@@ -127,6 +130,9 @@ impl Link {
                 }
             }
         }
+        let is_limb = kind == JointKind::Ball && link.swing.is_some() && link.is_limited();
+        let usual = if is_limb { LIMB_DRAG } else { Fx::ZERO };
+        link.drag = joint.drag.filter(|_| kind != JointKind::Weld).unwrap_or(usual).clamp(Fx::ZERO, MAX_COEFFICIENT);
         link
     }
 
@@ -194,4 +200,29 @@ fn turn_x_to(axis: Vec3) -> Quat {
     // The shortest arc is ill-conditioned near −X, so from that side go by way of a half turn about Y.
     let arc = |to: Vec3| unit(Quat::from_xyzw(Fx::ZERO, -to.z, to.y, Fx::ONE + to.x));
     if axis.x >= Fx::ZERO { arc(axis) } else { arc(-axis) * Quat::from_xyzw(Fx::ZERO, Fx::ONE, Fx::ZERO, Fx::ZERO) }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::fx;
+
+    #[test]
+    fn only_a_ball_with_a_cone_and_a_twist_limit_has_drag_unasked() {
+        let (cone, twist) = (Joint::ball().swing(fx!(40)), Joint::ball().limits(fx!(-20), fx!(20)));
+        let limb = twist.clone().swing(fx!(40));
+        let cases = [
+            (limb.clone(), 6),
+            (cone.clone().max(fx!(20)), 6),
+            (limb.clone().drag(fx!(0)), 0),
+            (limb.swing(fx!(180)), 0),
+            (cone, 0),
+            (twist, 0),
+            (Joint::hinge().limits(fx!(-20), fx!(20)), 0),
+            (Joint::rope().drag(fx!(3)), 3),
+        ];
+        for (joint, drag) in cases {
+            assert_eq!(Link::settle(&joint).drag, Fx::from_int(drag), "{joint:?}");
+        }
+    }
 }

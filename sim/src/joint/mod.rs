@@ -98,6 +98,9 @@ pub struct Joint {
     pub stiffness: Option<Fx>,
     /// A spring's damping. 5 N·s/m by default.
     pub damping: Option<Fx>,
+    /// The rate at which the motion that the joint leaves free decays, per second. 0 by default, but 6 on a ball with both
+    /// a cone and a twist limit, which is a ragdoll's joint and should come to rest. A weld has none.
+    pub drag: Option<Fx>,
     /// The far end of a rope or spring, in the frame of `to`. By default, where the anchor is at the zero.
     pub to_anchor: Option<Vec3>,
     /// Whether the two objects collide. By default they do on a rope or spring, and otherwise not.
@@ -148,6 +151,8 @@ tagged_fields! { Joint, JointOption:
     Zero zero: Option<Pose> as Pose,
     /// Sets a hinge's whole turns.
     Turns turns: i32 as i32,
+    /// Sets how fast its free motion decays.
+    Drag drag: Option<Fx> as Fx,
 }
 
 impl Joint {
@@ -166,6 +171,7 @@ impl Joint {
             length: None,
             stiffness: None,
             damping: None,
+            drag: None,
             to_anchor: None,
             collide: None,
             break_force: None,

@@ -8,7 +8,7 @@ use super::json::{Fields, Node};
 use super::object::Reader;
 use crate::{Joint, JointKind, Motor, ObjectId, Pose, Vec3};
 
-const KEYS: [&str; 18] = [
+const KEYS: [&str; 19] = [
     "type",
     "to",
     "anchor",
@@ -21,6 +21,7 @@ const KEYS: [&str; 18] = [
     "length",
     "stiffness",
     "damping",
+    "drag",
     "to_anchor",
     "collide",
     "break_force",
@@ -58,6 +59,7 @@ impl Reader<'_> {
         joint.length = number("length")?;
         joint.stiffness = number("stiffness")?;
         joint.damping = number("damping")?;
+        joint.drag = number("drag")?;
         joint.to_anchor = fields.optional("to_anchor", Node::vector)?;
         joint.collide = fields.optional("collide", Node::flag)?;
         joint.break_force = number("break_force")?;

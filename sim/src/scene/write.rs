@@ -126,6 +126,7 @@ fn joint(joint: &Joint) -> Map {
         .maybe("length", joint.length)
         .maybe("stiffness", joint.stiffness)
         .maybe("damping", joint.damping)
+        .maybe("drag", joint.drag)
         .maybe("to_anchor", joint.to_anchor.map(vector))
         .maybe("collide", joint.collide)
         .maybe("break_force", joint.break_force)

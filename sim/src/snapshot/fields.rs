@@ -87,8 +87,8 @@ record! {
         locked_position, locked_rotation, rolling_resistance, joint, joints, data, script
     }
     Joint {
-        kind as "type", to, anchor, axis, min, max, swing, motor, force, length, stiffness, damping, to_anchor, collide,
-        break_force, break_torque, zero, turns
+        kind as "type", to, anchor, axis, min, max, swing, motor, force, length, stiffness, damping, drag, to_anchor,
+        collide, break_force, break_torque, zero, turns
     }
     Contact { reference, count, touching, spots, impulses; a, b }
     Reference { offset, turn, reach, part, stamp }

@@ -10,6 +10,7 @@ mod support;
 mod batches;
 mod bodies;
 mod contacts;
+mod drag;
 mod edits;
 mod flight;
 mod games;

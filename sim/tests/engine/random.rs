@@ -248,6 +248,8 @@ impl Dice {
         joint.to = self.pick([None, Some(IT), partner, partner, partner]);
         joint.collide = self.maybe(4, |dice| dice.one_in(2));
         joint.break_force = self.maybe(6, |dice| dice.number([0.0, 2000.0], [0.0, 3e9]));
+        joint.drag =
+            self.maybe(6, |dice| dice.number([0.0, 10.0], [0.0, 10_000.0])).filter(|_| joint.kind != JointKind::Weld);
         joint.break_torque = self.maybe(12, |dice| dice.number([0.0, 2000.0], [0.0, 3e9]));
         if matches!(kind, JointKind::Hinge | JointKind::Slider | JointKind::Ball) {
             let usual = if kind == JointKind::Slider { 1.0 } else { 90.0 };

@@ -71,7 +71,7 @@ fn a_joint_may_point_forward_and_makes_its_object_dynamic() {
         { "name": "door", BALL,
           "joint": { "type": "hinge", "to": "post", "anchor": [1, 0, 0], "axis": [0, 0, 2], "min": -10, "max": 100,
                      "motor": { "target": 45, "stiffness": 3, "damping": 4 }, "force": 50, "collide": true,
-                     "break_force": 900, "break_torque": 800 },
+                     "break_force": 900, "break_torque": 800, "drag": 2 },
           "joints": { "closer": { "type": "spring", "to": 2, "length": 2, "stiffness": 9, "damping": 1, "to_anchor": [0, 1, 0] } } },
         { "name": "post", BALL, "position": [1, 0, 0] }
     ] }"#;
@@ -81,7 +81,7 @@ fn a_joint_may_point_forward_and_makes_its_object_dynamic() {
     assert_eq!(zero.position, -Vec3::X);
     let hinge = Joint::hinge().to(post).anchor(Vec3::X).axis(vec3!(0, 0, 2)).limits(fx!(-10), fx!(100)).zero(zero);
     let driven = hinge.motor(Motor::target(fx!(45)).spring(fx!(3), fx!(4))).force(fx!(50));
-    assert_eq!(door.joint, Some(driven.collide(true).break_force(fx!(900)).break_torque(fx!(800))));
+    assert_eq!(door.joint, Some(driven.collide(true).break_force(fx!(900)).break_torque(fx!(800)).drag(fx!(2))));
     let spring = Joint::spring().to(post).length(fx!(2)).stiffness(fx!(9)).damping(fx!(1)).to_anchor(Vec3::Y);
     assert_eq!(door.joints["closer"], spring.zero(zero));
 }

@@ -16,7 +16,7 @@ pub const EVERYTHING: &str = r#"{
       "joint": { "type": "ball", "to": "lift", "swing": 40, "min": -5, "motor": { "target": [5, 0, 9], "stiffness": 2, "damping": 1 } },
       "joints": { "stay": { "type": "spring", "length": 2, "stiffness": 4, "damping": 1, "to_anchor": [21, 2, 0], "collide": false } } },
     { BALL, "position": [-9, 0, 0], "mass": 3, "restitution": 0.2, "linear_damping": 1, "angular_damping": 2, "gravity_scale": 0.5,
-      "collide": false, "can_sleep": false, "joint": { "type": "ball", "motor": { "speed": [0, 9, 0] }, "break_force": 1e5, "break_torque": 1e5 } }
+      "collide": false, "can_sleep": false, "joint": { "type": "ball", "motor": { "speed": [0, 9, 0] }, "break_force": 1e5, "break_torque": 1e5, "drag": 0.5 } }
   ],
   "events": [{ "tick": 3, "spawn": { BALL, "position": [3, 0, 3], "joint": { "type": "slider", "motor": { "target": 0.5 } } } }]
 }"#;

@@ -15,7 +15,7 @@ use super::block::{Block, Form};
 use super::freedom::{Freedom, Goal, Mode, Rules, restoring_speed};
 use super::part::{EXTRA_BITS, Part};
 use super::plan::Grip;
-use crate::constants::{LIMB_DRAG, PUSH_OUT_SPEED, SHORTEST_ROPE, UNTWIST_SPEED};
+use crate::constants::{PUSH_OUT_SPEED, SHORTEST_ROPE, UNTWIST_SPEED};
 use crate::joint::{Aim, JointKind, Link};
 use crate::math::{Fx, Vec3};
 use crate::solver::fine::{Rotation, Triple, bits, each, high};
@@ -195,14 +195,15 @@ impl Hold {
         }
     }
 
-    /// Slows the two parts' turning against each other by a tick of [`LIMB_DRAG`].
-    pub fn drag(&self, parts: &mut [Part], two_sided: bool, clock: &Clock) {
+    /// Slows the two parts' turning against each other by a tick of decay at `rate` a second.
+    pub fn drag(&self, parts: &mut [Part], two_sided: bool, rate: Fx, clock: &Clock) {
         let [a, b] = [&parts[self.parts[0] as usize], &parts[self.parts[1] as usize]];
         let turning = quick::sub(a.world_spin(), b.world_spin());
         let rows = [a.angular_row(turning), if two_sided { b.angular_row(-turning) } else { Vec3::ZERO }];
         // The impulse along the row that would stop it is u / |G|², and with the row as long as it is, u = |turning|².
         let square = |v: Vec3| Scaled::wide(v.length_squared_wide(), -64);
-        let share = Scaled::of(clock.tick_seconds * LIMB_DRAG) * square(turning) / (square(rows[0]) + square(rows[1]));
+        let share = Scaled::of((clock.tick_seconds * rate).min(Fx::ONE)) * square(turning)
+            / (square(rows[0]) + square(rows[1]));
         for (part, row) in self.parts.into_iter().zip(rows) {
             parts[part as usize].twist(share.shifted(EXTRA_BITS as i32).times_each(-row));
         }

@@ -6,7 +6,7 @@ use alloc::vec::Vec;
 use super::block::Block;
 use super::factor::Factor;
 use super::freedom::{Freedom, Mode, Units};
-use super::hold::{Hold, across, has_cone};
+use super::hold::{Hold, across};
 use super::layout::Layout;
 use super::part::{Part, Speeds};
 use super::plan::Plan;
@@ -127,8 +127,8 @@ impl Mechanism {
                 &mut self.freedoms,
             );
             hold.measure(|| link, &self.parts, &mut self.blocks);
-            if self.touches && link.kind == JointKind::Ball && has_cone(link) && link.aim.is_none() {
-                hold.drag(&mut self.parts, edge.b.is_some(), clock);
+            if self.touches && link.kind == JointKind::Ball && link.drag > Fx::ZERO && link.aim.is_none() {
+                hold.drag(&mut self.parts, edge.b.is_some(), link.drag, clock);
             }
         }
         self.stiffen(clock);
