@@ -46,11 +46,13 @@
 #![warn(missing_debug_implementations, unnameable_types)]
 
 mod encode;
+mod footing;
 mod limits;
 mod machine;
 mod message;
 mod meter;
 mod read;
+mod read_back;
 mod scripts;
 mod turn;
 mod worker;

@@ -4,6 +4,8 @@ use lockjoint_sim::{BodyKind, Fx, JointId, ObjectId, Quat, Value as Data, Vec3, 
 use mlua::{ExternalResult, IntoLua, Lua, Result, Table, Value};
 use serde_json::Value as Json;
 
+use crate::read_back;
+
 /// Where the registry keeps the prelude's metatable for vectors.
 pub(crate) const VEC_METATABLE: &str = "vec";
 
@@ -108,6 +110,7 @@ pub(crate) fn joint(lua: &Lua, world: &World, id: JointId) -> Result<Value> {
     // The writer leaves out an anchor at the origin, but a script that set one must get it back.
     if let Value::Table(table) = &options {
         table.raw_set("anchor", vector(lua, joint.anchor)?)?;
+        read_back::mark(lua, table, &joint)?;
     }
     Ok(options)
 }

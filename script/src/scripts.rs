@@ -8,6 +8,7 @@ use std::time::Duration;
 use lockjoint_netcode::{Game, Host};
 use lockjoint_sim::{Edit, ObjectId, Snapshot, TouchKind, World};
 
+use crate::footing::is_footing;
 use crate::limits::Limits;
 use crate::machine::{Call, Machine};
 use crate::message::{Message, MessageKind, Remark};
@@ -44,6 +45,8 @@ pub struct Scripts {
     ticking: BTreeSet<ObjectId>,
     memory_bytes: usize,
     seen: Option<Snapshot>,
+    /// Those that started on `seen`.
+    started: BTreeSet<ObjectId>,
     /// Kept between ticks, because restoring a world costs only what differs.
     draft: Option<Box<World>>,
     worker: Worker,
@@ -86,13 +89,23 @@ impl Scripts {
         if self.seen.as_ref().is_some_and(|seen| seen.tick() == world.tick()) {
             return outcome;
         }
+        // A world that is loaded after its first step holds that step's touches, and stands in for its own start.
+        let before = self.seen.clone().or_else(|| (world.tick() == 1).then(|| world.save()));
+        let is_first = self.seen.is_none();
         let starting = self.follow(world);
         let mut due: BTreeMap<_, _> = starting.iter().chain(&self.ticking).map(|&id| (id, Vec::new())).collect();
         for touch in world.touches().iter().filter(|touch| matches!(touch.kind, TouchKind::Began | TouchKind::Entered))
         {
             for (id, other) in [(touch.a, touch.b), (touch.b, touch.a)] {
                 let machine = self.scripts.get(&id).and_then(|script| script.machine.as_ref());
-                if machine.is_some_and(|machine| machine.listens.touch) || due.contains_key(&id) {
+                let listens = machine.is_some_and(|machine| machine.listens.touch) || due.contains_key(&id);
+                let started = is_first || self.started.contains(&id);
+                let starts_with_it = |before: &Snapshot| {
+                    let draft = self.draft.get_or_insert_default();
+                    draft.restore(before);
+                    is_footing(touch, id, started, [draft, world])
+                };
+                if listens && !before.as_ref().is_some_and(starts_with_it) {
                     due.entry(id).or_default().push(other);
                 }
             }
@@ -115,6 +128,7 @@ impl Scripts {
                 Err(remark) => outcome.messages.push(message(MessageKind::Failed, remark)),
             }
         }
+        self.started = starting;
         outcome
     }
 

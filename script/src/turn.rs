@@ -6,6 +6,7 @@ use mlua::Value;
 use crate::encode::{self, too_much};
 use crate::limits::{MAX_DATA_BYTES, MAX_EDIT_BYTES, MAX_EDITS, MAX_PRINTS};
 use crate::message::Remark;
+use crate::read_back;
 
 pub(crate) struct Turn {
     /// The confirmed state, and this tick's edits so far.
@@ -57,7 +58,12 @@ impl Turn {
             single => std::slice::from_mut(single),
         };
         self.check_room_for_data(parts)?;
-        parts.iter_mut().try_for_each(|part| self.adapt(part, name.as_deref(), update))?;
+        for part in parts {
+            if let Edit::SetJoint(id, joint) = part {
+                read_back::drop_stale_zero(keys, id, joint);
+            }
+            self.adapt(part, name.as_deref(), update)?;
+        }
         self.draft.apply(&edit).map_err(|error| error.to_string())?;
         self.edits.push(edit);
         self.edit_bytes = edit_bytes;

@@ -4,6 +4,7 @@ mod check;
 mod link;
 mod measure;
 mod motor;
+mod zero;
 
 use alloc::vec::Vec;
 
@@ -12,6 +13,7 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 pub(crate) use self::link::{Aim, Link, Spring};
 pub(crate) use self::measure::{Measure, total_angle, turns_after};
 pub use self::motor::{Drive, Motor};
+use self::zero::ReadBack;
 use crate::id::ObjectId;
 use crate::math::{Fx, Pose, Vec3};
 use crate::tagged::tagged_fields;
@@ -110,10 +112,12 @@ pub struct Joint {
     /// The torque, in N·m, past which the joint is removed.
     pub break_torque: Option<Fx>,
     /// The object's pose in the frame of `to` that limits and targets count from. When a joint is set without one,
-    /// the world records the present pose here.
+    /// the world records the present pose here. So it does when a joint from [`World::joint`](crate::World::joint) is
+    /// set with another `to` and the zero that it came with.
     pub zero: Option<Pose>,
     /// A hinge's whole turns from its zero. The world keeps the count.
     pub turns: i32,
+    pub(crate) read_back: ReadBack,
 }
 
 tagged_fields! { Joint, JointOption:
@@ -147,12 +151,12 @@ tagged_fields! { Joint, JointOption:
     BreakForce break_force: Option<Fx> as Fx,
     /// Sets the torque that breaks the joint.
     BreakTorque break_torque: Option<Fx> as Fx,
-    /// Sets the zero, in place of the present pose.
-    Zero zero: Option<Pose> as Pose,
+    Zero zero: Option<Pose>,
     /// Sets a hinge's whole turns.
     Turns turns: i32 as i32,
     /// Sets how fast its free motion decays.
     Drag drag: Option<Fx> as Fx,
+    ReadBack read_back: ReadBack,
 }
 
 impl Joint {
@@ -178,6 +182,7 @@ impl Joint {
             break_torque: None,
             zero: None,
             turns: 0,
+            read_back: ReadBack(None),
         }
     }
 
@@ -220,7 +225,9 @@ impl Joint {
 
 impl Serialize for Joint {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        (self.kind, self.tags(&Self::new(self.kind))).serialize(serializer)
+        let mut options = self.tags(&Self::new(self.kind));
+        options.extend(self.read_back.0.map(|_| JointOption::ReadBack(self.read_back)));
+        (self.kind, options).serialize(serializer)
     }
 }
 

@@ -88,7 +88,7 @@ record! {
     }
     Joint {
         kind as "type", to, anchor, axis, min, max, swing, motor, force, length, stiffness, damping, drag, to_anchor,
-        collide, break_force, break_torque, zero, turns
+        collide, break_force, break_torque, zero, turns; read_back
     }
     Contact { reference, count, touching, spots, impulses; a, b }
     Reference { offset, turn, reach, part, stamp }

@@ -54,7 +54,7 @@ fn object(state: &State, id: ObjectId, Entry { definition, rest }: &Entry) -> Re
     ensure(fits, "an object is neither moving nor at rest")?;
     let exists = |partner| partner != id && state.entries().get(partner).is_some();
     ensure(definition.partners().all(exists), "a joint is tied to an object that is not there")?;
-    ensure(definition.stored.joints.iter().all(|(_, joint)| joint.zero.is_some()), "a joint has no zero")
+    ensure(definition.stored.joints.iter().all(|(_, joint)| joint.is_tied()), "a joint has no zero")
 }
 
 fn are_forces(force: Vec3, torque: Vec3) -> bool {

@@ -10,6 +10,7 @@ use crate::constants::{MAX_FORCE, MAX_OBJECTS};
 use crate::edit::{Edit, flattened};
 use crate::error::Error;
 use crate::id::{ObjectId, Spawner};
+use crate::joint::Joint;
 use crate::math::Vec3;
 use crate::object::{BodyKind, Definition, Motion, Object, Property};
 use crate::range::{check_position, clamp_each, unit};
@@ -75,6 +76,7 @@ impl Store {
         let mut group = Group::new();
         for (&id, (label, object)) in ids.iter().zip(objects) {
             let mut object = object.clone();
+            object.all_joints_mut().for_each(Joint::drop_stale_zero);
             for partner in object.all_joints_mut().filter_map(|joint| joint.to.as_mut()) {
                 // An id that is not a label must not come to mean a member by chance.
                 let outsider = self.state.entries().get(*partner).map(|_| *partner);

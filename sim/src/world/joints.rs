@@ -18,6 +18,7 @@ pub(super) fn tie(
     pose: &Pose,
     pose_of: impl Fn(Option<ObjectId>) -> Option<Pose>,
 ) -> Result<(), Error> {
+    joint.drop_stale_zero();
     joint.check()?;
     require(joint.to != Some(id), "to", "must not be the object itself")?;
     let frame = pose_of(joint.to).ok_or_else(|| Error::NoSuchPartner(joint.to.unwrap_or(id)))?;
@@ -45,7 +46,7 @@ impl Store {
         change(&mut joint);
         require(joint.kind == old.kind, "type", "cannot be updated; set the joint again")?;
         require(joint.to == old.to, "to", "cannot be updated; set the joint again")?;
-        (joint.zero, joint.turns) = (old.zero, old.turns);
+        (joint.zero, joint.turns, joint.read_back) = (old.zero, old.turns, old.read_back);
         if joint == *old { Ok(()) } else { self.set_joint(id, &joint) }
     }
 

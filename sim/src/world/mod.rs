@@ -207,9 +207,9 @@ impl World {
         self.objects().filter(move |object| object.name() == Some(name))
     }
 
-    /// A joint exactly as it was set, with its zero and turns.
+    /// A joint exactly as it was set, with its zero and turns. Setting it again keeps those, unless `to` has been changed.
     pub fn joint(&self, id: impl Into<JointId>) -> Option<Joint> {
-        self.store.joint(&id.into()).ok().cloned()
+        self.store.joint(&id.into()).ok().map(Joint::to_read_back)
     }
 
     /// A joint's position, speed and load.

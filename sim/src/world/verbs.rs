@@ -95,7 +95,9 @@ impl World {
     ///
     /// There is no such object, [`Joint::check`] refuses the joint, its `to` is missing or is the object itself, or the
     /// object cannot be dynamic.
-    pub fn set_joint(&mut self, id: impl Into<JointId>, joint: Joint) -> Result<(), Error> {
+    pub fn set_joint(&mut self, id: impl Into<JointId>, mut joint: Joint) -> Result<(), Error> {
+        // Applying the edit would do it too, but then the record of the edit would be longer.
+        joint.drop_stale_zero();
         self.edit(&Edit::SetJoint(id.into(), Box::new(joint)))
     }
 

@@ -17,6 +17,7 @@ mod games;
 mod golden;
 mod joint_strain;
 mod joint_verbs;
+mod joint_zero;
 mod joints;
 mod levels;
 mod machines;
