@@ -12,12 +12,13 @@ use crate::{Result, Scenes, output_of};
 pub const SUBJECT: &str = "be-sampled";
 
 /// A stack belongs to the first row that names one of its functions. The engine keeps these from being inlined.
-const PHASES: [(&str, &[&str]); 8] = [
+const PHASES: [(&str, &[&str]); 9] = [
     ("Gather bodies, broad phase", &["::gather_bodies", "::wake_touched"]),
     ("Find contacts", &["::find_contacts"]),
-    ("Find joints and islands", &["::find_ties", "::find_islands"]),
-    ("Solve joints", &["solver::joints::"]),
-    ("Solve contacts, integrate", &["Tick::solve", "solver::Solver::"]),
+    ("Find joints and islands", &["::find_joints", "island::find"]),
+    ("Solve directly", &["solver::direct::"]),
+    ("Solve joints in lanes", &["solver::iterate::joints::", "solver::joint::"]),
+    ("Solve contacts in lanes, integrate", &["Tick::solve", "solver::Solver::"]),
     ("Joint loads, sleep", &["::settle_joints", "::watch_calm"]),
     ("Publish", &["::publish"]),
     ("Touches, edits, the rest", &[""]),

@@ -46,11 +46,34 @@ pub(crate) const MAX_TEXT_BYTES: usize = 1 << 20;
 pub(crate) const SUBSTEP_RATE: u32 = 240;
 /// A second substep lets friction act on positions within the tick.
 pub(crate) const MIN_SUBSTEPS: u32 = 2;
-/// A light body caught under one that is more than this many times heavier gets twice, or four times, the substeps.
-pub(crate) const FINER_MASS_RATIOS: [i32; 2] = [16, 40];
-/// Per second squared. The same for a column of n bodies of half thickness r, by n³ g / r: it buckles at about 160,000 at the
-/// usual substep, and at four times that for each halving.
-pub(crate) const FINER_COLUMNS: [i32; 2] = [28_000, 200_000];
+
+// Choosing the solver.
+
+/// How far iteration may let a contact yield: half the thinner body's thinnest side over the first number, but between the
+/// inverses of the other two, in metres. The second is for faces between two dynamic bodies, where a column of n buckles
+/// once its foot yields by 2.8 / n² of that half side.
+pub(crate) const CONTACT_TOLERANCES: [(i32, core::ops::RangeInclusive<i32>); 2] = [(16, 250..=2500), (100, 500..=2500)];
+/// A contact may yield besides by what a substep covers at this many times the largest change of speed in its island...
+pub(crate) const BLOW_LENIENCE: i32 = 2;
+/// ...unless something there is more than this many times heavier than one of its bodies.
+pub(crate) const LIKE_MASS_RATIO: i32 = 16;
+/// Metres, or radians, that iteration may let a joint that closes a loop open.
+pub(crate) const LOOP_TOLERANCE: Fx = Fx::from_ratio(1, 2000);
+/// The direct solve costs more the larger an island is. So those tolerances widen in proportion past the first number of
+/// loaded constraints, and again past the second. A contact's widens twice over while it is small beside its bodies...
+pub(crate) const CHEAP_CONSTRAINTS: [i64; 2] = [32, 128];
+/// ...and a joint's by no more than this, so that a net keeps its joints within 1 cm.
+pub(crate) const LOOP_LENIENCE: Fx = Fx::from_int(20);
+/// Metres that any other joint may be open, or past a limit, after a substep in lanes. In radians it is twice that.
+pub(crate) const WIDEST_GAP: Fx = Fx::from_ratio(1, 1000);
+/// Metres. Lanes hold levers, and distances between jointed bodies, up to this along each axis.
+pub(crate) const LANE_REACH: Fx = Fx::from_int(8);
+/// Iteration may give an unpowered island 2^-13 of its kinetic energy in a substep...
+pub(crate) const ENERGY_SLACK_BITS: u32 = 13;
+/// ...and in a tick, what it takes to lift it by this many metres, as soft contacts do when their load eases.
+pub(crate) const LIFT_SLACK: Fx = Fx::from_ratio(1, 20_000);
+/// An island that the world holds is slowed by what it gained beyond that, if that is under 2^-5 of its kinetic energy.
+pub(crate) const TRIMMED_ENERGY_BITS: u32 = 5;
 
 // Contacts.
 
@@ -70,11 +93,14 @@ pub(crate) const RECYCLE_DIVISOR: i32 = 48;
 pub(crate) const BROAD_MARGIN: Fx = Fx::from_ratio(5, 100);
 /// Ticks of travel that a box in the broad phase anticipates.
 pub(crate) const BROAD_LOOKAHEAD_TICKS: i32 = 6;
-/// Hertz, at the usual substep h. With two passes a substep, a large stack starts to shake when (ωh)² passes 2, which
+/// Hertz, for iterated contacts. With two passes in a substep h, a large stack starts to shake when (ωh)² passes 2, which
 /// is 54 Hz.
 pub(crate) const CONTACT_HERTZ: i32 = 45;
 /// Damping ratio. Well above 1, so that overlap is eased out without a bounce; at 10, ragdolls come to rest later.
 pub(crate) const CONTACT_DAMPING: i32 = 5;
+/// Radians that a jointed body rolls while iterated friction forgets its impulse. It gives a tyre a slip angle of about a
+/// degree at 1 g.
+pub(crate) const RELAXATION_RADIANS: i32 = 4;
 /// Metres a second at which overlap, or a joint that was pulled apart, is corrected at most.
 pub(crate) const PUSH_OUT_SPEED: Fx = Fx::from_int(3);
 /// Metres a second of approach below which nothing bounces, so that bouncing ends.
@@ -88,15 +114,26 @@ pub(crate) const BOUNCE_PASSES: u32 = 6;
 
 /// Radians a second at which a joint that was twisted apart is corrected at most.
 pub(crate) const UNTWIST_SPEED: Fx = Fx::from_int(12);
-/// Metres, or radians, of drift in one substep past which a joint is tightened again.
+/// Metres, or radians, of drift in one substep past which a joint in lanes is projected closed again.
 pub(crate) const JOINT_TOLERANCE: Fx = Fx::from_ratio(4, 10_000);
-/// Most tightening passes in a substep.
-pub(crate) const TIGHTEN_PASSES: u32 = 4;
-/// Most times in a solve that limits and motors may change their minds about holding. A row of slack ropes comes
-/// taut one in each.
-pub(crate) const ACTIVE_SET_PASSES: u32 = 16;
-/// Only in this many of them may one let go, so that they cannot go round in circles.
-pub(crate) const LET_GO_PASSES: u32 = 2;
+/// Most such passes in a substep.
+pub(crate) const PROJECTION_PASSES: u32 = 4;
+/// Most times in a substep that limits and motors in lanes may change their states.
+pub(crate) const LANE_ACTIVE_SET_PASSES: u32 = 3;
+/// Radians. If gyroscopic torque turns a held body's spin by twice this in a substep, it is corrected after the solve.
+pub(crate) const GYROSCOPIC_TURN: Fx = Fx::from_ratio(1, 64);
+/// Metres a second. An island's unit of speed leaves room for at least 32 times this.
+pub(crate) const SLOWEST_SCALE: Fx = Fx::from_ratio(1, 4);
+/// The least and the most sweeps in a substep over the joints that close loops...
+pub(crate) const LOOP_SWEEPS: [u32; 2] = [2, 20];
+/// ...which go on while one of them is off by this many metres, or radians, in the substep.
+pub(crate) const LOOP_SHORTFALL: Fx = Fx::from_ratio(1, 100_000);
+/// An iterated joint yields by this share of what its two bodies would if they were free...
+pub(crate) const LOOP_COMPLIANCE: Fx = Fx::from_ratio(1, 40);
+/// ...and corrects this share of its error in a substep. Past the first times the sweeps, a large net would shake itself apart.
+pub(crate) const LOOP_CORRECTION: Fx = Fx::from_ratio(1, 4);
+/// Per second. A joint breaks on its load over about the inverse of this, so a blow counts alike at any tick rate.
+pub(crate) const BREAK_RATE: i32 = 60;
 /// Per second: the share of the way to its target that a motor covers. A millionth is left after 1.4 s.
 pub(crate) const MOTOR_RATE: i32 = 10;
 /// Per second, and metres or radians a second: far from its target a motor goes at this share of the way plus this
@@ -104,30 +141,6 @@ pub(crate) const MOTOR_RATE: i32 = 10;
 pub(crate) const MOTOR_CRUISE: (i32, Fx) = (3, Fx::from_int(7));
 /// The share of its force that a motor counts on for stopping at its target. The rest is for gravity and the like.
 pub(crate) const MOTOR_BRAKING: Fx = Fx::from_ratio(6, 10);
-/// Metres a second squared, on top of five times gravity. A motor with no ceiling would drive a door through a wall, so
-/// while its mechanism touches something it gets the force to move its whole island this hard.
-pub(crate) const UNLIMITED_ACCELERATION: Fx = Fx::from_int(50);
-/// A weight this many times what the load calls for has proved too light.
-pub(crate) const STIFFEN_SLACK: Fx = Fx::from_ratio(5, 4);
-/// An iterated mechanism lags, so it corrects errors this many times more slowly, or it would overshoot.
-pub(crate) const LAYER_PATIENCE: i32 = 4;
-/// Most times in a substep that joints are solved again because their load proved far stiffer than was allowed for.
-pub(crate) const STIFFEN_PASSES: u32 = 3;
-/// Metres, or radians. A joint that closes a loop softens as it is forced open past this, so that joints which
-/// contradict each other settle at a moderate force.
-pub(crate) const LOOP_YIELD: Fx = Fx::from_ratio(1, 200);
-/// A joint that closes a loop gives way by 2^-13 of what a free body would, which keeps redundant joints solvable.
-pub(crate) const LOOP_GIVE_BITS: u32 = 13;
-/// The same for a motor that another motor or a limit may oppose. It is less, since a brake creeps by it.
-pub(crate) const MOTOR_GIVE_BITS: u32 = 18;
-/// Joints treat a body as no lighter than 2^-24 of the heaviest that it is linked with.
-pub(crate) const MASS_RATIO_BITS: i32 = 24;
-/// Updates of 3×3 blocks that factoring a mechanism may take, for each block and in all. Past that it is iterated.
-pub(crate) const FACTOR_BUDGET: (u64, u64) = (400, 40_000);
-/// A body with more joints than the first number is solved as welded slices that hold the second number each.
-pub(crate) const HUB_JOINTS: (u32, u32) = (8, 3);
-/// Sweeps over the layers of an iterated mechanism in each solve.
-pub(crate) const LAYER_SWEEPS: u32 = 2;
 /// Per second: the default `drag` of a ball joint with both a cone and a twist limit. Without it a fallen ragdoll's head
 /// would swing for ever.
 pub(crate) const LIMB_DRAG: Fx = Fx::from_int(6);
@@ -137,6 +150,62 @@ pub(crate) const SHORTEST_ROPE: Fx = Fx::from_ratio(1, 1000);
 pub(crate) const MOTOR_ARRIVED: Fx = Fx::from_ratio(2, 1000);
 /// Metres, or radians, a second. A weak spring on a heavy body is slow long before it is done.
 pub(crate) const SPRING_SETTLED: Fx = Fx::from_ratio(1, 2000);
+
+// The direct solver.
+
+/// A row is 2^14 times stiffer than its whole island is heavy, so under the island's weight it yields by 40 nm...
+pub(crate) const STIFFNESS_BITS: i32 = 14;
+/// ...but at most 2^34 times stiffer than its own two bodies are, which leaves their mass 20 bits in the matrix.
+pub(crate) const OWN_STIFFNESS_BITS: i32 = 34;
+/// A body counts as no lighter than 2^-24 of the heaviest in its island.
+pub(crate) const MASS_RATIO_BITS: i32 = 24;
+/// Products of 6 × 6 blocks that filling the factor may take. Past that, the least loaded constraints are iterated.
+pub(crate) const FACTOR_BUDGET: usize = 12_000;
+/// Sweeps over those in a substep, and their compliance, as [`LOOP_COMPLIANCE`].
+pub(crate) const CUT_SWEEPS: u32 = 3;
+pub(crate) const CUT_COMPLIANCE: Fx = Fx::from_ratio(1, 4);
+/// Most steps of Newton's method in a solve. A row of slack ropes comes taut one in each.
+pub(crate) const NEWTON_STEPS: u32 = 16;
+/// Times that such a solve is taken up again if it has not converged.
+pub(crate) const SOLVE_ATTEMPTS: u32 = 3;
+/// The work that an island may take for each substep: its rows and its factor's products, times its steps of Newton's method.
+pub(crate) const DIRECT_BUDGET: usize = 200_000;
+/// An island that iteration left this many times softer than its tolerance gets all of that, and one less soft its share.
+pub(crate) const WHOLE_BUDGET_SOFTNESS: i32 = 16;
+/// Ticks for which an island that ran out of that is left to iteration, if iteration is merely soft.
+pub(crate) const DIRECT_BACKOFF_TICKS: u8 = 120;
+/// Most solves in a substep for friction to follow the pressure.
+pub(crate) const FRICTION_ROUNDS: u32 = 4;
+/// Each round lets 2^2 times as much pass as the one before, so that small misses do not use the rounds up.
+pub(crate) const LENIENCE_BITS: u32 = 2;
+/// Metres, or radians, a second by which a row may miss before it changes its state.
+pub(crate) const ROW_TOLERANCE: Fx = Fx::from_ratio(1, 32_768);
+/// A change of load as large as friction can bear makes a contact creep at 2^6 times that, 2 mm/s, for a substep.
+pub(crate) const CREEP_BITS: u32 = 6;
+/// Friction follows the pressure to within 2^-5 in a substep, and catches up in the next.
+pub(crate) const FRICTION_TOLERANCE_BITS: u32 = 5;
+/// Most times in a substep that it is solved again because a load proved far stiffer than was allowed for, and because
+/// joints broke.
+pub(crate) const STIFFEN_PASSES: u32 = 3;
+pub(crate) const BREAK_PASSES: u32 = 6;
+/// As [`JOINT_TOLERANCE`].
+pub(crate) const PROJECTION_TOLERANCE: Fx = Fx::from_ratio(2, 10_000);
+/// A contact is only as stiff as its load calls for, and at least 2^8 times its own bodies' mass. Any stiffer, and gaps of
+/// a micrometre would decide which of its points bear the load.
+pub(crate) const SOFTEST_CONTACT_BITS: i32 = 8;
+/// Overlap shrinks by one part in this many in a substep.
+pub(crate) const OVERLAP_DIVISOR: i64 = 4;
+/// Metres a second of that which the bodies keep. The rest only moves them.
+pub(crate) const KEPT_PUSH_OUT: Fx = Fx::from_ratio(1, 1000);
+/// Metres, or radians, a second. A row holds without creeping until its load would make it yield this fast.
+pub(crate) const YIELD_SPEED: Fx = Fx::from_ratio(1, 4);
+/// Metres a second. Something has to give when a motor with no ceiling meets a wall. It is the motor, at the impulse that
+/// would change its whole island's speed by this in a substep: 3,000 times its weight, and a 32nd of what contacts hold.
+pub(crate) const STALL_SPEED: Fx = Fx::from_int(128);
+/// Rows may give an island 2^-16 of its kinetic energy in a substep, as they rightly do and take back in a swing...
+pub(crate) const DIRECT_ENERGY_SLACK_BITS: u32 = 16;
+/// ...and the energy of its heaviest body at this many metres a second.
+pub(crate) const STILL_SPEED: Fx = Fx::from_ratio(1, 4000);
 
 // Sleep.
 

@@ -53,17 +53,21 @@ extern crate alloc;
 #[cfg(feature = "scene")]
 extern crate std;
 
+mod broadphase;
 mod character;
 mod collide;
 mod constants;
+mod cursor;
 mod draw;
 mod edit;
 mod error;
 mod hash;
 mod id;
 pub mod ik;
+mod island;
 mod joint;
 mod math;
+mod narrowphase;
 mod object;
 mod query;
 mod range;

@@ -68,6 +68,11 @@ impl Groups {
         self.starts.pop();
     }
 
+    /// Every item, in the order of their keys.
+    pub fn items(&self) -> &[u32] {
+        &self.items
+    }
+
     pub fn get(&self, key: u32) -> &[u32] {
         &self.items[self.starts[key as usize] as usize..self.starts[key as usize + 1] as usize]
     }

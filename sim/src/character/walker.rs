@@ -150,7 +150,7 @@ impl<'a> Walker<'a> {
     /// Whether layers and joints let the two collide.
     pub fn is_solid(&self, other: ObjectRef<'_>) -> bool {
         let (own, theirs) = (self.own.definition(), other.definition());
-        let tied = theirs.held.iter().any(|held| held.link.to == Some(self.own.id()) && !held.link.collide);
+        let tied = theirs.held.iter().any(|held| held.def.to == Some(self.own.id()) && !held.def.collide);
         other.id() != self.own.id() && own.layers & theirs.mask != 0 && theirs.layers & own.mask != 0 && !tied
     }
 

@@ -1,4 +1,4 @@
-//! Geometry without dynamics: which shapes are near each other, and where they touch.
+//! Geometry without dynamics: where shapes touch, and where a cast meets one.
 
 mod axis;
 mod box_box;
@@ -25,7 +25,6 @@ mod sphere_capsule;
 mod sphere_sphere;
 mod spread;
 mod tolerance;
-mod tree;
 
 pub(crate) use crate::math::Aabb;
 pub(crate) use cast::{Cast, Impact, Nearest, Path, SLACK, SPAN, bounds_at, cast, overlaps, sweep};
@@ -33,7 +32,6 @@ pub(crate) use gjk::{Separation, separation};
 pub(crate) use manifold::Manifold;
 pub(crate) use manifolds::{Manifolds, manifolds};
 pub(crate) use pair::manifold;
-pub(crate) use tree::Tree;
 
 #[cfg(test)]
 mod tests;

@@ -3,7 +3,7 @@
 
 use super::frame::{angle_about, arc};
 use crate::error::{Error, require};
-use crate::joint::{Drive, Joint, JointKind, Link, Motor};
+use crate::joint::{Drive, Joint, JointDef, JointKind, Motor};
 use crate::math::{Fx, Quat, Vec3};
 use crate::range::{clamp_length, unit};
 
@@ -71,7 +71,7 @@ impl Bone {
     pub fn new(joint: &Joint, span: Vec3, present: Option<Quat>) -> Result<Self, Error> {
         let is_ball = joint.kind == JointKind::Ball;
         require(is_ball || joint.kind == JointKind::Hinge, "type", "must be a hinge or a ball in a chain")?;
-        let link = Link::settle(joint);
+        let link = JointDef::settle(joint);
         let half_turn = Some(HALF_TURN).filter(|_| is_ball && link.is_limited());
         let mut bone = Self {
             is_ball,

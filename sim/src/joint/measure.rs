@@ -1,6 +1,6 @@
 //! Where a joint stands, given the poses of its two bodies.
 
-use super::{JointKind, Link};
+use super::{JointDef, JointKind};
 use crate::math::{Fx, Mat3, Pose, Quat, Vec3};
 
 /// In the world's frame, unless said otherwise.
@@ -18,25 +18,31 @@ pub(crate) struct Measure {
 }
 
 impl Measure {
-    pub fn new(link: &Link, a: &Pose, b: &Pose) -> Self {
-        let (lever_a, lever_b) = (a.rotation.rotate(link.frame_a.position), b.rotation.rotate(link.frame_b.position));
+    pub fn new(def: &JointDef, a: &Pose, b: &Pose) -> Self {
+        let (lever_a, lever_b) = (a.rotation.rotate(def.frame_a.position), b.rotation.rotate(def.frame_b.position));
         // A joint to the world has its far end in `lever_b`, so that is subtracted before anything small is added.
         let gap = (a.position - b.position - lever_b) + lever_a;
         let mut measure = Self { lever_a, lever_b, gap, axis: Vec3::X, position: Fx::ZERO };
-        match link.kind {
+        match def.kind {
             JointKind::Rope | JointKind::Spring => measure.position = gap.length(),
             JointKind::Ball | JointKind::Weld => {}
             kind => {
-                let frame_b = b.rotation * link.frame_b.rotation;
+                let frame_b = b.rotation * def.frame_b.rotation;
                 measure.axis = Mat3::from_quat(frame_b).x;
                 measure.position = match kind {
                     JointKind::Slider => gap.dot(measure.axis),
-                    _ => twist(frame_b.conjugate() * (a.rotation * link.frame_a.rotation)),
+                    _ => twist(frame_b.conjugate() * (a.rotation * def.frame_a.rotation)),
                 };
             }
         }
         measure
     }
+}
+
+/// The sign that [`Measure`] gives a hinge's angle, which near half a turn is a matter of rounding.
+#[inline]
+pub(crate) fn hinge_side(def: &JointDef, a: Quat, b: Quat) -> Fx {
+    shortest((b * def.frame_b.rotation).conjugate() * (a * def.frame_a.rotation)).x.signum()
 }
 
 /// The same rotation, the short way round.

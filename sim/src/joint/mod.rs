@@ -1,7 +1,7 @@
-//! A joint as users set it and read it back. [`Link`] is the same joint, settled for the solver.
+//! A joint as users set it and read it back. [`JointDef`] is the same joint, settled for the solver.
 
 mod check;
-mod link;
+mod def;
 mod measure;
 mod motor;
 mod zero;
@@ -10,8 +10,8 @@ use alloc::vec::Vec;
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-pub(crate) use self::link::{Aim, Link, Spring};
-pub(crate) use self::measure::{Measure, total_angle, turns_after};
+pub(crate) use self::def::{Aim, JointDef, Spring};
+pub(crate) use self::measure::{Measure, hinge_side, total_angle, turns_after};
 pub use self::motor::{Drive, Motor};
 use self::zero::ReadBack;
 use crate::id::ObjectId;

@@ -11,7 +11,7 @@ use super::{BodyKind, Inertia, Motion, Object, Property, Value};
 use crate::constants::{RECYCLE_DISTANCE, RECYCLE_DIVISOR};
 use crate::hash::hash_of;
 use crate::id::ObjectId;
-use crate::joint::{Joint, Link};
+use crate::joint::{Joint, JointDef};
 use crate::math::{Fx, Pose, Vec3};
 use crate::shape::{Geometry, Shape};
 
@@ -42,7 +42,7 @@ impl Stored {
 pub(crate) struct Held {
     /// Ties the joint to its carry-over. It outlasts changes of motor and limits, but not a new zero.
     pub key: u32,
-    pub link: Link,
+    pub def: JointDef,
 }
 
 /// The fields are in the order that keeps what every tick reads in the fewest cache lines.
@@ -101,7 +101,7 @@ impl Definition {
             while held.iter().any(|other| other.key == key) {
                 key = key.wrapping_add(1);
             }
-            held.push(Held { key, link: Link::settle(joint) });
+            held.push(Held { key, def: JointDef::settle(joint) });
         }
         let (shape, mass) = (&object.shape, object.effective_mass());
         let (dynamic, frame) = (object.kind == BodyKind::Dynamic, shape.mass_frame());
@@ -109,7 +109,7 @@ impl Definition {
         let locks = if dynamic { [object.locked_position, object.locked_rotation] } else { Default::default() };
         if locks.as_flattened().contains(&true) {
             let key = (0..).find(|&key| held.iter().all(|other| other.key != key)).unwrap_or_default();
-            held.push(Held { key, link: Link { locks: Some(locks), ..Link::SEAM } });
+            held.push(Held { key, def: JointDef { locks: Some(locks), ..JointDef::SEAM } });
         }
         Self {
             hash: stored.hash(),
@@ -200,7 +200,7 @@ impl Definition {
 
     /// The objects that its joints are tied to.
     pub fn partners(&self) -> impl Iterator<Item = ObjectId> {
-        self.held.iter().filter_map(|held| held.link.to)
+        self.held.iter().filter_map(|held| held.def.to)
     }
 
     #[inline]
@@ -210,7 +210,7 @@ impl Definition {
 
     /// Whether it has the same partners as `other`, and [`Self::meets`] the same objects.
     pub fn meets_as(&self, other: &Self) -> bool {
-        let tie = |held: &Held| (held.link.to, held.link.collide);
+        let tie = |held: &Held| (held.def.to, held.def.collide);
         (self.kind, self.layers, self.mask, self.sensor) == (other.kind, other.layers, other.mask, other.sensor)
             && self.held.iter().map(tie).eq(other.held.iter().map(tie))
     }
@@ -232,7 +232,7 @@ impl Definition {
 
     /// Whether layers, kinds and joints let the two objects touch.
     pub fn meets(&self, id: ObjectId, other: &Self, other_id: ObjectId) -> bool {
-        let shuns = |this: &Self, that| this.held.iter().any(|held| held.link.to == Some(that) && !held.link.collide);
+        let shuns = |this: &Self, that| this.held.iter().any(|held| held.def.to == Some(that) && !held.def.collide);
         self.shares_layers(other)
             && !(self.sensor || other.sensor)
             && (self.is_dynamic() || other.is_dynamic())

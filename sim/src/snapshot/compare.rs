@@ -8,7 +8,7 @@ use alloc::vec::Vec;
 use super::fields::{Fields, Sheet};
 use crate::id::ObjectId;
 use crate::object::Value;
-use crate::state::{Contact, State, Strain};
+use crate::state::{Contact, Reaction, State};
 
 /// One value that two states disagree on.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -137,10 +137,10 @@ impl Comparison<'_> {
         let changed = self.states[0].dormant().changed(self.states[1].dormant());
         let [(contacts_a, strains_a), (contacts_b, strains_b)] = self.states.map(|state| {
             let islands = || changed.iter().filter_map(|&id| state.dormant().get(id));
-            let (mut contacts, mut strains) = (state.contacts().into_owned(), state.strains().into_owned());
+            let (mut contacts, mut reactions) = (state.contacts().into_owned(), state.reactions().into_owned());
             contacts.extend(islands().flat_map(|island| &island.contacts));
-            strains.extend(islands().flat_map(|island| &island.strains));
-            (keyed(contacts, Contact::key), keyed(strains, Strain::joint))
+            reactions.extend(islands().flat_map(|island| &island.reactions));
+            (keyed(contacts, Contact::key), keyed(reactions, Reaction::joint))
         });
         for pair @ (id, other, part) in contacts_a.keys().chain(contacts_b.keys()).collect::<BTreeSet<_>>() {
             self.fields(

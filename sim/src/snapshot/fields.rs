@@ -11,7 +11,7 @@ use crate::math::{Fx, Pose, Quat, Vec3};
 use crate::object::{BodyKind, Object, Value};
 use crate::settings::Settings;
 use crate::shape::{Geometry, Shape};
-use crate::state::{Contact, Impulses, Load, Reference, Strain, Touch};
+use crate::state::{Contact, Impulses, Load, Reaction, Reference, Touch};
 
 pub(super) type Sheet = Vec<(String, Value)>;
 
@@ -92,8 +92,8 @@ record! {
     }
     Contact { reference, count, touching, spots, impulses; a, b }
     Reference { offset, turn, reach, part, stamp }
-    Impulses { shift, normal, friction, twist, total }
-    Strain { force, torque, modes; object, key }
+    Impulses { shift, stiffness, backoff, normal, friction, twist, total }
+    Reaction { force, torque, stress, direct; object, key }
 }
 
 impl<T: Fields> Fields for Option<T> {

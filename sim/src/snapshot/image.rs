@@ -16,7 +16,7 @@ use crate::joint::Joint;
 use crate::object::{Definition, Motion, Property, Stored};
 use crate::settings::Settings;
 use crate::shape::Packed;
-use crate::state::{Contact, Dormant, Entry, Frame, Load, Mover, Rest, State, Strain, Touch};
+use crate::state::{Contact, Dormant, Entry, Frame, Load, Mover, Reaction, Rest, State, Touch};
 use crate::stored::decode;
 
 pub(super) struct Image {
@@ -57,7 +57,7 @@ struct CarryOver {
     /// One for each record.
     statuses: Vec<Status>,
     contacts: Vec<Contact>,
-    strains: Vec<Strain>,
+    reactions: Vec<Reaction>,
     islands: Vec<(ObjectId, Option<Dormant>)>,
     /// Of the whole state. It catches a delta applied to the wrong base.
     hash: u64,
@@ -102,7 +102,7 @@ impl Image {
         let carry_over = CarryOver {
             statuses,
             contacts: state.contacts().into_owned(),
-            strains: state.strains().into_owned(),
+            reactions: state.reactions().into_owned(),
             islands: state.dormant().changed(base.dormant()).into_iter().map(island).collect(),
             hash: state.hash(),
         };
@@ -162,7 +162,7 @@ impl Image {
         state.set_frame(Arc::new(Frame {
             movers: movers.into_values().collect(),
             contacts: carry_over.contacts,
-            strains: carry_over.strains,
+            reactions: carry_over.reactions,
             touches: self.touches,
             broken: self.broken,
         }));

@@ -4,10 +4,10 @@ use super::{SnapshotError, ensure};
 use crate::constants::{MAX_FORCE, MAX_OBJECTS, MAX_PAIR_OFFSET};
 use crate::error::{Error, require};
 use crate::id::ObjectId;
-use crate::math::Vec3;
+use crate::math::{Fx, Vec3};
 use crate::object::{Motion, Property};
 use crate::range::within;
-use crate::state::{Contact, Entry, Impulses, Reference, Rest, State, Strain};
+use crate::state::{Contact, Entry, Impulses, Reaction, Reference, Rest, State};
 
 pub(super) fn motion(motion: &Motion) -> Result<(), Error> {
     require(motion.pose.rotation.is_unit(), "rotation", "must have length 1")?;
@@ -30,12 +30,12 @@ pub(super) fn state(state: &State) -> Result<(), SnapshotError> {
         ensure(others.is_sorted_by(|a, b| a < b) && others.iter().all(mutual), "what is in a sensor is invalid")?;
     }
     let island_of = |id| state.entries().get(id).and_then(|entry| entry.rest?.island);
-    carry_over(&state.frame().contacts, &state.frame().strains, |owner| island_of(owner).is_none())?;
+    carry_over(&state.frame().contacts, &state.frame().reactions, |owner| island_of(owner).is_none())?;
     for (id, island) in state.dormant().iter() {
         let inside = |member| island_of(member) == Some(id);
         let whole = island.members.first() == Some(&id) && island.members.iter().copied().all(inside);
         ensure(whole && island.members.is_sorted_by(|a, b| a < b), "a sleeping island is invalid")?;
-        carry_over(&island.contacts, &island.strains, inside)?;
+        carry_over(&island.contacts, &island.reactions, inside)?;
     }
     Ok(())
 }
@@ -61,7 +61,11 @@ fn are_forces(force: Vec3, torque: Vec3) -> bool {
     within(force, MAX_FORCE) && within(torque, MAX_FORCE)
 }
 
-fn carry_over(contacts: &[Contact], strains: &[Strain], owns: impl Fn(ObjectId) -> bool) -> Result<(), SnapshotError> {
+fn carry_over(
+    contacts: &[Contact],
+    reactions: &[Reaction],
+    owns: impl Fn(ObjectId) -> bool,
+) -> Result<(), SnapshotError> {
     let contact = |contact: &Contact| {
         let pose = contact.reference.pose();
         // Each body's rotation and principal axes, and room for rounding.
@@ -73,9 +77,13 @@ fn carry_over(contacts: &[Contact], strains: &[Strain], owns: impl Fn(ObjectId) 
             && owns(contact.a)
     };
     ensure(contacts.is_sorted_by(|a, b| a.key() < b.key()) && contacts.iter().all(contact), "a contact is invalid")?;
-    let strain = |strain: &Strain| are_forces(strain.force, strain.torque) && owns(strain.object);
+    let reaction = |reaction: &Reaction| {
+        are_forces(reaction.force, reaction.torque)
+            && reaction.stress.iter().all(|&stress| stress >= Fx::ZERO)
+            && owns(reaction.object)
+    };
     ensure(
-        strains.is_sorted_by(|a, b| a.joint() < b.joint()) && strains.iter().all(strain),
+        reactions.is_sorted_by(|a, b| a.joint() < b.joint()) && reactions.iter().all(reaction),
         "a joint's load is invalid",
     )
 }

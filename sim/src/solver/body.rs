@@ -2,19 +2,26 @@
 
 use alloc::sync::Arc;
 
-use super::fine::{Axes, Rotation, bits, each, vector};
-use super::quick;
-use super::scaled::Scaled;
-use crate::constants::{MAX_POSITION, MAX_SPEED, MAX_SPIN, MAX_SPIN_DEGREES};
+use super::num::fine::{Axes, Rotation, bits, each, high, vector};
+use super::num::format::{Format, Public};
+use super::num::quick;
+use super::num::scaled::Scaled;
+use crate::constants::{MAX_FORCE, MAX_POSITION, MAX_SPEED, MAX_SPIN, MAX_SPIN_DEGREES};
 use crate::id::ObjectId;
-use crate::math::{Fx, Mat3, Pose, Vec3};
+use crate::math::{Fx, Mat3, Pose, Quat, Vec3};
 use crate::object::{Definition, Motion};
 use crate::range::{clamp_each, clamp_length};
 use crate::settings::Settings;
 use crate::state::{Load, Mover};
 
-/// A pace that no clock has.
-const REUSED: u8 = u8::MAX;
+/// How far a body has come in this tick.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Progress {
+    Pending,
+    Solved,
+    /// It took its result from an earlier prediction, and later phases pass over it.
+    Reused,
+}
 
 /// How a tick is divided.
 #[derive(Clone, Copy, Debug)]
@@ -23,12 +30,11 @@ pub(crate) struct Clock {
     /// Substeps a second.
     pub rate: i32,
     pub substep_seconds: Fx,
-    /// The same in Q70.
-    pub fine_substep: i64,
+    pub(super) substep: Scaled,
+    /// The same with 70 fraction bits.
+    fine_substep: i64,
     pub tick_seconds: Fx,
-    /// How many times the usual substep has been halved.
-    pub pace: u8,
-    /// The velocity that gravity adds in a usual substep.
+    /// The velocity that gravity adds in a substep.
     fall: Vec3,
     /// Its strength, in m/s².
     pub gravity: Fx,
@@ -45,23 +51,24 @@ impl Clock {
             rate,
             substep_seconds,
             fine_substep: ((1_i128 << 70) / i128::from(rate)) as i64,
+            substep: Scaled::ONE / Scaled::new(rate as u64, 0),
             tick_seconds,
-            pace: 0,
             fall,
             gravity: settings.gravity.length(),
         }
     }
 
-    pub(super) fn at_pace(&self, pace: u8) -> Self {
-        let rate = self.rate << pace;
-        Self {
-            substeps: self.substeps << pace,
-            rate,
-            substep_seconds: Fx::from_ratio(1, rate.into()),
-            fine_substep: self.fine_substep >> pace,
-            pace,
-            ..*self
-        }
+    /// Half the angle, as a [`Unit`](super::num::format::Unit), that these bits of spin turn a body in a substep.
+    #[inline(always)]
+    pub(super) fn half_turn(&self, spin: i64) -> i64 {
+        high(spin << 22, self.fine_substep) << 1
+    }
+
+    /// What is left after a tick of decay at this rate: one over the first three terms of e^(rate · seconds).
+    #[inline]
+    pub(super) fn decay(&self, rate: Fx) -> Fx {
+        let decay = rate * self.tick_seconds;
+        (Fx::ONE + decay + decay * decay * Fx::HALF).recip()
     }
 }
 
@@ -76,8 +83,7 @@ pub(crate) struct Body {
     pub definition: Arc<Definition>,
     /// The index of the first body of its island.
     pub island: u32,
-    /// Its island's [`Clock::pace`].
-    pub pace: u8,
+    progress: Progress,
     pub calm: u8,
     /// Something keeps it from sleeping, however slow it is.
     pub driven: bool,
@@ -85,6 +91,10 @@ pub(crate) struct Body {
     pub has_joints: bool,
     pub can_meet: bool,
     pub continuous: bool,
+    /// Whether it feels gyroscopic torque.
+    pub(super) tumbles: bool,
+    /// Whether an edit put a torque on it. Drag and rolling resistance add to `twist` too, but only take energy.
+    pub(super) torqued: bool,
     pub mass: Fx,
     /// How far the solve moved its centre.
     pub moved: Vec3,
@@ -108,13 +118,15 @@ impl Body {
             id: ObjectId::new(0),
             definition: definition.clone(),
             island: 0,
-            pace: 0,
+            progress: Progress::Pending,
             calm: 0,
             driven: false,
             dynamic: false,
             has_joints: false,
             can_meet: false,
             continuous: false,
+            tumbles: false,
+            torqued: false,
             mass: Fx::ZERO,
             moved: Vec3::ZERO,
             motion: Motion::NONE,
@@ -139,9 +151,10 @@ impl Body {
     pub fn take(&mut self, mover: &Mover, definition: &Arc<Definition>, load: Option<&Load>, clock: &Clock) {
         self.define(definition);
         (self.id, self.motion, self.calm) = (mover.id, mover.motion, mover.calm);
-        (self.island, self.pace, self.driven, self.moved) = (0, 0, false, Vec3::ZERO);
+        (self.island, self.progress, self.driven, self.moved) = (0, Progress::Pending, false, Vec3::ZERO);
         (self.dynamic, self.has_joints) = (definition.is_dynamic(), !definition.held.is_empty());
         (self.can_meet, self.continuous, self.mass) = (definition.can_meet(), definition.continuous, definition.mass);
+        self.tumbles = self.dynamic && definition.inertia.is_uneven();
         self.centre = definition.centre_at(&mover.motion.pose);
         self.axes = quick::axes(self.centre.rotation);
         (self.push, self.twist) = (Vec3::ZERO, Vec3::ZERO);
@@ -150,12 +163,12 @@ impl Body {
             damp(&mut self.motion.angular_velocity, definition.angular_damping, clock);
             self.push = quick::times(clock.fall, definition.gravity_scale);
             if let Some(load) = load {
-                let seconds = Scaled::ONE / Scaled::new(clock.rate as u64, 0);
-                let (linear, angular) = response(definition, &self.axes, seconds, load.force, load.torque);
+                let (linear, angular) = response(definition, &self.axes, clock.substep, load.force, load.torque);
                 (self.push, self.twist) = (self.push + linear, clamp_length(angular, MAX_SPIN));
             }
             self.push = clamp_length(self.push, MAX_SPEED);
         }
+        self.torqued = self.twist != Vec3::ZERO;
         self.spin = quick::inward(&self.axes, quick::radians(self.motion.angular_velocity));
     }
 
@@ -166,13 +179,15 @@ impl Body {
         self.island = island;
         Self {
             id: self.id,
-            pace: self.pace,
+            progress: self.progress,
             calm: self.calm,
             driven: self.driven,
             dynamic: self.dynamic,
             has_joints: self.has_joints,
             can_meet: self.can_meet,
             continuous: self.continuous,
+            tumbles: self.tumbles,
+            torqued: self.torqued,
             mass: self.mass,
             moved: self.moved,
             motion: self.motion,
@@ -186,28 +201,50 @@ impl Body {
         } = *other;
     }
 
+    /// Its share of an impulse between it and another dynamic body: the pair's reduced mass over its own.
     #[inline]
-    pub(super) fn set_pace(&mut self, pace: u8) {
-        if pace > 0 {
-            (self.pace, self.push, self.twist) = (pace, self.push / (1 << pace), self.twist / (1 << pace));
-        }
+    pub(super) fn share_with(&self, other: &Self) -> Fx {
+        if self.mass == other.mass { Fx::HALF } else { other.mass / (self.mass + other.mass) }
+    }
+
+    #[inline]
+    pub(super) fn reduced_mass(&self, other: &Self) -> Scaled {
+        let (a, b) = (Scaled::of(self.mass), Scaled::of(other.mass));
+        if a == b { a.shifted(-1) } else { a * b / (a + b) }
     }
 
     /// Takes its result from an earlier prediction of this tick, so that the solver passes over it.
     #[inline]
     pub fn reuse(&mut self, result: &Mover) {
-        (self.motion, self.calm, self.pace) = (result.motion, result.calm, REUSED);
+        (self.motion, self.calm, self.progress) = (result.motion, result.calm, Progress::Reused);
     }
 
     #[inline]
     pub fn is_reused(&self) -> bool {
-        self.pace == REUSED
+        self.progress == Progress::Reused
+    }
+
+    #[inline]
+    pub(super) fn is_pending(&self) -> bool {
+        self.progress == Progress::Pending
     }
 
     /// Takes what the solve changed in a copy of it.
     #[inline]
     pub(super) fn take_result(&mut self, solved: &Self) {
         (self.motion, self.spin, self.moved, self.driven) = (solved.motion, solved.spin, solved.moved, solved.driven);
+    }
+
+    /// After the solve: a copy that stands as the next tick will find it.
+    pub(super) fn arrived(&self) -> Self {
+        let centre = self.definition.centre_at(&self.motion.pose);
+        Self { centre, axes: quick::axes(centre.rotation), ..self.clone() }
+    }
+
+    /// After the solve: keeps this share of its spin, and of its velocity beside `drift`.
+    pub(super) fn slow(&mut self, share: Fx, drift: Vec3) {
+        self.motion.velocity = clamp_length(drift + (self.motion.velocity - drift) * share, MAX_SPEED);
+        (self.motion.angular_velocity, self.spin) = (self.motion.angular_velocity * share, self.spin * share);
     }
 
     /// Where it is likely to go in this tick.
@@ -231,7 +268,7 @@ impl Body {
         }
         let (mut rotation, mut spin) = (self.centre.rotation, self.spin);
         let inertia = &self.definition.inertia;
-        if self.twist != Vec3::ZERO || spin != Vec3::ZERO && self.dynamic && inertia.is_uneven() {
+        if self.twist != Vec3::ZERO || spin != Vec3::ZERO && self.tumbles {
             // Tumbling for half a substep on either side of each turn keeps the angular momentum from drifting.
             let (half, mut turned) = (clock.substep_seconds * Fx::HALF, Rotation::of(rotation));
             spin = inertia.tumble(spin, half);
@@ -253,7 +290,7 @@ impl Body {
     /// Ends the tick with its centre at `pose`. With no new `spin`, which comes with the axes that it is about, the angular velocity keeps its bits.
     #[inline]
     pub(super) fn arrive(&mut self, pose: Pose, velocity: Vec3, spin: Option<(Vec3, &Axes)>) {
-        self.moved = quick::sub(pose.position, self.centre.position);
+        (self.moved, self.progress) = (quick::sub(pose.position, self.centre.position), Progress::Solved);
         let own = self.definition.centre.map_or(pose, |centre| self.origin_for(&centre, &pose));
         self.motion.pose = Pose::new(clamp_each(own.position, MAX_POSITION), own.rotation);
         self.motion.velocity = clamp_length(velocity, MAX_SPEED);
@@ -264,14 +301,24 @@ impl Body {
         }
     }
 
-    /// The same for a body with locked axes, with none of the rounding, or of the last contacts' work, left along them.
-    pub(super) fn arrive_locked(&mut self, mut pose: Pose, mut velocity: Vec3, spin: Vec3, axes: &Axes) {
+    /// The same for a body that may have locked axes, with none of the rounding, or of the last contacts' work, left along
+    /// them.
+    #[inline]
+    pub(super) fn arrive_held(&mut self, mut pose: Pose, mut velocity: Vec3, spin: Vec3, axes: &Axes) {
         let [along, about] = self.definition.locks;
+        if [along, about] == [[false; 3]; 2] {
+            return self.arrive(pose, velocity, Some((spin, axes)));
+        }
         for axis in (0..3).filter(|&axis| along[axis]) {
             (pose.position[axis], velocity[axis]) = (self.centre.position[axis], Fx::ZERO);
         }
         if about == [true; 3] {
             pose.rotation = self.centre.rotation;
+        } else if about.iter().filter(|&&locked| locked).count() == 2 {
+            let mut turn = (pose.rotation * self.centre.rotation.conjugate()).to_array();
+            (0..3).filter(|&axis| about[axis]).for_each(|axis| turn[axis] = Fx::ZERO);
+            let turn = Quat::from_xyzw(turn[0], turn[1], turn[2], turn[3]).normalize().unwrap_or(Quat::IDENTITY);
+            pose.rotation = Rotation::of(turn).after(Rotation::of(self.centre.rotation)).to_quat();
         }
         self.arrive(pose, velocity, Some((spin, axes)));
         (0..3).filter(|&axis| about[axis]).for_each(|axis| self.motion.angular_velocity[axis] = Fx::ZERO);
@@ -288,12 +335,10 @@ impl Body {
     }
 }
 
-/// Divides by the first three terms of e^(rate · seconds), which never reverses the motion.
 #[inline(always)]
 fn damp(velocity: &mut Vec3, rate: Fx, clock: &Clock) {
     if rate != Fx::ZERO {
-        let decay = rate * clock.tick_seconds;
-        *velocity *= (Fx::ONE + decay + decay * decay * Fx::HALF).recip();
+        *velocity *= clock.decay(rate);
     }
 }
 
@@ -306,10 +351,15 @@ fn response(definition: &Definition, axes: &Mat3, seconds: Scaled, force: Vec3, 
     (per_mass.times_each(force), Vec3::from_array(spin))
 }
 
-/// A dynamic body's motion after an impulse and an angular impulse about its centre.
-pub(crate) fn struck(definition: &Definition, motion: &Motion, impulse: Vec3, angular: Vec3) -> Motion {
+/// A dynamic body's motion after an impulse at a `lever` from its centre, and an angular impulse.
+pub(crate) fn struck(definition: &Definition, motion: &Motion, impulse: Vec3, lever: Vec3, angular: Vec3) -> Motion {
     let axes = Mat3::from_quat(definition.centre_at(&motion.pose).rotation);
-    let (_, spin) = response(definition, &axes, Scaled::ONE, Vec3::ZERO, angular);
+    // A small body's angular impulses are near the last bits of an `Fx`, so they are worked out magnified.
+    let size = quick::size(impulse).max(1).ilog2() + (quick::size(lever) >> Public::BITS).max(1).ilog2();
+    let magnified = Public::BITS.saturating_sub(size.max(quick::size(angular).max(1).ilog2())).min(Public::BITS - 2);
+    let [impulse_up, angular_up] = [impulse, angular].map(|part| part * (1 << magnified));
+    let angular = clamp_each(angular_up + lever.cross(impulse_up), MAX_FORCE);
+    let (_, spin) = response(definition, &axes, Scaled::ONE.shifted(-(magnified as i32)), Vec3::ZERO, angular);
     let turn = axes.apply(clamp_length(spin, MAX_SPIN * 2)).map(Fx::to_degrees);
     Motion {
         pose: motion.pose,

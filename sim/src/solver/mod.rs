@@ -1,73 +1,88 @@
 //! Moves bodies through one tick, given their contacts and joints. It keeps buffers between ticks, and no state.
+//!
+//! [`contact`] and [`joint`] describe each constraint once, as rows. [`iterate`] solves every island's rows in SIMD lanes
+//! and measures how well it did, and [`direct`] takes the tick again for the islands where that was not well enough.
 
+mod batches;
 mod body;
-mod contacts;
-mod fine;
-mod joints;
-mod lanes;
-mod lots;
-mod pace;
-mod quick;
+mod contact;
+mod direct;
+mod iterate;
+mod joint;
+pub(crate) mod num;
 mod rolling;
-mod scaled;
-mod simd;
+mod springs;
 
+pub(crate) use self::batches::IslandBatches;
 pub(crate) use self::body::{Body, Clock, struck};
-use self::contacts::{Contacts, Pass};
-pub(crate) use self::contacts::{Coupling, Findings, Meeting, Pair, Patch, Place, Side};
-use self::joints::Joints;
-pub(crate) use self::joints::{Partner, Tie};
-pub(crate) use self::lots::Lots;
-use self::pace::Paces;
+use self::contact::kinematic_speeds;
+pub(crate) use self::contact::{ContactConstraint, ContactJacobian};
+use self::direct::Direct;
+use self::iterate::Iterated;
+use self::joint::Prepared;
+pub(crate) use self::joint::{JointConstraint, Partner, apply_drag};
+pub(crate) use self::num::simd::Simd;
 pub(crate) use self::rolling::resist_rolling;
-pub(crate) use self::simd::Simd;
+use self::springs::SpringAudit;
+use crate::sets::Groups;
 use crate::state::Contact;
 
-/// Whole islands. The solve updates `bodies`, `contacts` and `ties` in place.
+/// Whole islands. The solve updates `bodies`, `contacts` and `joints` in place.
 pub(crate) struct Work<'a> {
     pub bodies: &'a mut [Body],
     pub contacts: &'a mut [Contact],
-    pub couplings: &'a [Coupling],
-    pub patches: &'a [Patch],
-    pub ties: &'a mut [Tie],
+    pub contact_constraints: &'a [ContactConstraint],
+    pub jacobians: &'a [ContactJacobian],
+    pub joints: &'a mut [JointConstraint],
 }
 
 #[derive(Clone, Default)]
 struct Solver {
-    contacts: Contacts,
-    joints: Joints,
-    paces: Paces,
+    prepared: Prepared,
+    iterated: Iterated,
+    direct: Direct,
+    springs: SpringAudit,
+    /// By island.
+    joints: Groups,
+    contacts: Groups,
 }
 
 impl Solver {
     fn solve(&mut self, clock: &Clock, simd: Simd, mut work: Work) {
-        let used = self.paces.assign(clock, &mut work);
-        // A kinematic body is at pace 0 and has to stay at its start for the islands that it moves.
-        for pace in (0..u8::BITS as u8).rev().filter(|pace| used >> pace & 1 == 1) {
-            self.solve_at(&clock.at_pace(pace), simd, &mut work);
-        }
-    }
-
-    /// Takes the islands that go at the clock's pace through the tick.
-    fn solve_at(&mut self, clock: &Clock, simd: Simd, work: &mut Work) {
-        let Self { contacts, joints, .. } = self;
-        joints.group(clock, work.bodies, work.ties);
-        contacts.prepare(clock, work, |body| joints.holds(body), simd);
-        joints.begin(clock, simd, work.bodies, work.ties, contacts);
-        for substep in 0..clock.substeps {
-            contacts.run(simd, Pass::Warm);
-            joints.pull(clock, work.bodies, work.ties, contacts, substep == 0);
-            contacts.run(simd, Pass::PushApart);
-            joints.advance(clock, work.bodies, work.ties, contacts);
-            contacts.run(simd, Pass::Relax);
-        }
-        contacts.run(simd, Pass::Bounce);
-        joints.finish(clock, work.bodies, work.ties, contacts);
-        for (index, body) in (0..).zip(work.bodies.iter_mut()) {
-            if body.pace == clock.pace && !joints.holds(index) {
-                contacts.finish_body(clock, index, body);
+        let Self { prepared, iterated, direct, springs, joints, contacts } = self;
+        prepared.prepare(clock, work.bodies, work.joints);
+        let islands = work.bodies.len();
+        if prepared.any_needs_inertia() {
+            joints.arrange(islands, work.joints.iter().map(|joint| work.bodies[joint.body as usize].island).zip(0..));
+            for (_, joints) in joints.iter() {
+                if joints.iter().any(|&joint| prepared.of(joint).iter().any(joint::Bounds::needs_inertia)) {
+                    direct.weigh_loads(clock, prepared, &work, joints);
+                }
             }
         }
-        contacts.finish(clock, work.couplings, work.contacts);
+        springs.open(clock, prepared, &work);
+        iterated.solve(clock, simd, prepared, &work);
+        let residuals = iterated.residuals();
+        if residuals.refuses_any() {
+            let (island, refused) =
+                (|body: u32| work.bodies[body as usize].island, |&(island, _): &(u32, u32)| residuals.refuses(island));
+            joints.arrange(islands, work.joints.iter().map(|joint| island(joint.body)).zip(0..).filter(refused));
+            contacts.arrange(
+                islands,
+                work.contact_constraints.iter().map(|contact| island(contact.a)).zip(0..).filter(refused),
+            );
+            for island in 0..islands as u32 {
+                let constraints = [joints.get(island), contacts.get(island)];
+                if residuals.refuses(island)
+                    && !direct.solve(clock, prepared, &mut work, constraints, residuals.excess(island))
+                {
+                    residuals.settle_for(island);
+                }
+            }
+        }
+        iterated.finish(clock, simd, prepared, &mut work);
+        springs.close(clock, prepared, &mut work);
+        // A kinematic body has to stay at its start until here, for the islands that it moves.
+        work.bodies.iter_mut().filter(|body| body.is_pending()).for_each(|body| body.fly(clock));
     }
 }

@@ -39,6 +39,10 @@ pub(crate) struct Reference {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Impulses {
     pub shift: u8,
+    /// If the direct solver found them: log₂ of how many times stiffer it had the contact than its bodies are heavy.
+    pub stiffness: Option<u8>,
+    /// Ticks until the direct solver is tried again on an island that took it too long.
+    pub backoff: u8,
     pub normal: [i32; 4],
     /// In B's frame.
     pub friction: [i32; 3],
@@ -47,14 +51,17 @@ pub(crate) struct Impulses {
     pub total: i32,
 }
 
-/// A joint's load over the last step, and which of its limits and motors were holding at the end.
+/// A joint's mean load over the last step.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub(crate) struct Strain {
+pub(crate) struct Reaction {
     pub object: ObjectId,
     pub key: u32,
     pub force: Vec3,
     pub torque: Vec3,
-    pub modes: u8,
+    /// For a joint that can break: the size of its force, and of its torque, over about the last 1 / `BREAK_RATE` seconds.
+    pub stress: [Fx; 2],
+    /// Whether the direct solver found them.
+    pub direct: bool,
 }
 
 impl Reference {
@@ -69,6 +76,12 @@ impl Reference {
 
 impl Impulses {
     pub const MAX_SHIFT: u8 = 30;
+
+    /// The sum of those along the normal in the last substep.
+    #[inline]
+    pub fn pressure(&self) -> Fx {
+        Fx::from_bits(self.normal.iter().map(|&part| i64::from(part.max(0))).sum::<i64>().min(1 << 32) << self.shift)
+    }
 
     pub fn speed_change(&self) -> Fx {
         Fx::from_bits(i64::from(self.total) << self.shift)
@@ -98,7 +111,7 @@ impl Contact {
     pub fn hash(&self) -> u64 {
         let Self { a, b, reference, count, touching, spots, impulses } = *self;
         let Reference { offset, turn, reach, part, stamp } = reference;
-        let Impulses { shift, normal, friction, twist, total } = impulses;
+        let Impulses { shift, stiffness, backoff, normal, friction, twist, total } = impulses;
         let [x, y, z] = words(offset);
         let spots = spots.map(|[x, y, z]| i32::from_le_bytes([x as u8, y as u8, z as u8, 0]));
         hash_words([
@@ -109,7 +122,11 @@ impl Contact {
             z,
             pack(turn[0], turn[1]),
             pack(turn[2], turn[3]),
-            pack(reach.into(), stamp as i32),
+            pack(
+                i32::from(reach)
+                    | i32::from_le_bytes([0, 0, stiffness.map_or(0, |bits| bits.wrapping_add(1)), backoff]),
+                stamp as i32,
+            ),
             pack(i32::from_le_bytes([count, touching.into(), shift, part]), total),
             pack(spots[0], spots[1]),
             pack(spots[2], spots[3]),
@@ -121,7 +138,7 @@ impl Contact {
     }
 }
 
-impl Strain {
+impl Reaction {
     #[inline]
     pub fn joint(&self) -> (ObjectId, u32) {
         (self.object, self.key)
@@ -129,8 +146,19 @@ impl Strain {
 
     #[inline]
     pub fn hash(&self) -> u64 {
-        let Self { object, key, force, torque, modes } = *self;
+        let Self { object, key, force, torque, stress, direct } = *self;
         let ([a, b, c], [d, e, f]) = (words(force), words(torque));
-        hash_words([object.get(), pack(key as i32, modes.into()), a, b, c, d, e, f])
+        hash_words([
+            object.get(),
+            pack(key as i32, direct.into()),
+            a,
+            b,
+            c,
+            d,
+            e,
+            f,
+            stress[0].to_bits() as u64,
+            stress[1].to_bits() as u64,
+        ])
     }
 }

@@ -4,7 +4,7 @@ use alloc::vec::Vec;
 
 use serde::{Deserialize, Serialize};
 
-use super::carry::{Contact, Strain, words};
+use super::carry::{Contact, Reaction, words};
 use crate::hash::{hash_of, hash_words};
 use crate::id::{JointId, ObjectId};
 use crate::math::{Fx, Vec3};
@@ -67,7 +67,7 @@ pub(crate) struct Mover {
 pub(crate) struct Frame {
     pub movers: Vec<Mover>,
     pub contacts: Vec<Contact>,
-    pub strains: Vec<Strain>,
+    pub reactions: Vec<Reaction>,
     pub touches: Vec<Touch>,
     pub broken: Vec<JointId>,
 }
@@ -77,7 +77,7 @@ pub(crate) struct Frame {
 pub(crate) struct Dormant {
     pub members: Vec<ObjectId>,
     pub contacts: Vec<Contact>,
-    pub strains: Vec<Strain>,
+    pub reactions: Vec<Reaction>,
 }
 
 #[inline]
@@ -92,8 +92,8 @@ pub(super) fn sum(hashes: impl Iterator<Item = u64>) -> u64 {
     hashes.fold(0, u64::wrapping_add)
 }
 
-pub(super) fn hash_carry(contacts: &[Contact], strains: &[Strain]) -> u64 {
-    sum(contacts.iter().map(Contact::hash).chain(strains.iter().map(Strain::hash)))
+pub(super) fn hash_carry(contacts: &[Contact], reactions: &[Reaction]) -> u64 {
+    sum(contacts.iter().map(Contact::hash).chain(reactions.iter().map(Reaction::hash)))
 }
 
 impl Mover {
@@ -108,12 +108,12 @@ impl Frame {
     pub fn clear(&mut self) {
         self.movers.clear();
         self.contacts.clear();
-        self.strains.clear();
+        self.reactions.clear();
         self.touches.clear();
         self.broken.clear();
     }
 
     pub(super) fn hash_without_movers(&self) -> u64 {
-        hash_carry(&self.contacts, &self.strains).wrapping_add(hash_of(&(&self.touches, &self.broken)))
+        hash_carry(&self.contacts, &self.reactions).wrapping_add(hash_of(&(&self.touches, &self.broken)))
     }
 }

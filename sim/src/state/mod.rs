@@ -11,7 +11,7 @@ use alloc::borrow::Cow;
 use alloc::sync::Arc;
 use alloc::vec::Vec;
 
-pub(crate) use self::carry::{Contact, Impulses, Reference, Strain};
+pub(crate) use self::carry::{Contact, Impulses, Reaction, Reference};
 pub(crate) use self::frame::{Dormant, Frame, Mover};
 pub use self::frame::{Touch, TouchKind};
 use self::frame::{hash_carry, hash_motion, sum};
@@ -174,9 +174,9 @@ impl State {
         self.with_woken(&self.frame.contacts, |island| &island.contacts, Contact::key)
     }
 
-    /// The strains of awake bodies' joints, in order.
-    pub fn strains(&self) -> Cow<'_, [Strain]> {
-        self.with_woken(&self.frame.strains, |island| &island.strains, Strain::joint)
+    /// The reactions of awake bodies' joints, in order.
+    pub fn reactions(&self) -> Cow<'_, [Reaction]> {
+        self.with_woken(&self.frame.reactions, |island| &island.reactions, Reaction::joint)
     }
 
     fn with_woken<'a, T: Copy, K: Ord>(
@@ -193,13 +193,14 @@ impl State {
         all
     }
 
-    pub fn strain(&self, object: ObjectId, key: u32) -> Option<&Strain> {
-        fn find(strains: &[Strain], joint: (ObjectId, u32)) -> Option<&Strain> {
-            strains.binary_search_by_key(&joint, Strain::joint).ok().map(|at| &strains[at])
+    pub fn reaction(&self, object: ObjectId, key: u32) -> Option<&Reaction> {
+        fn find(reactions: &[Reaction], joint: (ObjectId, u32)) -> Option<&Reaction> {
+            reactions.binary_search_by_key(&joint, Reaction::joint).ok().map(|at| &reactions[at])
         }
         let island = self.entries.get(object)?.rest.and_then(|rest| self.dormant.get(rest.island?));
         let mut islands = island.into_iter().chain(self.woken.iter().map(|(_, island)| island));
-        find(&self.frame.strains, (object, key)).or_else(|| islands.find_map(|isle| find(&isle.strains, (object, key))))
+        find(&self.frame.reactions, (object, key))
+            .or_else(|| islands.find_map(|isle| find(&isle.reactions, (object, key))))
     }
 
     /// Sets or removes an entry. The caller sees to it that the object is a mover exactly if it is not at rest.
@@ -225,7 +226,7 @@ impl State {
     }
 
     pub fn set_dormant(&mut self, id: ObjectId, island: Option<Arc<Dormant>>) {
-        let hash = |island: &Arc<Dormant>| hash_carry(&island.contacts, &island.strains);
+        let hash = |island: &Arc<Dormant>| hash_carry(&island.contacts, &island.reactions);
         let (old, new) = (self.dormant.get(id).map_or(0, hash), island.as_ref().map_or(0, hash));
         self.resting_hash = self.resting_hash.wrapping_sub(old).wrapping_add(new);
         match island {
@@ -271,14 +272,14 @@ impl State {
     /// The same as [`Self::hash`], trusting no running sum, and no stored hash but the digest of a shape's data.
     pub fn hash_from_scratch(&self) -> u64 {
         let entries = self.entries.iter().map(|(id, entry)| entry.hash(id, entry.definition.stored.hash()));
-        let islands = self.dormant.iter().map(|(_, island)| hash_carry(&island.contacts, &island.strains));
+        let islands = self.dormant.iter().map(|(_, island)| hash_carry(&island.contacts, &island.reactions));
         let overlaps = self.inside.iter().map(|(id, others)| hash_overlaps(id, others));
         self.hash_given(sum(entries.chain(islands).chain(overlaps)))
     }
 
     fn hash_given(&self, resting: u64) -> u64 {
         let header = hash_of(&(self.tick, &self.settings, self.counters.as_slice()));
-        let woken = self.woken.iter().map(|(_, island)| hash_carry(&island.contacts, &island.strains));
+        let woken = self.woken.iter().map(|(_, island)| hash_carry(&island.contacts, &island.reactions));
         let loads = self.loads.iter().map(|(id, Load { force, torque })| hash_of(&(id, force, torque)));
         let moving = sum(self.movers().map(Mover::hash).chain(woken).chain(loads));
         hash_words([header, resting, moving.wrapping_add(self.frame.hash_without_movers())])

@@ -37,8 +37,8 @@ impl Store {
             Edit::Remove(id) => self.remove(*id),
             Edit::Set(id, property) => self.set(*id, property),
             Edit::Carry(id, pose) => self.carry(*id, pose),
-            Edit::Impulse(id, impulse, point) => self.strike(*id, self.load(*id, *impulse, *point, Vec3::ZERO)?),
-            Edit::AngularImpulse(id, impulse) => self.strike(*id, self.load(*id, Vec3::ZERO, None, *impulse)?),
+            Edit::Impulse(id, impulse, point) => self.strike(*id, *impulse, *point, Vec3::ZERO),
+            Edit::AngularImpulse(id, impulse) => self.strike(*id, Vec3::ZERO, None, *impulse),
             Edit::Force(id, force, point) => self.push(*id, self.load(*id, *force, *point, Vec3::ZERO)?),
             Edit::Torque(id, torque) => self.push(*id, self.load(*id, Vec3::ZERO, None, *torque)?),
             Edit::SetJoint(id, joint) => self.set_joint(id, joint),
@@ -180,19 +180,24 @@ impl Store {
         self.disturb(id);
     }
 
-    /// A push at a point, as one at the centre and a turn about it.
-    fn load(&self, id: ObjectId, force: Vec3, point: Option<Vec3>, torque: Vec3) -> Result<Load, Error> {
+    /// From the object's centre to a point.
+    fn lever(&self, id: ObjectId, point: Option<Vec3>) -> Result<Vec3, Error> {
         let centre = self.get(id).map(|(definition, motion)| definition.centre_at(&motion.pose).position)?;
-        let (force, point) = (clamp_each(force, MAX_FORCE), point.unwrap_or(centre));
-        check_position(point, "at")?;
-        Ok(Load { force, torque: clamp_each(torque + (point - centre).cross(force), MAX_FORCE) })
+        let point = point.unwrap_or(centre);
+        check_position(point, "at").map(|()| point - centre)
     }
 
-    fn strike(&mut self, id: ObjectId, impulse: Load) -> Result<(), Error> {
-        let (definition, motion) = self.get(id)?;
-        if definition.is_dynamic() && impulse != Load::default() {
+    /// A push at a point, as one at the centre and a turn about it.
+    fn load(&self, id: ObjectId, force: Vec3, point: Option<Vec3>, torque: Vec3) -> Result<Load, Error> {
+        let force = clamp_each(force, MAX_FORCE);
+        Ok(Load { force, torque: clamp_each(torque + self.lever(id, point)?.cross(force), MAX_FORCE) })
+    }
+
+    fn strike(&mut self, id: ObjectId, impulse: Vec3, point: Option<Vec3>, angular: Vec3) -> Result<(), Error> {
+        let (lever, (definition, motion)) = (self.lever(id, point)?, self.get(id)?);
+        if definition.is_dynamic() && [impulse, angular] != [Vec3::ZERO; 2] {
             self.wake(id);
-            let motion = struck(&definition, &motion, impulse.force, impulse.torque);
+            let motion = struck(&definition, &motion, clamp_each(impulse, MAX_FORCE), lever, angular);
             self.put(id, definition, motion);
         }
         Ok(())

@@ -27,8 +27,8 @@ impl World {
             let (mut pen, pose) = (Pen::new(drawing, object.id, &mut line), object.pose());
             pen.shape(kind_of(object), object.shape(), &pose);
             for held in object.entry.definition.held.iter().filter(|_| joints) {
-                let partner = held.link.to.and_then(|id| self.object(id)).map(|partner| partner.pose());
-                pen.joint(&held.link, &pose, partner.as_ref());
+                let partner = held.def.to.and_then(|id| self.object(id)).map(|partner| partner.pose());
+                pen.joint(&held.def, &pose, partner.as_ref());
             }
         }
         if drawing.shows(LineKind::Contact) {

@@ -2,8 +2,8 @@
 
 use core::fmt;
 
-use super::index::Slot;
 use super::{ObjectRef, World};
+use crate::broadphase::Slot;
 use crate::id::ObjectId;
 
 /// Which objects a query may find. By default, all but sensors. One with `collide` off is never found.

@@ -1,15 +1,24 @@
 //! Lists the bodies that move in a tick, and wakes those that they reach.
 
-use super::index::Index;
-use super::step::{AHEAD, Cursor, LEAST_LIGHT_SHARE, Tick};
+use super::step::{AHEAD, LEAST_LIGHT_SHARE, Tick};
 use super::store::Store;
-use crate::solver::{Body, Clock, Place, Simd};
+use crate::broadphase::{Index, Place, Slot};
+use crate::cursor::Cursor;
+use crate::math::Fx;
+use crate::solver::num::quick;
+use crate::solver::{Body, Clock, Simd};
 use crate::state::{Load, Mover, State};
 use crate::threads::Threads;
 
 impl Tick {
     #[inline(never)]
-    pub fn gather_bodies(&mut self, Store { state, index }: &mut Store, clock: &Clock, simd: Simd, threads: Threads) {
+    pub fn gather_bodies(
+        &mut self,
+        Store { state, index, .. }: &mut Store,
+        clock: &Clock,
+        simd: Simd,
+        threads: Threads,
+    ) {
         let (recent, shares) =
             (core::mem::take(&mut index.recent), threads.shares(self.slots.len() / LEAST_LIGHT_SHARE));
         let mut cursor = Cursor(&recent);
@@ -18,8 +27,7 @@ impl Tick {
             // The movers are usually those of the last tick.
             let later = cursor.0.get(AHEAD).zip(self.bodies.get(self.slots.len() + AHEAD));
             if let Some((&(_, slot), body)) = later.filter(|_| shares == 1) {
-                index.slots[slot as usize].prefetch(body.can_meet, simd);
-                prefetch(body, simd);
+                prefetch(&index.slots[slot as usize], body, simd);
             }
             match index.next_slot_of(mover.id, &mut cursor) {
                 Some(slot) if shares == 1 => self.add_body(index, slot, mover, state.loads.get(mover.id), clock),
@@ -53,7 +61,7 @@ impl Tick {
         let body = self.reserve_body(index, slot);
         body.take(mover, &index.slots[slot as usize].definition, load, clock);
         if body.can_meet {
-            index.set_place(slot, Place::moving(body, clock));
+            index.set_place(slot, place_of(body, clock));
         }
     }
 
@@ -66,7 +74,7 @@ impl Tick {
             }
         });
         for (body, &(_, slot)) in self.bodies.iter().zip(&self.slots).filter(|(body, _)| body.can_meet) {
-            index.set_place(slot, Place::moving(body, clock));
+            index.set_place(slot, place_of(body, clock));
         }
     }
 
@@ -82,7 +90,8 @@ impl Tick {
             {
                 let [a, b] =
                     if slot.definition.is_dynamic() && slot.id < other.id { [slot, other] } else { [other, slot] };
-                if other.place.bounds.overlaps(&slot.place.bounds) && self.meeting.would_touch(a.side(), b.side()) {
+                if other.place.bounds.overlaps(&slot.place.bounds) && self.narrow_phase.would_touch(a.side(), b.side())
+                {
                     self.reached.extend(other.island);
                 }
             }
@@ -102,9 +111,21 @@ impl Tick {
     }
 }
 
-/// Asks for what [`Body::take`] reads and writes.
+#[inline]
+fn place_of(body: &Body, clock: &Clock) -> Place {
+    let angle = quick::mul(quick::spread(body.spin), clock.tick_seconds).min(Fx::ONE);
+    let swing = quick::mul(angle, body.definition.sweep);
+    Place::new(&body.definition, [&body.motion.pose, &body.centre], body.axes, body.travel(clock), swing)
+}
+
+/// Asks for what [`Tick::add_body`] reads and writes.
 #[inline(always)]
-fn prefetch(body: &Body, simd: Simd) {
+fn prefetch(slot: &Slot, body: &Body, simd: Simd) {
+    if body.can_meet {
+        simd.prefetch(slot)
+    } else {
+        simd.prefetch(&slot.definition)
+    }
     simd.prefetch(&body.definition.kind);
     simd.prefetch(&body.definition.mass);
     simd.prefetch(&body.definition.centre);

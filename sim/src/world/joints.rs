@@ -95,9 +95,7 @@ impl Store {
 
     fn hinge_angles(&self, id: ObjectId) -> Vec<Fx> {
         let Some((entry, motion)) = self.state.object(id) else { return Vec::new() };
-        let hinges = entry.definition.held.iter().map(|held| &held.link).filter(|link| link.kind == JointKind::Hinge);
-        hinges
-            .map(|link| Measure::new(link, &motion.pose, &self.pose_of(link.to).unwrap_or_default()).position)
-            .collect()
+        let hinges = entry.definition.held.iter().map(|held| &held.def).filter(|def| def.kind == JointKind::Hinge);
+        hinges.map(|def| Measure::new(def, &motion.pose, &self.pose_of(def.to).unwrap_or_default()).position).collect()
     }
 }

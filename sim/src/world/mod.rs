@@ -5,17 +5,15 @@ mod continuous;
 mod drawing;
 mod filter;
 mod gather;
-mod index;
+mod joint_list;
 mod joints;
 mod outcome;
 mod pairs;
 mod pool;
 mod queries;
-mod reuse;
 mod sensors;
 mod step;
 mod store;
-mod ties;
 mod touches;
 mod verbs;
 mod view;
@@ -26,13 +24,13 @@ use core::fmt;
 
 pub use self::filter::Filter;
 use self::pool::Pool;
-use self::reuse::{Prediction, Predictions};
 use self::step::Tick;
 use self::store::Store;
 pub use self::view::{JointReading, ObjectRef};
 use crate::edit::Edit;
 use crate::error::Error;
 use crate::id::{JointId, ObjectId};
+use crate::island::{Prediction, Predictions};
 use crate::joint::Joint;
 use crate::settings::Settings;
 use crate::snapshot::Snapshot;
@@ -105,15 +103,21 @@ impl World {
         tick.wake_touched(store, &clock);
         let before = predictions.are_kept().then(|| store.state.clone());
         let prediction = predictions.of(&store.state).inspect(|prediction| tick.reuse(store, prediction));
-        let (contacts, strains) = prediction.map(Prediction::carry_over).unwrap_or_default();
+        let (contacts, reactions) = prediction.map(Prediction::carry_over).unwrap_or_default();
         let last_contacts = store.state.contacts();
-        tick.find_contacts(&mut store.index, [&last_contacts, contacts], *simd, *threads, frame);
-        tick.find_ties(&store.index, &store.state.strains(), *simd, *threads);
+        tick.find_contacts(
+            (&mut store.index, &mut store.jacobians),
+            [&last_contacts, contacts],
+            *simd,
+            *threads,
+            frame,
+        );
+        tick.find_joints(&store.index, &store.state.reactions(), *simd, *threads);
         tick.find_islands();
-        tick.solve(&store.index, &clock, *simd, *threads, frame);
-        tick.stop_tunnelling(&store.index);
+        tick.solve(store, &clock, *simd, *threads, frame);
+        tick.stop_tunnelling(&store.index, &clock);
         tick.note_touches(&store.index, &last_contacts, frame);
-        tick.settle_joints(store, strains, frame);
+        tick.settle_joints(store, reactions, frame);
         tick.watch_calm(&settings, frame);
         tick.publish(store, frame);
         tick.sense(store, frame);

@@ -1,20 +1,18 @@
-//! The phases of a tick after the solve: broken joints, sleep, and the new frame.
+//! The phases of a tick after the solve: broken joints, and the new frame.
 
 use alloc::collections::BTreeMap;
 use alloc::sync::Arc;
 use alloc::vec::Vec;
 
-use super::step::{Cursor, Tick};
+use super::step::Tick;
 use super::store::Store;
-use crate::constants::SLEEP_SPEED;
+use crate::cursor::Cursor;
 use crate::id::{JointId, ObjectId};
-use crate::joint::{Measure, turns_after};
+use crate::joint::Measure;
 use crate::math::Fx;
 use crate::object::Motion;
-use crate::range::no_longer;
-use crate::settings::Settings;
-use crate::solver::{Body, Tie};
-use crate::state::{Dormant, Entry, Frame, Mover, Rest, Strain, TouchKind};
+use crate::solver::{Body, JointConstraint};
+use crate::state::{Dormant, Entry, Frame, Mover, Reaction, Rest};
 
 /// Radians. Past this, the last rounding of a pose could put a hinge on the other side of half a turn.
 const NEARLY_HALF_A_TURN: Fx = Fx::from_ratio(3141, 1000);
@@ -29,74 +27,36 @@ fn reserve<T>(empty: &mut Vec<T>, len: usize) {
 impl Tick {
     /// Stores loads and turn counts, and removes the joints that broke.
     #[inline(never)]
-    pub fn settle_joints(&mut self, store: &mut Store, predicted: &[Strain], frame: &mut Frame) {
-        reserve(&mut frame.strains, self.ties.len().max(predicted.len()));
-        let (mut ties, mut predicted) = (Cursor(&self.ties), Cursor(predicted));
+    pub fn settle_joints(&mut self, store: &mut Store, predicted: &[Reaction], frame: &mut Frame) {
+        reserve(&mut frame.reactions, self.joints.len().max(predicted.len()));
+        let (mut joints, mut predicted) = (Cursor(&self.joints), Cursor(predicted));
         for (at, body) in (0..).zip(&self.bodies).filter(|(_, body)| body.has_joints) {
             if body.is_reused() {
-                frame.strains.extend(predicted.run(body.id, |strain| strain.object).iter().copied());
+                frame.reactions.extend(predicted.run(body.id, |reaction| reaction.object).iter().copied());
                 continue;
             }
-            let (first, mut changed) = (frame.strains.len(), None);
-            for tie in ties.run(at, |tie| tie.body) {
-                if tie.lasting {
-                    frame.strains.push(tie.strain);
+            let (first, mut changed) = (frame.reactions.len(), None);
+            for joint in joints.run(at, |joint| joint.body) {
+                if joint.angle.is_none() && !joint.broken {
+                    frame.reactions.push(joint.reaction);
                     continue;
                 }
-                let (link, turns) = (tie.link(&self.bodies), turns(tie, &self.bodies));
-                let bears = |limit: Option<Fx>, load| limit.is_none_or(|limit| no_longer(load, limit));
-                let holds = bears(link.break_force, tie.strain.force) && bears(link.break_torque, tie.strain.torque);
-                frame.strains.extend(holds.then_some(tie.strain));
-                if holds && turns == link.turns {
+                let (def, turns, holds) = (joint.def(&self.bodies), turns(joint, &self.bodies), !joint.broken);
+                frame.reactions.extend(holds.then_some(joint.reaction));
+                if holds && turns == def.turns {
                     continue;
                 }
-                let (name, joint) = body.definition.stored.joints[tie.held as usize].clone();
+                let (name, stored) = body.definition.stored.joints[joint.held as usize].clone();
                 let object = changed.get_or_insert_with(|| body.definition.to_object(&body.motion));
-                object.put_joint(name.as_deref(), holds.then_some(joint.turns(turns)));
+                object.put_joint(name.as_deref(), holds.then_some(stored.turns(turns)));
                 frame.broken.extend((!holds).then_some(JointId { object: body.id, name }));
             }
-            if frame.strains.len() > first + 1 {
-                frame.strains[first..].sort_unstable_by_key(Strain::joint);
+            if frame.reactions.len() > first + 1 {
+                frame.reactions[first..].sort_unstable_by_key(Reaction::joint);
             }
             if let Some(object) = changed {
                 store.redefine(body.id, object);
             }
-        }
-    }
-
-    /// Counts how long each body has been calm, and marks the islands that cannot sleep yet.
-    #[inline(never)]
-    pub fn watch_calm(&mut self, settings: &Settings, frame: &Frame) {
-        // Pushing out of overlap moves a body and leaves it no speed, so the distance counts too.
-        let (enough, near) = (settings.sleep_ticks(), SLEEP_SPEED * 2 / settings.tick_rate as i32);
-        self.restless.clear();
-        self.restless.resize(self.bodies.len(), !settings.sleep);
-        if !settings.sleep {
-            return;
-        }
-        // A body that has just lost a support has had no time to start falling.
-        let ended =
-            frame.touches.iter().filter(|touch| touch.kind == TouchKind::Ended).flat_map(|touch| [touch.a, touch.b]);
-        for id in ended.chain(frame.broken.iter().map(|joint| joint.object)) {
-            if let Ok(at) = self.bodies.binary_search_by_key(&id, |body| body.id) {
-                self.bodies[at].driven = true;
-            }
-        }
-        for body in &mut self.bodies {
-            if body.is_reused() {
-                self.restless[body.island as usize] = true;
-                continue;
-            }
-            let definition = &body.definition;
-            let may_sleep = definition.can_sleep && body.dynamic && !body.driven;
-            let slow =
-                || no_longer(body.motion.velocity, SLEEP_SPEED) && no_longer(body.spin * definition.reach, SLEEP_SPEED);
-            body.calm = if may_sleep && slow() && no_longer(body.moved, near) {
-                body.calm.saturating_add(1).min(enough)
-            } else {
-                0
-            };
-            self.restless[body.island as usize] |= body.calm < enough;
         }
     }
 
@@ -133,9 +93,9 @@ impl Tick {
             let island = island_of(contact.a).and_then(|island| asleep.get_mut(&island));
             island.map(|island| island.contacts.extend((contact.count > 0).then_some(contact))).is_none()
         });
-        frame.strains.retain(|strain| {
-            let island = island_of(strain.object).and_then(|island| asleep.get_mut(&island));
-            island.map(|island| island.strains.push(*strain)).is_none()
+        frame.reactions.retain(|reaction| {
+            let island = island_of(reaction.object).and_then(|island| asleep.get_mut(&island));
+            island.map(|island| island.reactions.push(*reaction)).is_none()
         });
         asleep.into_iter().for_each(|(id, island)| store.state.set_dormant(id, Some(Arc::new(island))));
     }
@@ -143,12 +103,9 @@ impl Tick {
 
 /// A hinge's whole turns, to go with the angle that its bodies' final poses give.
 #[inline]
-fn turns(tie: &Tie, bodies: &[Body]) -> i32 {
-    let Some(wrapped) = tie.wrapped.filter(|wrapped| wrapped.abs() > NEARLY_HALF_A_TURN) else { return tie.turns };
-    let partner = tie.partner_pose(bodies);
-    turns_after(
-        tie.turns,
-        wrapped,
-        Measure::new(tie.link(bodies), &bodies[tie.body as usize].motion.pose, &partner).position,
-    )
+fn turns(joint: &JointConstraint, bodies: &[Body]) -> i32 {
+    let def = joint.def(bodies);
+    let Some(angle) = joint.angle.filter(|angle| angle.abs() > NEARLY_HALF_A_TURN) else { return def.turns };
+    let wrapped = Measure::new(def, &bodies[joint.body as usize].motion.pose, &joint.partner_pose(bodies)).position;
+    def.turns.saturating_add(((angle - wrapped) / (Fx::PI * 2)).round().to_int())
 }

@@ -2,9 +2,11 @@
 
 use core::ops::Range;
 
-use super::index::{Index, Slot};
-use super::step::{Cursor, Tick};
-use crate::solver::{Coupling, Findings, Pair, Simd};
+use super::step::Tick;
+use crate::broadphase::{Index, Slot};
+use crate::cursor::Cursor;
+use crate::narrowphase::{Findings, Jacobians, Pair};
+use crate::solver::Simd;
 use crate::state::{Contact, Frame};
 use crate::threads::Threads;
 
@@ -23,15 +25,16 @@ pub(super) struct Run {
 struct Search<'a> {
     tick: &'a Tick,
     index: &'a Index,
+    jacobians: &'a Jacobians,
     simd: Simd,
     last: &'a [Contact],
     /// The contacts that an earlier prediction of this tick ended with.
     predicted: &'a [Contact],
 }
 
-/// Neighbours, their definitions and their patches are scattered, so each is asked for as soon as its place is known.
+/// Neighbours, their definitions and their jacobians are scattered, so each is asked for as soon as its place is known.
 #[inline]
-fn prefetch_after(body: usize, tick: &Tick, index: &Index, simd: Simd) {
+fn prefetch_after(body: usize, Search { tick, index, jacobians, simd, .. }: Search) {
     let neighbours = |ahead: usize| {
         let slot = tick.slots.get(body + ahead).map(|&(_, slot)| &index.slots[slot as usize]);
         slot.map_or(&[][..], |slot| &slot.near)
@@ -41,16 +44,16 @@ fn prefetch_after(body: usize, tick: &Tick, index: &Index, simd: Simd) {
         simd.prefetch(&index.slots[near.slot as usize].island);
         simd.prefetch(&index.slots[near.slot as usize].place.bounds);
     }
-    for (near, patch) in neighbours(1).iter().filter_map(|near| Some((near, near.patch?))) {
+    for (near, jacobian) in neighbours(1).iter().filter_map(|near| Some((near, near.tag?))) {
         simd.prefetch(&index.slots[near.slot as usize].definition.stamp);
-        simd.prefetch(&index.patches.all[patch as usize]);
+        simd.prefetch(&jacobians.all[jacobian as usize]);
     }
 }
 
 impl Run {
-    fn search(&mut self, Search { tick, index, simd, last, predicted }: Search) {
+    fn search(&mut self, search @ Search { tick, index, last, predicted, .. }: Search) {
         self.found.contacts.clear();
-        self.found.couplings.clear();
+        self.found.contact_constraints.clear();
         self.found.built.clear();
         let Some(&(first, _)) = tick.slots.get(self.bodies.start) else { return };
         let [mut last, mut predicted] =
@@ -60,14 +63,20 @@ impl Run {
             if tick.bodies[body].is_reused() {
                 self.found.contacts.extend_from_slice(predicted.run(id, |contact| contact.a));
             } else if tick.bodies[body].dynamic && tick.bodies[body].can_meet {
-                prefetch_after(body, tick, index, simd);
-                self.search_around(body as u32, &index.slots[slot as usize], index, &mut last);
+                prefetch_after(body, search);
+                self.search_around(body as u32, &index.slots[slot as usize], search, &mut last);
             }
         }
     }
 
     #[inline]
-    fn search_around(&mut self, body: u32, a: &Slot, index: &Index, last: &mut Cursor<Contact>) {
+    fn search_around(
+        &mut self,
+        body: u32,
+        a: &Slot,
+        Search { index, jacobians, .. }: Search,
+        last: &mut Cursor<Contact>,
+    ) {
         for (place, near) in (0..).zip(&a.near) {
             if near.id < a.id && near.dynamic {
                 continue;
@@ -78,8 +87,8 @@ impl Run {
             }
             let last = last.run((a.id, b.id), Contact::pair);
             self.found.renew(
-                &Pair { a: a.side(), b: b.side(), bodies: (body, b.body), tag: place, last },
-                index.patches.of(near),
+                &Pair { a: a.side(), b: b.side(), bodies: (body, b.body), neighbour: place, last },
+                jacobians.of(near),
             );
         }
     }
@@ -90,12 +99,13 @@ impl Tick {
     #[inline(never)]
     pub fn find_contacts(
         &mut self,
-        index: &mut Index,
+        (index, jacobians): (&mut Index, &mut Jacobians),
         [last, predicted]: [&[Contact]; 2],
         simd: Simd,
         threads: Threads,
         frame: &mut Frame,
     ) {
+        index.parted.drain(..).for_each(|tag| jacobians.release(tag));
         let (mut runs, bodies) = (core::mem::take(&mut self.runs), self.bodies.len());
         let count = threads.shares(bodies / LEAST_SHARE);
         runs.resize_with(runs.len().max(count), Run::default);
@@ -105,24 +115,25 @@ impl Tick {
         // The first run writes straight into the lists that are wanted.
         let exchange = |run: &mut Run, tick: &mut Self, frame: &mut Frame| {
             core::mem::swap(&mut run.found.contacts, &mut frame.contacts);
-            core::mem::swap(&mut run.found.couplings, &mut tick.couplings);
+            core::mem::swap(&mut run.found.contact_constraints, &mut tick.contact_constraints);
         };
         exchange(&mut runs[0], self, frame);
-        let search = Search { tick: self, index, simd, last, predicted };
+        let search = Search { tick: self, index, jacobians, simd, last, predicted };
         threads.each(&mut runs[..count], |run| run.search(search));
         for (at, run) in runs[..count].iter_mut().enumerate() {
             for built in &run.found.built {
-                let coupling = &mut run.found.couplings[built.coupling as usize];
-                coupling.patch =
-                    index.set_patch(self.slots[coupling.a as usize].1, built.tag, built.rank, &built.patch);
+                let constraint = &mut run.found.contact_constraints[built.constraint as usize];
+                let neighbours = &mut index.slots[self.slots[constraint.a as usize].1 as usize].near;
+                constraint.jacobian =
+                    jacobians.set(&mut neighbours[built.neighbour as usize], built.rank, &built.jacobian);
             }
             if at == 0 {
                 exchange(run, self, frame);
             } else {
                 let offset = frame.contacts.len() as u32;
-                self.couplings.extend(
-                    run.found.couplings.iter().map(|found| Coupling { contact: found.contact + offset, ..*found }),
-                );
+                for &found in &run.found.contact_constraints {
+                    self.contact_constraints.push_mut(found).contact += offset;
+                }
                 frame.contacts.extend_from_slice(&run.found.contacts);
             }
         }

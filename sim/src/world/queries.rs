@@ -5,8 +5,8 @@
 
 use alloc::vec::Vec;
 
-use super::index::Slot;
 use super::{Filter, ObjectRef, World};
+use crate::broadphase::Slot;
 use crate::collide::{Aabb, Impact};
 use crate::id::ObjectId;
 use crate::math::{Fx, Mat3, Pose, Vec3};

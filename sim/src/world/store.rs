@@ -1,20 +1,21 @@
-//! The state and its index, changed together.
+//! The state and its caches, changed together.
 
 use alloc::sync::Arc;
 use alloc::vec::Vec;
 
-use super::index::Index;
+use crate::broadphase::{Index, Place, Side};
 use crate::error::Error;
 use crate::id::ObjectId;
 use crate::math::Pose;
+use crate::narrowphase::{Jacobians, NarrowPhase};
 use crate::object::{Definition, Motion, Object};
-use crate::solver::{Meeting, Place, Side};
 use crate::state::{Dormant, Entry, Mover, Rest, State};
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct Store {
     pub state: State,
     pub index: Index,
+    pub jacobians: Jacobians,
 }
 
 impl Store {
@@ -111,11 +112,12 @@ impl Store {
             return;
         }
         let place = Place::resting(&definition, &motion.pose);
-        let (mut islands, mut meeting) = (Vec::new(), Meeting::default());
+        let (mut islands, mut narrow_phase) = (Vec::new(), NarrowPhase::default());
         self.index.each_near(&place.bounds, |other| {
             let near = other.island.is_some() && other.place.bounds.overlaps(&place.bounds);
             let side = Side { id, definition: &definition, place: &place };
-            if near && definition.meets(id, &other.definition, other.id) && meeting.would_touch(other.side(), side) {
+            if near && definition.meets(id, &other.definition, other.id) && narrow_phase.would_touch(other.side(), side)
+            {
                 islands.extend(other.island);
             }
         });

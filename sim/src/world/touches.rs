@@ -1,7 +1,7 @@
 //! Reports the pairs that began or stopped touching in a tick.
 
-use super::index::Index;
 use super::step::Tick;
+use crate::broadphase::Index;
 use crate::constants::SLOP;
 use crate::id::ObjectId;
 use crate::math::{Fx, Vec3};
@@ -43,7 +43,9 @@ impl Tick {
         let hardest =
             pair.iter().filter(|contact| contact.touching).max_by_key(|contact| contact.impulses.speed_change());
         let ([Some(a), Some(b)], Some(contact)) = (slots, hardest) else { return touch };
-        let Some(found) = self.meeting.recall(&a.definition, &b.definition, &contact.reference) else { return touch };
+        let Some(found) = self.narrow_phase.recall(&a.definition, &b.definition, &contact.reference) else {
+            return touch;
+        };
         let least = found.points().iter().fold(Fx::MAX, |least, point| least.min(point.gap));
         let nearest = || found.points().iter().filter(|point| point.gap <= least + SLOP);
         let on_b =

@@ -126,12 +126,12 @@ impl JointReading {
     pub(super) fn new(state: &State, id: &JointId) -> Option<Self> {
         let (entry, a) = state.object(id.object)?;
         let (_, held) = entry.definition.joint(id.name.as_deref())?;
-        let partner = held.link.to.and_then(|id| state.object(id));
+        let partner = held.def.to.and_then(|id| state.object(id));
         let b = match partner {
             Some((partner, motion)) if partner.rest.is_none() => *motion,
             _ => partner.map_or(Motion::NONE, |(_, motion)| Motion::at(motion.pose)),
         };
-        let measure = Measure::new(&held.link, &a.pose, &b.pose);
+        let measure = Measure::new(&held.def, &a.pose, &b.pose);
         let speed_at = |entry: Option<&Entry>, motion: &Motion, lever: Vec3| {
             let centre = entry.and_then(|entry| entry.definition.centre).unwrap_or_default().position;
             motion.velocity
@@ -142,10 +142,10 @@ impl JointReading {
                 speed_at(Some(entry), a, measure.lever_a) - speed_at(partner.map(|partner| partner.0), &b, lever_b),
             )
         };
-        let wrapped_angle = (held.link.kind == JointKind::Hinge).then(|| measure.position.to_degrees());
-        let (position, speed) = match held.link.kind {
+        let wrapped_angle = (held.def.kind == JointKind::Hinge).then(|| measure.position.to_degrees());
+        let (position, speed) = match held.def.kind {
             JointKind::Hinge => Some((
-                measure.position.to_degrees() + Fx::from_int(360) * held.link.turns,
+                measure.position.to_degrees() + Fx::from_int(360) * held.def.turns,
                 measure.axis.dot(a.angular_velocity - b.angular_velocity),
             )),
             JointKind::Slider => Some((measure.position, speed_along(measure.axis, measure.lever_b + measure.gap))),
@@ -156,7 +156,7 @@ impl JointReading {
         }
         .unzip();
         let (force, torque) =
-            state.strain(id.object, held.key).map(|strain| (strain.force, strain.torque)).unwrap_or_default();
+            state.reaction(id.object, held.key).map(|reaction| (reaction.force, reaction.torque)).unwrap_or_default();
         Some(Self { position, wrapped_angle, speed, force, torque })
     }
 

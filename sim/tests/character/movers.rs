@@ -62,7 +62,9 @@ fn it_rides_a_motors_lift_from_rest_to_its_target() {
         // It follows a body down a tick behind.
         let height = rig.world.body(OTHER).joint() - f64::min(speed, 0.0) / 60.0;
         near_vector(path[89].feet, [0.5, height, 0.0], 2.0 * MM, "place");
-        assert!(path[30..].iter().all(Moment::stands));
+        // The lift turns round at once, and leaves it in the air for 2 · 4 m/s / g, which is 49 ticks.
+        let landed = if speed > 0.0 { 30 } else { 52 };
+        assert!(path[landed..].iter().all(Moment::stands) && path[45].stands() == (speed > 0.0));
     }
 }
 

@@ -7,7 +7,6 @@ mod scenes;
 mod solids;
 mod support;
 
-mod batches;
 mod bodies;
 mod contacts;
 mod drag;

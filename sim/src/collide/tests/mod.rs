@@ -5,4 +5,3 @@ mod model;
 mod pairs;
 mod poses;
 mod surfaces;
-mod tree;

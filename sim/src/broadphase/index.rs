@@ -1,0 +1,313 @@
+//! A cache of the state for finding things: which objects are near which, and whose joints are tied to whom.
+//!
+//! Its layout depends on the world's past. No result does, because every pair that it offers is tested again against
+//! bounds that follow from the state alone, and in id order.
+
+use alloc::collections::{BTreeMap, BTreeSet};
+use alloc::sync::Arc;
+use alloc::vec::Vec;
+
+use super::tree::Tree;
+use super::{Place, Side};
+use crate::constants::{BROAD_LOOKAHEAD_TICKS, BROAD_MARGIN};
+use crate::cursor::Cursor;
+use crate::id::ObjectId;
+use crate::math::{Aabb, Fx, Pose, Vec3};
+use crate::object::{BodyKind, Definition, Motion};
+use crate::state::{Entry, State};
+
+/// The fields up to `pose` are all that is used of an object that touches nothing, so they are kept together.
+#[derive(Clone, Debug)]
+#[repr(C)]
+pub(crate) struct Slot {
+    pub id: ObjectId,
+    pub definition: Arc<Definition>,
+    /// During a step, a mover's index among the bodies.
+    pub body: Option<u32>,
+    /// The island that it sleeps in.
+    pub island: Option<ObjectId>,
+    /// Between steps it is always current. During one it is where the tick started.
+    pose: Pose,
+    /// Always current for an object at rest. A mover's is set by each step.
+    pub place: Place,
+    /// In id order: the objects that it may meet and whose loose bounds overlap its own. A static object keeps none.
+    pub near: Vec<Near>,
+    /// Its leaf in the tree, and the loose bounds there, which contain the object and `place.bounds`.
+    leaf: Option<(u32, Aabb)>,
+    /// A sensor's leaf in the tree of sensors.
+    sensor_leaf: Option<u32>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Near {
+    pub id: ObjectId,
+    pub slot: u32,
+    pub dynamic: bool,
+    /// The narrow phase may leave its own mark here, which lasts while the two stay near.
+    pub tag: Option<u32>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Index {
+    pub slots: Vec<Slot>,
+    /// The tags of the pairs that have parted, for the narrow phase to take back.
+    pub parted: Vec<u32>,
+    /// The last step's movers and their slots, in id order, which saves most of the looking up.
+    pub recent: Vec<(ObjectId, u32)>,
+    /// Objects whose overlaps with sensors may have changed since the last step. Movers always may.
+    pub changed: Vec<ObjectId>,
+    /// Objects and tree nodes visited so far.
+    pub work: u64,
+    free: Vec<u32>,
+    by_id: BTreeMap<ObjectId, u32>,
+    /// (partner, the object whose joint is tied to it).
+    holders: BTreeSet<(ObjectId, ObjectId)>,
+    tree: Tree,
+    sensors: Tree,
+    sensor_count: u32,
+    found: Vec<Near>,
+}
+
+impl Slot {
+    #[inline]
+    pub fn pose(&self) -> &Pose {
+        &self.pose
+    }
+
+    #[inline]
+    pub fn side(&self) -> Side<'_> {
+        Side { id: self.id, definition: &self.definition, place: &self.place }
+    }
+}
+
+impl Index {
+    pub fn slot_of(&self, id: ObjectId) -> Option<u32> {
+        self.by_id.get(&id).copied()
+    }
+
+    /// The same, for ids that come in order.
+    #[inline]
+    pub fn next_slot_of(&self, id: ObjectId, recent: &mut Cursor<(ObjectId, u32)>) -> Option<u32> {
+        let slot = recent.seek(id, |known| known.0).map(|known| known.1);
+        slot.filter(|&slot| self.slots[slot as usize].id == id).or_else(|| self.slot_of(id))
+    }
+
+    /// The objects with a joint tied to `id`, in order.
+    pub fn holders_of(&self, id: ObjectId) -> Vec<ObjectId> {
+        self.holders.range((id, ObjectId::new(0))..=(id, ObjectId::new(u64::MAX))).map(|pair| pair.1).collect()
+    }
+
+    /// As [`Tree::search`], over at least every object that is on a layer.
+    #[inline]
+    pub fn search(&self, limit: Fx, distance: impl Fn(&Aabb) -> Option<Fx>, mut visit: impl FnMut(&Slot) -> Fx) {
+        self.tree.search(limit, distance, |slot| visit(&self.slots[slot as usize]));
+    }
+
+    /// Calls `found`, in no set order, with at least every resting object whose bounds overlap `bounds`.
+    pub fn each_near(&self, bounds: &Aabb, mut found: impl FnMut(&Slot)) {
+        self.tree.query(bounds, |slot| found(&self.slots[slot as usize]));
+    }
+
+    /// The same, but only with objects that this mover can meet.
+    #[inline]
+    pub fn each_met(&self, slot: &Slot, bounds: &Aabb, mut found: impl FnMut(&Slot)) {
+        if slot.leaf.is_some_and(|(_, loose)| loose.contains(bounds)) {
+            return slot.near.iter().for_each(|near| found(&self.slots[near.slot as usize]));
+        }
+        self.each_near(bounds, |other| {
+            if other.id != slot.id && slot.definition.meets(slot.id, &other.definition, other.id) {
+                found(other);
+            }
+        });
+    }
+
+    pub fn has_sensors(&self) -> bool {
+        self.sensor_count > 0
+    }
+
+    /// Calls `found` with at least everything that is in this sensor, or every sensor that this object is in.
+    pub fn each_sensed(&self, slot: &Slot, mut found: impl FnMut(&Slot)) {
+        if let Some((_, loose)) = &slot.leaf {
+            let tree = if slot.definition.sensor { &self.tree } else { &self.sensors };
+            tree.query(loose, |other| found(&self.slots[other as usize]));
+        }
+    }
+
+    pub fn note_change(&mut self, id: ObjectId) {
+        if self.changed.len() > 4 * self.slots.len() + 1024 && self.changed.len().is_power_of_two() {
+            self.changed.sort_unstable();
+            self.changed.dedup();
+        }
+        self.changed.push(id);
+    }
+
+    /// Follows a mover that touches nothing.
+    #[inline]
+    pub fn set_pose(&mut self, index: u32, pose: &Pose) {
+        self.slots[index as usize].pose = *pose;
+    }
+
+    /// Follows a mover to where it is now.
+    #[inline]
+    pub fn follow(&mut self, index: u32, motion: &Motion, tick_seconds: Fx) {
+        let slot = &mut self.slots[index as usize];
+        slot.pose = motion.pose;
+        let covered = |(_, loose): (u32, Aabb)| loose.contains(&slot.place.bounds_at(&slot.definition, &motion.pose));
+        if slot.definition.can_meet() && !slot.leaf.is_some_and(covered) {
+            let place = Place::heading(&slot.definition, &motion.pose, motion.velocity * tick_seconds);
+            self.set_place(index, place);
+        }
+    }
+
+    pub fn follow_all(&mut self, state: &State) {
+        let (recent, tick_seconds) = (core::mem::take(&mut self.recent), state.settings.tick_seconds());
+        let mut cursor = Cursor(&recent);
+        for mover in state.movers() {
+            self.next_slot_of(mover.id, &mut cursor).inspect(|&slot| self.follow(slot, &mover.motion, tick_seconds));
+        }
+        self.recent = recent;
+    }
+
+    /// Follows a change to the state's entry for `id`.
+    pub fn update(&mut self, id: ObjectId, entry: Option<&Entry>) {
+        self.work += 1;
+        self.note_change(id);
+        let existing = self.slot_of(id);
+        if let Some(slot) = existing {
+            let old = self.slots[slot as usize].definition.clone();
+            if entry.is_none_or(|entry| !entry.definition.meets_as(&old) || entry.definition.stamp != old.stamp) {
+                self.unlink(slot);
+                old.partners().for_each(|partner| _ = self.holders.remove(&(partner, id)));
+            }
+        }
+        let Some(Entry { definition, rest }) = entry else {
+            // No object has id 0, so nothing can take a free slot for its own.
+            existing.inspect(|&slot| self.slots[slot as usize].id = ObjectId::new(0));
+            self.free.extend(self.by_id.remove(&id));
+            return;
+        };
+        let index = existing.unwrap_or_else(|| self.add_slot(id, definition));
+        self.holders.extend(definition.partners().map(|partner| (partner, id)));
+        let slot = &mut self.slots[index as usize];
+        (slot.definition, slot.island) = (definition.clone(), rest.and_then(|rest| rest.island));
+        if let Some(rest) = rest {
+            slot.pose = rest.motion.pose;
+            self.set_place(index, Place::resting(definition, &rest.motion.pose));
+        }
+    }
+
+    fn add_slot(&mut self, id: ObjectId, definition: &Arc<Definition>) -> u32 {
+        let definition = definition.clone();
+        let slot = Slot {
+            id,
+            definition,
+            place: Place::default(),
+            island: None,
+            body: None,
+            near: Vec::new(),
+            leaf: None,
+            pose: Pose::IDENTITY,
+            sensor_leaf: None,
+        };
+        let index = self.free.pop().unwrap_or(self.slots.len() as u32);
+        match self.slots.get_mut(index as usize) {
+            Some(reused) => *reused = slot,
+            None => self.slots.push(slot),
+        }
+        self.by_id.insert(id, index);
+        index
+    }
+
+    #[inline]
+    pub fn set_place(&mut self, index: u32, place: Place) {
+        let slot = &mut self.slots[index as usize];
+        slot.place = place;
+        if slot.definition.can_meet() && slot.leaf.is_none_or(|(_, loose)| !loose.contains(&place.bounds)) {
+            self.link(index);
+        }
+    }
+
+    /// Gives a slot new loose bounds, and brings every list of neighbours up to date with them.
+    fn link(&mut self, index: u32) {
+        if self.slots[index as usize].definition.kind == BodyKind::Static {
+            self.unlink(index);
+        }
+        let slot = &mut self.slots[index as usize];
+        let (id, dynamic, keeps_list) =
+            (slot.id, slot.definition.is_dynamic(), slot.definition.kind != BodyKind::Static);
+        let (bounds, ahead) = (slot.place.bounds.grown(BROAD_MARGIN), slot.place.travel * BROAD_LOOKAHEAD_TICKS);
+        let loose = Aabb { min: bounds.min + ahead.min(Vec3::ZERO), max: bounds.max + ahead.max(Vec3::ZERO) };
+        slot.leaf.inspect(|&(leaf, _)| self.tree.remove(leaf));
+        let (mut old, mut new) = (core::mem::take(&mut slot.near), core::mem::take(&mut self.found));
+        self.find_neighbours(index, &loose, &mut new);
+        self.slots[index as usize].leaf = Some((self.tree.insert(loose, index), loose));
+        self.set_sensor_leaf(index, Some(loose));
+        let mut before = old.iter().peekable();
+        for near in &mut new {
+            while let Some(gone) = before.next_if(|old| old.id < near.id) {
+                self.part(id, gone);
+            }
+            match before.next_if(|old| old.id == near.id) {
+                Some(kept) => near.tag = kept.tag,
+                None => {
+                    let other = &mut self.slots[near.slot as usize];
+                    if other.definition.kind != BodyKind::Static {
+                        let at = other.near.partition_point(|near| near.id < id);
+                        other.near.insert(at, Near { id, slot: index, dynamic, tag: None });
+                    }
+                }
+            }
+        }
+        before.for_each(|gone| self.part(id, gone));
+        if keeps_list {
+            old.clone_from(&new);
+            self.slots[index as usize].near = old;
+        }
+        self.found = new;
+    }
+
+    fn find_neighbours(&mut self, index: u32, bounds: &Aabb, found: &mut Vec<Near>) {
+        let slot = &self.slots[index as usize];
+        found.clear();
+        let visited = self.tree.query(bounds, |candidate| {
+            let other = &self.slots[candidate as usize];
+            if slot.definition.meets(slot.id, &other.definition, other.id) {
+                found.push(Near { id: other.id, slot: candidate, dynamic: other.definition.is_dynamic(), tag: None });
+            }
+        });
+        self.work += u64::from(visited);
+        found.sort_unstable_by_key(|near| near.id);
+    }
+
+    /// Takes a slot out of the tree and of every list.
+    fn unlink(&mut self, index: u32) {
+        let slot = &mut self.slots[index as usize];
+        let Some((leaf, loose)) = slot.leaf.take() else { return };
+        let (id, mut near) = (slot.id, core::mem::take(&mut slot.near));
+        self.tree.remove(leaf);
+        if slot.definition.kind == BodyKind::Static {
+            self.find_neighbours(index, &loose, &mut near);
+        }
+        near.iter().for_each(|gone| self.part(id, gone));
+        self.set_sensor_leaf(index, None);
+    }
+
+    fn set_sensor_leaf(&mut self, index: u32, loose: Option<Aabb>) {
+        let slot = &mut self.slots[index as usize];
+        if let Some(leaf) = slot.sensor_leaf.take() {
+            self.sensors.remove(leaf);
+            self.sensor_count -= 1;
+        }
+        if let Some(loose) = loose.filter(|_| slot.definition.sensor) {
+            slot.sensor_leaf = Some(self.sensors.insert(loose, index));
+            self.sensor_count += 1;
+        }
+    }
+
+    /// Takes `id` off the list of a neighbour that it is leaving.
+    fn part(&mut self, id: ObjectId, gone: &Near) {
+        let theirs = &mut self.slots[gone.slot as usize].near;
+        let tag = theirs.binary_search_by_key(&id, |near| near.id).ok().and_then(|at| theirs.remove(at).tag);
+        self.parted.extend(tag.into_iter().chain(gone.tag));
+    }
+}

@@ -1,0 +1,80 @@
+//! Where an object is and how it may move in this tick, in the forms that finding contacts needs.
+
+use crate::collide::Aabb;
+use crate::constants::{MAX_PAIR_OFFSET, SPECULATIVE_MARGIN};
+use crate::id::ObjectId;
+use crate::math::{Fx, Mat3, Pose, Vec3};
+use crate::object::Definition;
+use crate::range::clamp_each;
+use crate::solver::num::quick;
+
+#[derive(Clone, Copy, Debug, Default)]
+#[repr(C)]
+pub(crate) struct Place {
+    /// Around all that it may touch in this tick.
+    pub bounds: Aabb,
+    /// Of a dynamic body's centre of mass and principal axes, and of any other object's own frame.
+    pub centre: Vec3,
+    pub axes: Mat3,
+    /// The same rotation in Q30.
+    pub turn: [i32; 4],
+    pub travel: Vec3,
+    /// How far turning may move its surface.
+    pub swing: Fx,
+    /// The object's own pose, and the box around it there.
+    pose: Pose,
+    tight: Aabb,
+}
+
+/// One object of a pair whose bounds overlap.
+#[derive(Clone, Copy)]
+pub(crate) struct Side<'a> {
+    pub id: ObjectId,
+    pub definition: &'a Definition,
+    pub place: &'a Place,
+}
+
+impl Place {
+    pub fn resting(definition: &Definition, pose: &Pose) -> Self {
+        Self::heading(definition, pose, Vec3::ZERO)
+    }
+
+    pub fn heading(definition: &Definition, pose: &Pose, travel: Vec3) -> Self {
+        let centre = definition.centre_at(pose);
+        Self::new(definition, [pose, &centre], quick::axes(centre.rotation), travel, Fx::ZERO)
+    }
+
+    /// From its own pose, and that of its centre, which has these `axes`.
+    #[inline(always)]
+    pub fn new(definition: &Definition, [pose, centre]: [&Pose; 2], axes: Mat3, travel: Vec3, swing: Fx) -> Self {
+        const MARGIN: Fx = Fx::from_bits(SPECULATIVE_MARGIN.to_bits() / 2);
+        let own_axes = if definition.centre.is_some() { quick::axes(pose.rotation) } else { axes };
+        let tight = shifted(&definition.shape().bounds(&own_axes), [pose.position; 2], Fx::ZERO);
+        let bounds = shifted(&tight, [travel.min(Vec3::ZERO), travel.max(Vec3::ZERO)], swing + MARGIN);
+        let turn = centre.rotation.to_array().map(|part| ((part.to_bits() + 2) >> 2) as i32);
+        Self { bounds, centre: centre.position, axes, turn, travel, swing, pose: *pose, tight }
+    }
+
+    /// Its axes, unless they are the world's.
+    #[inline]
+    pub fn turned_axes(&self) -> Option<&Mat3> {
+        (self.turn != [0, 0, 0, 1 << 30]).then_some(&self.axes)
+    }
+
+    /// A box around the object at another pose, with little to spare if that is near.
+    #[inline]
+    pub fn bounds_at(&self, definition: &Definition, pose: &Pose) -> Aabb {
+        // A point moves by at most twice its distance from the origin times the change in the quaternion.
+        let (from, to) = (self.pose.rotation, pose.rotation);
+        let change = quick::spread(quick::sub(to.vector(), from.vector())) + (to.w - from.w).abs();
+        let radius = definition.sweep + definition.centre.map_or(Fx::ZERO, |centre| quick::spread(centre.position));
+        let moved = clamp_each(pose.position - self.pose.position, MAX_PAIR_OFFSET * 1000);
+        shifted(&self.tight, [moved; 2], quick::mul(change, radius * 2) + Fx::from_bits(1 << 20))
+    }
+}
+
+#[inline(always)]
+fn shifted(bounds: &Aabb, [low, high]: [Vec3; 2], margin: Fx) -> Aabb {
+    let margin = Vec3::splat(margin);
+    Aabb { min: quick::sub(quick::add(bounds.min, low), margin), max: quick::add(quick::add(bounds.max, high), margin) }
+}

@@ -1,0 +1,184 @@
+//! After a restore, finds the islands that will do exactly what they did when this tick was last simulated.
+//!
+//! Islands are independent, so one repeats itself if its bodies, its carry-over and everything that it was or now is
+//! near enough to touch have the values that they had then. Values are compared, not writes, so it does not matter how
+//! the state came about, and a game may repeat its edits. Anything in doubt is simulated again.
+
+use alloc::vec::Vec;
+
+use super::{Prediction, Roster};
+use crate::broadphase::{Index, Place};
+use crate::collide::Aabb;
+use crate::constants::MAX_SPEED;
+use crate::cursor::Cursor;
+use crate::id::ObjectId;
+use crate::math::{Fx, Vec3};
+use crate::object::BodyKind;
+use crate::sets::Sets;
+use crate::solver::Body;
+use crate::state::{Contact, Reaction, State};
+
+/// Buffers for the comparison.
+#[derive(Clone, Default)]
+pub(crate) struct Comparison {
+    /// Objects that are not as they were, or whose entry that tick changed, in order.
+    changed: Vec<ObjectId>,
+    /// By body: whether it is not as it was, and whether it, and later its island, has to be simulated again.
+    differs: Vec<bool>,
+    stale: Vec<bool>,
+    islands: Sets,
+}
+
+/// Calls `found` with each item that is in only one of two sorted lists, or differs between them.
+fn each_difference<T: PartialEq, K: Ord>(mut a: &[T], mut b: &[T], key: impl Fn(&T) -> K, mut found: impl FnMut(&T)) {
+    if core::ptr::eq(a, b) {
+        return;
+    }
+    while let ([one, rest_a @ ..], [other, rest_b @ ..]) = (a, b) {
+        if one == other {
+            (a, b) = (rest_a, rest_b);
+        } else if key(one) <= key(other) {
+            found(one);
+            a = rest_a;
+        } else {
+            found(other);
+            b = rest_b;
+        }
+    }
+    a.iter().chain(b).for_each(found);
+}
+
+impl Comparison {
+    /// Gives the bodies of each island that repeats the prediction their results from it.
+    #[inline(never)]
+    pub fn reuse(
+        &mut self,
+        bodies: &mut [Body],
+        slots: &[(ObjectId, u32)],
+        (now, index): (&State, &Index),
+        Prediction { before, after }: &Prediction,
+    ) {
+        let roster = Roster { bodies, slots };
+        self.compare_objects(roster, now, before, after);
+        if !self.differs.contains(&false) {
+            return;
+        }
+        self.compare_carry_over(roster, now, before);
+        self.follow_old_links(roster, before, after);
+        self.follow_new_reach(roster, index);
+        self.follow_sweeps(roster, now, before);
+        let (roots, stale) = (self.islands.roots(), &mut self.stale);
+        (0..roots.len()).for_each(|body| stale[roots[body] as usize] |= stale[body]);
+        let mut results = Cursor(&after.frame().movers);
+        for (body, &root) in bodies.iter_mut().zip(roots) {
+            if !stale[root as usize] && body.dynamic {
+                results.seek(body.id, |mover| mover.id).inspect(|result| body.reuse(result));
+            }
+        }
+    }
+
+    fn compare_objects(&mut self, roster: Roster, now: &State, before: &State, after: &State) {
+        self.changed.clear();
+        for other in [now, after] {
+            before.entries().diff(other.entries(), &mut |id, a, b| self.changed.extend((a != b).then_some(id)));
+        }
+        before.loads.diff(&now.loads, &mut |id, a, b| self.changed.extend((a != b).then_some(id)));
+        self.changed.sort_unstable();
+        let (mut old, mut changed) = (before.movers().peekable(), Cursor(&self.changed));
+        self.differs.clear();
+        self.differs.extend(now.movers().map(|mover| {
+            while old.next_if(|old| old.id < mover.id).is_some() {}
+            old.peek() != Some(&mover) || changed.seek(mover.id, |id| *id).is_some()
+        }));
+        self.stale.clone_from(&self.differs);
+        self.islands.reset(roster.bodies.len());
+    }
+
+    fn spoil(&mut self, roster: Roster, id: ObjectId) {
+        roster.body_of(id, 0).inspect(|&body| self.stale[body as usize] = true);
+    }
+
+    fn compare_carry_over(&mut self, roster: Roster, now: &State, before: &State) {
+        each_difference(&now.contacts(), &before.contacts(), Contact::key, |contact| {
+            self.spoil(roster, contact.a);
+            self.spoil(roster, contact.b);
+        });
+        each_difference(&now.reactions(), &before.reactions(), Reaction::joint, |reaction| {
+            self.spoil(roster, reaction.object)
+        });
+    }
+
+    /// Puts the predicted islands together again, and spoils what met or was tied to anything that is not as it was.
+    fn follow_old_links(&mut self, roster: Roster, before: &State, after: &State) {
+        let mut hint = 0;
+        for contact in &after.frame().contacts {
+            match roster.body_of(contact.a, hint) {
+                Some(a) => {
+                    self.link(roster, a, contact.b, contact.count > 0);
+                    hint = a;
+                }
+                None => self.spoil(roster, contact.b),
+            }
+        }
+        for (holder, body) in (0..).zip(roster.bodies).filter(|(_, body)| body.has_joints) {
+            body.definition.partners().for_each(|partner| self.link(roster, holder, partner, true));
+        }
+        for at in 0..self.changed.len() {
+            let old = before.entries().get(self.changed[at]);
+            old.iter().flat_map(|old| old.definition.partners()).for_each(|partner| self.spoil(roster, partner));
+        }
+    }
+
+    #[inline]
+    fn link(&mut self, roster: Roster, a: u32, other: ObjectId, joins: bool) {
+        match roster.body_of(other, a) {
+            Some(b) => {
+                self.stale[a as usize] |= self.differs[b as usize];
+                if joins && roster.bodies[b as usize].dynamic {
+                    self.islands.unite(a, b);
+                }
+            }
+            None => self.stale[a as usize] |= self.changed.binary_search(&other).is_ok(),
+        }
+    }
+
+    /// A body that is knocked off its path is swept against static objects as far as it can go in a tick, and if it is
+    /// `continuous`, against anything.
+    fn follow_sweeps(&mut self, roster: Roster, state: &State, before: &State) {
+        self.stale.iter_mut().zip(roster.bodies).for_each(|(stale, body)| *stale |= body.continuous);
+        let farthest = MAX_SPEED * state.settings.tick_seconds() + Fx::ONE;
+        for &id in &self.changed {
+            for (entry, motion) in [state, before].into_iter().filter_map(|state| state.object(id)) {
+                if entry.definition.kind == BodyKind::Static && entry.definition.can_meet() && !entry.definition.sensor
+                {
+                    let bounds = Place::resting(&entry.definition, &motion.pose).bounds;
+                    for (stale, body) in self.stale.iter_mut().zip(roster.bodies) {
+                        let reach = Vec3::splat(farthest + body.definition.reach * 3);
+                        *stale |= body.can_meet && bounds.overlaps(&Aabb::around(body.centre.position, reach));
+                    }
+                }
+            }
+        }
+    }
+
+    /// Spoils whatever is now within reach of anything that is not as it was.
+    fn follow_new_reach(&mut self, roster: Roster, index: &Index) {
+        for (&(_, slot), _) in roster.slots.iter().zip(&self.differs).filter(|(_, differs)| **differs) {
+            let slot = &index.slots[slot as usize];
+            let reached = slot.near.iter().map(|near| &index.slots[near.slot as usize]);
+            for body in
+                reached.filter(|other| other.place.bounds.overlaps(&slot.place.bounds)).filter_map(|other| other.body)
+            {
+                self.stale[body as usize] = true;
+            }
+        }
+        let changed = self.changed.iter().filter_map(|&id| index.slot_of(id)).map(|slot| &index.slots[slot as usize]);
+        for slot in changed.filter(|slot| slot.body.is_none() && slot.island.is_none()) {
+            index.each_near(&slot.place.bounds, |other| {
+                if let Some(body) = other.body.filter(|_| other.place.bounds.overlaps(&slot.place.bounds)) {
+                    self.stale[body as usize] = true;
+                }
+            });
+        }
+    }
+}

@@ -1,0 +1,114 @@
+//! The direct solver: one island at a time, in 64 bits, with its joints, contacts and friction in one system.
+//!
+//! | File | Job |
+//! |---|---|
+//! | `load` | Picks the island's scales, and what to leave out if it is over the budget |
+//! | `ordering`, `cholesky` | The order in which bodies are eliminated, and the sparse factor in 6 × 6 blocks |
+//! | `row`, `bundle` | The law of one row, and of several under one bound |
+//! | `system`, `newton` | The equations for one step, and the steps |
+//! | `body`, `joint`, `contact`, `friction` | Turn each into speeds and rows, and back |
+//! | `substep` | The solves of a substep: breaking, projection, pushing out, bouncing, and the check on energy |
+
+mod body;
+mod bundle;
+mod cholesky;
+mod contact;
+mod friction;
+mod joint;
+mod load;
+mod newton;
+mod ordering;
+mod row;
+mod substep;
+mod system;
+
+use alloc::vec::Vec;
+
+use self::body::Mover;
+use self::contact::Manifold;
+use self::joint::{Joint, Role};
+use self::load::Graph;
+use self::system::System;
+use super::joint::Prepared;
+use super::num::format::{Format, Unit};
+use super::{Clock, Work};
+use crate::constants::{DIRECT_BUDGET, WHOLE_BUDGET_SOFTNESS};
+use crate::math::Fx;
+
+/// Only buffers are kept from one island to the next.
+#[derive(Clone, Default)]
+pub(super) struct Direct {
+    graph: Graph,
+    system: System,
+    /// In the order of elimination.
+    movers: Vec<Mover>,
+    joints: Vec<Joint>,
+    /// For each of the joints' rows, which come first.
+    roles: Vec<Role>,
+    manifolds: Vec<Manifold>,
+    /// The speeds at which the bodies take this substep, and others that are wanted again.
+    moving: Vec<cholesky::Six>,
+    kept: Vec<cholesky::Six>,
+    /// By body: its geometric stiffness along any axis and about each of its own.
+    swings: Vec<[i64; 4]>,
+}
+
+impl Direct {
+    /// Takes the island with these joints and contacts through the tick, and tells whether it did.
+    ///
+    /// If iteration was merely soft, by this many times its tolerance, the budget goes by that. When the budget runs out, or
+    /// cannot hold the joints' factor, it writes nothing. Otherwise it goes on with one step for each solve.
+    #[inline(never)]
+    pub fn solve(
+        &mut self,
+        clock: &Clock,
+        prepared: &Prepared,
+        work: &mut Work,
+        [joints, contacts]: [&[u32]; 2],
+        softness: Option<Fx>,
+    ) -> bool {
+        self.load(clock, prepared, work, joints, contacts);
+        if softness.is_some() && self.joints.iter().any(Joint::is_cut) {
+            return false;
+        }
+        let whole = WHOLE_BUDGET_SOFTNESS;
+        let parts = softness.map_or(whole, |softness| softness.to_int().clamp(1, whole));
+        self.system.budget = DIRECT_BUDGET / whole as usize * (parts * clock.substeps) as usize;
+        for _ in 0..clock.substeps {
+            self.substep(clock, prepared, work);
+            if self.system.budget == 0 && softness.is_some() {
+                return false;
+            }
+        }
+        let rows = &self.system.rows;
+        self.manifolds.iter().for_each(|manifold| manifold.finish(rows, work));
+        self.joints.iter().for_each(|joint| joint.finish(clock, prepared, work));
+        for (mover, speeds) in self.movers.iter().zip(&self.system.speeds) {
+            mover.finish(speeds, &mut work.bodies[mover.body as usize]);
+        }
+        true
+    }
+
+    /// Tells each motor among these joints that has a target and a ceiling how much it has to stop, with the other motors
+    /// holding.
+    #[inline(never)]
+    pub fn weigh_loads(&mut self, clock: &Clock, prepared: &mut Prepared, work: &Work, joints: &[u32]) {
+        self.load(clock, prepared, work, joints, &[]);
+        self.begin_substep(clock, prepared, work);
+        self.system.geometric.fill([0; 6]);
+        for (row, role) in self.system.rows.iter_mut().zip(&self.roles) {
+            row.slope = if role.is_rigid() { Unit::ONE } else { 0 };
+        }
+        for joint in &self.joints {
+            for at in joint.rows.clone() {
+                let Some(bounds) = self.roles[at].drive().map(|bounds| &mut prepared.of_mut(joint.index)[bounds])
+                else {
+                    continue;
+                };
+                if bounds.needs_inertia() {
+                    bounds.set_inertia(self.system.inertia(at) * joint.stiffness(&self.roles[at]));
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,127 @@
+//! Vector arithmetic for the solver's inner loops, without the checks that make [`Fx`] saturate.
+//!
+//! Callers pass only quantities that the stated range bounds far inside I32F32: directions, levers and clamped speeds.
+
+use super::fine::{Rotation, narrowed};
+use crate::math::{Fx, Mat3, Quat, Vec3};
+
+/// Rounds a sum of products to nearest, halves up.
+#[inline(always)]
+fn round<const N: usize>(products: [i128; N]) -> Fx {
+    let mut sum = 1_i128 << 31;
+    for product in &products {
+        sum = sum.wrapping_add(*product);
+    }
+    Fx::from_bits((sum >> 32) as i64)
+}
+
+#[inline(always)]
+fn zip(a: Vec3, b: Vec3, f: impl Fn(Fx, Fx) -> Fx) -> Vec3 {
+    Vec3::new(f(a.x, b.x), f(a.y, b.y), f(a.z, b.z))
+}
+
+#[inline(always)]
+pub fn mul(a: Fx, b: Fx) -> Fx {
+    round([a.mul_wide(b)])
+}
+
+#[inline(always)]
+pub fn add(a: Vec3, b: Vec3) -> Vec3 {
+    zip(a, b, |a, b| Fx::from_bits(a.to_bits().wrapping_add(b.to_bits())))
+}
+
+#[inline(always)]
+pub fn sub(a: Vec3, b: Vec3) -> Vec3 {
+    zip(a, b, |a, b| Fx::from_bits(a.to_bits().wrapping_sub(b.to_bits())))
+}
+
+#[inline(always)]
+pub fn scale(a: Vec3, b: Vec3) -> Vec3 {
+    zip(a, b, mul)
+}
+
+#[inline(always)]
+pub fn times(v: Vec3, factor: Fx) -> Vec3 {
+    scale(v, Vec3::splat(factor))
+}
+
+#[inline(always)]
+pub fn dot(a: Vec3, b: Vec3) -> Fx {
+    round([a.x.mul_wide(b.x), a.y.mul_wide(b.y), a.z.mul_wide(b.z)])
+}
+
+#[inline(always)]
+pub fn cross(a: Vec3, b: Vec3) -> Vec3 {
+    let part = |p: Fx, q: Fx, r: Fx, s: Fx| round([p.mul_wide(q).wrapping_sub(r.mul_wide(s))]);
+    Vec3::new(part(a.y, b.z, a.z, b.y), part(a.z, b.x, a.x, b.z), part(a.x, b.y, a.y, b.x))
+}
+
+/// The axes of a unit quaternion.
+#[inline(always)]
+pub fn axes(rotation: Quat) -> Mat3 {
+    let axes = Rotation::of(rotation).axes();
+    Mat3 { x: narrowed(&axes.column(0)), y: narrowed(&axes.column(1)), z: narrowed(&axes.column(2)) }
+}
+
+#[inline(always)]
+pub fn rows(m: &Mat3) -> [Vec3; 3] {
+    [Vec3::new(m.x.x, m.y.x, m.z.x), Vec3::new(m.x.y, m.y.y, m.z.y), Vec3::new(m.x.z, m.y.z, m.z.z)]
+}
+
+/// From a body's frame to the world's.
+#[inline(always)]
+pub fn outward(axes: &Mat3, v: Vec3) -> Vec3 {
+    let [x, y, z] = rows(axes);
+    Vec3::new(dot(x, v), dot(y, v), dot(z, v))
+}
+
+/// From the world's frame to a body's.
+#[inline(always)]
+pub fn inward(axes: &Mat3, v: Vec3) -> Vec3 {
+    Vec3::new(dot(axes.x, v), dot(axes.y, v), dot(axes.z, v))
+}
+
+/// The sum of the parts' sizes: at least the length, and at most √3 times it.
+#[inline(always)]
+pub fn spread(v: Vec3) -> Fx {
+    let (x, y, z) = (v.x.to_bits().wrapping_abs(), v.y.to_bits().wrapping_abs(), v.z.to_bits().wrapping_abs());
+    Fx::from_bits(x.wrapping_add(y).wrapping_add(z))
+}
+
+/// `1 / value`, for a value above zero, rounded down.
+#[inline]
+pub fn inverse(value: Fx) -> Fx {
+    Fx::from_bits((u64::MAX / value.to_bits().max(4) as u64) as i64)
+}
+
+/// The OR of the sizes of the parts' bits: less than twice the largest.
+#[inline(always)]
+pub fn size(v: Vec3) -> u64 {
+    v.x.to_bits().unsigned_abs() | v.y.to_bits().unsigned_abs() | v.z.to_bits().unsigned_abs()
+}
+
+/// Two unit vectors square to `normal` and to each other (Duff and others, "Building an Orthonormal Basis, Revisited").
+#[inline]
+pub fn tangents(normal: Vec3) -> [Vec3; 2] {
+    let n = if normal.y < Fx::ZERO { -normal } else { normal };
+    let a = inverse(n.y + Fx::ONE);
+    let (xa, za) = (mul(n.x, a), mul(n.z, a));
+    let mixed = -mul(xa, n.z);
+    [Vec3::new(Fx::ONE - mul(xa, n.x), -n.x, mixed), Vec3::new(mixed, -n.z, Fx::ONE - mul(za, n.z))]
+}
+
+/// `v` times a constant that is given with this many fraction bits.
+#[inline(always)]
+fn times_fine<const BITS: u32>(v: Vec3, factor: i64) -> Vec3 {
+    zip(v, v, |part, _| Fx::from_bits(((part.mul_wide(Fx::from_bits(factor)) + (1 << (BITS - 1))) >> BITS) as i64))
+}
+
+#[inline(always)]
+pub fn radians(degrees: Vec3) -> Vec3 {
+    times_fine::<64>(degrees, 321_956_420_358_983_237)
+}
+
+#[inline(always)]
+pub fn degrees(radians: Vec3) -> Vec3 {
+    times_fine::<56>(radians, 4_128_596_020_240_314_225)
+}

@@ -1,0 +1,176 @@
+//! Holds the islands that have springs to the energy that they had.
+//!
+//! Each solver checks what its rows add to the bodies' motion, and has to let a spring add any amount. But a spring that swings
+//! round within a substep, or whose ends pass each other, can also be stretched for nothing. So the whole tick is checked:
+//!
+//! ```text
+//! E = Σ ½ m (v² + w²) + Σ ½ k (x − h u / 2)²        E_after ≤ E_before + the work of forces
+//! ```
+//!
+//! A substep moves the bodies at their new speeds, so those belong to half a substep h before the positions. That is why
+//! the extension x is taken back by its speed u. An island that gained energy is slowed by that much.
+
+use alloc::vec::Vec;
+
+use super::joint::{Drive, Form, Prepared};
+use super::num::quick;
+use super::num::scaled::Scaled;
+use super::{Body, Clock, JointConstraint, Work};
+use crate::constants::{DIRECT_ENERGY_SLACK_BITS, LIFT_SLACK};
+use crate::math::{Fx, Vec3};
+
+#[derive(Clone, Copy, Debug, Default)]
+struct Ledger {
+    /// Whether it has a spring, and whether anything else may rightly add energy.
+    sprung: bool,
+    powered: bool,
+    /// Whether the world holds it, so that its momentum is not its own.
+    grounded: bool,
+    /// Twice the joules that it may end with, and that it does.
+    allowed: Scaled,
+    found: Scaled,
+    mass: Scaled,
+    /// The velocity that slowing leaves alone, and twice the joules of the rest of its motion.
+    drift: Vec3,
+    spare: Scaled,
+}
+
+#[derive(Clone, Default)]
+pub(super) struct SpringAudit {
+    /// By island. It is empty if there is nothing to check.
+    ledgers: Vec<Ledger>,
+    /// By body, at the start of the tick.
+    velocities: Vec<Vec3>,
+}
+
+impl Ledger {
+    fn is_open(&self) -> bool {
+        self.sprung && !self.powered
+    }
+}
+
+/// Twice the kinetic energy, as seen from something that moves at `drift`.
+fn kinetic(body: &Body, drift: Vec3) -> Scaled {
+    let w = quick::scale(body.spin, body.definition.inertia.gyration);
+    Scaled::of(body.mass) * (Scaled::square_of(body.motion.velocity - drift) + Scaled::square_of(w))
+}
+
+/// The stiffness of a joint's spring, and its target. Such a joint has no other bounded row.
+fn spring(prepared: &Prepared, joint: u32) -> Option<(Scaled, Fx)> {
+    let [bounds] = prepared.of(joint) else { return None };
+    let Drive::Spring { extension, stiffness, .. } = bounds.drive else { return None };
+    bounds.force.is_none().then_some((stiffness, bounds.start - extension))
+}
+
+/// Twice the energy of a spring whose row has this position and speed.
+fn elastic(clock: &Clock, (stiffness, target): (Scaled, Fx), [position, speed]: [Fx; 2]) -> Scaled {
+    stiffness * Scaled::of(position - target - speed * clock.substep_seconds * Fx::HALF).squared()
+}
+
+impl SpringAudit {
+    /// Before the solve.
+    #[inline(never)]
+    pub fn open(&mut self, clock: &Clock, prepared: &Prepared, work: &Work) {
+        self.ledgers.clear();
+        if !prepared.any_spring() {
+            return;
+        }
+        self.ledgers.resize(work.bodies.len(), Ledger::default());
+        let island = |body: u32| work.bodies[body as usize].island as usize;
+        for (index, joint) in (0..).zip(&*work.joints) {
+            let (ledger, sprung) = (&mut self.ledgers[island(joint.body)], spring(prepared, index).is_some());
+            ledger.sprung |= sprung;
+            ledger.powered |= joint.moving_partner() != joint.dynamic_partner()
+                || !sprung && prepared.of(index).iter().any(|bounds| bounds.drive.is_powered());
+            ledger.grounded |= joint.moving_partner().is_none() && joint.form != Form::Locks;
+        }
+        if !self.ledgers.iter().any(Ledger::is_open) {
+            return self.ledgers.clear();
+        }
+        for contact in work.contact_constraints {
+            self.ledgers[island(contact.a)].powered |= contact.b != contact.dynamic_partner(work.bodies);
+        }
+        self.velocities.clear();
+        for body in &*work.bodies {
+            self.velocities.push(body.motion.velocity);
+            let ledger = &mut self.ledgers[body.island as usize];
+            ledger.powered |= body.torqued;
+            if ledger.is_open() {
+                ledger.allowed = ledger.allowed + kinetic(body, Vec3::ZERO);
+            }
+        }
+        for (index, joint) in (0..).zip(&*work.joints) {
+            let ledger = &mut self.ledgers[island(joint.body)];
+            if let Some(spring) = spring(prepared, index).filter(|_| ledger.is_open()) {
+                ledger.allowed = ledger.allowed + elastic(clock, spring, joint.last_row(work.bodies));
+            }
+        }
+        let slack = Scaled::ONE + Scaled::new(clock.substeps as u64, -(DIRECT_ENERGY_SLACK_BITS as i32));
+        self.ledgers.iter_mut().for_each(|ledger| ledger.allowed = ledger.allowed * slack);
+    }
+
+    /// After it.
+    #[inline(never)]
+    pub fn close(&mut self, clock: &Clock, prepared: &Prepared, work: &mut Work) {
+        if self.ledgers.is_empty() {
+            return;
+        }
+        self.count(clock, prepared, work);
+        let gained = |ledger: &Ledger| ledger.is_open() && ledger.found > ledger.allowed;
+        if !self.ledgers.iter().any(gained) {
+            return;
+        }
+        for contact in work.contact_constraints.iter().filter(|contact| contact.b.is_none()) {
+            let pressed = work.contacts[contact.contact as usize].impulses.total > 0;
+            self.ledgers[work.bodies[contact.a as usize].island as usize].grounded |= pressed;
+        }
+        for body in &*work.bodies {
+            let ledger = &mut self.ledgers[body.island as usize];
+            if gained(ledger) && !ledger.grounded {
+                ledger.drift += (Scaled::of(body.mass) / ledger.mass).times_each(body.motion.velocity);
+            }
+        }
+        for body in &*work.bodies {
+            let ledger = &mut self.ledgers[body.island as usize];
+            if gained(ledger) {
+                ledger.spare = ledger.spare + kinetic(body, ledger.drift);
+            }
+        }
+        for body in work.bodies.iter_mut() {
+            let ledger = &self.ledgers[body.island as usize];
+            if gained(ledger) {
+                let [found, allowed] =
+                    [ledger.found, ledger.allowed].map(|energy| (energy / ledger.spare).times(Fx::ONE));
+                body.slow((Fx::ONE - (found - allowed).min(Fx::ONE)).sqrt(), ledger.drift);
+            }
+        }
+    }
+
+    fn count(&mut self, clock: &Clock, prepared: &Prepared, work: &Work) {
+        let lift = Scaled::of(clock.gravity * LIFT_SLACK * 2);
+        for (body, &first) in work.bodies.iter().zip(&self.velocities) {
+            let (ledger, mass) = (&mut self.ledgers[body.island as usize], Scaled::of(body.mass));
+            if ledger.is_open() {
+                // Forces do the work m push · (the sum of the substeps' velocities − Δv / 2).
+                let way = body.moved * (2 * clock.rate) - (body.motion.velocity - first);
+                let work = (0..3).map(|axis| body.push[axis].mul_wide(way[axis])).sum::<i128>();
+                let side = if work > 0 { &mut ledger.allowed } else { &mut ledger.found };
+                *side = *side + mass * Scaled::wide(work.unsigned_abs(), -64);
+                (ledger.allowed, ledger.mass) = (ledger.allowed + mass * lift, ledger.mass + mass);
+                ledger.found = ledger.found + kinetic(body, Vec3::ZERO);
+            }
+        }
+        for (index, joint) in (0..).zip(&*work.joints).filter(|(_, joint)| !joint.broken) {
+            let ledger = &mut self.ledgers[work.bodies[joint.body as usize].island as usize];
+            if let Some(spring) = spring(prepared, index).filter(|_| ledger.is_open()) {
+                ledger.found = ledger.found + elastic(clock, spring, last_row_after(joint, work.bodies));
+            }
+        }
+    }
+}
+
+fn last_row_after(joint: &JointConstraint, bodies: &[Body]) -> [Fx; 2] {
+    let ends = [joint.body, joint.moving_partner().unwrap_or(joint.body)].map(|at| bodies[at as usize].arrived());
+    let [position, speed] = joint.between(0, 1).last_row(&ends);
+    [joint.angle.unwrap_or(position), speed]
+}
