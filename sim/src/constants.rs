@@ -206,6 +206,8 @@ pub(crate) const STALL_SPEED: Fx = Fx::from_int(128);
 pub(crate) const DIRECT_ENERGY_SLACK_BITS: u32 = 16;
 /// ...and the energy of its heaviest body at this many metres a second.
 pub(crate) const STILL_SPEED: Fx = Fx::from_ratio(1, 4000);
+/// Metres a second. A solve that doubles an island's energy, and adds its heaviest body's at this speed, has gone wrong.
+pub(crate) const WILD_SPEED: Fx = Fx::HALF;
 
 // Sleep.
 

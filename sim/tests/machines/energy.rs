@@ -177,3 +177,11 @@ fn a_spinning_pin_that_is_kept_from_sinking_through_the_floor_skids_on_and_gains
     }
     near(world.body(IT).position.x, 2, 0.01, "metres in 2 s with no friction");
 }
+
+#[test]
+fn a_light_part_that_is_wedged_between_heavy_ones_does_not_throw_them() {
+    // In each, a solve finds a hundred times the island's energy, with a spring there to hide it.
+    for seed in [4760, 5836, 9033] {
+        assert_eq!(fault(seed), None, "seed {seed}");
+    }
+}

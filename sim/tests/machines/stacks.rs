@@ -49,17 +49,19 @@ fn eighteen_layers_of_jenga_blocks_stand() {
 
 #[test]
 fn a_semicircle_of_unmortared_stones_stands() {
-    // It needs a thickness of 0.11 of its radius, and has 0.18.
-    let stones = (0..21).map(|i| {
-        let corner = |k: i32| {
-            let (sin, cos) = (PI * f64::from(i + k % 2) / 21.0).sin_cos();
-            let radius = if k & 2 == 0 { 3.0 } else { 3.6 };
-            v(radius * cos, radius * sin, if k < 4 { -0.4 } else { 0.4 })
-        };
-        Object::new(Shape::hull(&(0..8).map(corner).collect::<Vec<_>>()).unwrap()).dynamic()
-    });
-    let mut world = sleepless(stones.chain([ground()]).map(|stone| stone.friction(n(0.7))));
-    at_most(furthest_move(&mut world, 900), 0.02, "movement");
+    // It needs a thickness of 0.11 of its radius, and has 0.18. Rounded corners, as a file has them, make faces a little uneven.
+    for (count, grain) in [(21, 1e-9), (21, 1e-5), (15, 1e-5), (27, 1e-4)] {
+        let stones = (0..count).map(|i| {
+            let corner = |k: i32| {
+                let (sin, cos) = (PI * f64::from(i + k % 2) / f64::from(count)).sin_cos();
+                let [x, y] = [cos, sin].map(|part| (part * if k & 2 == 0 { 3.0 } else { 3.6 } / grain).round() * grain);
+                v(x, y, if k < 4 { -0.4 } else { 0.4 })
+            };
+            Object::new(Shape::hull(&(0..8).map(corner).collect::<Vec<_>>()).unwrap()).dynamic()
+        });
+        let mut world = sleepless([ground()].into_iter().chain(stones).map(|stone| stone.friction(n(0.7))));
+        at_most(furthest_move(&mut world, 900), 0.02, &format!("movement of {count} stones cut to {grain} m"));
+    }
 }
 
 #[test]

@@ -6,12 +6,13 @@
 use super::Direct;
 use super::body::ROOT_OF;
 use super::cholesky::Six;
+use super::joint::Role;
 use super::joint::SWING_BITS;
 use super::row::{CUT, Row, by_unit};
 use super::system::System;
 use crate::constants::{
     BREAK_PASSES, CUT_SWEEPS, DIRECT_ENERGY_SLACK_BITS, FRICTION_ROUNDS, LENIENCE_BITS, PROJECTION_PASSES,
-    PUSH_OUT_SPEED, ROW_TOLERANCE, SOLVE_ATTEMPTS, STIFFEN_PASSES, STILL_SPEED,
+    PUSH_OUT_SPEED, ROW_TOLERANCE, SOLVE_ATTEMPTS, STIFFEN_PASSES, STILL_SPEED, WILD_SPEED,
 };
 use crate::math::Fx;
 use crate::solver::joint::Prepared;
@@ -54,11 +55,20 @@ impl Direct {
             }
         }
         self.project(clock);
-        let pushed = self.push_out(clock);
-        let moving = pushed.then_some(self.moving.as_slice());
-        self.manifolds.iter_mut().for_each(|manifold| manifold.advance(&self.system.rows, moving));
         let allowed = self.allowed_gain();
-        self.drop_excess_energy(allowed);
+        // A wedge can turn a small correction into a huge speed. Moving at that would lift the bodies, or stretch a spring.
+        let wild = self.is_wild(self.system.gain(&self.system.speeds).saturating_sub(allowed));
+        if wild {
+            self.drop_excess_energy(allowed);
+            self.moving.clone_from(&self.system.speeds);
+            self.try_substep(clock);
+        }
+        let pushed = !wild && self.push_out(clock);
+        let moving = (pushed || wild).then_some(self.moving.as_slice());
+        self.manifolds.iter_mut().for_each(|manifold| manifold.advance(&self.system.rows, moving));
+        if !wild {
+            self.drop_excess_energy(allowed);
+        }
         self.bounce(allowed);
         self.joints.iter_mut().for_each(|joint| joint.tally(clock));
         self.movers.iter_mut().for_each(|mover| mover.start = mover.end);
@@ -197,13 +207,13 @@ impl Direct {
     }
 
     /// Solves with the targets that `aim` sets, and leaves the result in `kept`. All else is as it was. Tells whether it
-    /// converged.
-    fn solve_aside(&mut self, aim: impl FnOnce(&mut Self), then: impl FnOnce(&mut Self)) -> bool {
+    /// converged. `guessed` is as for [`System::solve`].
+    fn solve_aside(&mut self, guessed: bool, aim: impl FnOnce(&mut Self), then: impl FnOnce(&mut Self)) -> bool {
         self.kept.clone_from(&self.system.speeds);
         self.system.save_rows();
         self.system.rows.iter_mut().for_each(|row| row.speed = row.speed_at(&self.kept));
         aim(self);
-        let converged = self.system.solve(true);
+        let converged = self.system.solve(guessed);
         then(self);
         self.system.restore_rows();
         core::mem::swap(&mut self.system.speeds, &mut self.kept);
@@ -218,7 +228,9 @@ impl Direct {
         let Some(fastest) = tolerances.max().map(|count| ROW_TOLERANCE * count.min(1 << 20) as i32) else {
             return false;
         };
+        // The points of a face cannot all leave at their own speeds, and a step that took them all to press would twist it.
         let converged = self.solve_aside(
+            self.manifolds.is_empty(),
             |it| it.system.rows.iter_mut().filter(|row| wanted(row)).for_each(|row| row.target += row.excess),
             |_| (),
         );
@@ -245,6 +257,12 @@ impl Direct {
         system.work().saturating_add(slack + System::energy([Speed::of(STILL_SPEED)].into_iter()))
     }
 
+    /// Whether this much too much energy is more than the island had, and more than correcting its positions could explain.
+    fn is_wild(&self, excess: i128) -> bool {
+        let had = System::energy(self.system.before.as_flattened().iter().copied());
+        excess > had + System::energy([Speed::of(WILD_SPEED)].into_iter())
+    }
+
     /// Correcting positions, and geometric stiffness, can add energy. A solve with neither cannot, so the speeds go as far
     /// toward that one's as it takes.
     fn drop_excess_energy(&mut self, allowed: i128) {
@@ -253,16 +271,21 @@ impl Direct {
             return;
         }
         let damped = core::mem::replace(&mut self.system.damps, true);
-        self.solve_aside(|it| it.system.rows.iter_mut().for_each(|row| row.target -= row.bias), |_| ());
+        self.solve_aside(true, |it| it.system.rows.iter_mut().for_each(|row| row.target -= row.bias), |_| ());
         self.system.damps = damped;
         let system = &mut self.system;
         let least = system.gain(&self.kept);
         blend(&mut self.kept, &system.speeds, ratio(allowed.saturating_sub(least), gain - least));
         system.speeds.clone_from(&self.kept);
-        // Only a solve that ran out of passes can still be over. With nothing to drive it, it can simply be slowed.
+        // Only a solve that ran out of passes can still be over. With nothing to drive it, it can simply be slowed,
+        // and so can one that is far over.
         let pushes = self.movers.iter().flat_map(|mover| mover.push);
         let over = least.saturating_sub(allowed).saturating_sub(System::energy(pushes));
-        if over > 0 && system.rows.iter().all(|row| !row.powered && row.carried == 0) {
+        let passive = |(at, row): (usize, &Row)| {
+            row.carried == 0 && !(row.powered && self.roles.get(at).is_some_and(Role::is_rigid))
+        };
+        if over > 0 && (self.is_wild(over) || self.system.rows.iter().enumerate().all(passive)) {
+            let system = &mut self.system;
             self.kept.fill([0; 6]);
             let share = ratio(over, System::energy(system.speeds.as_flattened().iter().copied()));
             blend(&mut system.speeds, &self.kept, share);
@@ -276,6 +299,7 @@ impl Direct {
         }
         let (dead, mut allowed) = (self.system.gain(&self.system.speeds), allowed);
         self.solve_aside(
+            true,
             |it| it.manifolds.iter().for_each(|manifold| manifold.aim_bounce(&mut it.system.rows)),
             |it| {
                 it.manifolds.iter_mut().for_each(|manifold| manifold.tally_bounce(&it.system));

@@ -125,7 +125,7 @@ impl Residuals {
             let ([fine, coarse], allowed) = (residual.contact, size * bulk);
             let soft = fine > allowed && (coarse > bulk || fine > allowed * size)
                 || residual.closure > allowed.min(LOOP_LENIENCE);
-            residual.excess = if coarse > bulk {
+            residual.excess = if coarse > bulk || residual.gain > residual.energy / 4 {
                 Fx::MAX
             } else if soft {
                 fine.max(residual.closure) / allowed
