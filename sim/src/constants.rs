@@ -49,9 +49,9 @@ pub(crate) const MIN_SUBSTEPS: u32 = 2;
 
 // Choosing the solver.
 
-/// How far iteration may let a contact yield: half the thinner body's thinnest side over the first number, but between the
-/// inverses of the other two, in metres. The second is for faces between two dynamic bodies, where a column of n buckles
-/// once its foot yields by 2.8 / n² of that half side.
+/// How far iteration may let a contact yield, as `(d, a..=b)`: the thinner body's half thickness over d, but from 1/b to 1/a
+/// of a metre. The second entry is for faces between two dynamic bodies, because a column of n bodies buckles once its foot
+/// yields by 2.8 / n² of that half thickness.
 pub(crate) const CONTACT_TOLERANCES: [(i32, core::ops::RangeInclusive<i32>); 2] = [(16, 250..=2500), (100, 500..=2500)];
 /// A contact may yield besides by what a substep covers at this many times the largest change of speed in its island...
 pub(crate) const BLOW_LENIENCE: i32 = 2;
@@ -130,7 +130,8 @@ pub(crate) const LOOP_SWEEPS: [u32; 2] = [2, 20];
 pub(crate) const LOOP_SHORTFALL: Fx = Fx::from_ratio(1, 100_000);
 /// An iterated joint yields by this share of what its two bodies would if they were free...
 pub(crate) const LOOP_COMPLIANCE: Fx = Fx::from_ratio(1, 40);
-/// ...and corrects this share of its error in a substep. Past the first times the sweeps, a large net would shake itself apart.
+/// ...and corrects this share of its error in a substep. A large net shakes itself apart if that is far above
+/// the compliance times the number of sweeps.
 pub(crate) const LOOP_CORRECTION: Fx = Fx::from_ratio(1, 4);
 /// Per second. A joint breaks on its load over about the inverse of this, so a blow counts alike at any tick rate.
 pub(crate) const BREAK_RATE: i32 = 60;
@@ -202,6 +203,8 @@ pub(crate) const YIELD_SPEED: Fx = Fx::from_ratio(1, 4);
 /// Metres a second. Something has to give when a motor with no ceiling meets a wall. It is the motor, at the impulse that
 /// would change its whole island's speed by this in a substep: 3,000 times its weight, and a 32nd of what contacts hold.
 pub(crate) const STALL_SPEED: Fx = Fx::from_int(128);
+/// A motor that is given a `force` may exert 2^4 times as much as that.
+pub(crate) const GIVEN_FORCE_BITS: i32 = 4;
 /// Rows may give an island 2^-16 of its kinetic energy in a substep, as they rightly do and take back in a swing...
 pub(crate) const DIRECT_ENERGY_SLACK_BITS: u32 = 16;
 /// ...and the energy of its heaviest body at this many metres a second.

@@ -241,13 +241,13 @@ impl ContactConstraint {
     /// box would creep off a turntable. So friction aims for the speeds that the chord adds along each tangent.
     #[inline]
     pub(super) fn slip(&self, clock: &Clock, bodies: &[Body]) -> Option<[Fx; 2]> {
-        let b = self
-            .b
-            .filter(|_| self.count > 2)
-            .map(|b| &bodies[b as usize])
-            .filter(|b| quick::size(b.spin) > TURNTABLE_SPIN)?;
-        let (spin, lever) =
-            (quick::outward(&b.axes, b.spin), bodies[self.a as usize].centre.position - b.centre.position);
+        let b = self.b.map(|b| &bodies[b as usize]).filter(|b| quick::size(b.spin) > TURNTABLE_SPIN)?;
+        let (a, spin) = (&bodies[self.a as usize], quick::outward(&b.axes, b.spin));
+        // What touches at one or two points may be rolling, and then does not turn with the other.
+        if self.count <= 2 && quick::spread(quick::outward(&a.axes, a.spin) - spin) * 4 > quick::spread(spin) {
+            return None;
+        }
+        let lever = a.centre.position - b.centre.position;
         let chord = quick::cross(quick::times(spin, clock.tick_seconds * Fx::HALF), quick::cross(spin, lever));
         Some([1, 2].map(|at| {
             quick::dot(chord, Vec3::from_array(self.directions[at].map(|part| Coefficient::to_fx(part.into()))))

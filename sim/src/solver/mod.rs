@@ -20,7 +20,7 @@ pub(crate) use self::contact::{ContactConstraint, ContactJacobian};
 use self::direct::Direct;
 use self::iterate::Iterated;
 use self::joint::Prepared;
-pub(crate) use self::joint::{JointConstraint, Partner, apply_drag};
+pub(crate) use self::joint::{Drive, JointConstraint, Partner, apply_drag};
 pub(crate) use self::num::simd::Simd;
 pub(crate) use self::rolling::resist_rolling;
 use self::springs::SpringAudit;

@@ -61,7 +61,7 @@ impl Tick {
         let body = self.reserve_body(index, slot);
         body.take(mover, &index.slots[slot as usize].definition, load, clock);
         if body.can_meet {
-            index.set_place(slot, place_of(body, clock));
+            index.set_place(slot, place_of(body, clock, Fx::ZERO));
         }
     }
 
@@ -74,7 +74,7 @@ impl Tick {
             }
         });
         for (body, &(_, slot)) in self.bodies.iter().zip(&self.slots).filter(|(body, _)| body.can_meet) {
-            index.set_place(slot, place_of(body, clock));
+            index.set_place(slot, place_of(body, clock, Fx::ZERO));
         }
     }
 
@@ -111,10 +111,11 @@ impl Tick {
     }
 }
 
+/// `surge` is how much further a motor may move its surface.
 #[inline]
-fn place_of(body: &Body, clock: &Clock) -> Place {
+pub(super) fn place_of(body: &Body, clock: &Clock, surge: Fx) -> Place {
     let angle = quick::mul(quick::spread(body.spin), clock.tick_seconds).min(Fx::ONE);
-    let swing = quick::mul(angle, body.definition.sweep);
+    let swing = quick::mul(angle, body.definition.sweep) + surge;
     Place::new(&body.definition, [&body.motion.pose, &body.centre], body.axes, body.travel(clock), swing)
 }
 

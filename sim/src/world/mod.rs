@@ -14,6 +14,7 @@ mod queries;
 mod sensors;
 mod step;
 mod store;
+mod surge;
 mod touches;
 mod verbs;
 mod view;
@@ -100,6 +101,7 @@ impl World {
         let frame = Arc::make_mut(&mut shared);
 
         tick.gather_bodies(store, &clock, *simd, *threads);
+        tick.expect_motors(&mut store.index, &clock);
         tick.wake_touched(store, &clock);
         let before = predictions.are_kept().then(|| store.state.clone());
         let prediction = predictions.of(&store.state).inspect(|prediction| tick.reuse(store, prediction));

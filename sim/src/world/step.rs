@@ -6,6 +6,7 @@ use core::ops::Range;
 
 use super::pairs::Run;
 use super::store::Store;
+use super::surge::Surge;
 use crate::id::ObjectId;
 use crate::island::{self, Comparison, Prediction, Roster};
 use crate::narrowphase::NarrowPhase;
@@ -37,6 +38,8 @@ pub(super) struct Tick {
     pub narrow_phase: NarrowPhase,
     /// Bodies that went through something, and where they are put back.
     pub stops: Vec<(usize, Motion)>,
+    /// In the order of their bodies.
+    pub surges: Vec<Surge>,
     sets: Sets,
     pub runs: Vec<Run>,
     /// The joints that each thread found.

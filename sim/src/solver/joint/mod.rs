@@ -9,7 +9,7 @@
 //! ```
 //!
 //! A locked row keeps C at zero. A bounded row has [`Bounds`]: limits on C, and a motor or a spring. A kind of joint is a
-//! file that lists its rows and measures them with the shared [`parts`]. [`Form`] is the only place that lists the kinds.
+//! file that lists its rows and measures them with the shared [`parts`]. The solvers reach it through [`Form`].
 
 mod ball;
 mod constraint;
@@ -26,7 +26,7 @@ pub(super) use self::constraint::{Ends, stress_after};
 pub(crate) use self::constraint::{JointConstraint, Partner};
 pub(crate) use self::drag::apply_drag;
 pub(super) use self::parts::limit::Limits;
-pub(super) use self::parts::motor::Drive;
+pub(crate) use self::parts::motor::Drive;
 use self::parts::motor::Goal;
 pub(super) use self::parts::{Axis, Frames, Winding};
 pub(super) use self::prepare::{Bounds, Prepared};

@@ -14,7 +14,8 @@ use super::load::Bulk;
 use super::row::{CUT, LIMIT, NONE, Row, RowScale, State};
 use super::system::System;
 use crate::constants::{
-    JOINT_TOLERANCE, MAX_LEVER, PROJECTION_TOLERANCE, PUSH_OUT_SPEED, STALL_SPEED, UNTWIST_SPEED, YIELD_SPEED,
+    GIVEN_FORCE_BITS, JOINT_TOLERANCE, MAX_LEVER, PROJECTION_TOLERANCE, PUSH_OUT_SPEED, STALL_SPEED, UNTWIST_SPEED,
+    YIELD_SPEED,
 };
 use crate::math::{Fx, Quat, Vec3};
 use crate::range::clamp_each;
@@ -221,7 +222,9 @@ impl Joint {
             let (most, rigid) = match bounds.drive {
                 Drive::Off => continue,
                 Drive::Still => (None, true),
-                Drive::Motor { .. } => (Some(given.map_or(stall, |given| given.min(stall))), true),
+                Drive::Motor { .. } => {
+                    (Some(given.map_or(stall, |given| given.min(stall.shifted(GIVEN_FORCE_BITS)))), true)
+                }
                 Drive::Spring { .. } => (given, false),
             };
             add(
@@ -345,7 +348,13 @@ impl Joint {
     pub fn aim_projection(&self, clock: &Clock, rows: &mut [Row], roles: &mut [Role]) -> i64 {
         let mut worst = 0;
         for (row, role) in rows[self.rows.clone()].iter_mut().zip(&mut roles[self.rows.clone()]) {
-            if role.drive().is_some() || self.broken || self.block == CUT {
+            // A spring that is stiffer than its bodies are heavy holds its length as a rod does, and drifts as one does.
+            let stiff = || {
+                row.mobility().shifted(2 * self.scales[role.group].headroom)
+                    * Scaled::new(row.stiffness as u64, -(Unit::BITS as i32))
+                    > Scaled::ONE
+            };
+            if role.drive().is_some() && !(self.form == Form::Distance && stiff()) || self.broken || self.block == CUT {
                 continue;
             }
             let scale = self.scales[role.group];

@@ -72,6 +72,11 @@ impl Drive {
         Self::Spring { extension, speed, stiffness, damping }
     }
 
+    /// A motor's.
+    pub fn wanted_speed(&self) -> Fx {
+        if let Self::Motor { speed, .. } = *self { speed } else { Fx::ZERO }
+    }
+
     /// Whether it can put energy into its bodies.
     pub fn is_powered(&self) -> bool {
         match *self {
