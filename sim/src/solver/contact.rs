@@ -41,7 +41,8 @@ pub(crate) struct ContactConstraint {
     /// One over the metres that iteration may let it yield: in a small island, and in any.
     pub(super) fineness: [u16; 2],
     pub(super) share: i32,
-    pub(super) friction: i32,
+    /// As a [`Coefficient`], which it may be too large for.
+    pub(super) friction: i64,
     pub(super) restitution: i32,
     pub(super) rolling: Fx,
 }
@@ -70,6 +71,13 @@ pub(crate) struct ContactJacobian {
 fn coefficient(value: Fx) -> i32 {
     const LARGEST: Fx = Fx::from_ratio(255, 32);
     Coefficient::of(value.clamp(-LARGEST, LARGEST)) as i32
+}
+
+/// 8, give or take the rounding of two square roots, is kept within 32 bits.
+#[inline]
+fn friction(mixed: Fx) -> i64 {
+    const ABOUT_EIGHT: Fx = Fx::from_ratio(8_000_001, 1_000_000);
+    Coefficient::of(mixed).min(if mixed > ABOUT_EIGHT { i64::MAX } else { i32::MAX.into() })
 }
 
 #[inline]
@@ -224,7 +232,7 @@ impl ContactJacobian {
             count: self.count,
             fineness: self.fineness,
             share: self.share,
-            friction: Coefficient::of(quick::mul(a.friction_root, b.friction_root)).min(i32::MAX.into()) as i32,
+            friction: friction(quick::mul(a.friction_root, b.friction_root)),
             restitution: coefficient(a.restitution.max(b.restitution)),
             rolling: a.rolling_resistance.max(b.rolling_resistance),
         }

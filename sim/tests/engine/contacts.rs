@@ -36,6 +36,34 @@ fn friction_is_the_geometric_mean_of_the_pair() {
 }
 
 #[test]
+fn friction_over_eight_holds_and_slides_by_the_book() {
+    // A heavy load on a light sheet needs the direct solver.
+    for (friction, loaded) in [(9.0, false), (30.0, false), (300.0, false), (12.0, true), (30.0, true)] {
+        let speed = |pull: f64| {
+            // It is pulled along the floor at this many times its weight. Being flat and wide, it does not tip.
+            let plate = |y: f64| block(40, 0.02, 40).dynamic().at(v(0, y, 0)).friction(n(friction)).can_sleep(false);
+            let load = loaded.then(|| plate(0.03).mass(n(1e5)).friction(n(10_000)));
+            let objects = [plate(0.01).mass(n(10)), block(2000, 1, 2000).at(v(0, -0.5, 0)).friction(n(friction))];
+            let mut world = world_with(Settings::default().gravity(v(0, -1, 0)), objects.into_iter().chain(load));
+            world.run(30).apply(&lockjoint_sim::Edit::Settings(Settings::default().gravity(v(pull, -1, 0)))).unwrap();
+            world.after(30).velocity.x
+        };
+        at_most(speed(0.9 * friction).abs(), 0.01, "creep");
+        near(speed(1.2 * friction), 0.1 * friction, 0.01 * friction, "sliding speed");
+    }
+}
+
+#[test]
+fn the_greatest_friction_lets_a_heap_come_to_rest() {
+    let grippy = |object: Object| object.friction(n(10_000));
+    let mut world = world(crate::scenes::heap(20).chain([cube(2).mass(n(1e6)).at(v(0, 9, 0)), ground()]).map(grippy));
+    for object in world.run(600).objects() {
+        at_most(real(object.velocity()).length(), 3, "speed");
+        at_most(real(object.position()).length(), 40, "distance");
+    }
+}
+
+#[test]
 fn a_skidding_ball_ends_up_rolling_at_five_sevenths_of_its_speed() {
     let end = world([ball(0.5).at(v(0, 0.5, 0)).velocity(v(7, 0, 0)), ground()]).after(120);
     near(end.velocity.x, 5, 0.03, "speed");

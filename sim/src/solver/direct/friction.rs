@@ -6,7 +6,7 @@ use super::bundle::{Bundle, length};
 use super::row::{CUT, LIMIT, Row, State, by_unit, share};
 use super::system::System;
 use crate::constants::{CREEP_BITS, FRICTION_TOLERANCE_BITS};
-use crate::solver::num::format::{Coefficient, Format, Speed, Unit, product};
+use crate::solver::num::format::{Coefficient, Format, Unit};
 
 #[derive(Clone, Debug, Default)]
 pub struct Friction {
@@ -14,14 +14,14 @@ pub struct Friction {
     points: Range<usize>,
     /// The tangents', unless they are iterated.
     bundle: Option<usize>,
-    coefficient: i32,
+    coefficient: i64,
     /// Each point's distance from the centre of friction, over the twist row's arm.
     arms: [i32; 4],
 }
 
 impl Friction {
     /// The tangents aim for the speeds `slip`.
-    pub fn new(points: Range<usize>, coefficient: i32, arms: [i32; 4], slip: [i64; 2], system: &mut System) -> Self {
+    pub fn new(points: Range<usize>, coefficient: i64, arms: [i32; 4], slip: [i64; 2], system: &mut System) -> Self {
         for (row, slip) in system.rows[points.end..].iter_mut().zip([slip[0], slip[1], 0]) {
             (row.target, row.state, row.bundled) = (slip - row.carried, State::Active, false);
         }
@@ -31,11 +31,14 @@ impl Friction {
 
     /// The most impulse along the tangents, and about the normal.
     fn bounds(&self, rows: &[Row]) -> [i64; 2] {
-        let times =
-            |value: i64, factor: i32| product::<Speed, Coefficient, Speed>(value.clamp(0, LIMIT / 8), factor.into());
+        // A bound of `LIMIT` itself would mark a row that has none.
+        let times = |value: i64, factor: i64| {
+            let product = i128::from(value.clamp(0, LIMIT / 8)) * i128::from(factor);
+            (product >> Coefficient::BITS).min((LIMIT - 1).into()) as i64
+        };
         let (mut pressure, mut leverage) = (0, 0);
         for (row, arm) in rows[self.points.clone()].iter().zip(self.arms) {
-            (pressure, leverage) = (pressure + row.impulse.clamp(0, LIMIT), leverage + times(row.impulse, arm));
+            (pressure, leverage) = (pressure + row.impulse.clamp(0, LIMIT), leverage + times(row.impulse, arm.into()));
         }
         [times(pressure, self.coefficient), times(leverage, self.coefficient)]
     }

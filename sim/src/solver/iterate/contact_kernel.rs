@@ -17,7 +17,7 @@ use super::bodies::SPEED_LIMIT;
 use crate::constants::{BOUNCE_PASSES, CONTACT_DAMPING, CONTACT_HERTZ, IMPACT_PASSES};
 use crate::math::{Fx, rsqrt_mantissa};
 use crate::solver::Clock;
-use crate::solver::num::format::{Coefficient, Format};
+use crate::solver::num::format::{Coefficient, Format, PowerOfTwo};
 use crate::solver::num::lanes::{Eight, LANES, ONE, Octet, narrow};
 
 /// These keep every sum in a row inside 32 bits.
@@ -37,7 +37,11 @@ pub struct Batch {
     /// The speeds along them that friction aims for.
     pub slip: [Octet; 2],
     pub share: Octet,
+    /// Friction is this coefficient times this [`PowerOfTwo`], which is 1 unless it is over 8.
     pub friction: Octet,
+    pub friction_power: Octet,
+    /// [`IMPULSE_LIMIT`] over that power.
+    pub most_pressure: Octet,
     pub restitution: Octet,
     /// The share of its sliding impulses that a rolling contact forgets in a substep.
     pub relaxation: Octet,
@@ -274,11 +278,18 @@ pub fn relax<L: Eight>(token: L::Token, batch: &mut Batch, bodies: &mut [Octet],
     pair.scatter(token, batch, bodies);
 }
 
+/// The most impulse that friction gives under this pressure.
+#[inline(always)]
+fn grip<L: Eight>(token: L::Token, batch: &Batch, pressure: L) -> L {
+    let pressure = pressure.min(L::load(token, &batch.most_pressure));
+    let raised = pressure.scaled::<PowerOfTwo>(L::load(token, &batch.friction_power));
+    raised.times(L::load(token, &batch.friction)).min(L::splat(token, IMPULSE_LIMIT))
+}
+
 /// Coulomb friction at the centre of the manifold: a disc of sliding impulses, and a twist about the normal.
 #[inline(always)]
 fn apply_friction<L: Eight>(token: L::Token, batch: &mut Batch, pair: &mut Pair<L>) {
-    let (zero, most) = (L::splat(token, 0), L::splat(token, IMPULSE_LIMIT));
-    let (share, friction) = (L::load(token, &batch.share), L::load(token, &batch.friction));
+    let (zero, share) = (L::splat(token, 0), L::load(token, &batch.share));
     let (mut pressure, mut leverage) = (zero, zero.mul_wide(zero));
     for point in &batch.points[..batch.count] {
         let impulse = L::load(token, &point.row.impulse);
@@ -286,12 +297,11 @@ fn apply_friction<L: Eight>(token: L::Token, batch: &mut Batch, pair: &mut Pair<
         leverage = leverage + impulse.mul_wide(L::load(token, &point.row.coefficients[7]));
     }
     batch.total = (L::load(token, &batch.total) + pressure).min(L::splat(token, 1 << 30)).store();
+    let (most_twist, limit) = (grip(token, batch, L::narrow(leverage)), grip(token, batch, pressure));
     let [first, second, twist] = &mut batch.friction_rows;
-    let limit = L::narrow(leverage).min(most).times(friction).min(most);
-    let impulse = stopping(token, twist, pair.about(token, twist)).within(limit);
+    let impulse = stopping(token, twist, pair.about(token, twist)).within(most_twist);
     pair.settle(token, share, twist, impulse);
 
-    let limit = pressure.min(most).times(friction).min(most);
     let mut x = stopping(
         token,
         first,

@@ -10,7 +10,7 @@ use super::residual::Residuals;
 use crate::constants::{BLOW_LENIENCE, BOUNCE_SPEED, LIKE_MASS_RATIO, PUSH_OUT_SPEED, RELAXATION_RADIANS};
 use crate::math::{Fx, Vec3};
 use crate::solver::contact::project;
-use crate::solver::num::format::{Coefficient, Format, SpeedUnit};
+use crate::solver::num::format::{Coefficient, Format, PowerOfTwo, SpeedUnit};
 use crate::solver::num::lanes::{Eight, LANES, Octet};
 use crate::solver::num::quick;
 use crate::solver::num::simd::{Simd, dispatch};
@@ -121,7 +121,15 @@ impl ContactBatches {
             (batch.normal, batch.tangents) = ([nx, ny, nz], [[ax, ay, az], [bx, by, bz]]);
             (batch.share, batch.friction, batch.restitution, batch.relaxation) =
                 (share, friction, restitution, relaxation);
-            [batch.push_out, batch.bounce, batch.slip[0], batch.slip[1], ..] = columns!(|rows, _| rows[3]);
+            [
+                batch.push_out,
+                batch.bounce,
+                batch.slip[0],
+                batch.slip[1],
+                batch.friction_power,
+                batch.most_pressure,
+                ..,
+            ] = columns!(|rows, _| rows[3]);
             for (index, impulse) in [along, across, twist].into_iter().enumerate() {
                 (batch.friction_rows[index].coefficients, batch.friction_rows[index].impulse) =
                     (columns!(|_, jacobian| jacobian.friction_rows[index]), impulse);
@@ -273,10 +281,12 @@ fn lane_rows(clock: &Clock, unit: SpeedUnit, constraint: &ContactConstraint, las
     let [along, across] = constraint.tangents.map(|tangent| project(tangent, friction));
     let twist = if constraint.count > 1 { rescale(last.twist) } else { 0 };
     let [push_out, bounce] = [PUSH_OUT_SPEED, BOUNCE_SPEED].map(|speed| (speed.to_bits() >> unit.0) as i32);
+    let excess = (constraint.friction >> (i32::BITS - 1)).checked_ilog2().map_or(0, |bits| bits + 1);
+    let (mantissa, power) = ((constraint.friction >> excess) as i32, (PowerOfTwo::ONE as i32) << excess);
     [
-        [n[0], n[1], n[2], first[0], first[1], first[2], constraint.share, constraint.friction],
+        [n[0], n[1], n[2], first[0], first[1], first[2], constraint.share, mantissa],
         [second[0], second[1], second[2], along, across, twist, constraint.restitution, 0],
         [gaps[0], gaps[1], gaps[2], gaps[3], normal[0], normal[1], normal[2], normal[3]],
-        [push_out, bounce, 0, 0, 0, 0, 0, 0],
+        [push_out, bounce, 0, 0, power, IMPULSE_LIMIT >> excess, 0, 0],
     ]
 }
