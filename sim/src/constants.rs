@@ -33,6 +33,10 @@ pub(crate) const MAX_GRAVITY: Fx = Fx::from_int(10_000);
 pub(crate) const MAX_COEFFICIENT: Fx = Fx::from_int(10_000);
 pub(crate) const TICK_RATES: core::ops::RangeInclusive<u32> = 20..=240;
 pub(crate) const MAX_OBJECTS: u32 = 200_000;
+/// Dynamic bodies of like size in one place. Their lists of neighbours take 100 MB.
+pub(crate) const MAX_CROWD: usize = 2048;
+/// Dynamic bodies of its own size or more that a body has contacts with, and as many other objects again. Packed balls have 12.
+pub(crate) const MAX_PARTNERS: usize = 128;
 /// Named joints, or `data` entries, on one object. Editing an object costs time in proportion.
 pub(crate) const MAX_ENTRIES: usize = 1024;
 /// Bytes in the name of an object, a joint or a `data` entry.

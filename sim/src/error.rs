@@ -24,6 +24,9 @@ pub enum Error {
     /// The world holds as many objects as it can, or the spawner has used all its ids.
     #[error("there is no room for more objects: a world holds 200,000")]
     Full,
+    /// The body would overlap 2,048 dynamic bodies that it collides with.
+    #[error("too many dynamic bodies are in this one place: at most 2,048 may overlap")]
+    Crowded,
     /// The shape has no volume, or is outside the stated range.
     #[error(transparent)]
     Shape(#[from] ShapeError),
@@ -69,6 +72,7 @@ impl Error {
             Self::Invalid { property, .. } | Self::NoSuchOption { option: property, .. } => Some(property),
             Self::NoSuchPartner(_) => Some("to"),
             Self::UnusableId(_) => Some("id"),
+            Self::Crowded => Some("position"),
             Self::Shape(_) => Some("shape"),
             Self::InObject(_, inner) => inner.property(),
             Self::NoSuchObject(_) | Self::NoSuchJoint(_) | Self::Full => None,

@@ -1,4 +1,4 @@
-//! A cache of the state for finding things: which objects are near which, and whose joints are tied to whom.
+//! A cache of the state for finding things: which objects are near which, whose joints are tied to whom, and who has a name.
 //!
 //! Its layout depends on the world's past. No result does, because every pair that it offers is tested again against
 //! bounds that follow from the state alone, and in id order.
@@ -7,6 +7,7 @@ use alloc::collections::{BTreeMap, BTreeSet};
 use alloc::sync::Arc;
 use alloc::vec::Vec;
 
+use super::names::Names;
 use super::tree::Tree;
 use super::{Place, Side};
 use crate::constants::{BROAD_LOOKAHEAD_TICKS, BROAD_MARGIN};
@@ -32,7 +33,7 @@ pub(crate) struct Slot {
     pub place: Place,
     /// In id order: the objects that it may meet and whose loose bounds overlap its own. A static object keeps none.
     pub near: Vec<Near>,
-    /// Its leaf in the tree, and the loose bounds there, which contain the object and `place.bounds`.
+    /// Its leaf in its kind's tree, and the loose bounds there, which contain the object and `place.bounds`.
     leaf: Option<(u32, Aabb)>,
     /// A sensor's leaf in the tree of sensors.
     sensor_leaf: Option<u32>,
@@ -58,14 +59,22 @@ pub(crate) struct Index {
     pub changed: Vec<ObjectId>,
     /// Objects and tree nodes visited so far.
     pub work: u64,
+    /// No list of neighbours has been longer.
+    pub most_neighbours: usize,
+    pub names: Names,
     free: Vec<u32>,
     by_id: BTreeMap<ObjectId, u32>,
     /// (partner, the object whose joint is tied to it).
     holders: BTreeSet<(ObjectId, ObjectId)>,
-    tree: Tree,
+    /// One for each kind, so that objects which cannot meet never come across each other, however they overlap.
+    trees: [Tree; 3],
     sensors: Tree,
     sensor_count: u32,
     found: Vec<Near>,
+}
+
+impl BodyKind {
+    pub(crate) const ALL: &[Self] = &[Self::Static, Self::Kinematic, Self::Dynamic];
 }
 
 impl Slot {
@@ -99,13 +108,20 @@ impl Index {
 
     /// As [`Tree::search`], over at least every object that is on a layer.
     #[inline]
-    pub fn search(&self, limit: Fx, distance: impl Fn(&Aabb) -> Option<Fx>, mut visit: impl FnMut(&Slot) -> Fx) {
-        self.tree.search(limit, distance, |slot| visit(&self.slots[slot as usize]));
+    pub fn search(&self, mut limit: Fx, distance: impl Fn(&Aabb) -> Option<Fx>, mut visit: impl FnMut(&Slot) -> Fx) {
+        for tree in &self.trees {
+            tree.search(limit, &distance, |slot| {
+                limit = visit(&self.slots[slot as usize]);
+                limit
+            });
+        }
     }
 
-    /// Calls `found`, in no set order, with at least every resting object whose bounds overlap `bounds`.
-    pub fn each_near(&self, bounds: &Aabb, mut found: impl FnMut(&Slot)) {
-        self.tree.query(bounds, |slot| found(&self.slots[slot as usize]));
+    /// Calls `found`, in no set order, with at least every object of these kinds whose bounds overlap `bounds`.
+    pub fn each_near(&self, kinds: &[BodyKind], bounds: &Aabb, mut found: impl FnMut(&Slot)) {
+        for &kind in kinds {
+            self.trees[kind as usize].query(bounds, |slot| found(&self.slots[slot as usize]));
+        }
     }
 
     /// The same, but only with objects that this mover can meet.
@@ -114,7 +130,7 @@ impl Index {
         if slot.leaf.is_some_and(|(_, loose)| loose.contains(bounds)) {
             return slot.near.iter().for_each(|near| found(&self.slots[near.slot as usize]));
         }
-        self.each_near(bounds, |other| {
+        self.each_near(BodyKind::ALL, bounds, |other| {
             if other.id != slot.id && slot.definition.meets(slot.id, &other.definition, other.id) {
                 found(other);
             }
@@ -127,9 +143,11 @@ impl Index {
 
     /// Calls `found` with at least everything that is in this sensor, or every sensor that this object is in.
     pub fn each_sensed(&self, slot: &Slot, mut found: impl FnMut(&Slot)) {
-        if let Some((_, loose)) = &slot.leaf {
-            let tree = if slot.definition.sensor { &self.tree } else { &self.sensors };
-            tree.query(loose, |other| found(&self.slots[other as usize]));
+        let Some((_, loose)) = &slot.leaf else { return };
+        if slot.definition.sensor {
+            self.each_near(&[BodyKind::Kinematic, BodyKind::Dynamic], loose, found);
+        } else if slot.definition.kind != BodyKind::Static {
+            self.sensors.query(loose, |other| found(&self.slots[other as usize]));
         }
     }
 
@@ -173,6 +191,8 @@ impl Index {
         self.work += 1;
         self.note_change(id);
         let existing = self.slot_of(id);
+        let old_name = existing.and_then(|slot| self.slots[slot as usize].definition.name());
+        self.names.rename(id, old_name, entry.and_then(|entry| entry.definition.name()));
         if let Some(slot) = existing {
             let old = self.slots[slot as usize].definition.clone();
             if entry.is_none_or(|entry| !entry.definition.meets_as(&old) || entry.definition.stamp != old.stamp) {
@@ -233,14 +253,14 @@ impl Index {
             self.unlink(index);
         }
         let slot = &mut self.slots[index as usize];
-        let (id, dynamic, keeps_list) =
-            (slot.id, slot.definition.is_dynamic(), slot.definition.kind != BodyKind::Static);
+        let (id, kind) = (slot.id, slot.definition.kind);
+        let (dynamic, keeps_list) = (kind == BodyKind::Dynamic, kind != BodyKind::Static);
         let (bounds, ahead) = (slot.place.bounds.grown(BROAD_MARGIN), slot.place.travel * BROAD_LOOKAHEAD_TICKS);
         let loose = Aabb { min: bounds.min + ahead.min(Vec3::ZERO), max: bounds.max + ahead.max(Vec3::ZERO) };
-        slot.leaf.inspect(|&(leaf, _)| self.tree.remove(leaf));
+        slot.leaf.inspect(|&(leaf, _)| self.trees[kind as usize].remove(leaf));
         let (mut old, mut new) = (core::mem::take(&mut slot.near), core::mem::take(&mut self.found));
         self.find_neighbours(index, &loose, &mut new);
-        self.slots[index as usize].leaf = Some((self.tree.insert(loose, index), loose));
+        self.slots[index as usize].leaf = Some((self.trees[kind as usize].insert(loose, index), loose));
         self.set_sensor_leaf(index, Some(loose));
         let mut before = old.iter().peekable();
         for near in &mut new {
@@ -254,12 +274,14 @@ impl Index {
                     if other.definition.kind != BodyKind::Static {
                         let at = other.near.partition_point(|near| near.id < id);
                         other.near.insert(at, Near { id, slot: index, dynamic, tag: None });
+                        self.most_neighbours = self.most_neighbours.max(other.near.len());
                     }
                 }
             }
         }
         before.for_each(|gone| self.part(id, gone));
         if keeps_list {
+            self.most_neighbours = self.most_neighbours.max(new.len());
             old.clone_from(&new);
             self.slots[index as usize].near = old;
         }
@@ -269,13 +291,16 @@ impl Index {
     fn find_neighbours(&mut self, index: u32, bounds: &Aabb, found: &mut Vec<Near>) {
         let slot = &self.slots[index as usize];
         found.clear();
-        let visited = self.tree.query(bounds, |candidate| {
-            let other = &self.slots[candidate as usize];
-            if slot.definition.meets(slot.id, &other.definition, other.id) {
-                found.push(Near { id: other.id, slot: candidate, dynamic: other.definition.is_dynamic(), tag: None });
-            }
-        });
-        self.work += u64::from(visited);
+        let kinds = if slot.definition.is_dynamic() { BodyKind::ALL } else { &[BodyKind::Dynamic] };
+        for &kind in kinds.iter().filter(|_| slot.definition.can_touch()) {
+            let visited = self.trees[kind as usize].query(bounds, |candidate| {
+                let other = &self.slots[candidate as usize];
+                if slot.definition.meets(slot.id, &other.definition, other.id) {
+                    found.push(Near { id: other.id, slot: candidate, dynamic: kind == BodyKind::Dynamic, tag: None });
+                }
+            });
+            self.work += u64::from(visited);
+        }
         found.sort_unstable_by_key(|near| near.id);
     }
 
@@ -284,7 +309,7 @@ impl Index {
         let slot = &mut self.slots[index as usize];
         let Some((leaf, loose)) = slot.leaf.take() else { return };
         let (id, mut near) = (slot.id, core::mem::take(&mut slot.near));
-        self.tree.remove(leaf);
+        self.trees[slot.definition.kind as usize].remove(leaf);
         if slot.definition.kind == BodyKind::Static {
             self.find_neighbours(index, &loose, &mut near);
         }

@@ -23,7 +23,7 @@ pub(crate) struct Place {
     pub swing: Fx,
     /// The object's own pose, and the box around it there.
     pose: Pose,
-    tight: Aabb,
+    pub tight: Aabb,
 }
 
 /// One object of a pair whose bounds overlap.

@@ -174,7 +174,7 @@ impl Comparison {
         }
         let changed = self.changed.iter().filter_map(|&id| index.slot_of(id)).map(|slot| &index.slots[slot as usize]);
         for slot in changed.filter(|slot| slot.body.is_none() && slot.island.is_none()) {
-            index.each_near(&slot.place.bounds, |other| {
+            index.each_near(&[BodyKind::Kinematic, BodyKind::Dynamic], &slot.place.bounds, |other| {
                 if let Some(body) = other.body.filter(|_| other.place.bounds.overlaps(&slot.place.bounds)) {
                     self.stale[body as usize] = true;
                 }

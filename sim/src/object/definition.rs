@@ -208,6 +208,12 @@ impl Definition {
         self.layers != 0
     }
 
+    /// Whether anything could push on it.
+    #[inline]
+    pub fn can_touch(&self) -> bool {
+        self.can_meet() && self.mask != 0 && !self.sensor
+    }
+
     /// Whether it has the same partners as `other`, and [`Self::meets`] the same objects.
     pub fn meets_as(&self, other: &Self) -> bool {
         let tie = |held: &Held| (held.def.to, held.def.collide);

@@ -8,7 +8,7 @@ use super::json::Node;
 use crate::{ObjectId, World};
 
 /// Suggestions compare against this many names at most, so that an error in a huge scene comes at once.
-const NAMES_SEARCHED: usize = 5_000;
+pub(super) const NAMES_SEARCHED: usize = 5_000;
 
 #[derive(Default)]
 pub(super) struct Names<'a> {
@@ -23,12 +23,12 @@ impl<'a> Names<'a> {
         Self { world: Some(world), ..Self::default() }
     }
 
-    /// The objects of `world` that bear on one reference. Listing them all would make each edit cost as much as a load.
-    fn bearing_on(node: Node, world: &'a World) -> Self {
+    /// The objects of `world` that bear on one reference, and some `others` to suggest. Listing them all would make each
+    /// edit cost as much as a load.
+    fn bearing_on(node: Node, world: &'a World, others: usize) -> Self {
         let mut names = Self::default();
         let by_id = node.integer().ok().and_then(|id| world.object(ObjectId::new(id)));
-        let by_name =
-            node.text().ok().map(|name| world.named(name).take(2).chain(world.objects().take(NAMES_SEARCHED)));
+        let by_name = node.text().ok().map(|name| world.named(name).take(2).chain(world.objects().take(others)));
         by_name.into_iter().flatten().chain(by_id).for_each(|object| names.set(object.id(), object.name()));
         names
     }
@@ -49,7 +49,8 @@ impl<'a> Names<'a> {
     /// Text is a name, or failing that an id in quotes.
     pub fn resolve(&self, node: Node) -> Result<ObjectId> {
         if let Some(world) = self.world {
-            return Self::bearing_on(node, world).resolve(node);
+            let among = |others| Self::bearing_on(node, world, others).resolve(node);
+            return among(0).or_else(|_| among(NAMES_SEARCHED));
         }
         let by_id = node.integer().ok().map(ObjectId::new);
         let existing = by_id.filter(|id| self.by_id.contains_key(id));

@@ -113,11 +113,18 @@ impl Store {
                 .try_for_each(|joint| tie(joint, id, &poses[&id], pose_of))
                 .map_err(|error| blame(error, id))?;
         }
-        for (id, object) in group {
-            id.split().inspect(|&(spawner, count)| self.state.count_to(spawner, count));
-            let motion = Motion::of(&object);
-            self.put(id, Arc::new(Definition::new(object)), motion);
-        }
+        // Members crowd each other, so one may be refused when others are already in.
+        let alone = group.len() == 1;
+        let put_all = |store: &mut Self| {
+            for (id, object) in group {
+                let (motion, definition) = (Motion::of(&object), Definition::new(object));
+                store.check_room(id, &definition, &motion.pose).map_err(|error| blame(error, id))?;
+                id.split().inspect(|&(spawner, count)| store.state.count_to(spawner, count));
+                store.put(id, Arc::new(definition), motion);
+            }
+            Ok(())
+        };
+        if alone { put_all(self) } else { self.all_or_nothing(put_all) }?;
         poses.into_keys().for_each(|id| self.disturb(id));
         Ok(())
     }
@@ -149,10 +156,9 @@ impl Store {
                 object.set(property.clone());
                 object.check()?;
                 if property.is_physical() {
-                    self.replace(id, object)
-                } else {
-                    self.redefine(id, object)
+                    return self.replace(id, object);
                 }
+                self.redefine(id, object);
                 return Ok(());
             }
         }
@@ -167,17 +173,23 @@ impl Store {
     }
 
     /// Replaces an object with a checked one, and wakes what that affects.
-    pub fn replace(&mut self, id: ObjectId, object: Object) {
+    pub fn replace(&mut self, id: ObjectId, object: Object) -> Result<(), Error> {
         let (motion, definition) = (Motion::of(&object), Definition::new(object));
         if self.state.object(id).is_none_or(|(old, was)| !old.definition.is_same(&definition) || *was != motion) {
-            self.swap(id, Arc::new(definition), motion);
+            self.swap(id, Arc::new(definition), motion)?;
         }
+        Ok(())
     }
 
-    fn swap(&mut self, id: ObjectId, definition: Arc<Definition>, motion: Motion) {
+    fn swap(&mut self, id: ObjectId, definition: Arc<Definition>, motion: Motion) -> Result<(), Error> {
+        let room = |it: &Definition, motion: &Motion| (motion.pose, it.stamp, it.layers, it.mask, it.sensor);
+        if self.state.object(id).is_none_or(|(old, was)| room(&old.definition, was) != room(&definition, &motion)) {
+            self.check_room(id, &definition, &motion.pose)?;
+        }
         self.disturb(id);
         self.put(id, definition, motion);
         self.disturb(id);
+        Ok(())
     }
 
     /// From the object's centre to a point.

@@ -32,7 +32,7 @@ impl Store {
         tie(&mut joint, id.object, &Motion::of(&object).pose, |partner| self.pose_of(partner))?;
         object.put_joint(id.name.as_deref(), Some(joint));
         object.kind = BodyKind::Dynamic;
-        object.check().map(|()| self.replace(id.object, object))
+        object.check().and_then(|()| self.replace(id.object, object))
     }
 
     pub fn joint(&self, id: &JointId) -> Result<&Joint, Error> {
@@ -53,8 +53,7 @@ impl Store {
     pub fn clear_joint(&mut self, id: &JointId) -> Result<(), Error> {
         let mut object = self.object(id.object)?;
         object.put_joint(id.name.as_deref(), None);
-        self.replace(id.object, object);
-        Ok(())
+        self.replace(id.object, object)
     }
 
     pub fn carry(&mut self, id: ObjectId, to: &Pose) -> Result<(), Error> {
@@ -76,10 +75,14 @@ impl Store {
     }
 
     /// Makes a change that may turn the object `id`. Each hinge on it is taken to have gone the short way round.
-    pub fn keeping_turns(&mut self, id: ObjectId, change: impl FnOnce(&mut Self)) -> Result<(), Error> {
+    pub fn keeping_turns(
+        &mut self,
+        id: ObjectId,
+        change: impl FnOnce(&mut Self) -> Result<(), Error>,
+    ) -> Result<(), Error> {
         let owners = self.index.holders_of(id).into_iter().chain([id]);
         let before: Vec<_> = owners.map(|owner| (owner, self.hinge_angles(owner))).collect();
-        change(self);
+        change(self)?;
         for (owner, before) in before {
             let laps: Vec<_> =
                 before.into_iter().zip(self.hinge_angles(owner)).map(|(from, to)| turns_after(0, from, to)).collect();

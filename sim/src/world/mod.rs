@@ -2,6 +2,7 @@
 
 mod apply;
 mod continuous;
+mod crowd;
 mod drawing;
 mod filter;
 mod gather;
@@ -124,7 +125,8 @@ impl World {
 
         pool.watch(&shared);
         store.state.finish_tick(shared);
-        if let Some(before) = before {
+        // A crowd's islands may come to touch when neither has changed, so none of them can be taken to repeat.
+        if let Some(before) = before.filter(|_| tick.crowds.is_empty()) {
             predictions.keep(Prediction { before, after: store.state.clone() });
         }
     }
@@ -206,9 +208,10 @@ impl World {
         state.entries().iter().filter_map(|(id, entry)| Some(ObjectRef { id, entry, motion: state.motion(id, entry)? }))
     }
 
-    /// The objects with this name, in id order. It looks at every object, so keep the ids that you need each tick.
+    /// The objects with this name, in id order.
     pub fn named(&self, name: &str) -> impl Iterator<Item = ObjectRef<'_>> {
-        self.objects().filter(move |object| object.name() == Some(name))
+        let candidates = self.store.index.names.candidates(name).filter_map(|id| self.object(id));
+        candidates.filter(move |object| object.name() == Some(name))
     }
 
     /// A joint exactly as it was set, with its zero and turns. Setting it again keeps those, unless `to` has been changed.

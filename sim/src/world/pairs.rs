@@ -74,7 +74,7 @@ impl Run {
         &mut self,
         body: u32,
         a: &Slot,
-        Search { index, jacobians, .. }: Search,
+        Search { tick, index, jacobians, .. }: Search,
         last: &mut Cursor<Contact>,
     ) {
         for (place, near) in (0..).zip(&a.near) {
@@ -83,6 +83,9 @@ impl Run {
             }
             let b = &index.slots[near.slot as usize];
             if b.island.is_some() || !a.place.bounds.overlaps(&b.place.bounds) {
+                continue;
+            }
+            if !tick.crowds.is_empty() && tick.crowds.leave_out(a, b) {
                 continue;
             }
             let last = last.run((a.id, b.id), Contact::pair);
@@ -106,6 +109,7 @@ impl Tick {
         frame: &mut Frame,
     ) {
         index.parted.drain(..).for_each(|tag| jacobians.release(tag));
+        self.crowds.find(index, &self.slots, &mut self.narrow_phase);
         let (mut runs, bodies) = (core::mem::take(&mut self.runs), self.bodies.len());
         let count = threads.shares(bodies / LEAST_SHARE);
         runs.resize_with(runs.len().max(count), Run::default);

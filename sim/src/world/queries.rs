@@ -10,6 +10,7 @@ use crate::broadphase::Slot;
 use crate::collide::{Aabb, Impact};
 use crate::id::ObjectId;
 use crate::math::{Fx, Mat3, Pose, Vec3};
+use crate::object::BodyKind;
 use crate::query::{Hit, Line, Point, Probe, Volume};
 use crate::shape::Shape;
 
@@ -97,9 +98,9 @@ impl World {
 
     fn ids_near(&self, bounds: &Aabb, filter: Filter<'_>, test: impl Fn(&Slot) -> bool) -> Vec<ObjectId> {
         let mut ids = Vec::new();
-        self.store
-            .index
-            .each_near(bounds, |slot| ids.extend((filter.admits(self, slot) && test(slot)).then_some(slot.id)));
+        self.store.index.each_near(BodyKind::ALL, bounds, |slot| {
+            ids.extend((filter.admits(self, slot) && test(slot)).then_some(slot.id))
+        });
         ids.sort_unstable();
         ids
     }

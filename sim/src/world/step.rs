@@ -4,6 +4,7 @@
 use alloc::vec::Vec;
 use core::ops::Range;
 
+use super::crowd::Crowds;
 use super::pairs::Run;
 use super::store::Store;
 use crate::id::ObjectId;
@@ -35,6 +36,7 @@ pub(super) struct Tick {
     /// By body: its id and slot.
     pub slots: Vec<(ObjectId, u32)>,
     pub narrow_phase: NarrowPhase,
+    pub crowds: Crowds,
     /// Bodies that went through something, and where they are put back.
     pub stops: Vec<(usize, Motion)>,
     sets: Sets,

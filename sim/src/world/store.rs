@@ -8,7 +8,7 @@ use crate::error::Error;
 use crate::id::ObjectId;
 use crate::math::Pose;
 use crate::narrowphase::{Jacobians, NarrowPhase};
-use crate::object::{Definition, Motion, Object};
+use crate::object::{BodyKind, Definition, Motion, Object};
 use crate::state::{Dormant, Entry, Mover, Rest, State};
 
 #[derive(Clone, Debug, Default)]
@@ -113,7 +113,7 @@ impl Store {
         }
         let place = Place::resting(&definition, &motion.pose);
         let (mut islands, mut narrow_phase) = (Vec::new(), NarrowPhase::default());
-        self.index.each_near(&place.bounds, |other| {
+        self.index.each_near(&[BodyKind::Dynamic], &place.bounds, |other| {
             let near = other.island.is_some() && other.place.bounds.overlaps(&place.bounds);
             let side = Side { id, definition: &definition, place: &place };
             if near && definition.meets(id, &other.definition, other.id) && narrow_phase.would_touch(other.side(), side)

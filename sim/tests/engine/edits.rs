@@ -162,3 +162,19 @@ fn a_world_holds_two_hundred_thousand_objects_and_refuses_one_more() {
     let last = world.spawn(cube(1).at(v(500, 1, 400))).unwrap();
     near(world.run(60).body(last).position.y, 0.5, 0.005, "height");
 }
+
+#[test]
+fn objects_are_found_by_name_through_edits_sleep_and_restores() {
+    let found = |world: &World| ["a", "b"].map(|name| Vec::from_iter(world.named(name).map(|it| it.id().get())));
+    let mut world =
+        world([cube(1).at(v(0, 0.5, 0)).named("a"), ground().named("b"), ball(1).at(v(9, 1, 0)).named("a")]);
+    let start = world.save();
+    assert_eq!(found(world.run(60)), [vec![1, 3], vec![2]]);
+    world.set(id(1), Property::Name(Some("b".into()))).unwrap();
+    world.remove(id(3)).unwrap();
+    world.spawn(ball(1).named("a")).unwrap();
+    assert_eq!(found(&world), [vec![4], vec![1, 2]]);
+    assert_eq!(found(&World::from(&world.save())), found(&world));
+    world.restore(&start);
+    assert_eq!(found(&world), [vec![1, 3], vec![2]]);
+}

@@ -9,6 +9,7 @@ mod support;
 
 mod bodies;
 mod contacts;
+mod crowds;
 mod drag;
 mod edits;
 mod flight;

@@ -14,7 +14,7 @@ fn stage() -> impl Strategy<Value = Stage> {
 }
 
 /// How many objects and tree nodes the world has visited. Only its `Debug` form tells.
-fn visits(world: &World) -> u64 {
+pub fn visits(world: &World) -> u64 {
     let text = format!("{world:?}");
     let (_, rest) = text.split_once("visits: ").unwrap();
     rest.split(',').next().unwrap().parse().unwrap()

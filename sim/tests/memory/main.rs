@@ -9,5 +9,7 @@ mod scenes;
 #[expect(dead_code)]
 mod support;
 
+#[cfg(feature = "scene")]
+mod names;
 mod size;
 mod steady;
