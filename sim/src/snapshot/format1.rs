@@ -60,6 +60,9 @@ frozen_enum! { TouchKind => state::TouchKind {
 }}
 
 pub(super) fn read(bytes: &[u8]) -> Result<Image, Unreadable> {
+    if let Ok((_, records)) = postcard::take_from_bytes::<(u64, Settings, Vec<(Spawner, u64)>, Vec<Id>)>(bytes) {
+        image::check_object_count(records)?;
+    }
     // No release adds to format 1, so an unknown tag in it is damage.
     let body: Body = decode(bytes).map_err(|_| Unreadable::Damaged)?;
     Ok(Image {

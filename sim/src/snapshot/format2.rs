@@ -7,7 +7,7 @@ use alloc::vec::Vec;
 
 use serde::{Deserialize, Serialize};
 
-use super::image::{Image, Record, Source};
+use super::image::{Image, Record, Source, check_object_count};
 use crate::id::ObjectId;
 use crate::math::{Fx, Pose, Vec3};
 use crate::object::Motion;
@@ -67,6 +67,7 @@ pub(super) fn write(image: &Image, out: &mut Vec<u8>) {
 
 pub(super) fn read(bytes: &[u8]) -> Result<Image, Unreadable> {
     let sections = Sections::read(bytes, FIRST_UNKNOWN)?;
+    check_object_count(sections.bytes(OBJECTS))?;
     let record = |Row::<Source>(id, definition, pose, velocity, angular_velocity)| Record {
         id,
         definition,

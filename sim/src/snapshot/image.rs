@@ -17,7 +17,7 @@ use crate::object::{Definition, Motion, Property, Stored};
 use crate::settings::Settings;
 use crate::shape::Packed;
 use crate::state::{Contact, Dormant, Entry, Frame, Load, Mover, Reaction, Rest, State, Touch};
-use crate::stored::decode;
+use crate::stored::{Unreadable, decode};
 
 pub(super) struct Image {
     pub tick: u64,
@@ -67,6 +67,12 @@ struct CarryOver {
 enum Status {
     Moving { calm: u8 },
     Resting { island: Option<ObjectId> },
+}
+
+/// Reads the length of a stored list of records. Each takes far more memory than bytes, so too many are not decoded.
+pub(super) fn check_object_count(list: &[u8]) -> Result<(), Unreadable> {
+    let too_many = postcard::take_from_bytes::<u64>(list).is_ok_and(|(count, _)| count > u64::from(MAX_OBJECTS));
+    if too_many { Err(Unreadable::Damaged) } else { Ok(()) }
 }
 
 impl Image {
@@ -128,7 +134,6 @@ impl Image {
     /// The state, checked. Unless it is `native` to this simulation version, all its dynamic bodies are awake.
     pub fn build(self, mut shapes: Shapes<'_>, native: bool) -> Result<State, SnapshotError> {
         let base = shapes.base;
-        ensure(self.records.len() <= MAX_OBJECTS as usize, "it holds too many objects")?;
         ensure(self.records.is_sorted_by(|a, b| a.id < b.id), "its objects are out of order")?;
         let carry_over = if native { decode(&self.carry_over).or(Err(UNDECODABLE))? } else { CarryOver::default() };
         let mut state = base.clone();

@@ -46,9 +46,15 @@ pub enum SnapshotError {
     /// They hold a value that no world could have.
     #[error("the snapshot holds an invalid value: {0}")]
     Invalid(#[from] Error),
+    /// There are more of them than [`Snapshot::MAX_BYTES`].
+    #[error("the snapshot is larger than the limit of {} MiB", Snapshot::MAX_BYTES >> 20)]
+    TooLarge,
 }
 
 impl Snapshot {
+    /// The most bytes that [`Self::from_bytes`] reads: 256 MiB.
+    pub const MAX_BYTES: usize = 256 << 20;
+
     /// The number of steps that led to this state.
     pub fn tick(&self) -> u64 {
         self.0.tick
@@ -70,13 +76,24 @@ impl Snapshot {
         seal(MAGIC, &Image::of(&self.0, &mut Shapes::after(&State::default())))
     }
 
+    /// As [`Self::to_bytes`], for bytes that are to be stored.
+    ///
+    /// # Errors
+    ///
+    /// They would be too many for [`Self::from_bytes`].
+    pub fn try_to_bytes(&self) -> Result<Vec<u8>, SnapshotError> {
+        let bytes = self.to_bytes();
+        check_size(&bytes).map(|()| bytes)
+    }
+
     /// Reads what [`Self::to_bytes`] wrote. From another simulation version, every property is kept, and carry-over
     /// such as contacts and sleep starts afresh.
     ///
     /// # Errors
     ///
-    /// The bytes are damaged, need a later release, or are not a snapshot.
+    /// The bytes are damaged, are too many, need a later release, or are not a snapshot.
     pub fn from_bytes(bytes: &[u8]) -> Result<Self, SnapshotError> {
+        check_size(bytes)?;
         open(MAGIC, bytes, Shapes::after(&State::default()))
     }
 
@@ -115,6 +132,10 @@ impl Snapshot {
     pub fn changes_since(&self, earlier: &Self) -> Changes {
         compare::changes(&earlier.0, &self.0)
     }
+}
+
+fn check_size(bytes: &[u8]) -> Result<(), SnapshotError> {
+    if bytes.len() > Snapshot::MAX_BYTES { Err(SnapshotError::TooLarge) } else { Ok(()) }
 }
 
 /// Magic, format version, simulation version, the image, and a checksum of all that.

@@ -160,3 +160,10 @@ fn a_snapshot_shows_its_objects_as_they_were() {
     assert_eq!(saved.objects().map(|object| object.id()).collect::<Vec<_>>(), [IT, OTHER]);
     assert!(saved.object(id(3)).is_none());
 }
+
+#[test]
+fn more_bytes_than_the_limit_are_refused_unread() {
+    let mut bytes = vec![0; Snapshot::MAX_BYTES + 1];
+    bytes[..4].copy_from_slice(b"LJSN");
+    assert_eq!(Snapshot::from_bytes(&bytes).err(), Some(lockjoint_sim::SnapshotError::TooLarge));
+}
