@@ -28,6 +28,18 @@ pub(super) fn parse(text: &str) -> Result<Value<'_>> {
     parsed.value.ok_or_else(|| Fault::new(0..0, "the file is empty").help(SMALLEST_SCENE))
 }
 
+/// Whether the text is empty, or opens with a brace after any comments.
+pub(super) fn may_be_a_scene(text: &str) -> bool {
+    let mut scanner = Scanner::new(text, &ScannerOptions::default());
+    loop {
+        match scanner.scan() {
+            Ok(Some(Token::CommentLine(_) | Token::CommentBlock(_))) => {}
+            Ok(None | Some(Token::OpenBrace)) => return true,
+            _ => return text.trim_start().starts_with("/*"),
+        }
+    }
+}
+
 /// Refuses a file that is too deep or holds too much, before any memory is spent on it.
 fn check_limits(text: &str) -> Result<()> {
     let mut scanner = Scanner::new(text, &ScannerOptions::default());
@@ -87,6 +99,11 @@ impl<'a> Node<'a> {
 
     pub fn fault(self, reason: impl Into<String>) -> Fault {
         Fault::new(span(self.value), reason)
+    }
+
+    /// The value as it stands in `text`, which it was parsed from.
+    pub fn written_in(self, text: &str) -> &str {
+        &text[span(self.value)]
     }
 
     /// Places the world's refusal at the key that it blames, if that is somewhere inside this value.

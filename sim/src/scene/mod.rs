@@ -23,6 +23,7 @@
 
 mod diagnostic;
 mod events;
+mod files;
 mod joint;
 mod json;
 mod names;
@@ -31,11 +32,12 @@ mod object;
 mod polygon;
 mod read;
 mod shape;
+mod shared;
 mod spawn;
 mod text;
 mod write;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::prelude::rust_2024::*;
 use std::str::FromStr;
 
@@ -56,12 +58,32 @@ pub fn read_set(world: &World, object: ObjectId, json: &str) -> Result<Edit, Dia
     read::set(world, object, json).map_err(|fault| fault.error_in("<set>", json))
 }
 
+/// As [`to_json`], for text that is to be stored: it has been read back, so it is known to load.
+///
+/// # Errors
+///
+/// The world passes one of a scene file's limits, such as that on its size.
+pub fn try_to_json(world: &World) -> Result<String, Diagnostic> {
+    let json = to_json(world);
+    let refusal = match text::check_size(json.len() as u64) {
+        Ok(()) => json.parse::<Scene>().err().map(|error| error.reason().to_string()),
+        Err(error) => Some(error.to_string()),
+    };
+    match refusal {
+        Some(reason) => {
+            Err(Diagnostic::about("<scene>", std::format!("a scene of this world would not load: {reason}")))
+        }
+        None => Ok(json),
+    }
+}
+
 /// A starting world and what happens to it later.
 #[derive(Clone)]
 pub struct Scene {
     start: Snapshot,
     events: Vec<Event>,
     warnings: Vec<Diagnostic>,
+    files: Vec<PathBuf>,
 }
 
 impl Scene {
@@ -73,13 +95,15 @@ impl Scene {
     pub fn load(path: impl AsRef<Path>) -> Result<Self, Diagnostic> {
         let path = path.as_ref();
         let file = path.display().to_string();
-        Self::read(&file, &text::read(path)?, path.parent())
+        let mut scene = Self::read(&file, &text::scene(path, &file)?, path.parent())?;
+        scene.files.insert(0, path.canonicalize().unwrap_or_else(|_| path.into()));
+        Ok(scene)
     }
 
     fn read(file: &str, text: &str, folder: Option<&Path>) -> Result<Self, Diagnostic> {
         let contents = read::scene(text, folder).map_err(|fault| fault.error_in(file, text))?;
         let warnings = contents.warnings.into_iter().map(|fault| fault.warning_in(file, text)).collect();
-        Ok(Self { start: contents.start, events: contents.events, warnings })
+        Ok(Self { start: contents.start, events: contents.events, warnings, files: contents.files })
     }
 
     /// A new world in the scene's starting state.
@@ -101,6 +125,12 @@ impl Scene {
     /// What was accepted but is probably a mistake: the first 20 such places.
     pub fn warnings(&self) -> &[Diagnostic] {
         &self.warnings
+    }
+
+    /// The files that were read, each once and with links followed: the scene's own, then the scripts and meshes that it
+    /// names. A scene that was parsed from text has none.
+    pub fn files(&self) -> &[PathBuf] {
+        &self.files
     }
 }
 

@@ -1,22 +1,29 @@
 //! Wavefront OBJ files. The vertices and faces of all objects and groups make one mesh, and the rest is ignored.
+//!
+//! An error gives its line and column, and nothing that the file holds.
 
 use std::format;
-use std::path::Path;
 use std::prelude::rust_2024::*;
 
-use super::diagnostic::{Diagnostic, Fault, Result, quoted};
+use super::diagnostic::{Diagnostic, Fault, Result};
+use super::files::File;
 use super::polygon::{self, Clipper};
 use super::text;
 use crate::{Fx, Mesh, Shape, ShapeError, Vec3};
 
-pub(super) fn load(path: &Path) -> Result<Shape, Diagnostic> {
-    let (file, text) = (path.display().to_string(), text::read_lossy(path)?);
+const TOO_LARGE: &str = "a shape's points must be within 20 km of its origin, and of each other, on each axis";
+
+pub(super) fn load(file: &File) -> Result<Shape, Diagnostic> {
+    let (file, text) = (&file.name, text::read_lossy(file)?);
     let mut obj = Obj { text: &text, vertices: Vec::new(), triangles: Vec::new(), clipper: Clipper::new() };
-    obj.read().map_err(|fault| fault.error_in(&file, &text))?;
+    obj.read().map_err(|fault| fault.error_in(file, &text))?;
     if obj.triangles.is_empty() {
-        return Err(Diagnostic::about(&file, "the file has no faces; a mesh file must be Wavefront OBJ".into()));
+        return Err(Diagnostic::about(file, "the file has no faces; a mesh file must be Wavefront OBJ".into()));
     }
-    Shape::mesh(obj.vertices, obj.triangles).map_err(|error| Diagnostic::about(&file, error.to_string()))
+    Shape::mesh(obj.vertices, obj.triangles).map_err(|error| match error {
+        ShapeError::TooFar(_) | ShapeError::TooLarge(_) => Diagnostic::about(file, TOO_LARGE.into()),
+        other => Diagnostic::about(file, other.to_string()),
+    })
 }
 
 struct Obj<'a> {
@@ -59,8 +66,10 @@ impl Obj<'_> {
     fn coordinate(&self, word: &str) -> Result<Fx> {
         match word.parse::<Fx>() {
             Ok(number) if number.abs() <= polygon::FARTHEST => Ok(number),
-            Ok(number) => Err(self.fault(word, ShapeError::TooFar(number.abs()).to_string())),
-            Err(error) => Err(self.fault(word, format!("a coordinate cannot be {}: {error}", quoted(word)))),
+            Ok(_) => Err(self.fault(word, TOO_LARGE)),
+            Err(error) => Err(self
+                .fault(word, format!("this is not a coordinate: {error}"))
+                .help("write a decimal point, and no thousands separator or unit")),
         }
     }
 
@@ -83,12 +92,11 @@ impl Obj<'_> {
     /// The vertex of `v`, `v/vt`, `v//vn` or `v/vt/vn`. It counts from 1, or back from the latest if negative.
     fn corner(&self, word: &str) -> Result<u32> {
         let digits = word.split_once('/').map_or(word, |(vertex, _)| vertex);
-        let written: i64 =
-            digits.parse().map_err(|_| self.fault(word, format!("{} is not a vertex's number", quoted(word))))?;
+        let written: i64 = digits.parse().map_err(|_| self.fault(word, "this is not a vertex's number"))?;
         let count = self.vertices.len() as i64;
         let index = if written < 0 { count + written } else { written - 1 };
         if !(0..count).contains(&index) {
-            let reason = format!("there is no vertex {written}: {count} come before this face, numbered from 1");
+            let reason = format!("there is no such vertex: {count} come before this face, numbered from 1");
             return Err(self.fault(word, reason));
         }
         Ok(index as u32)

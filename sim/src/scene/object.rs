@@ -2,12 +2,13 @@
 
 use std::collections::BTreeMap;
 use std::format;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::prelude::rust_2024::*;
 
 use jsonc_parser::ast::Value as Json;
 
-use super::diagnostic::{Fault, Result, quoted};
+use super::diagnostic::{Fault, Result};
+use super::files::{self, Files};
 use super::json::{Fields, Node};
 use super::names::Names;
 use super::text;
@@ -55,7 +56,9 @@ pub(super) struct Reader<'a> {
     pub warnings: Vec<Fault>,
     /// The OBJ files read so far.
     pub meshes: BTreeMap<PathBuf, Shape>,
-    folder: Option<&'a Path>,
+    /// The entries of `shapes`.
+    pub shapes: BTreeMap<&'a str, Shape>,
+    pub files: Files<'a>,
     script_bytes: u64,
 }
 
@@ -68,8 +71,8 @@ pub(super) fn set_fields(node: Node) -> Result<Fields> {
 }
 
 impl<'a> Reader<'a> {
-    pub fn in_folder(folder: Option<&'a Path>) -> Self {
-        Self { folder, ..Self::default() }
+    pub fn with_files(files: Files<'a>) -> Self {
+        Self { files, ..Self::default() }
     }
 
     pub fn warn(&mut self, fault: Fault) {
@@ -135,7 +138,9 @@ impl<'a> Reader<'a> {
     fn script(&mut self, node: Node) -> Result<String> {
         let source = match node.value {
             Json::StringLit(text) => text.value.to_string(),
-            Json::Object(_) => self.file(node.fields("a script", &["file"])?.required("file", r#""door.lua""#)?)?,
+            Json::Object(_) => {
+                self.script_file(node.fields("a script", &["file"])?.required("file", r#""door.lua""#)?)?
+            }
             _ => return Err(node.mismatch(r#"source text or { "file": PATH }"#)),
         };
         self.script_bytes += source.len() as u64;
@@ -145,21 +150,8 @@ impl<'a> Reader<'a> {
         Ok(source)
     }
 
-    /// The file that `node` names.
-    pub fn path(&self, node: Node) -> Result<PathBuf> {
-        let name = node.text()?;
-        let folder = self.folder.ok_or_else(|| node.fault("a scene that is not in a file cannot name other files"))?;
-        let path = folder.join(name.replace('\\', "/"));
-        if !path.is_file() {
-            return Err(node
-                .fault(format!("there is no file {}", quoted(name)))
-                .help("paths start at the scene's folder"));
-        }
-        Ok(path)
-    }
-
-    fn file(&self, node: Node) -> Result<String> {
-        let text = text::read(&self.path(node)?).map_err(|error| node.fault(error.to_string()))?;
+    fn script_file(&mut self, node: Node) -> Result<String> {
+        let text = text::script(&self.files.find(node, &files::LUA)?).map_err(|error| node.fault(error.to_string()))?;
         // Git changes line ends on checkout, and the source is part of the world's hash.
         Ok(text.replace("\r\n", "\n"))
     }

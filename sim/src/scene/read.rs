@@ -1,10 +1,11 @@
 //! A whole scene: its settings, the ids of its objects, the starting world, then the events.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::prelude::rust_2024::*;
 
 use super::diagnostic::{Fault, Result};
 use super::events::{self, Event};
+use super::files::Files;
 use super::json::{self, Node};
 use super::names::Names;
 use super::object::{Reader, object_fields, set_fields};
@@ -16,11 +17,13 @@ pub(super) struct Contents {
     pub start: Snapshot,
     pub events: Vec<Event>,
     pub warnings: Vec<Fault>,
+    pub files: Vec<PathBuf>,
 }
 
 pub(super) fn scene(text: &str, folder: Option<&Path>) -> Result<Contents> {
     let root = json::parse(text)?;
-    let scene = Node { key: "scene", value: &root }.fields("a scene", &["world", "objects", "events", "$schema"])?;
+    let keys = ["world", "shapes", "objects", "events", "$schema"];
+    let scene = Node { key: "scene", value: &root }.fields("a scene", &keys)?;
     let mut world = scene.optional("world", empty_world)?.unwrap_or_default();
     let list = scene.required("objects", "[ ... ]")?;
     let items = list.items("a list, [ ... ]")?;
@@ -31,11 +34,12 @@ pub(super) fn scene(text: &str, folder: Option<&Path>) -> Result<Contents> {
     let timeline = scene.optional("events", events::timeline)?.unwrap_or_default();
 
     let mut ids = Ids::given_in(objects.iter().copied().chain(timeline.iter().filter_map(|entry| entry.spawn)))?;
-    let mut reader = Reader::in_folder(folder);
+    let mut reader = Reader::with_files(Files::of_scene(folder, text));
+    scene.optional("shapes", |node| reader.name_shapes(node))?;
     spawn::insert(&mut reader, &mut ids, &mut world, list, &objects)?;
     let start = world.save();
     let events = events::rehearse(&mut reader, &mut ids, &mut world, &timeline)?;
-    Ok(Contents { start, events, warnings: reader.warnings })
+    Ok(Contents { start, events, warnings: reader.warnings, files: reader.files.found.into_iter().collect() })
 }
 
 pub(super) fn set(world: &World, id: ObjectId, text: &str) -> Result<Edit> {

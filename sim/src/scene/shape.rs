@@ -3,19 +3,42 @@
 use std::format;
 use std::prelude::rust_2024::*;
 
-use super::diagnostic::{Result, quoted};
+use super::diagnostic::{Result, nearest, quoted};
 use super::json::{Fields, Node};
-use super::obj;
+use super::names::NAMES_SEARCHED;
 use super::object::Reader;
-use crate::{Compound, Fx, Heightfield, Hull, Mesh, Pose, Quat, Shape, ShapeError, Vec3};
+use super::{files, obj};
+use crate::{Compound, Fx, Geometry, Heightfield, Hull, Mesh, Pose, Quat, Shape, ShapeError, Vec3};
 
 const TYPES: [&str; 8] = ["box", "sphere", "capsule", "cylinder", "hull", "compound", "mesh", "heightfield"];
 const KEYS: [&str; 10] =
     ["type", "size", "radius", "height", "points", "parts", "vertices", "triangles", "file", "heights"];
 const POINTS: &str = "a list of points, [[x, y, z], ...]";
 
-impl Reader<'_> {
+impl<'a> Reader<'a> {
+    /// Reads the map `shapes`. A compound's parts may name the entries before it.
+    pub fn name_shapes(&mut self, node: Node<'a>) -> Result<()> {
+        for entry in node.map()?.iter() {
+            let shape = self.spelled_shape(entry)?;
+            shape.check(false).map_err(|error| entry.fault(error.to_string()))?;
+            self.shapes.insert(entry.key, shape);
+        }
+        Ok(())
+    }
+
+    /// A shape, or the name of one.
     pub fn shape(&mut self, node: Node) -> Result<Shape> {
+        let Some(name) = node.text().ok().filter(|_| !self.shapes.is_empty()) else { return self.spelled_shape(node) };
+        self.shapes.get(name).cloned().ok_or_else(|| {
+            let fault = node.fault(format!("no shape is named {}", quoted(name)));
+            match nearest(name, self.shapes.keys().copied().take(NAMES_SEARCHED)) {
+                Some(near) => fault.help(format!("did you mean {}?", quoted(near))),
+                None => fault.help("add it to `shapes`, before any compound there that uses it"),
+            }
+        })
+    }
+
+    fn spelled_shape(&mut self, node: Node) -> Result<Shape> {
         let map = node.map().map_err(|fault| fault.help(r#"a shape is like { "type": "box", "size": [1, 1, 1] }"#))?;
         let named = match map.get("type") {
             Some(named) => named,
@@ -48,6 +71,10 @@ impl Reader<'_> {
         let fields = node.fields("a part", &["shape", "position", "rotation"])?;
         let given = fields.required("shape", r#"{ "type": "box", "size": [1, 1, 1] }"#)?;
         let shape = self.shape(given)?;
+        // Its parts would be copied, so a few words could stand for gigabytes.
+        if given.text().is_ok() && matches!(shape.geometry(), Geometry::Compound(_)) {
+            return Err(given.fault("a part cannot name a compound").help("list that compound's parts here"));
+        }
         // A compound of this part alone refuses what the whole would, and the fault then points at the part.
         placed(given, Shape::compound([(shape.clone(), Pose::IDENTITY)]))?;
         let position = fields.optional("position", Node::vector)?.unwrap_or(Vec3::ZERO);
@@ -64,13 +91,12 @@ impl Reader<'_> {
     }
 
     fn mesh_file(&mut self, node: Node) -> Result<Shape> {
-        let path = self.path(node)?;
-        let identity = path.canonicalize().unwrap_or_else(|_| path.clone());
-        if let Some(shape) = self.meshes.get(&identity) {
+        let file = self.files.find(node, &files::OBJ)?;
+        if let Some(shape) = self.meshes.get(&file.path) {
             return Ok(shape.clone());
         }
-        let shape = obj::load(&path).map_err(|error| node.fault(error.to_string()))?;
-        self.meshes.insert(identity, shape.clone());
+        let shape = obj::load(&file).map_err(|error| node.fault(error.to_string()))?;
+        self.meshes.insert(file.path, shape.clone());
         Ok(shape)
     }
 }

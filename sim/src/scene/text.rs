@@ -1,52 +1,64 @@
 //! From a file's bytes to its text, in the encodings that editors and shells save.
 
-use std::format;
-use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
 use std::prelude::rust_2024::*;
+use std::{format, fs};
 
 use super::diagnostic::{Diagnostic, Fault};
+use super::files::File;
+use super::json;
 
 /// Room for 200,000 saved objects with a joint each.
 pub(super) const MAX_BYTES: u64 = 256 << 20;
 
-pub(super) fn read(path: &Path) -> Result<String, Diagnostic> {
-    let file = path.display().to_string();
-    decode(contents(path)?).map_err(|(valid, encoding)| {
-        Fault::new(valid.len()..valid.len(), format!("the text stops being {encoding} here"))
-            .help("a scene is a JSON text file, saved as UTF-8 or UTF-16")
-            .error_in(&file, &valid)
-    })
+/// A file that does not even begin as a scene may be private, behind a link, so none of it is shown.
+pub(super) fn scene(path: &Path, name: &str) -> Result<String, Diagnostic> {
+    let decoded = decode(contents(path, name)?);
+    let (Ok(text) | Err((text, _))) = &decoded;
+    if !json::may_be_a_scene(text) {
+        return Err(Diagnostic::about(name, "this is not a scene, which is JSON and begins with `{`".into()));
+    }
+    decoded.map_err(|error| undecodable(name, error, "a scene is a JSON text file, saved as UTF-8 or UTF-16"))
+}
+
+pub(super) fn script(File { name, path }: &File) -> Result<String, Diagnostic> {
+    decode(contents(path, name)?).map_err(|error| undecodable(name, error, "save the file as UTF-8"))
 }
 
 /// For a format whose names and comments may be in any code page, and are not used.
-pub(super) fn read_lossy(path: &Path) -> Result<String, Diagnostic> {
-    let mut bytes = contents(path)?;
+pub(super) fn read_lossy(File { name, path }: &File) -> Result<String, Diagnostic> {
+    let mut bytes = contents(path, name)?;
     let is_utf16 = bytes.iter().take(4).any(|&byte| byte == 0);
     if !is_utf16 && str::from_utf8(&bytes).is_err() {
         bytes = String::from_utf8_lossy(&bytes).into_owned().into_bytes();
     }
-    decode(bytes).map_err(|_| Diagnostic::about(&path.display().to_string(), "the file is not text".into()))
+    decode(bytes).map_err(|_| Diagnostic::about(name, "the file is not text".into()))
 }
 
-fn contents(path: &Path) -> Result<Vec<u8>, Diagnostic> {
-    bytes(path)
-        .map_err(|error| Diagnostic::about(&path.display().to_string(), format!("cannot read the file: {error}")))
+fn undecodable(name: &str, (valid, encoding): (String, &str), help: &str) -> Diagnostic {
+    let fault = Fault::new(valid.len()..valid.len(), format!("the text stops being {encoding} here"));
+    fault.help(help).error_in(name, &valid)
+}
+
+fn contents(path: &Path, name: &str) -> Result<Vec<u8>, Diagnostic> {
+    bytes(path).map_err(|error| Diagnostic::about(name, format!("cannot read the file: {error}")))
 }
 
 fn bytes(path: &Path) -> io::Result<Vec<u8>> {
-    let too_large = || io::Error::other(format!("it is larger than the limit of {} MiB", MAX_BYTES >> 20));
-    let file = File::open(path)?;
-    if file.metadata()?.len() > MAX_BYTES {
-        return Err(too_large());
-    }
+    let file = fs::File::open(path)?;
+    check_size(file.metadata()?.len())?;
     // A pipe has no length, so the limit also applies while reading.
     let mut bytes = Vec::new();
-    if file.take(MAX_BYTES + 1).read_to_end(&mut bytes)? as u64 > MAX_BYTES {
-        return Err(too_large());
-    }
+    check_size(file.take(MAX_BYTES + 1).read_to_end(&mut bytes)? as u64)?;
     Ok(bytes)
+}
+
+pub(super) fn check_size(bytes: u64) -> io::Result<()> {
+    if bytes > MAX_BYTES {
+        return Err(io::Error::other(format!("it is larger than the limit of {} MiB", MAX_BYTES >> 20)));
+    }
+    Ok(())
 }
 
 /// On failure gives the text before the fault, and the encoding that was assumed.

@@ -4,20 +4,41 @@ use std::fmt::{self, Display, Write};
 use std::format;
 use std::prelude::rust_2024::*;
 
+use super::shared::Shared;
 use crate::{BodyKind, Drive, Geometry, Joint, Motor, Object, ObjectId, Pose, Quat, Shape, Value, Vec3, World};
 
-/// The settings and objects of `world` as a scene file, an object to a line.
+/// The settings and objects of `world` as a scene file, an object to a line. A hull, compound, mesh or heightfield that
+/// is used more than once is written once, in `shapes`.
 ///
 /// Loading it gives the same properties bit for bit, each joint's zero and turns among them. It does not hold the tick,
-/// contacts or sleep timers: only a [`Snapshot`](crate::Snapshot) continues exactly.
+/// contacts or sleep timers: only a [`Snapshot`](crate::Snapshot) continues exactly. A huge world can pass the limits of a
+/// scene file, which [`try_to_json`](super::try_to_json) tells.
 pub fn to_json(world: &World) -> String {
     let settings = world.settings();
     let header = Map::default()
         .with("tick_rate", settings.tick_rate)
         .with("gravity", vector(settings.gravity))
         .with("sleep", settings.sleep);
-    let lines: Vec<_> = world.objects().map(|each| format!("\n    {}", object(each.id(), &each.to_object()))).collect();
-    format!("{{\n  \"world\": {header},\n  \"objects\": [{}\n  ]\n}}\n", lines.join(","))
+    let shared = Shared::of(world);
+    let mut text = format!("{{\n  \"world\": {header},\n");
+    if !shared.listed.is_empty() {
+        text += "  \"shapes\": {";
+        add_lines(
+            &mut text,
+            shared.listed.iter().map(|(name, each)| format!("{}: {}", Text(name), shape(each, &shared))),
+        );
+        text += "\n  },\n";
+    }
+    text += "  \"objects\": [";
+    add_lines(&mut text, world.objects().map(|each| object(each.id(), &each.to_object(), &shared)));
+    text + "\n  ]\n}\n"
+}
+
+fn add_lines(text: &mut String, lines: impl Iterator<Item: Display>) {
+    for (index, line) in lines.enumerate() {
+        // Writing to a `String` cannot fail.
+        let _ = write!(text, "{}\n    {line}", if index == 0 { "" } else { "," });
+    }
 }
 
 /// A joint as [`to_json`] writes it.
@@ -25,12 +46,12 @@ pub fn joint_to_json(value: &Joint) -> String {
     joint(value).to_string()
 }
 
-/// A shape as [`to_json`] writes it.
+/// A shape in full, as [`to_json`] writes one that is not shared.
 pub fn shape_to_json(value: &Shape) -> String {
-    shape(value).to_string()
+    shape(value, &Shared::default()).to_string()
 }
 
-fn object(id: ObjectId, object: &Object) -> Map {
+fn object(id: ObjectId, object: &Object, shared: &Shared) -> Map {
     let usual = Object::new(object.shape.clone());
     let unusual_vector = |value, usual| unless(value, usual).map(vector);
     let is_static = object.kind == BodyKind::Static;
@@ -42,7 +63,7 @@ fn object(id: ObjectId, object: &Object) -> Map {
     Map::default()
         .with("id", id.get())
         .maybe("name", object.name.as_deref().map(Text))
-        .with("shape", shape(&object.shape))
+        .with("shape", shape_or_name(&object.shape, shared))
         .maybe("position", unusual_vector(object.position, usual.position))
         .maybe("rotation", unless(object.rotation, usual.rotation).map(quaternion))
         .maybe("dynamic", dynamic)
@@ -71,7 +92,11 @@ fn object(id: ObjectId, object: &Object) -> Map {
         .maybe("script", object.script.as_deref().map(Text))
 }
 
-fn shape(shape: &Shape) -> Map {
+fn shape_or_name(value: &Shape, shared: &Shared) -> String {
+    shared.name_of(value).map_or_else(|| shape(value, shared).to_string(), |name| Text(name).to_string())
+}
+
+fn shape(shape: &Shape, shared: &Shared) -> Map {
     let of_type = |name| Map::default().with("type", Text(name));
     match shape.geometry() {
         Geometry::Cuboid { size } => of_type("box").with("size", vector(size)),
@@ -79,7 +104,9 @@ fn shape(shape: &Shape) -> Map {
         Geometry::Capsule { radius, height } => of_type("capsule").with("radius", radius).with("height", height),
         Geometry::Cylinder { radius, height } => of_type("cylinder").with("radius", radius).with("height", height),
         Geometry::Hull(hull) => of_type("hull").with("points", points(hull.vertices())),
-        Geometry::Compound(compound) => of_type("compound").with("parts", list(compound.parts().iter().map(part))),
+        Geometry::Compound(compound) => {
+            of_type("compound").with("parts", list(compound.parts().iter().map(|each| part(each, shared))))
+        }
         Geometry::Mesh(mesh) => of_type("mesh")
             .with("vertices", points(mesh.vertices()))
             .with("triangles", list(mesh.triangles().iter().map(list))),
@@ -89,9 +116,9 @@ fn shape(shape: &Shape) -> Map {
     }
 }
 
-fn part((solid, pose): &(Shape, Pose)) -> Map {
+fn part((solid, pose): &(Shape, Pose), shared: &Shared) -> Map {
     Map::default()
-        .with("shape", shape(solid))
+        .with("shape", shape_or_name(solid, shared))
         .maybe("position", unless(pose.position, Vec3::ZERO).map(vector))
         .maybe("rotation", unless(pose.rotation, Quat::IDENTITY).map(quaternion))
 }

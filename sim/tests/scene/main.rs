@@ -4,6 +4,7 @@
 
 mod errors;
 mod events;
+mod files;
 mod forms;
 mod obj;
 mod objects;

@@ -1,7 +1,7 @@
 //! A world's properties written as a scene, and read again.
 
-use lockjoint_sim::scene::to_json;
-use lockjoint_sim::{Object, ObjectId, Shape, Spawner, World, fx};
+use lockjoint_sim::scene::{Scene, to_json, try_to_json};
+use lockjoint_sim::{Object, ObjectId, Pose, Shape, Spawner, Vec3, World, fx};
 
 use crate::{played, scene};
 
@@ -50,4 +50,40 @@ fn defaults_are_left_out() {
         &scene(r#"{ "objects": [{ BALL }, { BALL, "mass": 0.1, "dynamic": true }] }"#).world()
     ));
     assert!(scene(&to_json(&World::new())).world().is_empty());
+}
+
+#[test]
+fn a_shape_that_is_used_again_is_written_once() {
+    let corners = [Vec3::ZERO, Vec3::X, Vec3::Y, Vec3::Z];
+    let (rock, hull) = (Shape::mesh(corners.to_vec(), vec![[0, 1, 2]]).unwrap(), Shape::hull(&corners).unwrap());
+    let pile = |radius| Shape::compound([hull.clone(), Shape::sphere(radius)].map(|part| (part, Pose::IDENTITY)));
+    let mut world = World::new();
+    for shape in [vec![rock; 700], vec![pile(fx!(1)).unwrap(); 2], vec![pile(fx!(2)).unwrap()]].concat() {
+        world.spawn(Object::new(shape)).unwrap();
+    }
+    let saved = try_to_json(&world).unwrap();
+    assert_eq!(["triangles", "points", "parts"].map(|key| saved.matches(key).count()), [1, 1, 2]);
+    assert_eq!(scene(&saved).world().hash(), world.hash());
+}
+
+#[test]
+fn a_named_shape_serves_objects_parts_and_events() {
+    let text = r#"{ "objects": [{ "shape": PEA }, { "shape": { "type": "compound", "parts": [{ "shape": PEA }] } }, { BALL }],
+        "events": [{ "tick": 0, "object": 3, "set": { "shape": PEA } }, { "tick": 0, "spawn": { "shape": PEA } }],
+        "shapes": { "pea": { "type": "sphere", "radius": 0.1 } } }"#;
+    let [named, spelled] =
+        [r#""pea""#, r#"{ "type": "sphere", "radius": 0.1 }"#].map(|pea| played(&scene(&text.replace("PEA", pea)), 1));
+    assert_eq!(named.hash(), spelled.hash());
+    let error = text.replace("BALL", crate::BALL).replace("PEA", r#""pee""#).parse::<Scene>().unwrap_err();
+    assert_eq!((error.reason(), error.help()), ("no shape is named `pee`", Some("did you mean `pea`?")));
+}
+
+#[test]
+fn a_world_too_large_for_a_file_is_refused_before_it_is_stored() {
+    let mut world = World::new();
+    for at in 0..257 {
+        world.spawn(Object::new(Shape::sphere(fx!(1))).named(at.to_string()).script("-".repeat(1 << 20))).unwrap();
+    }
+    assert!(try_to_json(&world).unwrap_err().reason().contains("larger than the limit of 256 MiB"));
+    assert_eq!(world.save().try_to_bytes().err(), Some(lockjoint_sim::SnapshotError::TooLarge));
 }
