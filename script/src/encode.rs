@@ -69,17 +69,13 @@ fn write_list(json: &mut String, key: &str, items: impl IntoIterator<Item = Valu
 }
 
 fn write_map(json: &mut String, key: &str, table: &Table, depth: u32) -> Result<(), String> {
-    let (mut names, mut bytes) = (Vec::new(), 0);
-    for pair in table.pairs::<Value, Value>() {
-        let Ok((Value::String(name), _)) = pair else { return Err(mixed(key)) };
-        let name = text(key, &name)?;
-        bytes += name.len() + 1;
-        if bytes > MAX_EDIT_BYTES {
-            return Err(too_much());
-        }
-        names.push(name);
+    // A table's own order depends on addresses, and must not decide the order of edits or which error comes first.
+    let keys = || table.pairs::<Value, Value>().map(|pair| pair.ok()?.0.as_string().cloned());
+    let bytes: Option<usize> = keys().map(|name| Some(name?.as_bytes().len() + 1)).sum();
+    if bytes.ok_or_else(|| mixed(key))? > MAX_EDIT_BYTES {
+        return Err(too_much());
     }
-    // A table's own order depends on its history, and must not decide the order of edits or which error comes first.
+    let mut names = keys().flatten().map(|name| text(key, &name)).collect::<Result<Vec<_>, _>>()?;
     names.sort();
     json.push('{');
     for name in names {

@@ -45,15 +45,18 @@
 
 #![warn(missing_debug_implementations, unnameable_types)]
 
+mod compile;
 mod encode;
 mod footing;
 mod limits;
 mod machine;
 mod message;
 mod meter;
+mod order;
 mod read;
 mod read_back;
 mod scripts;
+mod tokens;
 mod turn;
 mod worker;
 

@@ -36,11 +36,12 @@ impl Limits {
     }
 
     /// The time that one script may take in one tick: 1 s by default. It catches a few steps that are each slow.
+    /// A pause of the whole process, however long, counts as a twentieth of it at most.
     pub const fn time(self, time: Duration) -> Self {
         Self { time, ..self }
     }
 
-    /// One script's memory, uncollected garbage included: 16 MiB by default.
+    /// One script's memory: 16 MiB by default. Garbage does not count.
     pub const fn memory_bytes(self, memory_bytes: usize) -> Self {
         Self { memory_bytes, ..self }
     }

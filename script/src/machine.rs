@@ -6,9 +6,11 @@ use lockjoint_sim::{JointId, ObjectId, World};
 use mlua::chunk::{ChunkMode, Compiler};
 use mlua::{AppDataRefMut, Error, Function, Lua, LuaOptions, LuaString, Result, StdLib, Table, Value};
 
+use crate::compile::compile;
 use crate::limits::MAX_MESSAGE_BYTES;
 use crate::message::Remark;
 use crate::meter::Meter;
+use crate::order::Order;
 use crate::read;
 use crate::turn::{Turn, joint_name};
 
@@ -16,9 +18,10 @@ use crate::turn::{Turn, joint_name};
 const CHUNK: &str = "script";
 
 /// The prelude's files. They have no line numbers, so that the meter and errors only ever give the script's.
-static PRELUDE: LazyLock<Result<[Vec<u8>; 3]>> = LazyLock::new(|| {
+static PRELUDE: LazyLock<Result<[Vec<u8>; 4]>> = LazyLock::new(|| {
     let compile = |source: &str| Compiler::new().set_debug_level(0).compile(source);
     Ok([
+        compile(include_str!("prelude/order.luau"))?,
         compile(include_str!("prelude/sandbox.luau"))?,
         compile(include_str!("prelude/vec.luau"))?,
         compile(include_str!("prelude/objects.luau"))?,
@@ -45,60 +48,50 @@ pub(crate) struct Machine {
     meter: Arc<Meter>,
     /// The prelude's function that calls the script's handlers.
     dispatch: Function,
+    /// What a compiled script takes: `iterate` and `key`.
+    hooks: (Function, Function),
     pub listens: Listens,
 }
 
 impl Machine {
-    fn new(owner: ObjectId, meter: &Arc<Meter>) -> Result<Self> {
+    pub fn new(owner: ObjectId, meter: &Arc<Meter>) -> Result<Self> {
         let libraries = StdLib::COROUTINE | StdLib::TABLE | StdLib::STRING | StdLib::UTF8 | StdLib::BIT | StdLib::MATH;
         let lua = Lua::new_with(libraries, LuaOptions::new())?;
-        let [sandbox, vec, objects] = PRELUDE.as_ref().map_err(Error::clone)?;
+        let [order, sandbox, vec, objects] = PRELUDE.as_ref().map_err(Error::clone)?;
         let native = natives(&lua, meter)?;
+        Order::install(&lua, &native, meter)?;
+        let next = load(&lua, order)?.call(&native)?;
+        let hooks = (Order::iterate(&lua, &native, next, meter)?, native.raw_get("key")?);
         load(&lua, sandbox)?.call::<()>((&native, owner.get()))?;
         let (vec, vec_metatable): (Function, Table) = load(&lua, vec)?.call(())?;
         lua.set_named_registry_value(read::VEC_METATABLE, vec_metatable)?;
         let dispatch = load(&lua, objects)?.call((native, owner.get(), vec))?;
         let counter = meter.clone();
         lua.set_interrupt(move |lua| counter.step(lua));
-        Ok(Self { lua, meter: meter.clone(), dispatch, listens: Listens::default() })
+        Ok(Self { lua, meter: meter.clone(), dispatch, hooks, listens: Listens::default() })
     }
 
-    /// Runs a script for one tick, in a new machine if it has none. A machine that fails is not given back.
-    pub fn take_turn(
-        machine: Option<Self>,
-        meter: &Arc<Meter>,
-        turn: Turn,
-        call: Call,
-    ) -> (Turn, std::result::Result<Self, Remark>) {
-        let mut machine = match machine.map_or_else(|| Self::new(turn.owner, meter), Ok) {
-            Ok(machine) => machine,
-            Err(error) => return (turn, Err(Remark::new(None, &error.to_string()))),
-        };
+    /// Runs a script for one tick. A machine that fails is not given back.
+    pub fn take_turn(mut self, turn: Turn, call: Call) -> (Turn, std::result::Result<Self, Remark>) {
         let memory_bytes = call.memory_bytes;
-        machine.lua.set_app_data(turn);
-        let result = machine.run(call);
-        let turn = machine.lua.remove_app_data().expect("it was put there above");
-        let failure = meter.overrun().or_else(|| result.err().map(|error| explain(&error, meter.line(), memory_bytes)));
-        (turn, failure.map_or(Ok(machine), Err))
+        self.lua.set_app_data(turn);
+        let result = self.run(call).map_err(|error| explain(&error, self.meter.line(), memory_bytes));
+        let turn = self.lua.remove_app_data().expect("it was put there above");
+        (turn, result.map(|()| self))
     }
 
     fn run(&mut self, call: Call) -> Result<()> {
         let lua = &self.lua;
-        self.meter.refill();
-        // To the allocator, 0 means no limit.
-        lua.set_memory_limit(call.memory_bytes.max(1))?;
-        if self.memory_bytes() > call.memory_bytes {
-            return Err(Error::MemoryError(String::new()));
-        }
+        self.meter.refill(lua, call.memory_bytes)?;
         if let Some(source) = call.start {
-            let main = load(lua, &Compiler::new().compile(&*source)?)?;
+            let main: Function = load(lua, &compile(&source, &self.meter)?)?.call(self.hooks.clone())?;
             turn(lua).map(|mut turn| turn.stored = turn.draft.object(turn.owner).map(|object| object.to_object()))?;
             main.call::<()>(())?;
             turn(lua)?.stored = None;
         }
         let (tick, touched) = (turn(lua)?.draft.tick(), Vec::from_iter(call.touched.iter().map(|id| id.get())));
         (self.listens.touch, self.listens.tick) = self.dispatch.call((tick, touched))?;
-        Ok(())
+        self.meter.finish(lua)
     }
 
     pub fn memory_bytes(&self) -> usize {
@@ -166,7 +159,13 @@ fn explain(error: &Error, last_line: Option<u32>, memory_bytes: usize) -> Remark
     while let Some((placed, rest)) = split_place(reason) {
         (line, reason) = (if placed > 0 { Some(placed) } else { line }, rest);
     }
-    Remark::new(line, reason)
+    // An error that is not text has been turned into its address.
+    match reason.split_once(": 0x") {
+        Some((kind @ ("table" | "function" | "thread"), digits)) if u64::from_str_radix(digits, 16).is_ok() => {
+            Remark::new(line, &format!("it raised a {kind} as its error"))
+        }
+        _ => Remark::new(line, reason),
+    }
 }
 
 fn split_place(text: &str) -> Option<(u32, &str)> {

@@ -14,10 +14,7 @@ use crate::machine::{Call, Machine};
 use crate::message::{Message, MessageKind, Remark};
 use crate::meter::Meter;
 use crate::turn::Turn;
-use crate::worker::{Lost, Worker};
-
-/// How long past its time a script has to stop by itself, before its thread is left behind.
-const GRACE: Duration = Duration::from_millis(100);
+use crate::worker::Worker;
 
 /// What the scripts did in one tick.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -181,20 +178,21 @@ impl Scripts {
     ) -> (Vec<Remark>, Result<Vec<Edit>, Remark>) {
         let machine = self.take_machine(id);
         let Script { source, meter, .. } = &self.scripts[&id];
+        let machine = match machine.map_or_else(|| Machine::new(id, meter), Ok) {
+            Ok(machine) => machine,
+            Err(error) => return (Vec::new(), Err(Remark::new(None, &error.to_string()))),
+        };
         let spare_bytes = self.limits.total_memory_bytes.saturating_sub(self.memory_bytes);
         let memory_bytes = self.limits.memory_bytes.min(spare_bytes);
         let call = Call { start: starts.then(|| source.clone()), touched, memory_bytes };
         let mut draft = self.draft.take().unwrap_or_default();
         draft.restore(state);
 
-        let (turn, shared) = (Turn::new(draft, id), meter.clone());
-        let job = move || Machine::take_turn(machine, &shared, turn, call);
-        let (turn, result) = match self.worker.run(self.limits.time.saturating_add(GRACE), job) {
-            Ok(done) => done,
-            Err(Lost::Late) => return (Vec::new(), Err(meter.give_up())),
-            Err(Lost::Broken(error)) => {
-                return (Vec::new(), Err(Remark::new(None, &format!("its thread failed: {error}"))));
-            }
+        let job = move || machine.take_turn(Turn::new(draft, id), call);
+        let (turn, result) = match (self.worker.run(self.limits.time, || meter.time_out(), job), meter.overrun()) {
+            (Ok((turn, result)), overrun) => (turn, overrun.map_or(result, Err)),
+            (Err(_), Some(overrun)) => return (Vec::new(), Err(overrun)),
+            (Err(error), None) => return (Vec::new(), Err(Remark::new(None, &format!("its thread failed: {error}")))),
         };
         let Turn { draft, edits, printed, .. } = turn;
         let result = result.map(|machine| {

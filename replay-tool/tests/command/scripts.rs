@@ -63,6 +63,24 @@ mod with_lua {
     }
 
     #[test]
+    #[cfg(unix)]
+    fn a_pause_of_the_process_is_not_blamed_on_a_script() {
+        use std::io::{BufRead, BufReader};
+        use std::process::{Command, Stdio};
+
+        let desk = desk_with("require('self'):on_tick(function() print() for i = 1, 200000 do end end)");
+        let mut command = Command::new(env!("CARGO_BIN_EXE_lockjoint"));
+        command.arg("run").arg(desk.path("it.json")).args(["--ticks", "10"]);
+        let mut run = command.stdout(Stdio::null()).stderr(Stdio::piped()).spawn().unwrap();
+        let mut said = BufReader::new(run.stderr.take().unwrap()).lines().map(Result::unwrap);
+        said.next().unwrap();
+        let pause = format!("kill -STOP {0}; sleep 1.2; kill -CONT {0}", run.id());
+        Command::new("sh").args(["-c", &pause]).status().unwrap();
+        let last = said.last();
+        assert!(run.wait().unwrap().success(), "{last:?}");
+    }
+
+    #[test]
     fn the_automatic_door_opens_on_a_touch_lets_the_visitor_by_and_shuts() {
         let desk = Desk::new();
         let offsets = joint_positions(&desk.track("door.json", 330, "door"));

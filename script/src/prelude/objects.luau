@@ -29,7 +29,7 @@ freeze(Object)
 
 -- One value for each object, so that they compare equal and serve as keys.
 local handles = setmetatable({}, { __mode = "v" })
-local ids = setmetatable({}, { __mode = "k" })
+local ids = native.ids
 
 local function handle(id)
     local object = handles[id]

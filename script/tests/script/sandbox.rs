@@ -98,6 +98,20 @@ fn memory_is_limited_even_if_the_script_catches_the_error() {
         for i = 1, 99 do pcall(function() table.insert(t, string.rep(string.char(i), 2 ^ 20)) end) end
         assert(#t > 4 and #t < 16)",
     );
+    let hoarder = "t = {} for i = 1, 40 do pcall(function() t[i] = string.rep(string.char(i), 2 ^ 20) end) end";
+    assert!(Rig::new(hoarder).failure().text.contains("16384 KiB"));
+}
+
+#[test]
+fn a_script_may_hold_nearly_all_its_memory_and_still_make_garbage() {
+    let churn = "for i = 1, 300 do local garbage = table.create(2 ^ 12) end";
+    for hoard in [
+        "local t = {} for i = 1, 150 do t[i] = ('x'):rep(1e5) .. i end",
+        "local t = {} for i = 1, 9e4 do t[i] = { i, i, i, i, i } end",
+        "local t = table.concat(table.create(150, ('x'):rep(1e5)))",
+    ] {
+        passes(&format!("{hoard} {churn} coroutine.wrap(function() {churn} end)() assert(#t >= 150)"));
+    }
 }
 
 #[test]
