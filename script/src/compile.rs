@@ -8,8 +8,8 @@
 //!
 //! The hooks are in [`crate::order`]. Lines keep their numbers.
 
-use mlua::Result;
 use mlua::chunk::Compiler;
+use mlua::{Error, Result};
 
 use crate::meter::Meter;
 use crate::order::{MODE, MODE_SUFFIX};
@@ -27,8 +27,12 @@ struct Header {
 
 /// A chunk that takes the hooks `iterate` and `key`, and gives the script as a function.
 pub(crate) fn compile(source: &str, meter: &Meter) -> Result<Vec<u8>> {
-    // Luau reads no further.
-    let source = source.split('\0').next().unwrap_or_default();
+    let source = source.trim_end_matches(|c: char| c == '\0' || c.is_ascii_whitespace());
+    // Luau would take it for the end, and drop the rest in silence.
+    if let Some((before, _)) = source.split_once('\0') {
+        let message = format!("{}: there is a NUL character here; remove it", before.split('\n').count());
+        return Err(Error::SyntaxError { message, incomplete_input: false });
+    }
     // Errors are then about what the author wrote, and what follows can take the syntax for right.
     Compiler::new().compile(source)?;
     let mut insertions = insertions(source, meter)?;

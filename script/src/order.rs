@@ -176,7 +176,7 @@ impl Order {
                 if let Some(entry) = next_in_list(&table, &rank)? {
                     return Ok(entry);
                 }
-                let keys = self.keys_after(lua, &table, &rank)?;
+                let Some(keys) = self.keys_after(lua, &table, &rank)? else { return Ok(Entry::default()) };
                 cursor.raw_set(KEYS, &keys).map(|()| keys)?
             }
         };
@@ -189,19 +189,24 @@ impl Order {
         }
     }
 
-    fn keys_after(&self, lua: &Lua, table: &Table, last: &Rank) -> Result<Table> {
+    fn keys_after(&self, lua: &Lua, table: &Table, last: &Rank) -> Result<Option<Table>> {
         // The keys wait in Lua, because only so many values can be held from outside it.
-        let (found, mut ranks) = (lua.create_table()?, Vec::new());
+        let (mut found, mut ranks) = (None::<Table>, Vec::new());
         table.for_each(|key: Value, _: Value| {
             let rank = self.rank(&key)?;
             if rank > *last {
                 ranks.push((rank, ranks.len() + 1));
-                found.raw_push(key)?;
+                match &found {
+                    Some(found) => found.raw_push(key)?,
+                    None => found = Some(lua.create_sequence_from([key])?),
+                }
             }
             Ok(())
         })?;
+        let Some(found) = found else { return Ok(None) };
         ranks.sort_unstable();
         let keys = lua.create_table_with_capacity(ranks.len(), 0)?;
-        ranks.iter().rev().try_for_each(|(_, place)| keys.raw_push(found.raw_get::<Value>(*place)?)).map(|()| keys)
+        ranks.iter().rev().try_for_each(|(_, place)| keys.raw_push(found.raw_get::<Value>(*place)?))?;
+        Ok(Some(keys))
     }
 }

@@ -93,6 +93,7 @@ fn a_failure_gives_its_object_line_and_reason() {
         ("error('oops')", "oops"),
         ("error('bare', 0)", "bare"),
         ("local x = = 1", "Expected identifier"),
+        ("-- \0", "there is a NUL character"),
         ("local x = me.nothing.x", "attempt to index nil"),
         ("assert(me:set_joint{ type = 'glue' })", "there is no joint type `glue`"),
         ("require('io')", "there is no module \"io\""),

@@ -6,6 +6,7 @@
 use alloc::collections::{BTreeMap, BTreeSet};
 use alloc::sync::Arc;
 use alloc::vec::Vec;
+use core::cmp::Ordering;
 
 use super::names::Names;
 use super::tree::Tree;
@@ -75,6 +76,16 @@ pub(crate) struct Index {
 
 impl BodyKind {
     pub(crate) const ALL: &[Self] = &[Self::Static, Self::Kinematic, Self::Dynamic];
+}
+
+/// As a binary search. Objects mostly come in id order, and a crowd's lists do not fit the cache, so it tries the end first.
+#[inline]
+fn place_among(list: &[Near], id: ObjectId) -> Result<usize, usize> {
+    match list.last().map(|last| last.id.cmp(&id)) {
+        Some(Ordering::Less) => Err(list.len()),
+        Some(Ordering::Equal) => Ok(list.len() - 1),
+        _ => list.binary_search_by_key(&id, |near| near.id),
+    }
 }
 
 impl Slot {
@@ -272,7 +283,7 @@ impl Index {
                 None => {
                     let other = &mut self.slots[near.slot as usize];
                     if other.definition.kind != BodyKind::Static {
-                        let at = other.near.partition_point(|near| near.id < id);
+                        let (Ok(at) | Err(at)) = place_among(&other.near, id);
                         other.near.insert(at, Near { id, slot: index, dynamic, tag: None });
                         self.most_neighbours = self.most_neighbours.max(other.near.len());
                     }
@@ -332,7 +343,7 @@ impl Index {
     /// Takes `id` off the list of a neighbour that it is leaving.
     fn part(&mut self, id: ObjectId, gone: &Near) {
         let theirs = &mut self.slots[gone.slot as usize].near;
-        let tag = theirs.binary_search_by_key(&id, |near| near.id).ok().and_then(|at| theirs.remove(at).tag);
+        let tag = place_among(theirs, id).ok().and_then(|at| theirs.remove(at).tag);
         self.parted.extend(tag.into_iter().chain(gone.tag));
     }
 }

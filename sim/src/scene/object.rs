@@ -153,7 +153,7 @@ impl<'a> Reader<'a> {
     fn script_file(&mut self, node: Node) -> Result<String> {
         let text = text::script(&self.files.find(node, &files::LUA)?).map_err(|error| node.fault(error.to_string()))?;
         // Git changes line ends on checkout, and the source is part of the world's hash.
-        Ok(text.replace("\r\n", "\n"))
+        Ok(text.replace("\r\n", "\n").replace('\r', "\n"))
     }
 }
 

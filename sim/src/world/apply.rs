@@ -118,7 +118,11 @@ impl Store {
         let put_all = |store: &mut Self| {
             for (id, object) in group {
                 let (motion, definition) = (Motion::of(&object), Definition::new(object));
-                store.check_room(id, &definition, &motion.pose).map_err(|error| blame(error, id))?;
+                if let Err(error) = store.check_room(id, &definition, &motion.pose) {
+                    // Last first, so that each comes off the end of its neighbours' lists.
+                    poses.range(..id).rev().for_each(|(&member, _)| store.delete(member));
+                    return Err(blame(error, id));
+                }
                 id.split().inspect(|&(spawner, count)| store.state.count_to(spawner, count));
                 store.put(id, Arc::new(definition), motion);
             }

@@ -88,7 +88,7 @@ fn a_joint_may_point_forward_and_makes_its_object_dynamic() {
 
 #[test]
 fn a_script_file_is_found_beside_the_scene_with_its_line_ends_made_plain() {
-    file("scripted/lua/door.lua", "a = 1\r\nb = 2\r\n");
+    file("scripted/lua/door.lua", "a = 1\r\nb = 2\r");
     let text = format!(r#"{{ "objects": [{{ "name": "it", {BALL}, "script": {{ "file": "lua\\door.lua" }} }}] }}"#);
     let scene = Scene::load(file("scripted/scene.json", text)).unwrap();
     assert_eq!(named(&scene.world(), "it").script.as_deref(), Some("a = 1\nb = 2\n"));
