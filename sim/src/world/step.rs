@@ -4,6 +4,7 @@
 use alloc::vec::Vec;
 use core::ops::Range;
 
+use super::crowd::Crowds;
 use super::pairs::Run;
 use super::store::Store;
 use super::surge::Surge;
@@ -36,6 +37,7 @@ pub(super) struct Tick {
     /// By body: its id and slot.
     pub slots: Vec<(ObjectId, u32)>,
     pub narrow_phase: NarrowPhase,
+    pub crowds: Crowds,
     /// Bodies that went through something, and where they are put back.
     pub stops: Vec<(usize, Motion)>,
     /// In the order of their bodies.
