@@ -1,13 +1,16 @@
 //! The command line: its grammar, and the way from a command's result to the exit code.
 
 use std::ffi::OsString;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::code::Code;
-use crate::commands::{accept, bench, completions, demo, diff, inspect, netsim, run, schema, synctest, verify, view};
+use crate::commands::{
+    accept, bench, completions, demo, diff, inspect, netsim, run, schema, synctest, upgrade, verify, view,
+};
 use crate::console::{self, Console};
 use crate::failure::{Exit, Failure, Result};
 use crate::stage;
@@ -73,6 +76,8 @@ enum ReplayCommand {
     Inspect(inspect::Args),
     /// Record again the golden replays that no longer verify, and show what moved
     Accept(accept::Args),
+    /// Make replays of an earlier simulation watchable at every tick, keeping their bytes
+    Upgrade(upgrade::Args),
     /// Write one HTML page that plays a replay, or two overlaid
     View(view::Args),
     /// Print a completion script for a shell
@@ -119,6 +124,7 @@ impl ReplayCommand {
             Self::Diff(args) => diff::execute(&args, code, console),
             Self::Inspect(args) => inspect::execute(&args, code, console),
             Self::Accept(args) => accept::execute(&args, code, console),
+            Self::Upgrade(args) => upgrade::execute(&args, code, console),
             Self::View(args) => view::execute(&args, code, console),
             Self::Completions(args) => completions::execute(&args, name, grammar(), console),
         }
@@ -143,7 +149,8 @@ fn parse_and<P: Parser>(args: Vec<OsString>, execute: impl FnOnce(P) -> Result<E
 fn with_console(json: bool, execute: impl FnOnce(&mut Console) -> Result<Exit>) -> Result<Exit> {
     stage::check_simd_setting()?;
     let mut console = Console::new(json);
-    let exit = execute(&mut console)?;
+    let caught = catch_unwind(AssertUnwindSafe(|| execute(&mut console)));
+    let exit = caught.map_err(|payload| Failure::of_panic(&*payload))??;
     let lost = |error| Failure::new(format!("cannot write the output: {error}")).exit(exit.and(Exit::BadInput));
     console.finish().map_err(lost)?;
     Ok(exit)

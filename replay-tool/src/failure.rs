@@ -1,5 +1,6 @@
 //! How a command ends: the exit codes, and errors worded for the person who typed it.
 
+use std::any::Any;
 use std::fmt::Display;
 use std::path::Path;
 
@@ -57,7 +58,14 @@ impl Failure {
     pub fn of_replay(file: impl Display, error: &ReplayError) -> Self {
         let failure = Self::new(format_args!("{file}: {error}"));
         match error {
-            ReplayError::OtherSimulation { .. } | ReplayError::OtherRules { .. } => failure
+            ReplayError::OtherSimulation { recorded, current, .. } if recorded < current => failure
+                .help("this is a change of version and not a desync: after `upgrade`, `view` and `inspect` show it as it was played")
+                .help("if it is only a test, `accept` plays its inputs again into a new match, and keeps the original")
+                .exit(Exit::OtherVersion),
+            ReplayError::OtherSimulation { .. } => {
+                failure.help("this is a change of version and not a desync: a later release can check it").exit(Exit::OtherVersion)
+            }
+            ReplayError::OtherRules { .. } => failure
                 .help("this is a change of version and not a desync: `accept` records it again and shows what moved")
                 .exit(Exit::OtherVersion),
             ReplayError::NotReproduced { .. } => failure.help("`verify` says why").exit(Exit::Diverged),
@@ -66,6 +74,17 @@ impl Failure {
             }
             _ => failure,
         }
+    }
+
+    /// For a panic that was caught, which a game's own code can raise in any command that plays a replay.
+    pub fn of_panic(payload: &(dyn Any + Send)) -> Self {
+        let text = payload.downcast_ref::<String>().map(String::as_str).or_else(|| payload.downcast_ref().copied());
+        Self::new(format_args!("the command panicked: {}", text.unwrap_or("no message")))
+            .help("run it again with RUST_BACKTRACE=1 to see whether that was in the game's code or in Lockjoint's")
+    }
+
+    pub fn note(self, note: impl Display) -> Self {
+        Self { message: format!("{}\n note: {}", self.message, printable(note)), ..self }
     }
 
     pub fn help(self, help: impl Display) -> Self {

@@ -8,7 +8,7 @@ use std::sync::{Mutex, PoisonError};
 use lockjoint_sim::stored::Unreadable;
 use serde::{Deserialize, Serialize};
 
-use super::error::ReplayError;
+use super::error::{ReplayError, TooLarge};
 use crate::bytes::{Malformed, Reader, encode, require};
 use crate::limits::MAX_TICK;
 use crate::log::hash_bytes;
@@ -31,11 +31,12 @@ pub(super) const LAST_REQUIRED: u8 = SHAPE;
 /// A reader skips a kind with this bit that it does not know, and stops at one without.
 pub(super) const OPTIONAL: u8 = lockjoint_sim::stored::OPTIONAL;
 pub(super) const HOST_CHECKS: u8 = OPTIONAL | 1;
+/// The poses during one chunk of ticks.
+pub(super) const TRACK: u8 = OPTIONAL | 2;
 
 const HEAD_BYTES: usize = 31;
 /// LZ4 cannot expand by more, so a length beyond this is false.
 const MAX_EXPANSION: u64 = 255;
-const MAX_CHUNK_BYTES: u32 = 1 << 30;
 
 /// Followed by 4 bytes of its own XXH3. It is the same in every format.
 #[derive(Clone, Copy, Serialize, Deserialize)]
@@ -62,15 +63,28 @@ impl Head {
     }
 }
 
+/// Refuses a chunk that is too large once decompressed. Recorder and reader both ask, so what one writes the other reads.
+fn require_size(kind: u8, bytes: u64) -> Result<(), TooLarge> {
+    let (mebibytes, limit) = match kind {
+        HEADER => (64, "its header, with the config and metadata, may take at most 64 MiB"),
+        HOST_CHECKS => (4, "a chunk of the host's hashes may take at most 4 MiB"),
+        // The largest mesh takes 150 MB.
+        _ => (256, "one state, shape or chunk of ticks may take at most 256 MiB"),
+    };
+    if bytes <= mebibytes << 20 { Ok(()) } else { Err(TooLarge(limit)) }
+}
+
 fn head_checksum(fields: &[u8]) -> [u8; 4] {
     (hash_bytes(fields) as u32).to_le_bytes()
 }
 
 /// Gives the chunk's length.
 pub(super) fn write(sink: &mut dyn Write, kind: u8, tick: u64, ticks: u16, plain: &[u8]) -> io::Result<u64> {
-    let plain_bytes = u32::try_from(plain.len()).ok().filter(|&length| length <= MAX_CHUNK_BYTES);
-    let plain_bytes = plain_bytes.ok_or_else(|| io::Error::other("one chunk of the replay is over 1 GiB"))?;
-    let stored = lz4_flex::block::compress(plain);
+    require_size(kind, plain.len() as u64)?;
+    if tick >= MAX_TICK {
+        return Err(TooLarge("its ticks must be below 2^62").into());
+    }
+    let (stored, plain_bytes) = (lz4_flex::block::compress(plain), plain.len() as u32);
     let head =
         Head { kind, tick, ticks, stored_bytes: stored.len() as u32, plain_bytes, checksum: hash_bytes(&stored) };
     let fields = encode(&head);
@@ -94,6 +108,11 @@ impl Sink {
         Ok(Self { out: Some(out), tick, written: 0 })
     }
 
+    /// Refuses every later write.
+    pub fn close(&mut self) {
+        self.out = None;
+    }
+
     /// Gives the chunk's place: its distance from the header's end.
     pub fn write(&mut self, kind: u8, ticks: u16, plain: &[u8]) -> io::Result<u64> {
         let mut out = self.out.take().ok_or_else(|| io::Error::other("an earlier write to this replay failed"))?;
@@ -112,6 +131,7 @@ pub(super) enum Flaw {
     Cut,
     Damaged(&'static str),
     Newer,
+    TooLarge(TooLarge),
 }
 
 impl Flaw {
@@ -121,6 +141,7 @@ impl Flaw {
             Self::Cut => ReplayError::Cut { whole_until },
             Self::Damaged(why) => ReplayError::Damaged { whole_until, why },
             Self::Newer => ReplayError::NewerFormat {},
+            Self::TooLarge(TooLarge(limit)) => ReplayError::TooLarge { limit },
         }
     }
 }
@@ -128,6 +149,12 @@ impl Flaw {
 impl From<Malformed> for Flaw {
     fn from(malformed: Malformed) -> Self {
         if malformed == Malformed::NEWER { Self::Newer } else { Self::Damaged(malformed.0) }
+    }
+}
+
+impl From<TooLarge> for Flaw {
+    fn from(limit: TooLarge) -> Self {
+        Self::TooLarge(limit)
     }
 }
 
@@ -167,14 +194,23 @@ impl Source {
         let (fields, checksum) = bytes.split_at(HEAD_BYTES - 4);
         require(checksum == head_checksum(fields), "a chunk's head fails its checksum")?;
         let head: Head = Reader(fields).value()?;
-        let most = (u64::from(head.stored_bytes) * MAX_EXPANSION).min(MAX_CHUNK_BYTES.into());
+        let most = u64::from(head.stored_bytes) * MAX_EXPANSION;
         require(u64::from(head.plain_bytes) <= most && head.tick < MAX_TICK, "a chunk's head is out of range")?;
         if offset + head.span() > self.length { Err(Flaw::Cut) } else { Ok(head) }
     }
 
-    pub fn contents(&self, offset: u64, head: &Head) -> Result<Vec<u8>, Flaw> {
+    /// The chunk's block, checked but not decompressed.
+    pub fn block(&self, offset: u64, head: &Head) -> Result<Vec<u8>, Flaw> {
+        require_size(head.kind, head.plain_bytes.into())?;
+        let most = lz4_flex::block::get_maximum_output_size(head.plain_bytes as usize);
+        require(head.stored_bytes as usize <= most, "a chunk's head is out of range")?;
         let stored = self.read(offset + HEAD_BYTES as u64, head.stored_bytes.into())?;
         require(hash_bytes(&stored) == head.checksum, "a chunk fails its checksum")?;
+        Ok(stored)
+    }
+
+    pub fn contents(&self, offset: u64, head: &Head) -> Result<Vec<u8>, Flaw> {
+        let stored = self.block(offset, head)?;
         let plain = lz4_flex::block::decompress(&stored, head.plain_bytes as usize).ok();
         plain
             .filter(|plain| plain.len() == head.plain_bytes as usize)

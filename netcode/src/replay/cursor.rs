@@ -20,7 +20,7 @@ use crate::log::{Check, Hashes};
 
 /// How the chunks of one format version are read.
 struct Format {
-    header: fn(&[u8]) -> Result<Header, Malformed>,
+    header: fn(&[u8]) -> Result<Header, Flaw>,
     shape: fn(&[u8]) -> Result<Stored, Malformed>,
     keyframe: fn(&[u8], &ShapeReader<'_>) -> Result<StoredKeyframe, Flaw>,
     host_checks: fn(&[u8]) -> Result<Vec<Check>, Malformed>,
@@ -72,6 +72,15 @@ impl Reel {
     pub fn open(source: Source) -> Result<Self, ReplayError> {
         match source.read(0, MAGIC.len() as u64) {
             Ok(magic) if magic == MAGIC => Self::read_front(source).map_err(|flaw| flaw.after(None)),
+            // The magic has lost its CR, or gained one before an LF.
+            Ok(magic)
+                if magic.starts_with(b"\x89LJR\n\x1a\n")
+                    || magic == b"\x89LJR\r\r\n\x1a"
+                    || magic == b"\x89LJR\r\n\x1a\r" =>
+            {
+                Err(Flaw::Damaged("its line endings were converted, as Git does to a file that is marked as text")
+                    .after(None))
+            }
             Err(Flaw::Io(error)) => Err(error.into()),
             _ => Err(ReplayError::NotAReplay),
         }
@@ -102,6 +111,11 @@ impl Reel {
         Ok(Self { source, format, header, start, start_offset: place.offset, origin, built })
     }
 
+    /// The place after the header.
+    pub fn front(&self) -> Place {
+        Place { offset: self.origin, ..self.beginning() }
+    }
+
     /// The place of the first keyframe.
     pub fn beginning(&self) -> Place {
         Place { offset: self.start_offset, tick: self.start.state.world.tick(), ended: false }
@@ -114,7 +128,7 @@ impl Reel {
         }
     }
 
-    fn shapes(&self) -> ShapeReader<'_> {
+    pub fn shapes(&self) -> ShapeReader<'_> {
         ShapeReader { source: &self.source, origin: self.origin, built: &self.built, read: self.format.shape }
     }
 
@@ -231,10 +245,11 @@ impl Cursor {
                 }
                 // It is read when something refers to it.
                 SHAPE => {}
-                _ => {
+                TICKS => {
                     self.bytes = reel.source.contents(offset, &head)?;
                     (self.read, self.ticks_left, self.log) = (0, head.ticks, (reel.format.log)());
                 }
+                _ => drop(reel.source.block(offset, &head)?),
             }
             self.place.pass(&head);
             if piece.is_some() {

@@ -8,7 +8,7 @@ use std::io;
 pub enum ReplayError {
     /// Reading or writing failed.
     #[error(transparent)]
-    Io(#[from] io::Error),
+    Io(io::Error),
     /// The bytes do not begin as a replay does.
     #[error("this is not a replay")]
     NotAReplay,
@@ -31,6 +31,20 @@ pub enum ReplayError {
         whole_until: Option<u64>,
         /// What is wrong.
         why: &'static str,
+    },
+    /// A part of it is over one of the format's limits. A recorder gives this too, in place of writing such a part.
+    #[error("the replay is too large: {limit}")]
+    #[non_exhaustive]
+    TooLarge {
+        /// The limit, in words.
+        limit: &'static str,
+    },
+    /// It has no track of poses, or one that ends too soon.
+    #[error("the replay has no track of poses at tick {tick}")]
+    #[non_exhaustive]
+    NoTrack {
+        /// The tick asked for.
+        tick: u64,
     },
     /// It was recorded under other physics, so it cannot be expected to agree.
     #[error("it was recorded under simulation version {recorded}, and this is version {current}")]
@@ -113,6 +127,23 @@ pub enum ReplayError {
     #[error("it holds a desync, and recording it again would hide that")]
     #[non_exhaustive]
     HoldsDesync {},
+}
+
+/// The limit that something is over. On its way out of a recorder it travels in an [`io::Error`].
+#[derive(Clone, Copy, Debug, thiserror::Error)]
+#[error("{0}")]
+pub(super) struct TooLarge(pub &'static str);
+
+impl From<TooLarge> for io::Error {
+    fn from(limit: TooLarge) -> Self {
+        Self::other(limit)
+    }
+}
+
+impl From<io::Error> for ReplayError {
+    fn from(error: io::Error) -> Self {
+        error.downcast().map_or_else(Self::Io, |TooLarge(limit)| Self::TooLarge { limit })
+    }
 }
 
 fn whole(until: Option<u64>) -> String {

@@ -8,6 +8,7 @@ use lockjoint_sim::stored::format1::{Edit, Pose, Shape, Upgrade};
 use serde::Deserialize;
 
 use super::chunk::Flaw;
+use super::counts::{require_few_edits, require_few_notes};
 use super::header::{self, Header};
 use super::keyframe::Change;
 use super::record::{Record, hash_edits, logged_edits};
@@ -16,6 +17,7 @@ use crate::bytes::{Malformed, Reader, decode, require};
 use crate::log::{self, Check, Entry, Hashes, Slot};
 use crate::player::{CommandId, PlayerId};
 
+/// The metadata and the config follow.
 #[derive(Deserialize)]
 struct Front {
     format_version: u32,
@@ -27,8 +29,6 @@ struct Front {
     players: Vec<u8>,
     /// Its id and the version of its rules.
     game: Option<(String, u32)>,
-    metadata: BTreeMap<String, String>,
-    config: Vec<u8>,
 }
 
 #[derive(Deserialize)]
@@ -46,8 +46,10 @@ enum RecordedBy {
     Spectator,
 }
 
-pub(super) fn header(bytes: &[u8]) -> Result<Header, Malformed> {
-    let front: Front = Reader(bytes).value()?;
+pub(super) fn header(bytes: &[u8]) -> Result<Header, Flaw> {
+    let mut reader = Reader(bytes);
+    let front: Front = reader.value()?;
+    let (metadata, config): (BTreeMap<String, String>, Vec<u8>) = Reader(require_few_notes(reader.0)?).value()?;
     Ok(Header {
         format_version: front.format_version,
         simulation_version: front.simulation_version,
@@ -66,8 +68,8 @@ pub(super) fn header(bytes: &[u8]) -> Result<Header, Malformed> {
         },
         players: front.players.into_iter().map(PlayerId::new).collect(),
         game: front.game.map(|(id, rules_version)| header::GameId { id, rules_version }),
-        metadata: front.metadata,
-        config: front.config,
+        metadata,
+        config,
     })
 }
 
@@ -94,8 +96,9 @@ pub(super) fn record(
     let edits_hash = if level == header::Level::Inputs {
         reader.word()?
     } else {
-        let edits: &mut Vec<_> =
-            edits.insert(decode::<Vec<Edit>>(reader.sized()?, "a tick's edits are unreadable")?.upgrade());
+        let edits: &mut Vec<_> = edits.insert(
+            decode::<Vec<Edit>>(require_few_edits(reader.sized()?)?, "a tick's edits are unreadable")?.upgrade(),
+        );
         shapes.put_back(reader, &mut *edits)?;
         hash_edits(edits)
     };

@@ -5,7 +5,9 @@ use std::collections::BTreeMap;
 use lockjoint_sim::stored::{Sections, put_bytes, put_value};
 use serde::{Deserialize, Serialize};
 
-use crate::bytes::{Malformed, Reader, encode};
+use super::chunk::Flaw;
+use super::counts::require_few_notes;
+use crate::bytes::{Reader, encode};
 use crate::game::Game;
 use crate::player::PlayerId;
 use crate::time::Pace;
@@ -17,7 +19,8 @@ pub enum Level {
     /// A hash of the game's edits. It is the smallest, and playing it needs the game's code. A plain run has no
     /// game, so it is recorded at [`Edits`](Self::Edits) instead.
     Inputs,
-    /// The game's edits, so that it plays without the game's code.
+    /// The game's edits, so that it plays without the game's code, and a [`Track`](super::Track) of poses, so that it can
+    /// be watched under any later simulation.
     #[default]
     Edits,
     /// The edits and the state that changed, so that a difference can be named even where it cannot be reproduced.
@@ -105,10 +108,11 @@ impl Header {
         out
     }
 
-    pub(super) fn read(bytes: &[u8]) -> Result<Self, Malformed> {
+    pub(super) fn read(bytes: &[u8]) -> Result<Self, Flaw> {
         let mut reader = Reader(bytes);
         let (format_version, simulation_version) = reader.value()?;
         let sections = Sections::read(reader.0, FIRST_UNKNOWN)?;
+        require_few_notes(sections.bytes(METADATA))?;
         Ok(Self {
             format_version,
             simulation_version,

@@ -1,6 +1,6 @@
 //! What the heads of a replay's chunks say: its extent, and where its whole states are.
 
-use super::chunk::{Flaw, KEYFRAME, RECONNECT, REPAIR};
+use super::chunk::{Flaw, Head, KEYFRAME, RECONNECT, REPAIR, TRACK};
 use super::cursor::{Place, Reel};
 use super::error::ReplayError;
 
@@ -68,15 +68,19 @@ impl Mark {
     }
 }
 
+#[derive(Clone)]
 pub(super) struct Index {
     pub summary: Summary,
     /// In order of tick. The first is the start.
     pub marks: Vec<Mark>,
+    pub has_track: bool,
+    /// After the last whole chunk.
+    pub end: Place,
 }
 
 impl Index {
     pub fn scan(reel: &Reel) -> Result<Self, ReplayError> {
-        let (mut place, mut ticks) = (reel.beginning(), 0);
+        let (mut place, mut ticks, mut has_track) = (reel.beginning(), 0, false);
         let (first_tick, mut marks) = (place.tick, vec![Mark { place, tick: place.tick, kind: None }]);
         let ending = loop {
             let head = match place.head(&reel.source) {
@@ -91,13 +95,24 @@ impl Index {
                 KEYFRAME if place.offset > marks[0].place.offset => marks.push(mark(None)),
                 REPAIR => marks.push(mark(Some(ResyncKind::Repair))),
                 RECONNECT => marks.push(mark(Some(ResyncKind::Reconnect))),
+                TRACK => has_track = true,
                 _ => {}
             }
             ticks += u64::from(head.ticks);
             place.pass(&head);
         };
         let summary = Summary { first_tick, last_tick: place.tick, ticks, bytes: reel.source.length, ending };
-        Ok(Self { summary, marks })
+        Ok(Self { summary, marks, has_track, end: place })
+    }
+
+    /// The offset and head of each whole chunk after the header.
+    pub fn heads(&self, reel: &Reel) -> impl Iterator<Item = Result<(u64, Head), ReplayError>> {
+        let mut place = reel.front();
+        std::iter::from_fn(move || {
+            let Place { offset, tick, .. } = Some(place).filter(|place| place.offset < self.end.offset)?;
+            let head = reel.source.head(offset).inspect(|head| place.pass(head));
+            Some(head.map(|head| (offset, head)).map_err(|flaw| flaw.after(Some(tick))))
+        })
     }
 
     /// The last state at or before `tick`, or else the first.

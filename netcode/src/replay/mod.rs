@@ -1,7 +1,8 @@
 //! Recording a session or a plain run, and playing, checking and comparing what was recorded.
 //!
 //! A replay holds the edits that the game made, so all of this works without the game's code.
-//! [`Replay::attach_game`] adds that code, and with it a check of the game's own logic.
+//! [`Replay::attach_game`] adds that code, and with it a check of the game's own logic. It also holds a [`Track`] of
+//! poses, from which it can be watched under any later simulation.
 //!
 //! ```
 //! use lockjoint_netcode::replay::{Buffer, Recorder, Recording, Replay};
@@ -28,6 +29,7 @@ mod audit;
 mod buffer;
 mod chunk;
 mod compare;
+mod counts;
 mod cursor;
 mod divergence;
 mod error;
@@ -45,6 +47,7 @@ mod recorder;
 mod rerecord;
 mod shapes;
 mod tape;
+mod track;
 mod verify;
 
 pub use audit::Correction;
@@ -60,6 +63,7 @@ pub use playback::Replay;
 pub use record::Record;
 pub use recorder::{Recorder, Recording};
 pub(crate) use tape::Tape;
+pub use track::Track;
 pub use verify::Verification;
 
 #[cfg(test)]

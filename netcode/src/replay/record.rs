@@ -6,6 +6,7 @@ use lockjoint_sim::stored::Sections;
 use lockjoint_sim::{Edit, Shape};
 
 use super::chunk::{Flaw, Sink};
+use super::counts::require_few_edits;
 use super::header::Level;
 use super::keyframe::{Change, FIRST_UNKNOWN};
 use super::shapes::{ShapeReader, ShapeWriter, take_shapes};
@@ -89,7 +90,7 @@ impl Record {
         let (edits, edits_hash) = if level == Level::Inputs {
             (None, reader.word()?)
         } else {
-            let bytes = reader.sized()?;
+            let bytes = require_few_edits(reader.sized()?)?;
             let mut edits: Vec<Edit> = decode_tagged(bytes, "a tick's edits are unreadable")?;
             let taken = shapes.put_back(reader, &mut edits)?;
             (Some(edits), hash_stripped(bytes, &taken))
@@ -157,7 +158,7 @@ impl Draft {
             out.extend(hash_edits(edits).to_le_bytes());
         } else {
             let (bytes, taken) = strip(edits);
-            put_sized(out, &bytes);
+            put_sized(out, require_few_edits(&bytes)?);
             shapes.put_taken(sink, out, &taken)?;
         }
         let hashes = after.hashes();

@@ -6,12 +6,14 @@ use std::io::{self, Write};
 
 use lockjoint_sim::{Edit, SIMULATION_VERSION, Snapshot, World};
 
-use super::chunk::{END, FORMAT_VERSION, HOST_CHECKS, KEYFRAME, RECONNECT, REPAIR, Sink, TICKS};
+use super::chunk::{END, FORMAT_VERSION, HOST_CHECKS, KEYFRAME, RECONNECT, REPAIR, Sink, TICKS, TRACK};
+use super::counts::require_few_notes;
 use super::error::ReplayError;
 use super::header::{Header, Level, Origin};
 use super::keyframe::Keyframe;
 use super::record::Draft;
 use super::shapes::ShapeWriter;
+use super::track::TrackWriter;
 use crate::bytes::encode;
 use crate::log::{Check, Entry};
 use crate::rules::State;
@@ -20,6 +22,8 @@ use crate::rules::State;
 const CHUNK_SECONDS: u32 = 2;
 /// A chunk is also written once it holds this much, which bounds the recorder's memory.
 const CHUNK_BYTES: usize = 1 << 20;
+/// The same for its track. It is larger, as each chunk of track gives every moving object's pose afresh.
+const TRACK_BYTES: usize = 16 << 20;
 /// The most play that a seek has to simulate.
 const KEYFRAME_SECONDS: u32 = 30;
 
@@ -71,6 +75,8 @@ pub struct Recorder {
     start: Snapshot,
     keyframe_tick: u64,
     draft: Draft,
+    /// A replay of inputs is meant to be small, and a full one has every state.
+    track: Option<TrackWriter>,
     host_checks: Vec<Check>,
     /// After a resync to an earlier tick: its kind, and the tick that play has reached since.
     behind: Option<(u8, u64)>,
@@ -81,7 +87,7 @@ impl Recorder {
     ///
     /// # Errors
     ///
-    /// Writing fails.
+    /// Writing fails, or the header or the state is [too large](ReplayError::TooLarge).
     pub fn start(recording: Recording, world: &World) -> Result<Self, ReplayError> {
         let origin = Origin { tick_rate: world.settings().tick_rate, ..Origin::default() };
         Self::start_at(recording, origin, &State { world: world.save(), game: Vec::new() })
@@ -91,6 +97,7 @@ impl Recorder {
         let Recording { sink, level, metadata } = recording;
         let Origin { tick_rate, session, recorded_by, players, game, config } = origin;
         let level = if level == Level::Inputs && game.is_none() { Level::Edits } else { level };
+        require_few_notes(&encode(&metadata.len())).map_err(io::Error::from)?;
         let (format_version, simulation_version) = (FORMAT_VERSION, SIMULATION_VERSION);
         let header = Header {
             format_version,
@@ -113,6 +120,7 @@ impl Recorder {
             start: Keyframe::first_base(),
             keyframe_tick: state.world.tick(),
             draft: Draft::default(),
+            track: (level == Level::Edits).then(TrackWriter::default),
             host_checks: Vec::new(),
             behind: None,
         };
@@ -126,7 +134,7 @@ impl Recorder {
     ///
     /// # Errors
     ///
-    /// `after` is not one step past the last state, or writing fails.
+    /// `after` is not one step past the last state, the tick is [too large](ReplayError::TooLarge), or writing fails.
     pub fn record_tick(&mut self, edits: &[Edit], after: &World) -> Result<(), ReplayError> {
         self.record(&Entry::default(), edits, &State { world: after.save(), game: Vec::new() })
     }
@@ -140,18 +148,33 @@ impl Recorder {
         if let Some((kind, _)) = self.behind {
             return self.resync(kind, after);
         }
-        self.draft.push((&mut self.shapes, &mut self.sink), self.level, entry, edits, [&self.state, after])?;
+        if let Err(error) = self.draft(entry, edits, after) {
+            // Half a tick has been drafted, so only those before it can still be written.
+            let _ = self.write_ticks();
+            self.sink.close();
+            return Err(error.into());
+        }
         self.state.clone_from(after);
         // Keyframes fall on the same ticks in every replay, so that two can be compared there.
         let every = |seconds: u32| given.is_multiple_of(u64::from(seconds) * u64::from(self.tick_rate));
         let (is_chunk, is_keyframe) = (every(CHUNK_SECONDS), every(KEYFRAME_SECONDS));
-        if is_chunk || self.draft.bytes.len() >= CHUNK_BYTES || self.draft.ticks == u16::MAX {
+        let is_large = self.draft.bytes.len() >= CHUNK_BYTES
+            || self.track.as_ref().is_some_and(|track| track.bytes() >= TRACK_BYTES);
+        if is_chunk || is_large || self.draft.ticks == u16::MAX {
             self.write_ticks()?;
         }
         if is_keyframe {
             self.write_state(KEYFRAME)?;
         }
         Ok(())
+    }
+
+    fn draft(&mut self, entry: &Entry, edits: &[Edit], after: &State) -> io::Result<()> {
+        let Self { draft, track, shapes, sink, level, state, .. } = self;
+        draft.push((shapes, sink), *level, entry, edits, [state, after])?;
+        track
+            .iter_mut()
+            .try_for_each(|track| track.push([&state.world, &after.world], |shape| shapes.place(sink, shape)))
     }
 
     pub(crate) fn record_host_check(&mut self, check: Check) -> Result<(), ReplayError> {
@@ -207,7 +230,9 @@ impl Recorder {
     fn write_ticks(&mut self) -> io::Result<()> {
         let (draft, checks) = (std::mem::take(&mut self.draft), std::mem::take(&mut self.host_checks));
         if draft.ticks > 0 {
+            let track = self.track.as_mut().map(|track| track.take(self.sink.tick));
             self.sink.write(TICKS, draft.ticks, &draft.bytes)?;
+            track.iter().try_for_each(|track| self.sink.write(TRACK, 0, track).map(drop))?;
         }
         if !checks.is_empty() {
             self.sink.write(HOST_CHECKS, 0, &encode(&checks))?;
@@ -217,6 +242,7 @@ impl Recorder {
 
     fn write_state(&mut self, kind: u8) -> io::Result<()> {
         let bytes = Keyframe::write(&self.state, &self.start, &mut self.shapes, &mut self.sink)?;
+        self.track.iter_mut().for_each(TrackWriter::pass_keyframe);
         (self.keyframe_tick, self.sink.tick) = (self.tick(), self.tick());
         self.sink.write(kind, 0, &bytes).map(drop)
     }

@@ -4,7 +4,7 @@
 use std::io;
 use std::sync::{Mutex, PoisonError};
 
-use lockjoint_sim::{Edit, Fx, Geometry, Pose, Property, Shape};
+use lockjoint_sim::{Edit, Fx, Geometry, Object, Pose, Property, Shape};
 use serde::{Deserialize, Serialize};
 
 use super::chunk::{Flaw, SHAPE, Sink, Source};
@@ -67,6 +67,12 @@ pub(super) fn take_shapes<'a>(edits: impl IntoIterator<Item = &'a mut Edit>) -> 
     shapes_in(edits).into_iter().map(take).collect()
 }
 
+/// One object by itself: its shape's place plus 1, or 0 if the shape is in it, and then the object.
+pub(super) fn write_object(mut object: Object, place: impl FnOnce(&Shape) -> io::Result<u64>) -> io::Result<Vec<u8>> {
+    let taken = object.shape.fingerprint().map(|_| place(&std::mem::replace(&mut object.shape, STAND_IN)));
+    Ok(encode(&(taken.transpose()?.map_or(0, |place| place + 1), object)))
+}
+
 /// The places of the shapes written so far, by fingerprint.
 #[derive(Default)]
 pub(super) struct ShapeWriter(Recent<u128, u64, REMEMBERED_SHAPES>);
@@ -86,7 +92,7 @@ impl ShapeWriter {
     }
 
     /// Writes a bulky shape unless it is there already.
-    fn place(&mut self, sink: &mut Sink, shape: &Shape) -> io::Result<u64> {
+    pub fn place(&mut self, sink: &mut Sink, shape: &Shape) -> io::Result<u64> {
         let key = shape.fingerprint().unwrap_or_default();
         if let Some(place) = self.0.get(key) {
             return Ok(place);
@@ -134,13 +140,22 @@ impl ShapeReader<'_> {
         shapes_in(edits).into_iter().map(put_back).collect()
     }
 
+    /// Undoes [`write_object`].
+    pub fn object(&self, bytes: &[u8]) -> Result<Object, Flaw> {
+        let (place, mut object): (u64, Object) = decode_tagged(bytes, "an object is unreadable")?;
+        if let Some(place) = place.checked_sub(1) {
+            object.shape = self.shape(place)?;
+        }
+        Ok(object)
+    }
+
     pub fn at_places(&self, places: Vec<u64>) -> Result<Vec<Shape>, Flaw> {
         require(places.len() as u64 <= REMEMBERED_SHAPES, "a state has more shapes than a world has objects")?;
         places.into_iter().map(|place| self.shape(place)).collect()
     }
 
     /// The lock is held meanwhile, so that threads that need the same mesh build it once.
-    fn shape(&self, place: u64) -> Result<Shape, Flaw> {
+    pub fn shape(&self, place: u64) -> Result<Shape, Flaw> {
         self.build(&mut self.built.lock().unwrap_or_else(PoisonError::into_inner), place, false)
     }
 

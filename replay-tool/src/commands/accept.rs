@@ -1,21 +1,21 @@
 //! `lockjoint accept`: recording again the golden replays that no longer verify, and showing what moved.
 
-use std::fs::File;
+use std::fs::{self, File};
 use std::io::{self, Seek};
 use std::path::{Path, PathBuf};
 
 use lockjoint_netcode::replay::{Level, Recording, Replay, ReplayError};
 use serde::Serialize;
-use serde_json::json;
 
+use super::batch::Batch;
 use crate::code::Code;
-use crate::console::{Console, Progress, complain, printable};
+use crate::console::{Console, Progress, printable};
 use crate::failure::{Exit, Failure, Result};
 use crate::files;
 use crate::output::Output;
+use crate::report::Table;
 use crate::report::divergence::{self, Finding};
 use crate::report::spread::{self, Distance};
-use crate::report::{Table, count};
 
 /// The table lists this many of the objects that moved. JSON has them all.
 const LISTED: usize = 10;
@@ -55,34 +55,12 @@ pub fn execute(args: &Args, code: Code, console: &mut Console) -> Result<Exit> {
         return Err(Failure::new("`accept` does not write under CI, where it would make any replay pass")
             .help("run it on your own machine and commit the result, or add --dry-run to see what moved"));
     }
-    let mut failures = Vec::new();
-    let paths = files::find_replays(&args.paths, |path, failure| failures.push((path.to_path_buf(), failure)));
-    if paths.is_empty() && failures.is_empty() {
-        return Err(files::no_replay_found());
+    let mut batch = Batch::find(&args.paths)?;
+    while let Some(path) = batch.next() {
+        let outcome = accept(&path, code, args, console);
+        batch.note(path, outcome);
     }
-    let (mut changed, mut unchanged) = (0, 0);
-    for path in paths {
-        match accept(&path, code, args, console) {
-            Ok(true) => changed += 1,
-            Ok(false) => unchanged += 1,
-            Err(failure) => failures.push((path, failure)),
-        }
-    }
-    for (path, Failure { exit, message }) in &failures {
-        let error = message.trim_start_matches("error: ");
-        console.data(|| json!({ "file": path.to_string_lossy(), "error": error, "code": *exit as u8 }));
-        complain(message);
-    }
-    let refused = failures.len();
-    console.result(
-        || json!({ "changed": changed, "unchanged": unchanged, "refused": refused, "written": !args.dry_run }),
-        || {
-            let verb = if args.dry_run { "would be recorded again" } else { "recorded again" };
-            let refused = if refused > 0 { format!(", {refused} refused") } else { String::new() };
-            format!("{} {verb}, {unchanged} unchanged{refused}", count(changed, "replay"))
-        },
-    );
-    Ok(failures.iter().fold(Exit::Agreed, |exit, (_, failure)| exit.and(failure.exit)))
+    Ok(batch.finish(if args.dry_run { "would be recorded again" } else { "recorded again" }, !args.dry_run, console))
 }
 
 /// Most services set `CI`. Azure Pipelines, Jenkins and TeamCity have names of their own.
@@ -96,6 +74,9 @@ fn is_ci() -> bool {
 struct Report<'a> {
     file: &'a str,
     changed: bool,
+    /// Where the replay that was replaced now is.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    original: Option<&'a str>,
     divergence: Option<divergence::Json<'a>>,
     moved: &'a [Distance],
 }
@@ -113,13 +94,13 @@ fn accept(path: &Path, code: Code, args: &Args, console: &mut Console) -> Result
     if can_verify && level == old.header().level && verifies(&old, path) {
         let logic = if is_foreign { ", but its game's logic was NOT checked" } else { "" };
         console.result(
-            || Report { file: &file, changed: false, divergence: None, moved: &[] },
+            || Report { file: &file, changed: false, original: None, divergence: None, moved: &[] },
             || format!("ok   {}: unchanged{logic}", printable(&file)),
         );
         return Ok(false);
     }
 
-    let mut draft = tempfile::tempfile().map_err(|error| failed(error.into()))?;
+    let draft = tempfile::tempfile().map_err(|error| failed(error.into()))?;
     let mut new = record_again(&old, &draft, level, code).map_err(failed)?;
     if !verifies(&new, path) {
         return Err(Failure::about(path, "its new recording does not verify either, so the game is not deterministic")
@@ -132,25 +113,55 @@ fn accept(path: &Path, code: Code, args: &Args, console: &mut Console) -> Result
     let moved = old.seek(last).and(new.seek(last)).map(|()| spread::distances(old.world(), new.world()));
     let moved = moved.map_err(failed)?;
     drop((old, new));
-    if !args.dry_run {
-        let output = Output::create(path)?;
-        let mut sink = output.sink()?;
-        draft.rewind().and_then(|()| io::copy(&mut draft, &mut sink)).map_err(|error| failed(error.into()))?;
-        output.commit()?;
-    }
+    let original = if args.dry_run { None } else { Some(replace(path, draft)?.to_string_lossy().into_owned()) };
+    let (original, divergence) = (original.as_deref(), finding.as_ref().map(Finding::json));
+    let kept = original.map(|original| format!("the original is kept as {original}"));
     console.result(
-        || Report { file: &file, changed: true, divergence: finding.as_ref().map(Finding::json), moved: &moved },
+        || Report { file: &file, changed: true, original, divergence, moved: &moved },
         || match &finding {
-            None => format!("NEW  {}: nothing moved", printable(&file)),
+            None => printable(format_args!(
+                "NEW  {file}: nothing moved{}",
+                kept.map(|kept| format!("; {kept}")).unwrap_or_default()
+            )),
             Some(finding) => {
                 let mut report = finding.change();
                 report.section(format_args!("what had moved by the last state, {last}"), &table(&moved));
-                finding.versions.iter().for_each(|versions| report.note(versions));
+                finding.versions.iter().chain(&kept).for_each(|note| report.note(note));
                 format!("NEW  {}\n{report}\n", printable(&file))
             }
         },
     );
     Ok(true)
+}
+
+/// Puts the new recording in the old one's place, and says where that went. It is another match, and may be the only copy.
+fn replace(path: &Path, mut draft: File) -> Result<PathBuf> {
+    let output = Output::create(path)?;
+    let mut sink = output.sink()?;
+    draft.rewind().and_then(|()| io::copy(&mut draft, &mut sink)).map_err(|error| Failure::about(path, error))?;
+    let original =
+        keep(path).map_err(|error| Failure::about(path, format_args!("cannot keep the original: {error}")))?;
+    output.commit().inspect_err(|_| drop(fs::remove_file(&original)))?;
+    Ok(original)
+}
+
+/// Copies `match.ljr` to the first of `match.ljr.1.old`, `match.ljr.2.old` and so on that is free.
+fn keep(path: &Path) -> io::Result<PathBuf> {
+    let path = if path.is_symlink() { fs::canonicalize(path)? } else { path.into() };
+    let mut copy = tempfile::NamedTempFile::with_prefix_in(".lockjoint-", path.parent().unwrap_or(&path))?;
+    fs::copy(&path, &copy)?;
+    copy.as_file().sync_all()?;
+    let mut number = 1_u64;
+    loop {
+        let name = path.with_added_extension(format!("{number}.old"));
+        match copy.persist_noclobber(&name) {
+            Ok(_) => return Ok(name),
+            Err(taken) if taken.error.kind() == io::ErrorKind::AlreadyExists => {
+                (copy, number) = (taken.file, number + 1)
+            }
+            Err(failed) => return Err(failed.error),
+        }
+    }
 }
 
 fn verifies(replay: &Replay, path: &Path) -> bool {

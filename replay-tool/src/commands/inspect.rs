@@ -2,8 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
-use lockjoint_netcode::replay::{Ending, Level, Replay, ResyncKind};
-use lockjoint_sim::{BodyKind, World};
+use lockjoint_netcode::replay::{Ending, Header, Level, Replay, ResyncKind, Track};
+use lockjoint_sim::{BodyKind, Fx, World};
+use serde::Serialize;
 use serde_json::{Map, Value, json};
 
 use crate::code::Code;
@@ -11,7 +12,8 @@ use crate::console::{Console, printable};
 use crate::failure::{Exit, Failure, Result};
 use crate::files::{self, Kind};
 use crate::report::timeline::Timeline;
-use crate::report::{Table, divergence, hex, state};
+use crate::report::{Exact, Table, count, divergence, hex, seconds, state};
+use crate::viewer::needs_another_simulation;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -32,8 +34,15 @@ pub fn execute(args: &Args, code: Code, console: &mut Console) -> Result<Exit> {
         (Kind::Replay, None) => describe_replay(path, code, console)?,
         (Kind::Replay, Some(tick)) => {
             let mut replay = files::replay(path, code)?;
-            replay.seek(tick).map_err(|error| Failure::of_replay(path.display(), &error))?;
-            state::print(console, replay.world(), usize::MAX);
+            let failed = |error| Failure::of_replay(path.display(), &error);
+            if needs_another_simulation(&replay) && replay.has_track() && replay.keyframes().all(|kept| kept != tick) {
+                let mut track = replay.track().map_err(failed)?;
+                track.seek(tick).map_err(failed)?;
+                console.result(|| poses_json(&track), || poses_text(&track, replay.header()));
+            } else {
+                replay.seek(tick).map_err(failed)?;
+                state::print(console, replay.world(), usize::MAX);
+            }
         }
         (Kind::Snapshot, tick) => {
             let saved = files::snapshot(path)?;
@@ -48,6 +57,46 @@ pub fn execute(args: &Args, code: Code, console: &mut Console) -> Result<Exit> {
         }
     }
     Ok(Exit::Agreed)
+}
+
+/// The keys of an exact state that a track can fill.
+#[derive(Serialize)]
+struct Poses<'a> {
+    tick: u64,
+    from_track: bool,
+    objects: Vec<Posed<'a>>,
+}
+
+#[derive(Serialize)]
+struct Posed<'a> {
+    id: u64,
+    name: Option<&'a str>,
+    position: [Exact; 3],
+    rotation: [Exact; 4],
+}
+
+fn poses_json(track: &Track) -> Poses<'_> {
+    let objects = track.objects().map(|(id, object)| Posed {
+        id: id.get(),
+        name: object.name.as_deref(),
+        position: object.position.to_array().map(Exact),
+        rotation: object.rotation.to_array().map(Exact),
+    });
+    Poses { tick: track.tick(), from_track: true, objects: objects.collect() }
+}
+
+fn poses_text(track: &Track, header: &Header) -> String {
+    let mut table = Table::new([">id", "name", ">x", ">y", ">z", "kind"]);
+    for (id, object) in track.objects() {
+        // Adding zero turns -0 into 0.
+        let [x, y, z] =
+            object.position.to_array().map(|at: Fx| format!("{:.3}", (at.to_f64() * 1e3).round() / 1e3 + 0.0));
+        let kind = format!("{:?}", object.kind).to_lowercase();
+        table.row([id.to_string(), object.name.clone().unwrap_or_default(), x, y, z, kind]);
+    }
+    let (tick, version) = (track.tick(), header.simulation_version);
+    let (time, total) = (seconds(tick, header.tick_rate), count(track.objects().count() as u64, "object"));
+    format!("tick {tick} ({time}), {total}, to 1 cm from the track that simulation {version} left\n{table}")
 }
 
 /// The text depends on the file's contents alone, and shows what changed when two are put through a text diff.
@@ -102,6 +151,7 @@ fn replay_facts(replay: &Replay, timeline: &Timeline) -> Facts {
         ("reconnects", resyncs(ResyncKind::Reconnect)),
         ("edits", json!(timeline.edits)),
         ("keyframes", json!(replay.keyframes().count())),
+        ("track", json!(replay.has_track())),
         ("bytes", json!(summary.bytes)),
         ("metadata", json!(header.metadata)),
     ]

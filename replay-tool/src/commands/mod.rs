@@ -1,6 +1,7 @@
 //! One file for each command: its arguments, and an `execute` that carries it out.
 
 pub mod accept;
+mod batch;
 pub mod bench;
 pub mod completions;
 pub mod demo;
@@ -14,6 +15,7 @@ pub mod netsim;
 pub mod run;
 pub mod schema;
 pub mod synctest;
+pub mod upgrade;
 pub mod verify;
 pub mod view;
 

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use lockjoint_sim::scene::{joint_to_json, shape_to_json};
-use lockjoint_sim::{BodyKind, Geometry, Heightfield, Object, ObjectRef, Shape, Value};
+use lockjoint_sim::{BodyKind, Fx, Geometry, Heightfield, Object, Shape, Value};
 use serde::Serialize;
 use serde_json::json;
 use serde_json::value::RawValue;
@@ -27,8 +27,7 @@ pub struct Catalogue {
 
 impl Catalogue {
     /// The place of everything about an object but its motion.
-    pub fn definition(&mut self, seen: ObjectRef) -> usize {
-        let object = seen.to_object();
+    pub fn definition(&mut self, object: &Object, mass: Option<Fx>) -> usize {
         let shape = *self.shape_places.entry(object.shape.clone()).or_insert_with(|| {
             let text = shape_json(&object.shape);
             self.bytes += text.len() + 1;
@@ -43,7 +42,7 @@ impl Catalogue {
             "sensor": object.sensor,
             // As text, because JavaScript would round the numbers that the page lists.
             "joints": Vec::from_iter(joints.map(|(path, joint)| [path, joint_to_json(joint)])),
-            "rows": rows(seen, &object),
+            "rows": rows(object, mass),
         })
         .to_string();
         *self.definition_places.entry(XxHash3_128::oneshot(text.as_bytes())).or_insert_with(|| {
@@ -94,11 +93,9 @@ fn thinned(field: &Heightfield) -> Option<Shape> {
 }
 
 /// Keys as in a scene file. Those at their defaults are left out.
-fn rows(seen: ObjectRef, object: &Object) -> Vec<[String; 2]> {
+fn rows(object: &Object, mass: Option<Fx>) -> Vec<[String; 2]> {
     let (usual, mut rows) = (Object::new(object.shape.clone()), Vec::new());
-    if object.kind == BodyKind::Dynamic {
-        rows.push(["mass".into(), seen.mass().to_string()]);
-    }
+    rows.extend(mass.filter(|_| object.kind == BodyKind::Dynamic).map(|mass| ["mass".into(), mass.to_string()]));
     macro_rules! unusual {
         ($($field:ident),*) => {$(
             if object.$field != usual.$field {

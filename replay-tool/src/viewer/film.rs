@@ -74,10 +74,10 @@ impl Film {
                 && a.tick == b.tick
             {
                 let is_apart = comparison.is_some_and(|found| found.apart.iter().any(|run| run.contains(&tick)));
-                gap_bytes += film.gaps.push(tick, gaps::between(a.world(), b.world(), is_apart));
+                gap_bytes += film.gaps.push(tick, gaps::between(a.shown(), b.shown(), is_apart));
             }
             for (reader, take) in readers.iter_mut().zip(&mut film.takes).filter(|each| each.0.tick == Some(tick)) {
-                take.add(tick, reader.world(), &mut film.catalogue);
+                take.add(tick, reader.shown(), &mut film.catalogue);
                 match after(tick).filter(|&next| next <= end) {
                     Some(next) => reader.advance(next),
                     None => reader.tick = None,

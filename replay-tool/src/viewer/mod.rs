@@ -17,6 +17,7 @@ use serde_json::{Value, json};
 
 use self::film::Film;
 pub use self::film::Span;
+pub use self::reader::needs_another_simulation;
 use crate::code::Code;
 use crate::failure::{Failure, Result};
 use crate::files;

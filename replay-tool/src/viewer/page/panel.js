@@ -6,7 +6,7 @@ import { parseExactly } from "./data.js";
 import { make, tame } from "./dom.js";
 import { apart, decimal } from "./exact.js";
 import { norm, sub } from "./math.js";
-import { CHANNEL, differ, label } from "./take.js";
+import { CHANNEL, STATUS, differ, label } from "./take.js";
 
 /** The most objects that are listed as differing. */
 const LISTED = 12;
@@ -62,12 +62,16 @@ function sheetOf(body, catalogue) {
     else if (value instanceof Object) Object.entries(value).forEach(([key, inner]) => spell(`${path}.${key}`, inner));
     else sheet.set(path, String(value));
   };
-  sheet.set("kind", track.value(CHANNEL.asleep) ? `${definition.kind}, asleep` : definition.kind);
-  for (const [name, first, axes] of VECTORS) {
+  const status = track.value(CHANNEL.status);
+  const isPosed = status === STATUS.onlyPose;
+  sheet.set("kind", status === STATUS.asleep ? `${definition.kind}, asleep` : definition.kind);
+  if (isPosed) sheet.set("pose", "from the track, to 1 cm");
+  for (const [name, first, axes] of isPosed ? VECTORS.slice(0, 2) : VECTORS) {
     [...axes].forEach((axis, at) => sheet.set(`${name}.${axis}`, track.exactly(first + at)));
   }
   const [path, json] = definition.joints[0] ?? [];
-  if (path === "joint" && !/"(ball|weld)"/.test(json)) sheet.set("joint_position", track.exactly(CHANNEL.joint));
+  const hasPosition = path === "joint" && !/"(ball|weld)"/.test(json);
+  if (hasPosition && !isPosed) sheet.set("joint_position", track.exactly(CHANNEL.joint));
   if (definition.name !== null) sheet.set("name", definition.name);
   for (const [key, value] of Object.entries(catalogue.shapes[definition.shape])) {
     spell(`shape.${key}`, Array.isArray(value) && key !== "size" ? value.length : value);

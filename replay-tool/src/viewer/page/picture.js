@@ -3,7 +3,7 @@
 /** @import { Colour, Picture } from "./renderer.js" */
 /** @import { Body, State } from "./take.js" */
 import { drawJoints } from "./joints.js";
-import { CHANNEL, differ } from "./take.js";
+import { CHANNEL, STATUS, differ } from "./take.js";
 
 /** None is near the ghost's pink or the selection's yellow. */
 const BODY_COLOURS = [0x5aa9f0, 0x4cc9b0, 0xf0955a, 0x8f9bf5, 0x8ccf6a, 0x58c4e0];
@@ -20,7 +20,7 @@ function colourOf({ id, definition, track }) {
   if (definition.sensor) return rgba(COLOUR.sensor, 0.22);
   if (definition.kind !== "dynamic") return rgba(definition.kind === "static" ? COLOUR.static : COLOUR.kinematic);
   const [r, g, b] = rgba(BODY_COLOURS[Number(BigInt(id) % BigInt(BODY_COLOURS.length))]);
-  return track.value(CHANNEL.asleep) ? [0.25 + r / 2, 0.25 + g / 2, 0.25 + b / 2, 1] : [r, g, b, 1];
+  return track.value(CHANNEL.status) === STATUS.asleep ? [0.25 + r / 2, 0.25 + g / 2, 0.25 + b / 2, 1] : [r, g, b, 1];
 }
 
 /**

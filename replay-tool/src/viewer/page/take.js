@@ -6,8 +6,10 @@ import { countUpTo } from "./math.js";
 import { Track } from "./track.js";
 
 /** Where each value, or the first of a vector, is in an object's track. `take.rs` has the same. */
-export const CHANNEL = { definition: 0, asleep: 1, position: 2, rotation: 5, velocity: 9, spin: 12, joint: 15 };
+export const CHANNEL = { definition: 0, status: 1, position: 2, rotation: 5, velocity: 9, spin: 12, joint: 15 };
 const CHANNELS = 16;
+/** A replay's track of poses gives `onlyPose`: nothing after the rotation is known. */
+export const STATUS = { asleep: 1, onlyPose: 2 };
 
 /**
  * @typedef {Pose & { id: string, definition: Definition, track: Track }} Body Its track holds until the next seek.
@@ -52,7 +54,10 @@ export class Take {
 /** Whether an object differs from its twin in any bit of its own. @type {(a?: Body, b?: Body) => boolean} */
 export function differ(a, b) {
   if (!a || !b) return a !== b;
-  for (let channel = 0; channel < CHANNEL.joint; channel++) if (a.track.gap(b.track, channel)) return true;
+  const isPosed = [a, b].some(({ track }) => track.value(CHANNEL.status) === STATUS.onlyPose);
+  for (let channel = 0; channel < (isPosed ? CHANNEL.velocity : CHANNEL.joint); channel++) {
+    if (a.track.gap(b.track, channel) && !(isPosed && channel === CHANNEL.status)) return true;
+  }
   return false;
 }
 
