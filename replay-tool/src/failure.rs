@@ -105,6 +105,14 @@ impl From<Diagnostic> for Failure {
 #[cfg(test)]
 mod tests {
     use super::Exit::*;
+    use super::Failure;
+
+    #[test]
+    fn a_panics_message_is_passed_on_as_text() {
+        for failure in [Failure::of_panic(&"no\nbutton"), Failure::of_panic(&String::from("no\nbutton"))] {
+            assert!(failure.message.starts_with("error: the command panicked: no\\nbutton\n"), "{}", failure.message);
+        }
+    }
 
     #[test]
     fn the_lowest_code_that_is_not_zero_wins() {

@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { spawnSync } from "node:child_process";
-import { existsSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { copyFileSync, existsSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { delimiter, join, resolve } from "node:path";
 import { after, afterEach } from "node:test";
@@ -39,6 +39,12 @@ export function lockjoint(words, code = 0) {
 }
 
 export const write = (name, scene) => writeFileSync(join(folder, name), JSON.stringify(scene));
+
+/** Copies a frozen file of `fixtures` to `name`, and gives that. */
+export function thaw(fixture, name) {
+  copyFileSync(join(ROOT, "fixtures", `${fixture}.frozen`), join(folder, name));
+  return name;
+}
 
 /** Records a scene as `name`, and gives that. */
 export function record(name, scene, ticks) {

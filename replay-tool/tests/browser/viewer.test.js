@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { lockjoint, pixels, record, rows, seek, view, write } from "./rig.js";
+import { lockjoint, pixels, record, rows, seek, thaw, view, write } from "./rig.js";
 
 const WEIGHTLESS = { tick_rate: 64, gravity: [0, 0, 0], sleep: false };
 const BALL = { name: "ball", shape: { type: "sphere", radius: 0.5 }, dynamic: true, mass: 2 };
@@ -163,6 +163,19 @@ test("a late joiner and a reconnect are aligned by tick", async () => {
     assert.equal(await page.textContent("#status"), isHeld ? "" : "a has no state at this tick", `tick ${tick}`);
     assert.equal((await page.textContent("#panel")).includes("No objects differ"), isHeld);
   }
+});
+
+test("an upgraded replay shows poses beside the exact states, and no velocity", async () => {
+  const page = await view(`${thaw("simulation-1/edits-upgraded", "a.ljr")} ${thaw("format-1/replay-full", "b.ljr")}`);
+  for (const tick of [593, 594, 595, 608]) {
+    await seek(tick);
+    assert.doesNotMatch(await page.textContent("#panel"), /only in [ab]/);
+  }
+  await seek(598);
+  await page.selectOption("#objects", "3");
+  const shown = await rows("#properties");
+  assert(Math.abs(shown["position.y"][0] - shown["position.y"].at(-1)) < 0.01);
+  assert.deepEqual([shown.pose[0], shown["velocity.y"][0], shown["shape.type"], shown.mass.length], ["from the track, to 1 cm", "none", ["hull"], 1]);
 });
 
 test("names, data and file names stay text", async () => {

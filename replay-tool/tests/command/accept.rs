@@ -67,11 +67,40 @@ fn accept_records_again_only_what_fails_and_keeps_its_level_and_metadata() {
     assert_eq!(tried[1]["moved"], json!([{ "id": 2, "name": "ball", "metres": 1959.0 / 64.0 }]));
     assert_eq!(desk.json("accept g"), json!({ "changed": 1, "unchanged": 1, "refused": 0, "written": true }));
 
-    assert_eq!((desk.read("g/good.ljr"), desk.list("g").len()), (good, 3));
+    assert_eq!((desk.read("g/good.ljr"), desk.read("g/old.ljr.1.old"), desk.list("g").len()), (good, old, 4));
     desk.ok("verify g");
     desk.ok("diff g/good.ljr g/old.ljr");
     let facts = desk.json("inspect g/old.ljr");
     assert_eq!(json!([facts["level"], facts["metadata"]]), json!(["full", { "map": "drift" }]));
+}
+
+#[test]
+fn accept_keeps_every_match_that_it_replaces_where_verify_does_not_look() {
+    let desk = Desk::new();
+    desk.write("g/old.ljr.2.old", "someone else's");
+    let originals = [(Level::Edits, "g/old.ljr.1.old"), (Level::Full, "g/old.ljr.3.old")].map(|(level, kept)| {
+        record_by_another_engine(&desk, "g/old.ljr", level);
+        let original = desk.read("g/old.ljr");
+        let said = desk.ok("accept g --json").lines();
+        assert_eq!(said[0]["original"].as_str().unwrap().replace('\\', "/"), kept);
+        (kept, original)
+    });
+    assert!(originals.iter().all(|(kept, original)| desk.read(kept) == *original));
+    assert_eq!((desk.read("g/old.ljr.2.old"), desk.list("g").len()), (b"someone else's".into(), 4));
+    assert_eq!(desk.json("verify g")["agreed"], 1);
+}
+
+#[test]
+fn a_replay_that_does_not_play_here_is_viewed_from_its_track() {
+    let desk = Desk::new();
+    record_by_another_engine(&desk, "old.ljr", Level::Edits);
+    let said = desk.ok("view old.ljr --out page.html --json");
+    assert!(
+        said.last()["states"] == 2001 && said.err.contains("tick 40 does not play here"),
+        "{}{}",
+        said.out,
+        said.err
+    );
 }
 
 #[test]

@@ -2,6 +2,8 @@
 
 use std::{env, fs};
 
+use lockjoint_netcode::replay::Replay;
+
 use crate::desk::{Desk, FIXTURES, Said, fixtures_folder};
 
 /// `record` must write `fresh/player-0.ljr`, and each of `checks` must pass for `golden.ljr`.
@@ -13,12 +15,14 @@ fn check(name: &str, record: &str, checks: &[&str]) {
         desk.write("golden.ljr", fs::read(&golden).unwrap_or_default());
         checks.iter().map(|words| Said::by(&mut desk.command(words))).find(|said| said.code != 0)
     };
-    if env::var("INSTA_UPDATE").is_ok_and(|mode| mode == "always") && failure().is_some() {
+    let has_track = || Replay::open(&golden).is_ok_and(|replay| replay.has_track());
+    if env::var("INSTA_UPDATE").is_ok_and(|mode| mode == "always") && (failure().is_some() || !has_track()) {
         fs::write(&golden, desk.read("fresh/player-0.ljr")).unwrap();
     }
     if let Some(Said { out, err, .. }) = failure() {
         panic!("{name}.ljr\n{out}{err}If the change is meant, run: INSTA_UPDATE=always cargo test --workspace");
     }
+    assert!(has_track(), "{name}.ljr has no track of poses");
 }
 
 #[test]

@@ -9,6 +9,7 @@ mod fixtures;
 mod game;
 mod goldens;
 mod older;
+mod panics;
 mod replays;
 mod run;
 mod schema;
@@ -16,5 +17,6 @@ mod scripts;
 mod sessions;
 #[cfg(feature = "quic")]
 mod udp;
+mod upgrade;
 mod usage;
 mod view;

@@ -58,6 +58,33 @@ fn an_older_replay_is_reported_as_older_and_is_recorded_again_from_the_same_star
 }
 
 #[test]
+fn an_older_replay_is_sent_to_upgrade_and_then_shows_any_tick_from_its_track() {
+    let desk = Desk::new();
+    for name in ["edits", "full"] {
+        desk.write(name, fs::read(fixtures_folder().join(format!("format-1/replay-{name}.frozen"))).unwrap());
+    }
+    for words in ["verify edits", "inspect edits --tick 595"] {
+        assert!(desk.exits(3, words).err.lines().nth(1).unwrap().contains("`upgrade`"), "{words}");
+    }
+    desk.thaw("edits-upgraded", "upgraded");
+    assert_eq!(["edits", "upgraded"].map(|file| desk.json(&format!("inspect {file}"))["track"].clone()), [false, true]);
+    for tick in [591, 595, 600, 607, 621] {
+        let [exact, shown] = ["full", "upgraded"].map(|file| desk.json(&format!("inspect {file} --tick {tick}")));
+        assert_eq!((&shown["tick"], shown["from_track"] == true), (&json!(tick), tick != 600));
+        let [exact, shown] = [&exact, &shown].map(|state| state["objects"].as_array().unwrap());
+        assert_eq!(exact.len(), shown.len());
+        for (exact, shown) in exact.iter().zip(shown) {
+            assert_eq!([&exact["id"], &exact["name"]], [&shown["id"], &shown["name"]]);
+            for (key, at) in [("position", 0..3), ("rotation", 0..4)] {
+                at.for_each(|at| assert_near(number(&shown[key][at]), number(&exact[key][at]), 0.005));
+            }
+        }
+    }
+    assert!(desk.ok("inspect upgraded --tick 595").out.starts_with("tick 595 (29.75 s), 21 objects, to 1 cm"));
+    assert!(desk.exits(2, "inspect upgraded --tick 615").err.contains("was away"));
+}
+
+#[test]
 fn an_older_snapshot_plays_on_with_a_warning_and_what_slept_stays_put() {
     let desk = Desk::new();
     desk.thaw("playground-snapshot", "old.ljs");

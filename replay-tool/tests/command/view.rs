@@ -71,16 +71,19 @@ fn a_cut_replay_is_viewed_up_to_the_cut() {
 }
 
 #[test]
-fn a_replay_of_another_simulation_is_viewed_at_its_stored_states() {
-    // Of the 24 states, 6 are keyframes. Another simulation cannot load their contacts, so at best it reproduces the three
-    // steps that follow an edit which resets the world.
-    for (level, states) in [("edits", 6..=9), ("full", 24..=24)] {
+fn a_replay_of_another_simulation_is_viewed_from_its_track_or_else_at_its_stored_states() {
+    // One session of 24 states, of which 6 are keyframes.
+    let cases = [
+        ("format-1/replay-edits", 6, "until `upgrade` adds the rest"),
+        ("simulation-1/edits-upgraded", 24, "from its track of poses"),
+        ("format-1/replay-full", 24, ""),
+    ];
+    for (name, states, warning) in cases {
         let desk = Desk::new();
-        std::fs::copy(fixtures_folder().join(format!("format-1/replay-{level}.frozen")), desk.path("old.ljr")).unwrap();
+        std::fs::copy(fixtures_folder().join(format!("{name}.frozen")), desk.path("old.ljr")).unwrap();
         desk.exits(3, "verify old.ljr");
         let said = desk.ok("view old.ljr --out page.html --json");
-        let [first, last, shown] = extent(&said.last());
-        assert!([first, last] == [590, 622] && states.contains(&shown), "{}", said.out);
-        assert_eq!(said.err.contains("simulation version"), level == "edits", "{}", said.err);
+        assert_eq!(extent(&said.last()), [590, 622, states], "{name}");
+        assert!(said.err.contains(warning) && said.err.is_empty() == warning.is_empty(), "{}", said.err);
     }
 }

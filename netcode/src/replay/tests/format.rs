@@ -3,12 +3,12 @@
 use lockjoint_sim::stored::put_bytes;
 use lockjoint_sim::{Object, Rng, Shape, World, fx, vec3};
 
-use crate::replay::chunk::{self, HEADER, Head, MAGIC, OPTIONAL, Source, TICKS};
-use crate::replay::{Buffer, Header, Level, Recorder, Recording, Replay, ReplayError, Verification};
+use crate::replay::chunk::{self, HEADER, Head, MAGIC, OPTIONAL, Source, TICKS, TRACK};
+use crate::replay::{Buffer, Level, Recorder, Recording, Replay, ReplayError, Verification};
 
 type Chunks = Vec<(Head, Vec<u8>)>;
 
-/// Header, keyframe, three chunks of ticks, keyframe and end.
+/// Header, keyframe, three chunks of ticks, keyframe and end. The track is left out.
 fn chunks(level: Level) -> Chunks {
     let (mut world, file) = (World::new(), Buffer::new());
     world.spawn(Object::new(Shape::sphere(fx!(1))).dynamic()).unwrap();
@@ -18,7 +18,12 @@ fn chunks(level: Level) -> Chunks {
         recorder.record_tick(&[], &world).unwrap();
     }
     recorder.finish().unwrap();
-    let (source, mut offset) = (Source::new(Box::new(std::io::Cursor::new(file.bytes()))).unwrap(), MAGIC.len() as u64);
+    split(&file.bytes()).into_iter().filter(|(head, _)| head.kind != TRACK).collect()
+}
+
+pub fn split(file: &[u8]) -> Chunks {
+    let (source, mut offset) =
+        (Source::new(Box::new(std::io::Cursor::new(file.to_vec()))).unwrap(), MAGIC.len() as u64);
     let next = || {
         let head = source.head(offset).ok()?;
         let contents = source.contents(offset, &head).ok()?;
@@ -28,24 +33,20 @@ fn chunks(level: Level) -> Chunks {
     std::iter::from_fn(next).collect()
 }
 
-fn open(chunks: &Chunks) -> Result<Replay, ReplayError> {
+pub fn join(chunks: &[(Head, Vec<u8>)]) -> Vec<u8> {
     let mut file = MAGIC.to_vec();
     for (head, plain) in chunks {
         chunk::write(&mut file, head.kind, head.tick, head.ticks, plain).unwrap();
     }
-    Replay::from_bytes(file)
+    file
+}
+
+pub fn open(chunks: &Chunks) -> Result<Replay, ReplayError> {
+    Replay::from_bytes(join(chunks))
 }
 
 fn verify(chunks: &Chunks) -> Result<Verification, ReplayError> {
     open(chunks)?.verify(|_| {})
-}
-
-fn with_header(level: Level, change: impl FnOnce(&mut Header)) -> Chunks {
-    let mut chunks = chunks(level);
-    let mut header = Header::read(&chunks[0].1).unwrap();
-    change(&mut header);
-    chunks[0].1 = header.write();
-    chunks
 }
 
 #[test]
@@ -59,7 +60,9 @@ fn what_a_later_version_adds_is_skipped_if_optional_and_refused_if_not() {
         chunks[place].0.kind = 99;
         assert!(matches!(verify(&chunks), Err(ReplayError::NewerFormat {})));
     }
-    let newer = with_header(Level::Edits, |header| header.format_version += 1);
+    let mut newer = chunks(Level::Edits);
+    // The header opens with the format's version.
+    newer[0].1[0] += 1;
     assert!(matches!(open(&newer), Err(ReplayError::NewerFormat {})));
 }
 
@@ -142,27 +145,6 @@ fn a_chunk_that_is_missing_repeated_or_out_of_place_is_damage() {
         change(&mut chunks);
         assert!(matches!(verify(&chunks), Err(ReplayError::Damaged { whole_until: Some(120 | 240), .. })));
     }
-}
-
-#[test]
-fn a_later_simulation_version_is_reported_as_that_and_its_stored_states_still_open() {
-    for (level, stored_tick) in [(Level::Edits, 250), (Level::Full, 77)] {
-        let mut replay = open(&with_header(level, |header| header.simulation_version += 1)).unwrap();
-        assert!(matches!(replay.verify(|_| {}), Err(ReplayError::OtherSimulation { .. })));
-        replay.seek(stored_tick).unwrap();
-        assert_eq!(replay.world().tick(), stored_tick);
-    }
-}
-
-#[test]
-fn a_replay_of_a_later_simulation_version_is_recorded_again_under_this_one() {
-    let (old, file) =
-        (open(&with_header(Level::Edits, |header| header.simulation_version += 1)).unwrap(), Buffer::new());
-    old.rerecord(Recording::new(file.clone())).unwrap();
-    let new = Replay::from_bytes(file.bytes()).unwrap();
-    assert!(new.verify(|_| {}).unwrap().agrees());
-    let compared = old.compare(&new).unwrap();
-    assert_eq!((compared.states, compared.divergence.is_none()), (251, true));
 }
 
 #[test]

@@ -2,5 +2,7 @@
 
 mod format;
 mod frozen;
+mod limits;
 mod resyncs;
 mod shapes;
+mod track;

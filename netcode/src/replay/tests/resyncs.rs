@@ -2,6 +2,7 @@
 
 use lockjoint_sim::{Edit, Object, ObjectId, Shape, World, fx, vec3};
 
+use super::track::assert_shows;
 use crate::log::{Entry, History};
 use crate::replay::{Buffer, Cause, Level, Origin, Recorder, Recording, Replay, ReplayError, ResyncKind};
 use crate::rules::State;
@@ -163,6 +164,19 @@ fn a_state_from_an_earlier_tick_takes_over_where_the_recording_stands() {
     assert_eq!((resyncs(&replay), replay.summary().ticks), (vec![(ResyncKind::Repair, 50, 50)], 80));
     let found = replay.verify(|_| {}).unwrap();
     assert_eq!((found.divergence.is_none(), found.correction.map(|correction| correction.tick)), (true, Some(50)));
+}
+
+#[test]
+fn the_track_shows_the_wrong_states_and_then_the_new_ones_and_has_the_same_gap() {
+    let repaired =
+        Machine::join(5, Level::Edits).until(10).slip().until(50).take(30, Recorder::record_repair).until(80);
+    let mut replay = repaired.take(1850, Recorder::record_reconnect).until(1950).replay();
+    let mut track = replay.track().unwrap();
+    for tick in (5..=80).chain(1850..=1950) {
+        replay.seek(tick).unwrap();
+        assert_shows(&mut track, &replay.world().save());
+    }
+    assert!(matches!(track.seek(81), Err(ReplayError::InGap { from: 80, to: 1850, .. })));
 }
 
 #[test]

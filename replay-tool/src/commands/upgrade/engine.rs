@@ -85,7 +85,14 @@ fn users_cache() -> Option<PathBuf> {
 fn build(folder: &Path) -> Result<PathBuf> {
     let programs = folder.join("netcode/src/bin");
     output::create_folder(&programs)?;
-    fs::write(programs.join("player.rs"), PLAYER).map_err(|error| Failure::about(&programs, error))?;
+    let manifest = folder.join("Cargo.toml");
+    // The player reads no scenes.
+    let lean =
+        |text: String| text.replace(r#"path = "sim""#, r#"path = "sim", default-features = false, features = ["std"]"#);
+    fs::read_to_string(&manifest)
+        .and_then(|text| fs::write(&manifest, lean(text)))
+        .and_then(|()| fs::write(programs.join("player.rs"), PLAYER))
+        .map_err(|error| Failure::about(folder, error))?;
     let mut cargo = Command::new("cargo");
     cargo
         .current_dir(folder)

@@ -13,6 +13,7 @@ use lockjoint_sim::{Edit, Object, Quat, Snapshot, TouchKind, Vec3, World, fx, ve
 
 use self::game::{Builder, every_edit};
 use self::script::{FIRST_TICK, GAP, LAST_TICK, REPAIR_TICK, SENSOR};
+use super::track::assert_shows;
 use crate::bytes::{decode, encode};
 use crate::log::hash_bytes;
 use crate::replay::audit::Audit;
@@ -180,6 +181,19 @@ fn the_replays_open_whole() {
         })));
     }
     assert!(changed.is_empty(), "{}", changed.join("\n"));
+}
+
+/// The full replay is of the same session, so it has the states that the track was made from.
+#[test]
+fn the_track_that_upgrade_added_shows_every_tick() {
+    let upgraded = std::fs::read(path("../simulation-1/edits-upgraded.frozen")).unwrap();
+    assert!(upgraded.starts_with(&REPLAYS[1].1.read()));
+    let mut track = Replay::from_bytes(upgraded).unwrap().track().unwrap();
+    let mut full = Replay::from_bytes(REPLAYS[2].1.read()).unwrap();
+    for tick in script::ticks().chain([GAP[0], LAST_TICK]) {
+        full.seek(tick).unwrap();
+        assert_shows(&mut track, &full.world().save());
+    }
 }
 
 fn assert_has_its_header_and_extent(replay: &Replay, level: Level) {
