@@ -1,18 +1,17 @@
 //! `lockjoint accept`: recording again the golden replays that no longer verify, and showing what moved.
 
 use std::fs::{self, File};
-use std::io::{self, Seek};
+use std::io;
 use std::path::{Path, PathBuf};
 
 use lockjoint_netcode::replay::{Level, Recording, Replay, ReplayError};
 use serde::Serialize;
 
-use super::batch::Batch;
+use super::batch::{self, Batch};
 use crate::code::Code;
 use crate::console::{Console, Progress, printable};
 use crate::failure::{Exit, Failure, Result};
 use crate::files;
-use crate::output::Output;
 use crate::report::Table;
 use crate::report::divergence::{self, Finding};
 use crate::report::spread::{self, Distance};
@@ -135,13 +134,10 @@ fn accept(path: &Path, code: Code, args: &Args, console: &mut Console) -> Result
 }
 
 /// Puts the new recording in the old one's place, and says where that went. It is another match, and may be the only copy.
-fn replace(path: &Path, mut draft: File) -> Result<PathBuf> {
-    let output = Output::create(path)?;
-    let mut sink = output.sink()?;
-    draft.rewind().and_then(|()| io::copy(&mut draft, &mut sink)).map_err(|error| Failure::about(path, error))?;
+fn replace(path: &Path, draft: File) -> Result<PathBuf> {
     let original =
         keep(path).map_err(|error| Failure::about(path, format_args!("cannot keep the original: {error}")))?;
-    output.commit().inspect_err(|_| drop(fs::remove_file(&original)))?;
+    batch::replace(path, draft).inspect_err(|_| drop(fs::remove_file(&original)))?;
     Ok(original)
 }
 

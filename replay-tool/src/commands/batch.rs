@@ -1,13 +1,24 @@
 //! Rewriting many replays, so that one which is refused does not stop the rest.
 
-use std::path::PathBuf;
+use std::fs::File;
+use std::io::{self, Seek};
+use std::path::{Path, PathBuf};
 
 use serde_json::json;
 
 use crate::console::{Console, complain};
 use crate::failure::{Exit, Failure, Result};
 use crate::files;
+use crate::output::Output;
 use crate::report::count;
+
+/// Puts a replay that is whole and checked in the place of the one at `path`.
+pub fn replace(path: &Path, mut draft: File) -> Result<()> {
+    let output = Output::create(path)?;
+    let mut sink = output.sink()?;
+    draft.rewind().and_then(|()| io::copy(&mut draft, &mut sink)).map_err(|error| Failure::about(path, error))?;
+    output.commit()
+}
 
 pub struct Batch {
     waiting: std::vec::IntoIter<PathBuf>,

@@ -10,12 +10,11 @@ use lockjoint_netcode::replay::{Level, Record, Replay, ReplayError};
 use lockjoint_sim::{SIMULATION_VERSION, Snapshot, World};
 use serde_json::json;
 
-use super::batch::Batch;
+use super::batch::{self, Batch};
 use crate::code::Code;
 use crate::console::{Console, Progress, printable};
 use crate::failure::{Exit, Failure, Result};
 use crate::files;
-use crate::output::Output;
 use crate::report::count;
 
 #[derive(clap::Args)]
@@ -77,15 +76,15 @@ fn if_it_needs_a_track(replay: Replay, path: &Path) -> Result<Option<Replay>> {
 
 /// Gives the number of ticks that had their recorded hashes. The file is replaced only if all do.
 fn upgrade(replay: Replay, path: &Path, engine: &Path) -> Result<u64> {
-    let output = Output::create(path)?;
-    let (sink, unusable) = (output.sink()?, |error| Failure::about(engine, format_args!("cannot run it: {error}")));
+    let draft = tempfile::tempfile().map_err(|error| Failure::about(path, error))?;
+    let unusable = |error| Failure::about(engine, format_args!("cannot run it: {error}"));
     let mut player = Command::new(engine);
     let mut player = player.arg(path).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().map_err(unusable)?;
     let mut states = BufReader::new(player.stdout.take().expect("it was piped"));
 
     let mut progress = Progress::new(files::name(path), replay.summary().ticks);
     let (mut last, mut ticks) = (World::new().save(), 0);
-    let copied = replay.copy_with_track(sink, |record| {
+    let copied = replay.copy_with_track(&draft, |record| {
         (last, ticks) = (next_state(&mut states, &last, record)?, ticks + 1);
         progress.reach(ticks);
         Ok(last.clone())
@@ -94,7 +93,7 @@ fn upgrade(replay: Replay, path: &Path, engine: &Path) -> Result<u64> {
     drop((states, replay));
     let ended = player.wait_with_output().map_err(unusable)?;
     match copied {
-        Ok(()) => output.commit().map(|()| ticks),
+        Ok(()) => batch::replace(path, draft).map(|()| ticks),
         Err(ReplayError::Io(error)) if error.kind() == io::ErrorKind::UnexpectedEof => {
             let said = if ended.stderr.is_empty() {
                 ended.status.to_string().into()
