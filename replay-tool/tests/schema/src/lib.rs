@@ -1,15 +1,16 @@
 //! The JSON Schema says what the scene reader does. Both are given sample scenes that hold every key, changed in every
 //! small way, and must agree.
 
-mod validator;
+#![cfg(test)]
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::fs;
+use std::path::{Path, PathBuf};
 
-use lockjoint_sim::scene::{Diagnostic, Scene};
+use jsonschema::Validator;
+use lockjoint_sim::scene::{self, Diagnostic, Scene};
 use serde_json::{Value, json};
-
-use self::validator::Schema;
-use crate::desk::{Desk, FIXTURES};
+use tempfile::TempDir;
 
 /// Words of the reader's rules that look at several values at once, or at another object or file. The schema leaves them
 /// to the reader.
@@ -48,24 +49,45 @@ const BEYOND_THE_SCHEMA: &[&str] = &[
     "the file has no faces",
 ];
 
+struct Schema(Value, Validator);
+
+impl Schema {
+    fn admits(&self, scene: &Value) -> bool {
+        self.1.is_valid(scene)
+    }
+}
+
 fn schema() -> Schema {
-    let desk = Desk::new();
-    let printed: Value = serde_json::from_str(&desk.ok("schema").out).unwrap();
-    assert_eq!(desk.json("schema"), printed);
-    Schema(printed)
+    let rules = serde_json::from_str(include_str!("../../../assets/scene.schema.json")).unwrap();
+    let validator = jsonschema::validator_for(&rules).unwrap();
+    Schema(rules, validator)
+}
+
+fn in_repository(path: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("../../..").join(path)
+}
+
+/// A folder with the files that the samples name.
+fn desk() -> TempDir {
+    let desk = TempDir::new().unwrap();
+    for name in ["door.lua", "yard.obj"] {
+        fs::copy(in_repository("fixtures/scenes").join(name), desk.path().join(name)).unwrap();
+    }
+    desk
 }
 
 fn samples() -> Vec<Value> {
     serde_json::from_str(include_str!("samples.json")).unwrap()
 }
 
-fn read(desk: &Desk, scene: &Value) -> Result<Scene, Diagnostic> {
+fn read(desk: &TempDir, scene: &Value) -> Result<Scene, Diagnostic> {
     let text = scene.to_string();
     if !text.contains(r#""file""#) {
         return text.parse();
     }
-    desk.write("scene.json", text);
-    Scene::load(desk.path("scene.json"))
+    let path = desk.path().join("scene.json");
+    fs::write(&path, text).unwrap();
+    Scene::load(path)
 }
 
 /// Every value within `value`, itself among them, with its JSON pointer.
@@ -92,7 +114,7 @@ fn changed(scene: &Value, pointer: &str, change: impl FnOnce(&mut Value)) -> Val
 
 /// `changes` gives the scenes to try for one place in a sample.
 fn assert_agreed(schema: &Schema, changes: impl Fn(&Value, &str, &Value) -> Vec<Value>) {
-    let (desk, mut disputes, mut verdicts) = (Desk::new(), BTreeMap::new(), BTreeSet::new());
+    let (desk, mut disputes, mut verdicts) = (desk(), BTreeMap::new(), BTreeSet::new());
     for sample in samples() {
         for (pointer, found) in places(&sample) {
             for scene in changes(&sample, &pointer, found) {
@@ -116,7 +138,7 @@ fn assert_agreed(schema: &Schema, changes: impl Fn(&Value, &str, &Value) -> Vec<
 
 #[test]
 fn the_samples_hold_every_key_and_type_of_the_reader_and_of_the_schema() {
-    let (desk, schema, all) = (Desk::new(), schema(), Value::from(samples()));
+    let (desk, schema, all) = (desk(), schema(), Value::from(samples()));
     let types = entries(&all).into_iter().filter(|((key, _), _)| key == "type").filter_map(|(_, name)| name.as_str());
     let keys = entries(&all).into_keys().map(|(key, _)| key).filter(|key| key != "own");
     let sampled: BTreeSet<String> = keys.chain(types.map(String::from)).collect();
@@ -171,7 +193,7 @@ fn they_agree_on_the_type_and_range_of_every_value() {
 
 #[test]
 fn a_default_in_the_schema_is_what_leaving_the_key_out_gives() {
-    let (desk, schema) = (Desk::new(), schema());
+    let (desk, schema) = (desk(), schema());
     let bare = json!({ "world": {}, "objects": [{ "shape": { "type": "sphere", "radius": 1 } }] });
     let hash = |scene: &Value| read(&desk, scene).unwrap().world().hash();
     for (rules, pointer) in [(&schema.0["properties"]["world"], "/world"), (&schema.0["$defs"]["keys"], "/objects/0")] {
@@ -184,14 +206,25 @@ fn a_default_in_the_schema_is_what_leaving_the_key_out_gives() {
 }
 
 #[test]
+fn the_schema_is_valid_json_schema() {
+    jsonschema::meta::validate(&schema().0).unwrap();
+}
+
+#[test]
 fn every_fixture_fits_the_schema_and_so_does_what_it_saves() {
-    let (desk, schema) = (Desk::new(), schema());
-    for name in FIXTURES.into_iter().chain(["playground"]) {
-        desk.ok(&format!("run {name}.json --ticks 30 --save saved.json"));
-        for file in [&format!("{name}.json"), "saved.json"] {
-            let text = String::from_utf8(desk.read(file)).unwrap();
+    let schema = schema();
+    let files = fs::read_dir(in_repository("fixtures/scenes")).unwrap().map(|entry| entry.unwrap().path());
+    let scenes = Vec::from_iter(files.filter(|path| path.extension().is_some_and(|ending| ending == "json")));
+    assert!(scenes.len() > 10);
+    for path in scenes.into_iter().chain([in_repository("replay-tool/assets/playground.json")]) {
+        let mut world = Scene::load(&path).unwrap().world();
+        for _ in 0..30 {
+            world.step();
+        }
+        for text in [fs::read_to_string(&path).unwrap(), scene::to_json(&world)] {
             let plain: String = text.lines().filter(|line| !line.trim_start().starts_with("//")).collect();
-            assert!(schema.admits(&serde_json::from_str(&plain).expect(file)), "{name}: {file}");
+            let written = serde_json::from_str(&plain).unwrap();
+            schema.1.validate(&written).unwrap_or_else(|error| panic!("{}: {error}", path.display()));
         }
     }
 }
