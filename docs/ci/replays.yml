@@ -31,25 +31,29 @@ jobs:
         os: [ubuntu-latest, windows-latest, macos-latest]
         shard: [1/2, 2/2]
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
         with:
           lfs: true
           persist-credentials: false
 
       - name: Install Rust
+        id: rust
         run: |
           rustup toolchain install stable --profile minimal --no-self-update
           rustup default stable
+          # This is the compiler that will build, even if a rust-toolchain.toml picks another.
+          compiler=$(rustc -vV | git hash-object --stdin)
+          echo "compiler=$compiler" >> "$GITHUB_OUTPUT"
 
-      - uses: actions/cache@v4
+      - uses: actions/cache@v6
         with:
           path: |
             ~/.cargo/registry
             ~/.cargo/git
             target
-          key: replays-${{ runner.os }}-${{ runner.arch }}-${{ hashFiles('**/Cargo.lock') }}
+          key: replays-${{ runner.os }}-${{ runner.arch }}-${{ steps.rust.outputs.compiler }}-${{ hashFiles('**/Cargo.lock') }}
 
-      # Each failure becomes an annotation on the run and on the replay's file.
+      # Failures become annotations on the run and on the replays' files, and are listed in the job's summary.
       - name: Verify
         env:
           SHARD: ${{ matrix.shard }}
@@ -57,7 +61,7 @@ jobs:
 
       - name: Keep the report
         if: ${{ !cancelled() }}
-        uses: actions/upload-artifact@v4
+        uses: actions/upload-artifact@v7
         with:
           name: junit-${{ matrix.os }}-${{ strategy.job-index }}
           path: junit.xml
