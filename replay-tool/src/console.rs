@@ -1,13 +1,18 @@
 //! Results go to standard output, as text or JSON; warnings and progress go to standard error. Nothing here panics
-//! when a pipe closes, and text from files cannot steer the terminal.
+//! when a pipe closes, and whatever is printed is escaped on its way out, so no text can steer a terminal or a CI runner.
 
 use std::fmt::Display;
 use std::io::{self, ErrorKind, Write};
+use std::panic;
+use std::sync::Once;
 use std::time::{Duration, Instant};
 
 use ::console::Term;
 use indicatif::{ProgressBar, ProgressStyle};
 use serde::Serialize;
+
+use crate::escape;
+pub use crate::escape::printable;
 
 /// Work that ends sooner than this shows no bar.
 const PROGRESS_AFTER: Duration = Duration::from_millis(400);
@@ -20,6 +25,7 @@ pub struct Console {
 
 impl Console {
     pub fn new(json: bool) -> Self {
+        guard_panics();
         Self { json, stopped: None }
     }
 
@@ -27,11 +33,11 @@ impl Console {
     pub fn result<J: Serialize>(&mut self, json: impl FnOnce() -> J, text: impl FnOnce() -> String) {
         if self.json {
             match serde_json::to_string(&json()) {
-                Ok(line) => self.write(&line),
+                Ok(line) => self.write(&escape::json(&line)),
                 Err(error) => self.stopped = Some(error.into()),
             }
         } else {
-            self.write(&text());
+            self.say(text());
         }
     }
 
@@ -52,23 +58,33 @@ impl Console {
     /// Prints `lines` over the last `replaced` lines. One write for the whole picture keeps it from flickering.
     pub fn redraw(&mut self, replaced: usize, lines: &[String]) {
         const CLEAR_TO_LINE_END: &str = "\x1b[K";
+        if self.json {
+            return;
+        }
+        // A terminal in raw mode needs each line to begin with a return.
+        let shown = |line: &String| match line.strip_prefix('\r') {
+            Some(rest) => format!("\r{}", escape::lines(rest)),
+            None => escape::lines(line),
+        };
+        let lines = Vec::from_iter(lines.iter().map(shown));
         if replaced == 0 {
-            return self.say(lines.join("\n"));
+            return self.write(&lines.join("\n"));
         }
         let picture = lines.join(&format!("{CLEAR_TO_LINE_END}\n"));
-        self.say(format_args!("\x1b[{replaced}F{picture}{CLEAR_TO_LINE_END}"));
+        self.write(&format!("\x1b[{replaced}F{picture}{CLEAR_TO_LINE_END}"));
     }
 
     /// Prints words that only a person wants.
     pub fn say(&mut self, text: impl Display) {
         if !self.json {
-            self.write(&text.to_string());
+            self.write(&escape::lines(&text.to_string()));
         }
     }
 
-    /// Prints a line that must be seen in either form: among the text, or on standard error beside JSON.
-    pub fn aside(&mut self, line: &str) {
-        if self.json { complain(line) } else { self.write(line) }
+    /// Gives GitHub Actions a command, which is the line after its `::`: among the text, or on standard error beside JSON.
+    pub fn workflow_command(&mut self, command: &str) {
+        let line = format!("::{}", printable(command));
+        if self.json { write_error(&line) } else { self.write(&line) }
     }
 
     fn write(&mut self, line: &str) {
@@ -87,23 +103,30 @@ impl Console {
     }
 }
 
-/// Prints to standard error. If that fails there is nowhere left to say so.
+/// Prints to standard error.
 pub fn complain(message: &str) {
-    let _ = writeln!(io::stderr().lock(), "{message}");
+    write_error(&escape::lines(message));
+}
+
+/// If this fails there is nowhere left to say so.
+fn write_error(line: &str) {
+    let _ = writeln!(io::stderr().lock(), "{line}");
 }
 
 pub fn warn(reason: impl Display) {
     complain(&format!("warning: {}", printable(reason)));
 }
 
-/// Escapes control characters, those that reorder a line or are not allowed in XML, and the `##[` with which a CI runner
-/// takes a command from the middle of a line.
-pub fn printable(text: impl Display) -> String {
-    let obeyed = |c: char| {
-        c.is_control() || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{fffe}' | '\u{ffff}')
-    };
-    let shown = |c: char| if obeyed(c) { c.escape_default().to_string() } else { c.to_string() };
-    text.to_string().chars().map(shown).collect::<String>().replace("##[", "##\\[")
+/// A game's panic may quote a name, and Rust prints it as it is. A harmless one still goes to the hook that was there.
+fn guard_panics() {
+    static ONCE: Once = Once::new();
+    ONCE.call_once(|| {
+        let usual = panic::take_hook();
+        panic::set_hook(Box::new(move |panic| match panic.payload_as_str() {
+            Some(message) if escape::lines(message) != message => complain(&panic.to_string()),
+            _ => usual(panic),
+        }));
+    });
 }
 
 /// A bar on standard error, if that is a terminal and the work is long. It vanishes when dropped.

@@ -1,19 +1,25 @@
 //! Opening what the user named, saying what it is when it is the wrong kind.
 
 use std::collections::BTreeSet;
-use std::fs::{self, File};
-use std::io::{self, Read};
+use std::fs;
+use std::io;
 use std::path::{Path, PathBuf};
 
 use lockjoint_netcode::replay::{Replay, ReplayError};
-use lockjoint_sim::Snapshot;
 use lockjoint_sim::scene::Scene;
+use lockjoint_sim::{Snapshot, SnapshotError};
 use walkdir::WalkDir;
 
 use crate::code::Code;
-use crate::console;
 use crate::failure::{Exit, Failure, Result};
-use crate::stage;
+use crate::{console, contents, stage};
+
+/// How the name of a file ends until it is whole.
+pub const DRAFT: &str = ".partial";
+/// Twice the largest scene file.
+const MAX_SNAPSHOT_BYTES: u64 = 512 << 20;
+const KEEP_LINE_ENDINGS: &str = "Git does that to a file that it takes for text: put `*.ljr -text` and `*.ljs -text` in \
+                                 .gitattributes, and check out or commit the original again";
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Kind {
@@ -28,21 +34,28 @@ fn first_bytes(path: &Path) -> Result<Vec<u8>> {
         return Err(Failure::about(path, "this is a pipe or a device, and a replay or snapshot must be a file")
             .help("save it to a file first"));
     }
-    let mut start = Vec::new();
-    File::open(path)
-        .and_then(|file| file.take(64).read_to_end(&mut start))
-        .map_err(|error| unreadable(path, &error))?;
-    Ok(start)
+    contents::start_of(path).map_err(|error| unreadable(path, &error))
 }
 
-/// Tells files apart by how they begin, not by their names.
+/// Tells files apart by how they begin, not by their names. One that Git has left unusable is an error that says how.
 pub fn kind(path: &Path) -> Result<Kind> {
-    let start = first_bytes(path)?;
-    Ok(match (Replay::is_replay(&start), Snapshot::is_snapshot(&start)) {
-        (true, _) => Kind::Replay,
-        (_, true) => Kind::Snapshot,
-        _ => Kind::Other,
-    })
+    match &first_bytes(path)?[..] {
+        start if Replay::is_replay(start) => Ok(Kind::Replay),
+        start if Snapshot::is_snapshot(start) => Ok(Kind::Snapshot),
+        start if start.starts_with(b"version https://git-lfs.") => {
+            Err(Failure::about(path, "this is a Git LFS pointer, and not the file that it stands for")
+                .help("run `git lfs pull`, or check out with `lfs: true`"))
+        }
+        start if is_converted_replay(start) => {
+            Err(Failure::about(path, "this replay is damaged: its line endings were converted").help(KEEP_LINE_ENDINGS))
+        }
+        _ => Ok(Kind::Other),
+    }
+}
+
+/// A replay's magic number holds both kinds of line ending, so a conversion either way adds or drops a `\r` in it.
+fn is_converted_replay(start: &[u8]) -> bool {
+    Vec::from_iter(start.iter().copied().filter(|&byte| byte != b'\r')).starts_with(b"\x89LJR\n\x1a\n")
 }
 
 pub fn unreadable(path: &Path, error: &io::Error) -> Failure {
@@ -79,9 +92,30 @@ pub fn snapshot(path: &Path) -> Result<Saved> {
             Failure::about(path, "this is not a snapshot").help("`lockjoint run SCENE --save FILE.ljs` makes one")
         );
     }
+    check_snapshot_size(path, fs::metadata(path).map_err(|error| unreadable(path, &error))?.len())?;
     let bytes = fs::read(path).map_err(|error| unreadable(path, &error))?;
-    let state = Snapshot::from_bytes(&bytes).map_err(|error| Failure::about(path, error))?;
+    let state = Snapshot::from_bytes(&bytes).map_err(|error| refused_snapshot(path, &bytes, &error))?;
     Ok(Saved { state, bytes: bytes.len(), simulation_version: Snapshot::simulation_version_of(&bytes) })
+}
+
+/// It holds for writing too, so that whatever is saved can be read.
+pub fn check_snapshot_size(path: &Path, bytes: u64) -> Result<()> {
+    let reason = format_args!("the snapshot is larger than the limit of {} MiB", MAX_SNAPSHOT_BYTES >> 20);
+    if bytes > MAX_SNAPSHOT_BYTES { Err(Failure::about(path, reason)) } else { Ok(()) }
+}
+
+/// A snapshot's magic number holds no line ending. But the rest holds both kinds by chance, until it is converted.
+fn refused_snapshot(path: &Path, bytes: &[u8], error: &SnapshotError) -> Failure {
+    let failure = Failure::about(path, error);
+    let has = |after_return: bool| bytes.windows(2).any(|pair| pair[1] == b'\n' && (pair[0] == b'\r') == after_return);
+    match (matches!(error, SnapshotError::Damaged(_)), has(true), has(false)) {
+        (true, true, false) => failure.help(format_args!("its line endings were converted. {KEEP_LINE_ENDINGS}")),
+        // A small snapshot may never have held a CRLF.
+        (true, false, true) => {
+            failure.help(format_args!("its line endings may have been converted. {KEEP_LINE_ENDINGS}"))
+        }
+        _ => failure,
+    }
 }
 
 /// Opens a replay, with the game's logic attached if it can be.
@@ -102,13 +136,9 @@ pub fn replay_under_these_rules(path: &Path, code: Code) -> Result<Replay> {
 
 fn open_replay(path: &Path) -> Result<Replay> {
     if kind(path)? != Kind::Replay {
-        // A checkout without LFS leaves these in place of the goldens, and is the usual way to get here in CI.
-        let help = if first_bytes(path)?.starts_with(b"version https://git-lfs.") {
-            "it is a Git LFS pointer: run `git lfs pull`, or check out with `lfs: true`"
-        } else {
-            "`lockjoint run SCENE --record FILE.ljr` makes one"
-        };
-        return Err(Failure::about(path, "this is not a replay").help(help));
+        return Err(
+            Failure::about(path, "this is not a replay").help("`lockjoint run SCENE --record FILE.ljr` makes one")
+        );
     }
     Replay::open(path).map_err(|error| Failure::of_replay(path.display(), &error))
 }
@@ -125,22 +155,34 @@ pub fn no_replay_found() -> Failure {
     Failure::new("found no replay").help("replays end in .ljr").exit(Exit::NothingFound)
 }
 
-/// The files named, and the `.ljr` files under the folders named, in order of name and each once.
+/// The files named, and the replays under the folders named, in order of name and each once. `failed` hears of each
+/// place that cannot be searched, and of each of `paths` that holds nothing.
 pub fn find_replays(paths: &[PathBuf], mut failed: impl FnMut(&Path, Failure)) -> Vec<PathBuf> {
     let mut found = Vec::new();
     for root in paths {
+        let mut is_empty = true;
         for entry in WalkDir::new(root).follow_links(true).sort_by_file_name() {
             match entry {
-                Ok(entry) if entry.file_type().is_dir() => {}
-                Ok(entry) if entry.depth() == 0 || is_ljr(entry.path()) => found.push(entry.into_path()),
-                Ok(_) => {}
+                Ok(entry) if entry.file_type().is_dir() => continue,
+                Ok(entry) if entry.depth() == 0 || is_ljr(entry.path()) || is_unfinished(entry.path()) => {
+                    found.push(entry.into_path());
+                }
+                Ok(_) => continue,
                 Err(error) => match (error.path().unwrap_or(root), error.io_error()) {
-                    // A link back up the tree leads to nothing new, and nor does a dead link that is not a replay's.
-                    (_, None) => {}
-                    (path, _) if error.depth() > 0 && path.is_symlink() && !path.exists() && !is_ljr(path) => {}
+                    // A link back up the tree leads to nothing new.
+                    (_, None) => continue,
+                    // Whatever its name, it may have led to a folder of replays.
+                    (path, Some(cause)) if cause.kind() == io::ErrorKind::NotFound && path.is_symlink() => {
+                        failed(path, Failure::about(path, "this link leads nowhere").help("mend it or remove it"));
+                    }
                     (path, Some(cause)) => failed(path, unreadable(path, cause)),
                 },
             }
+            is_empty = false;
+        }
+        if is_empty {
+            let failure = Failure::about(root, "found no replay here").help("replays end in .ljr");
+            failed(root, failure.exit(Exit::NothingFound));
         }
     }
     let mut seen = BTreeSet::new();
@@ -150,6 +192,12 @@ pub fn find_replays(paths: &[PathBuf], mut failed: impl FnMut(&Path, Failure)) -
 
 fn is_ljr(path: &Path) -> bool {
     path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("ljr"))
+}
+
+/// Whether it is the draft of a recording: one that was killed or failed, or is still being made.
+pub fn is_unfinished(path: &Path) -> bool {
+    let is_recording = || contents::start_of(path).map_or(true, |start| Replay::is_replay(&start));
+    name(path).ends_with(DRAFT) && path.is_file() && is_recording()
 }
 
 /// The last part of a path.

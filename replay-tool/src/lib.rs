@@ -5,11 +5,15 @@
 //! cannot. They need no Cargo feature, so depend on this crate with `default-features = false`.
 
 #![warn(missing_debug_implementations, unnameable_types)]
+// All that is printed goes through `console`.
+#![warn(clippy::print_stdout, clippy::print_stderr)]
 
 mod cli;
 mod code;
 mod commands;
 mod console;
+mod contents;
+mod escape;
 mod failure;
 mod files;
 mod game;

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use lockjoint_netcode::replay::{Comparison, Ending, Replay};
+use lockjoint_netcode::replay::{Comparison, Ending, Summary};
 use serde::Serialize;
 
 use crate::code::Code;
@@ -43,9 +43,20 @@ struct ReplayReport<'a> {
 
 /// Compares two replays and prints the result.
 pub fn replays(paths: [&Path; 2], code: Code, console: &mut Console) -> Result<Option<Finding>> {
-    let (Comparison { first_tick, last_tick, states, .. }, finding) = compare(paths, code)?;
-    if states == 0 && finding.is_none() {
-        return Err(Failure::new("the two are of one session, but have no tick in common").exit(Exit::NothingFound));
+    let Compared { comparison, finding, shares_play, unfinished, flaws } = compare(paths, code)?;
+    flaws.iter().for_each(warn);
+    let Comparison { first_tick, last_tick, states, .. } = comparison;
+    if finding.is_none() {
+        if !shares_play {
+            return Err(
+                Failure::new("the two have no tick in common, so nothing was compared").exit(Exit::NothingFound)
+            );
+        }
+        if let Some(path) = unfinished {
+            let reason = format_args!("it ends too soon, so nothing after tick {last_tick} was compared");
+            let so_far = format_args!("the two are the same from tick {first_tick} to there");
+            return Err(Failure::about(path, reason).help(so_far));
+        }
     }
     let divergence = finding.as_ref().map(Finding::json);
     console.result(
@@ -64,28 +75,41 @@ pub fn replays(paths: [&Path; 2], code: Code, console: &mut Console) -> Result<O
     Ok(finding)
 }
 
-pub fn compare(paths @ [a, b]: [&Path; 2], code: Code) -> Result<(Comparison, Option<Finding>)> {
-    let (mut first, mut second) = (open(a, code)?, open(b, code)?);
+pub struct Compared<'a> {
+    comparison: Comparison,
+    pub finding: Option<Finding>,
+    /// Whether the two hold a step in common, or else neither holds any.
+    pub shares_play: bool,
+    /// One that is cut short or damaged where the other may go on.
+    unfinished: Option<&'a Path>,
+    /// How each ends that is not whole.
+    flaws: Vec<String>,
+}
+
+pub fn compare(paths @ [a, b]: [&Path; 2], code: Code) -> Result<Compared<'_>> {
+    let (mut first, mut second) = (files::replay(a, code)?, files::replay(b, code)?);
     let both = |error| Failure::of_replay(format_args!("{} and {}", a.display(), b.display()), &error);
     let comparison = first.compare(&second).map_err(both)?;
     let finding = Finding::between([&mut first, &mut second], paths, ["a", "b"], &comparison, code);
-    Ok((comparison, finding))
+
+    let [x, y] = [first.summary(), second.summary()];
+    let is_whole = |summary: &Summary| summary.ending == Ending::Finished;
+    let shares_play = comparison.states > 1 || comparison.states == 1 && x.ticks == 0 && y.ticks == 0;
+    let ends_too_soon = |ours: &Summary, theirs: &Summary| {
+        !is_whole(ours)
+            && (ours.last_tick < theirs.last_tick || ours.last_tick == theirs.last_tick && !is_whole(theirs))
+    };
+    let unfinished = ends_too_soon(x, y).then_some(a).or(ends_too_soon(y, x).then_some(b));
+    let flaws = [(a, x), (b, y)].into_iter().filter(|(_, summary)| !is_whole(summary)).map(|(path, summary)| {
+        let flaw = if summary.ending == Ending::Cut { "cut short" } else { "damaged" };
+        format!("{} is {flaw} after tick {}", path.display(), summary.last_tick)
+    });
+    Ok(Compared { comparison, finding, shares_play, unfinished, flaws: flaws.collect() })
 }
 
 /// A difference between two versions of the simulation or the rules is not a desync.
 pub fn exit(finding: Option<&Finding>) -> Exit {
     finding.map_or(Exit::Agreed, |finding| if finding.versions.is_some() { Exit::OtherVersion } else { Exit::Diverged })
-}
-
-fn open(path: &Path, code: Code) -> Result<Replay> {
-    let replay = files::replay(path, code)?;
-    let (path, last) = (path.display(), replay.summary().last_tick);
-    match replay.summary().ending {
-        Ending::Finished => {}
-        Ending::Cut => warn(format_args!("{path} is cut short after tick {last}")),
-        _ => warn(format_args!("{path} is damaged after tick {last}")),
-    }
-    Ok(replay)
 }
 
 #[derive(Serialize)]

@@ -1,11 +1,12 @@
 //! `lockjoint run`: steps a scene, and prints, records or saves it.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use lockjoint_netcode::replay::{Level, Recorder, Recording};
 use lockjoint_sim::{Edit, SIMULATION_VERSION, World, scene};
 
 use crate::console::{Console, Progress, printable, warn};
+use crate::contents::Contents;
 use crate::failure::{Exit, Failure, Result};
 use crate::files;
 use crate::output::{self, Output};
@@ -43,9 +44,9 @@ pub struct Args {
 pub fn execute(args: &Args, console: &mut Console) -> Result<Exit> {
     let scene = files::scene(&args.scene)?;
     let mut world = stage::prepared(starting_world(args, &scene)?);
-    refuse_overwriting(args, &scene)?;
+    refuse_overwriting(args)?;
     // Outputs open first, so that a wrong path is reported before the work and not after it.
-    let save = args.save.as_deref().map(Output::create).transpose()?;
+    let save = args.save.as_deref().map(|path| Output::create_for(saved_as(path), path)).transpose()?;
     let mut tape = args.record.as_deref().map(|path| Tape::start(Output::create(path)?, args, &world)).transpose()?;
 
     let mut scripting = Scripting::new(&scene);
@@ -73,7 +74,13 @@ pub fn execute(args: &Args, console: &mut Console) -> Result<Exit> {
     state::print(console, &world, LISTED_OBJECTS);
     tape.map(Tape::finish).transpose()?;
     if let Some(output) = save {
-        let bytes = if is_json(output.path()) { scene::to_json(&world).into_bytes() } else { world.save().to_bytes() };
+        let bytes = match saved_as(output.path()) {
+            Contents::Scene => scene::to_json(&world).into_bytes(),
+            _ => world.save().to_bytes(),
+        };
+        if Contents::of(&bytes) == Contents::Snapshot {
+            files::check_snapshot_size(output.path(), bytes.len() as u64)?;
+        }
         output.fill(&bytes)?;
     }
     for path in args.record.iter().chain(&args.save) {
@@ -82,8 +89,10 @@ pub fn execute(args: &Args, console: &mut Console) -> Result<Exit> {
     Ok(Exit::Agreed)
 }
 
-fn is_json(path: &std::path::Path) -> bool {
-    path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("json") || ending.eq_ignore_ascii_case("jsonc"))
+fn saved_as(path: &Path) -> Contents {
+    let ending = path.extension().unwrap_or_default();
+    let is_json = ending.eq_ignore_ascii_case("json") || ending.eq_ignore_ascii_case("jsonc");
+    if is_json { Contents::Scene } else { Contents::Snapshot }
 }
 
 fn starting_world(args: &Args, scene: &scene::Scene) -> Result<World> {
@@ -95,28 +104,26 @@ fn starting_world(args: &Args, scene: &scene::Scene) -> Result<World> {
     Ok(World::from(&saved.state))
 }
 
-/// A file may be replaced by one of its own kind, but not by another, and not at the cost of its events.
-fn refuse_overwriting(args: &Args, scene: &scene::Scene) -> Result<()> {
-    if !scene.events().is_empty() && args.save.as_ref().is_some_and(|path| output::same(path, &args.scene)) {
-        return Err(Failure::about(&args.scene, "saving over this scene would lose its events").help("name a new file"));
-    }
-    let snapshot = args.save.as_ref().filter(|path| !is_json(path));
-    let scene = Some(&args.scene);
-    let record = args.record.as_ref();
-    for pair in [(record, scene), (record, args.from.as_ref()), (record, args.save.as_ref()), (snapshot, scene)] {
-        if let (Some(written), Some(other)) = pair
-            && output::same(written, other)
-        {
-            return Err(Failure::about(written, "this file is named twice, and would be overwritten"));
+/// `Output` protects the scene's meshes and scripts, which are of no kind that is written. These files may be.
+fn refuse_overwriting(args: &Args) -> Result<()> {
+    for written in args.record.iter().chain(&args.save) {
+        if args.from.iter().chain([&args.scene]).any(|read| output::same(written, read)) {
+            return Err(Failure::about(written, "the run starts from this file, and would replace it")
+                .help("name another file"));
         }
     }
-    Ok(())
+    match (&args.record, &args.save) {
+        (Some(record), Some(save)) if output::same(record, save) => {
+            Err(Failure::about(save, "--record and --save both name this file"))
+        }
+        _ => Ok(()),
+    }
 }
 
-/// A recorder and the file that it fills.
+/// A recorder and the file that it fills. If the run fails, the recorder is dropped first and writes its last ticks.
 struct Tape {
-    output: Output,
     recorder: Recorder,
+    output: Output,
 }
 
 impl Tape {
@@ -125,7 +132,7 @@ impl Tape {
             .level(if args.full { Level::Full } else { Level::Edits })
             .metadata("scene", files::name(&args.scene));
         let recorder = Recorder::start(recording, world).map_err(|error| Failure::about(output.path(), error))?;
-        Ok(Self { output, recorder })
+        Ok(Self { recorder, output })
     }
 
     fn record(&mut self, edits: &[Edit], after: &World) -> Result<()> {

@@ -1,16 +1,19 @@
 //! Where two histories part, and why: the facts, gathered from the replays, and their two forms.
 
+use std::collections::BTreeSet;
 use std::path::Path;
 
-use lockjoint_netcode::replay::{Cause, Comparison, Divergence, Evidence, Header, Record, RecordedBy, Replay};
-use lockjoint_sim::{ObjectId, World};
+use lockjoint_netcode::replay::{
+    Cause, Comparison, Divergence, Evidence, FieldChange, Header, Record, RecordedBy, Replay,
+};
+use lockjoint_sim::{Difference, ObjectId, World};
 use serde::Serialize;
 
 use super::around::{self, Row, TICKS_BEFORE, Teller};
 use super::changes::{self, Change, GameChange};
 use super::diagnostic::Diagnostic;
 use super::spread::{self, Sample};
-use super::{advice, seconds};
+use super::{advice, count, seconds};
 use crate::code::Code;
 
 pub struct Finding {
@@ -32,6 +35,8 @@ pub struct Finding {
 pub struct Json<'a> {
     tick: u64,
     cause: &'static str,
+    /// What parted first. It is null if that is not known.
+    first: Option<First<'a>>,
     changes: Vec<Change<'a>>,
     game_changes: Vec<GameChange<'a>>,
     evidence: &'static str,
@@ -43,6 +48,14 @@ pub struct Json<'a> {
     around: &'a [Row],
     spread: &'a [Sample],
     apart: &'a [[u64; 2]],
+}
+
+/// A value that differs at the very tick of a divergence.
+#[derive(Serialize)]
+#[serde(untagged)]
+enum First<'a> {
+    Property { id: Option<u64>, name: Option<&'a str>, property: &'a str },
+    Field { field: &'a str },
 }
 
 impl Finding {
@@ -110,6 +123,12 @@ impl Finding {
         Json {
             tick,
             cause: cause.name(),
+            first: match self.first() {
+                (Some(Difference { id, name, property, .. }), _) => {
+                    Some(First::Property { id: id.map(|id| id.get()), name: name.as_deref(), property })
+                }
+                (None, field) => field.map(|change| First::Field { field: &change.field }),
+            },
             changes: changes::json(changes),
             game_changes: changes::game_json(game_changes),
             evidence: match evidence {
@@ -130,11 +149,51 @@ impl Finding {
         format!("at tick {} ({})", self.divergence.tick, seconds(self.divergence.tick, self.header.tick_rate))
     }
 
+    /// Whether the changes were read before the difference could reach anything else.
+    fn is_exact(&self) -> bool {
+        let Divergence { tick, cause, evidence, .. } = self.divergence;
+        match evidence {
+            Evidence::Exact | Evidence::Full => true,
+            Evidence::Keyframe(state) => {
+                state == tick || state == tick + 1 && matches!(cause, Cause::Physics | Cause::Game)
+            }
+            _ => false,
+        }
+    }
+
+    fn first(&self) -> (Option<&Difference>, Option<&FieldChange>) {
+        let Divergence { cause, changes, game_changes, .. } = &self.divergence;
+        // An object says more than the world's own lists, which follow from it. The game's state parts before the step.
+        let property = changes.iter().find(|change| change.id.is_some()).or(changes.first());
+        let property = property.filter(|_| self.is_exact() && *cause != Cause::Game);
+        (property, game_changes.first().filter(|_| self.is_exact()))
+    }
+
+    /// Says so, if a reader might take a bystander for what parted first.
+    fn doubt(&self) -> Option<&'static str> {
+        match self.divergence.cause {
+            _ if self.is_exact() => None,
+            Cause::Length | Cause::Input => None,
+            Cause::Game => Some("which field parted first is not known"),
+            _ => Some("which object parted first is not known"),
+        }
+    }
+
     /// One line, with the first thing that differs.
     pub fn summary(&self) -> String {
-        let Divergence { cause, changes, game_changes, .. } = &self.divergence;
-        let first = changes.first().map(|change| format!(": {} {}", changes::object(change), change.property));
-        let first = first.or(game_changes.first().map(|change| format!(": {}", change.field))).unwrap_or_default();
+        let Divergence { cause, changes, .. } = &self.divergence;
+        let first = match self.first() {
+            (Some(change), _) => {
+                let ids = changes.iter().filter_map(|other| other.id).filter(|&id| Some(id) != change.id);
+                let others = match BTreeSet::from_iter(ids).len() as u64 {
+                    0 => String::new(),
+                    number => format!(", with {}", count(number, "other object")),
+                };
+                format!(": {} {}{others}", changes::object(change), change.property)
+            }
+            (None, Some(change)) => format!(": {}", change.field),
+            (None, None) => self.doubt().map(|doubt| format!("; {doubt}")).unwrap_or_default(),
+        };
         let verb = if self.versions.is_some() { "changed" } else { "diverged" };
         format!("{verb} {}, cause `{cause}`{first}", self.when())
     }
@@ -166,7 +225,9 @@ impl Finding {
         report.section(format_args!("what differs {}", moment(&self.divergence)), &tables);
         report.section("inputs and edits around it", &around::text(&self.around, *tick, sides));
         report.section("how it spread", &spread::text(&self.spread, *tick, self.header.tick_rate));
-        advice::source(&self.divergence).iter().chain(&self.ending).for_each(|note| report.note(note));
+        advice::source(&self.divergence).iter().for_each(|note| report.note(note));
+        self.doubt().iter().for_each(|doubt| report.note(doubt));
+        self.ending.iter().for_each(|note| report.note(note));
         report
     }
 }

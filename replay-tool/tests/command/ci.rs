@@ -1,5 +1,9 @@
 //! What a CI job uses: reports, shards, threads, and text that git can diff.
 
+mod git;
+mod logs;
+mod verdicts;
+
 use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus};
 use serde_json::json;
 

@@ -93,7 +93,7 @@ impl Desk {
         for name in ["LOCKJOINT_SIMD", "CI", "GITHUB_ACTIONS", "TF_BUILD", "JENKINS_URL", "TEAMCITY_VERSION"] {
             command.env_remove(name);
         }
-        command.current_dir(self.0.path());
+        command.env_remove("GITHUB_STEP_SUMMARY").current_dir(self.0.path());
         command
     }
 
@@ -173,6 +173,15 @@ pub fn joint_positions(track: &[Value]) -> Vec<f64> {
 
 pub fn highest(values: &[f64]) -> f64 {
     values.iter().copied().fold(f64::MIN, f64::max)
+}
+
+/// That no terminal or CI runner would obey any of it.
+#[track_caller]
+pub fn assert_no_command(log: &str) {
+    for line in log.split('\n') {
+        let is_marked = ["##[", "##vso[", "##teamcity["].iter().any(|mark| line.contains(mark));
+        assert!(!is_marked && !line.trim_start().starts_with("::") && !line.contains(char::is_control), "{line:?}");
+    }
 }
 
 #[track_caller]

@@ -16,7 +16,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 use tidy::Tidy;
 
-use crate::desk::{Desk, Said};
+use crate::desk::{Desk, Said, assert_no_command};
 
 const WORDS: &str = "LOCKJOINT_TEST_GAME";
 
@@ -32,7 +32,7 @@ impl<const BRITTLE: bool> Game for Idle<BRITTLE> {
     type Event = ();
 
     fn tick(&mut self, _: &mut World, tick: &mut Tick<'_, Self>) {
-        assert!(!BRITTLE || tick.inputs().iter().all(|held| held.input != 2), "no such button");
+        assert!(!BRITTLE || tick.inputs().iter().all(|held| held.input != 2), "no such button\n::error::x ##[error]x");
     }
 }
 
@@ -142,8 +142,18 @@ fn a_game_that_panics_fails_that_replay_by_name_and_the_rest_are_checked() {
     (1..=3).for_each(|input| record_idle(&desk, input, input.into()));
     let said = game(&desk, 2, "brittle verify . --junit junit.xml");
     assert!(said.err.contains("2.ljr: playing it panicked: no such button"), "{}", said.err);
+    assert_no_command(&said.err);
     assert!(said.out.contains("2 replays agreed, 1 could not be checked"), "{}", said.out);
     assert!(String::from_utf8(desk.read("junit.xml")).unwrap().contains("no such button"));
+}
+
+#[test]
+fn a_game_that_panics_while_a_session_is_compared_does_not_cost_the_report() {
+    let desk = Desk::new();
+    (1..=2).for_each(|input| record_idle(&desk, input, 0));
+    let said = game(&desk, 2, "brittle verify . --junit junit.xml");
+    assert!(said.err.contains("its replays could not all be compared"), "{}", said.err);
+    assert!(String::from_utf8(desk.read("junit.xml")).unwrap().contains("1.ljr"));
 }
 
 #[test]

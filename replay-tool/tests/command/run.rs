@@ -1,5 +1,7 @@
 //! `run`, `synctest` and `bench`.
 
+mod overwriting;
+
 use std::io::{BufRead, BufReader};
 use std::process::Stdio;
 
@@ -133,10 +135,10 @@ fn properties_carry_a_joint_bit_for_bit_past_a_whole_turn() {
 #[test]
 fn a_run_that_fails_leaves_older_files_as_they_were() {
     let desk = Desk::new();
-    desk.write("out/run.ljr", "precious");
-    desk.exits(2, "run drift.json --ticks 5 --save out/run.ljr --record missing/run.ljr");
+    desk.write("out/run.ljs", "precious");
+    desk.exits(2, "run drift.json --ticks 5 --save out/run.ljs --record missing/run.ljr");
     desk.exits(2, "run drift.json --ticks 5 --record drift.json");
-    assert_eq!((desk.read("out/run.ljr"), desk.list("out")), (b"precious".into(), vec!["run.ljr".into()]));
+    assert_eq!((desk.read("out/run.ljs"), desk.list("out")), (b"precious".into(), vec!["run.ljs".into()]));
     assert_eq!(desk.read("drift.json"), DRIFT.as_bytes());
 }
 
@@ -151,18 +153,6 @@ fn a_file_that_is_replaced_keeps_its_permissions() {
     fs::set_permissions(desk.path("private.ljr"), Permissions::from_mode(0o600)).unwrap();
     desk.ok("run drift.json --ticks 5 --record private.ljr");
     assert_eq!(fs::metadata(desk.path("private.ljr")).unwrap().permissions().mode() & 0o777, 0o600);
-}
-
-#[test]
-fn a_scene_is_saved_over_itself_only_if_it_has_no_events_to_lose() {
-    let desk = Desk::new();
-    let authored = desk.read("gate.json");
-    desk.exits(2, "run gate.json --ticks 40 --save ./gate.json");
-    assert_eq!(desk.read("gate.json"), authored);
-    desk.ok("run gate.json --ticks 40 --save open.json");
-    let ajar = desk.read("open.json");
-    desk.ok("run open.json --ticks 5 --save open.json");
-    assert_ne!(desk.read("open.json"), ajar);
 }
 
 #[test]

@@ -1,33 +1,29 @@
 //! One check and what came of it: a replay by itself, or a session's replays against each other.
 
-use std::any::Any;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-use lockjoint_netcode::replay::{Cause, Correction, Ending, Replay, ResyncKind, Verification};
+use lockjoint_netcode::replay::{Correction, Ending, Replay, ResyncKind, Verification};
 use serde::Serialize;
 use serde_json::json;
 use serde_json::value::{RawValue, to_raw_value};
 
-use super::plan::Member;
 use crate::code::Code;
-use crate::commands::diff;
 use crate::console::printable;
 use crate::failure::{Exit, Failure, Result};
 use crate::files;
 use crate::report::changes::{self, Change, GameChange};
 use crate::report::diagnostic::Diagnostic;
 use crate::report::divergence::{self, Finding};
-use crate::report::{count, hex, session};
-
-/// A session's text gives this many of its differing pairs in full. The JSON has them all.
-const PAIRS_IN_FULL: usize = 3;
+use crate::report::{count, session};
 
 /// Its text is ready for the terminal.
 pub struct Case {
     pub name: String,
     pub is_session: bool,
+    /// Nothing is wrong, but there was nothing to compare.
+    pub is_skipped: bool,
     /// The file to blame.
     pub path: PathBuf,
     pub exit: Exit,
@@ -59,19 +55,12 @@ struct CorrectionJson<'a> {
     game_changes: Vec<GameChange<'a>>,
 }
 
-#[derive(Serialize)]
-struct PairJson<'a> {
-    session: &'a str,
-    files: [&'a str; 2],
-    ok: bool,
-    divergence: Option<divergence::Json<'a>>,
-}
-
 impl Case {
-    fn new(path: &Path, exit: Exit, summary: &str, text: String, json: Option<impl Serialize>) -> Self {
+    pub(super) fn new(path: &Path, exit: Exit, summary: &str, text: String, json: Option<impl Serialize>) -> Self {
         let json = Vec::from_iter(json.and_then(|json| to_raw_value(&json).ok()));
         let (name, summary) = (printable(path.display()), printable(summary));
-        Self { name, is_session: false, path: path.into(), exit, summary, text, json, time: Duration::ZERO }
+        let (path, time) = (path.into(), Duration::ZERO);
+        Self { name, is_session: false, is_skipped: false, path, exit, summary, text, json, time }
     }
 
     pub fn unchecked(path: &Path, failure: &Failure) -> Self {
@@ -82,10 +71,11 @@ impl Case {
 
     pub fn of_replay(path: &Path, code: Code, progress: impl Fn(u64) + Sync) -> Self {
         let started = Instant::now();
-        // A game that panics in one replay must not cost the others their results, or the run its report.
-        let case = catch_unwind(AssertUnwindSafe(|| Self::verify(path, code, progress)))
-            .unwrap_or_else(|payload| Err(panicked(path, &*payload)))
-            .unwrap_or_else(|failure| Self::unchecked(path, &failure));
+        let case = caught(path, || Self::verify(path, code, progress)).unwrap_or_else(|failure| {
+            const UNFINISHED: &str =
+                "this recording was killed, failed or is still being made: move it away or remove it";
+            Self::unchecked(path, &if files::is_unfinished(path) { failure.help(UNFINISHED) } else { failure })
+        });
         Self { time: started.elapsed(), ..case }
     }
 
@@ -129,65 +119,15 @@ impl Case {
         let summary = finding.as_ref().map(Finding::summary).or(desync.clone()).unwrap_or_default();
         Ok(Self::new(path, if ok { Exit::Agreed } else { Exit::Diverged }, &summary, parts.join("\n"), Some(json)))
     }
-
-    /// The first of `members` is the most trusted.
-    pub fn of_session(members: &[&Member], code: Code) -> Self {
-        let (started, session) = (Instant::now(), hex(members[0].session.unwrap_or_default()));
-        let mut case = Self::new(&members[0].path, Exit::Agreed, "", String::new(), None::<()>);
-        let mut reports = Vec::new();
-        for [a, b] in pairs(members) {
-            let (exit, summary, report) = match diff::compare([a, b], code) {
-                Ok((_, finding)) => {
-                    let (files, divergence) = ([a, b].map(Path::to_string_lossy), finding.as_ref().map(Finding::json));
-                    let (files, ok) = ([&*files[0], &*files[1]], finding.is_none());
-                    case.json.extend(to_raw_value(&PairJson { session: &session, files, ok, divergence }).ok());
-                    let Some(finding) = finding else { continue };
-                    let mut report = finding.error();
-                    // One host fixes one log, so these are two matches under one id.
-                    if finding.divergence.cause == Cause::Input {
-                        report.help("simulated matches with equal plans share an id: give each its own Plan::seed");
-                    }
-                    (diff::exit(Some(&finding)), printable(finding.summary()), report.to_string())
-                }
-                Err(failure) => {
-                    let unchecked = Self::unchecked(b, &failure);
-                    case.json.extend(unchecked.json);
-                    (unchecked.exit, unchecked.summary, unchecked.text)
-                }
-            };
-            if reports.is_empty() {
-                (case.path, case.summary) = (b.into(), summary.clone());
-            }
-            case.exit = case.exit.and(exit);
-            let brief =
-                || format!("also {}: {summary}", printable(format_args!("{} and {}", a.display(), b.display())));
-            reports.push(if reports.len() < PAIRS_IN_FULL { format!("{report}\n") } else { brief() });
-        }
-        let text = match reports.len() {
-            0 => format!("ok   session {session}: its {} replays match each other", members.len()),
-            _ => format!("FAIL session {session}: its replays do not all match\n{}", reports.join("\n")),
-        };
-        Self { name: format!("session {session}"), is_session: true, text, time: started.elapsed(), ..case }
-    }
 }
 
-fn panicked(path: &Path, payload: &(dyn Any + Send)) -> Failure {
-    let text = payload.downcast_ref::<String>().map(String::as_str).or_else(|| payload.downcast_ref::<&str>().copied());
-    Failure::about(path, format_args!("playing it panicked: {}", text.unwrap_or("no message")))
-        .help("verify this file alone with RUST_BACKTRACE=1 to see where")
-}
-
-/// Each replay with the first. Those that hold ticks which the first lacks are also paired with each other, up to one
-/// that covers them.
-fn pairs<'a>(members: &[&'a Member]) -> Vec<[&'a Path; 2]> {
-    let (mut references, mut pairs) = (Vec::<&Member>::new(), Vec::new());
-    for &member in members {
-        let cover = references.iter().position(|reference| reference.covers(member));
-        let partners = &references[..cover.map_or(references.len(), |at| at + 1)];
-        pairs.extend(partners.iter().map(|&partner| [&*partner.path, &*member.path]));
-        references.extend(cover.is_none().then_some(member));
-    }
-    pairs
+/// A game that panics in one replay must not cost the others their results, or the run its report.
+pub(super) fn caught<T>(path: &Path, play: impl FnOnce() -> Result<T>) -> Result<T> {
+    catch_unwind(AssertUnwindSafe(play)).unwrap_or_else(|payload| {
+        let text = payload.downcast_ref::<String>().map(String::as_str).or(payload.downcast_ref::<&str>().copied());
+        Err(Failure::about(path, format_args!("playing it panicked: {}", text.unwrap_or("no message")))
+            .help("verify this file alone with RUST_BACKTRACE=1 to see where"))
+    })
 }
 
 /// What was checked.

@@ -12,7 +12,10 @@ pub fn report(cases: &[Case]) -> Result<String, SerializeError> {
     suite.add_test_cases(cases.iter().map(|case| {
         let kind = if case.exit == Exit::Diverged { NonSuccessKind::Failure } else { NonSuccessKind::Error };
         let mut status = TestCaseStatus::success();
-        if case.exit != Exit::Agreed {
+        if case.is_skipped {
+            status = TestCaseStatus::skipped();
+            status.set_message(&case.summary);
+        } else if case.exit != Exit::Agreed {
             status = TestCaseStatus::non_success(kind);
             status.set_type(case.exit.name()).set_message(&case.summary).set_description(&case.text);
         }

@@ -4,9 +4,10 @@ mod case;
 mod github;
 mod junit;
 mod plan;
+mod session;
 mod suite;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use serde_json::json;
 
@@ -15,9 +16,9 @@ use self::plan::Shard;
 pub use self::suite::{Tally, check_all};
 use crate::code::Code;
 use crate::console::{Console, complain, warn};
+use crate::contents::Contents;
 use crate::failure::{Exit, Failure, Result};
-use crate::files::{self, Kind};
-use crate::output::Output;
+use crate::output::{self, Output};
 
 #[derive(clap::Args, Default)]
 pub struct Args {
@@ -42,12 +43,7 @@ impl Args {
 }
 
 pub fn execute(args: &Args, code: Code, console: &mut Console) -> Result<Exit> {
-    // `verify --junit *.ljr` must not cost anyone a replay.
-    let is_precious = |path: &&PathBuf| path.is_file() && files::kind(path).is_ok_and(|kind| kind != Kind::Other);
-    if let Some(path) = args.junit.as_ref().filter(is_precious) {
-        return Err(Failure::about(path, "the report would replace this replay or snapshot").help("--junit report.xml"));
-    }
-    let junit = args.junit.as_deref().map(Output::create).transpose()?;
+    let junit = args.junit.as_deref().map(open_report).transpose()?;
     let cases = check_all(&args.paths, args.shard, code, |case| print(case, console));
     let tally = Tally::of(&cases);
     if let Some(output) = junit {
@@ -55,19 +51,24 @@ pub fn execute(args: &Args, code: Code, console: &mut Console) -> Result<Exit> {
         output.fill(xml.as_bytes())?;
     }
     if args.github || std::env::var_os("GITHUB_ACTIONS").is_some_and(|value| value == "true") {
-        cases.iter().filter_map(github::annotation).for_each(|line| console.aside(&line));
+        github::report(&cases, console);
     }
     if cases.is_empty() {
         warn("this shard is empty, since there are more shards than sessions");
     }
     let Tally { agreed, diverged, unchecked, exit } = tally;
-    if exit != Exit::NothingFound {
+    if exit != Exit::NothingFound || agreed > 0 {
         console.result(
             || json!({ "ok": exit == Exit::Agreed, "agreed": agreed, "diverged": diverged, "unchecked": unchecked }),
             || tally.to_string(),
         );
     }
     Ok(exit)
+}
+
+fn open_report(path: &Path) -> Result<Output> {
+    path.parent().map(output::create_folder).transpose()?;
+    Output::create_for(Contents::Report, path)
 }
 
 fn print(case: &Case, console: &mut Console) {

@@ -2,10 +2,11 @@
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
+use std::panic::catch_unwind;
 use std::path::PathBuf;
 use std::str::FromStr;
 
-use lockjoint_netcode::replay::Replay;
+use lockjoint_netcode::replay::{Ending, Replay};
 use rayon::prelude::*;
 
 const MAX_SHARDS: usize = 65_536;
@@ -34,25 +35,27 @@ pub struct Member {
     pub path: PathBuf,
     pub session: Option<u64>,
     pub ticks: u64,
+    pub is_whole: bool,
     first_tick: u64,
     last_tick: u64,
 }
 
 impl Member {
     fn of(path: PathBuf) -> Self {
-        // A pipe is not opened twice.
-        match path.is_file().then(|| Replay::open(&path)) {
-            Some(Ok(replay)) => {
+        // A pipe is not opened twice. Whatever goes wrong here is reported when the replay is verified.
+        match path.is_file().then(|| catch_unwind(|| Replay::open(&path))) {
+            Some(Ok(Ok(replay))) => {
                 let (session, summary) = (replay.header().session, replay.summary());
                 Self {
                     path,
                     session,
                     ticks: summary.ticks,
+                    is_whole: summary.ending == Ending::Finished,
                     first_tick: summary.first_tick,
                     last_tick: summary.last_tick,
                 }
             }
-            _ => Self { path, session: None, ticks: 0, first_tick: 0, last_tick: 0 },
+            _ => Self { path, session: None, ticks: 0, is_whole: false, first_tick: 0, last_tick: 0 },
         }
     }
 
@@ -102,7 +105,7 @@ mod tests {
     use super::*;
 
     fn member(session: Option<u64>, ticks: u64) -> Member {
-        Member { path: PathBuf::new(), session, ticks, first_tick: 0, last_tick: ticks }
+        Member { path: PathBuf::new(), session, ticks, is_whole: true, first_tick: 0, last_tick: ticks }
     }
 
     #[test]

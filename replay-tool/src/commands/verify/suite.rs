@@ -9,6 +9,7 @@ use rayon::prelude::*;
 
 use super::case::Case;
 use super::plan::{self, Member, Shard};
+use super::session;
 use crate::code::Code;
 use crate::console::Progress;
 use crate::failure::Exit;
@@ -22,9 +23,6 @@ const PROGRESS_TICKS: u64 = 64;
 pub fn check_all(paths: &[PathBuf], shard: Option<Shard>, code: Code, report: impl FnMut(&Case) + Send) -> Vec<Case> {
     let mut unreadable = Vec::new();
     let found = files::find_replays(paths, |path, failure| unreadable.push(Case::unchecked(path, &failure)));
-    if found.is_empty() && unreadable.is_empty() {
-        unreadable.push(Case::unchecked(paths.first().unwrap_or(&PathBuf::new()), &files::no_replay_found()));
-    }
     let members = plan::members(found, shard);
     let progress = Progress::new("verifying", members.iter().map(|member| member.ticks).sum());
     let queue = Mutex::new(Queue { done: Vec::new(), early: BTreeMap::new(), report, progress, ticks: 0 });
@@ -44,12 +42,14 @@ pub fn check_all(paths: &[PathBuf], shard: Option<Shard>, code: Code, report: im
     };
     let exits: Vec<_> = members.par_iter().enumerate().with_max_len(1).map(check).collect();
 
-    let readable = |&at: &usize| matches!(exits[at], Exit::Agreed | Exit::Diverged);
-    let sessions = plan::sessions(&members).into_iter().map(|group| Vec::from_iter(group.into_iter().filter(readable)));
+    // One that is cut short or damaged is compared as far as it goes. One of another version is bound to differ.
+    let is_comparable = |&at: &usize| exits[at] != Exit::OtherVersion;
+    let sessions =
+        plan::sessions(&members).into_iter().map(|group| Vec::from_iter(group.into_iter().filter(is_comparable)));
     let sessions = Vec::from_iter(sessions.filter(|group| group.len() > 1));
     sessions.into_par_iter().enumerate().for_each(|(at, mut group)| {
         group.sort_by_key(|&at| (exits[at], std::cmp::Reverse(members[at].ticks)));
-        let case = Case::of_session(&Vec::from_iter(group.iter().map(|&at| &members[at])), code);
+        let case = session::check(&Vec::from_iter(group.iter().map(|&at| &members[at])), code);
         lock(&queue).deliver(first_member + members.len() + at, case);
     });
     queue.into_inner().unwrap_or_else(PoisonError::into_inner).done
