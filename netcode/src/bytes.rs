@@ -27,7 +27,8 @@ pub(crate) fn require(holds: bool, otherwise: &'static str) -> Result<(), Malfor
 }
 
 pub(crate) fn encode<T: Serialize + ?Sized>(value: &T) -> Vec<u8> {
-    postcard::to_allocvec(value).expect("a game's types must be ones that postcard can write")
+    postcard::to_allocvec(value)
+        .unwrap_or_else(|error| panic!("`{}` cannot be written: {error}", std::any::type_name::<T>()))
 }
 
 /// Reads a value that fills `bytes`.

@@ -20,6 +20,20 @@ pub enum Error {
     /// The session has ended, or this client has no world yet.
     #[error("the session is not running")]
     NotRunning,
+    /// One of the game's types is of a kind that `postcard` cannot both write and read. See [`Game`](crate::Game).
+    #[error("the game's {part}, `{type_name}`, cannot be stored with `postcard`: {why}")]
+    #[non_exhaustive]
+    Unstorable {
+        /// `state`, `config`, `input` or `command`.
+        part: &'static str,
+        /// That part's type.
+        type_name: &'static str,
+        /// What is wrong, and in which type within it.
+        why: String,
+    },
+    /// The operating system gave no random numbers, which a host needs for its tickets.
+    #[error("the system has no source of random numbers")]
+    NoRandomness,
     /// A replay could not be written.
     #[error("the replay could not be written: {0}")]
     Recording(#[from] ReplayError),
@@ -83,6 +97,10 @@ pub enum Reason {
     /// The session ended before this client was in it, or while it was away.
     #[error("the session has ended")]
     Ended,
+    /// The client did not load the world and catch up within the host's
+    /// [`load_timeout`](crate::HostSettings::load_timeout).
+    #[error("the world was not loaded in time")]
+    NotLoaded,
     /// The host removed the player, with this message.
     #[error("removed by the host: {}", .0.escape_debug())]
     Removed(String),
@@ -96,7 +114,7 @@ pub enum Reason {
 
 impl Reason {
     /// The reasons without text. On the wire each is its place here plus 3, so new ones go last.
-    const PLAIN: [Self; 13] = [
+    const PLAIN: [Self; 14] = [
         Self::Left,
         Self::TimedOut,
         Self::Lost,
@@ -110,6 +128,7 @@ impl Reason {
         Self::Replaced,
         Self::NoState,
         Self::Ended,
+        Self::NotLoaded,
     ];
 
     /// A code, and text for a peer that does not know the code.

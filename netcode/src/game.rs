@@ -11,8 +11,12 @@ use crate::player::{CommandId, PlayerCommand, PlayerId, PlayerInput};
 /// A game's rules. The implementing type is the game's own state, which is saved, rolled back and hashed with the world.
 ///
 /// The state and [`tick`](Self::tick) must be the same on every machine: no floats, clocks or `HashMap` order, and
-/// nothing that matters left out of `Serialize`. All types are stored with `postcard`. One that it cannot write, such
-/// as a struct with `#[serde(flatten)]`, causes a panic.
+/// nothing that matters left out of `Serialize`.
+///
+/// The state, config, input and command are stored with `postcard`, which cannot read `#[serde(tag)]`, `untagged`,
+/// `flatten` or `skip_serializing_if`. A host or client for such a game is refused with
+/// [`Error::Unstorable`](crate::Error::Unstorable), even if no value holds that part yet. A state or an input that
+/// is found not to read back only in play causes a panic with the same words.
 pub trait Game: Clone + Serialize + DeserializeOwned + Send + 'static {
     /// Names the game. A host turns away clients of another, and a replay says which it is of.
     const ID: &'static str;
@@ -29,7 +33,8 @@ pub trait Game: Clone + Serialize + DeserializeOwned + Send + 'static {
     type Event: Clone + PartialEq + Send;
 
     /// Plays one tick by editing `world`. The session steps the world afterwards, so do not step or restore it here.
-    /// A tick runs again whenever it is rolled back.
+    /// A tick runs again whenever it is rolled back. A session keeps its tick rate: a change to it is undone before the
+    /// step, and told by a `TickRateKept` event.
     fn tick(&mut self, world: &mut World, tick: &mut Tick<'_, Self>);
 
     /// Stands in for a missing input, given the player's last. Clear one-off actions here, or they will repeat.

@@ -66,6 +66,7 @@ pub mod render;
 pub mod replay;
 mod rules;
 pub mod simulated;
+mod storable;
 mod time;
 mod wire;
 

@@ -48,5 +48,9 @@ pub(crate) const DEFAULT_SNAPSHOT_BYTES: usize = 128 << 20;
 pub(crate) const DEFAULT_TIMEOUT: Duration = Duration::from_secs(10);
 /// How long after that a seat is held.
 pub(crate) const DEFAULT_RECONNECT_WINDOW: Duration = Duration::from_secs(30);
+/// How long a client may take to load the world and catch up, besides the time for its download.
+pub(crate) const DEFAULT_LOAD_TIMEOUT: Duration = Duration::from_secs(60);
+/// The slowest download of a snapshot that is waited for.
+pub(crate) const MIN_DOWNLOAD_BYTES_PER_SECOND: Micros = 50_000;
 /// Hashes compared each second. Two find a desync within a second, the trip included.
 pub(crate) const CHECKS_PER_SECOND: u32 = 2;

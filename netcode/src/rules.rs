@@ -28,6 +28,8 @@ pub(crate) struct Outcome<E> {
     pub logged: Vec<Result<Vec<ObjectId>, lockjoint_sim::Error>>,
     pub events: Vec<E>,
     pub failures: Vec<(PlayerId, CommandId, String)>,
+    /// Whether a change of tick rate was undone.
+    pub kept_tick_rate: bool,
 }
 
 pub(crate) struct Rules<G: Game> {
@@ -79,7 +81,7 @@ impl<G: Game> Rules<G> {
         let inputs = entry.slots.iter().map(input_of::<G>).collect::<Result<Vec<_>, _>>()?;
         let commands = entry.commands().map(read_command::<G>).collect::<Result<Vec<_>, _>>()?;
         let (joined, left) = (Vec::from_iter(entry.joined()), Vec::from_iter(entry.left()));
-        let touches = world.touches().to_vec();
+        let (touches, tick_rate) = (world.touches().to_vec(), world.settings().tick_rate);
 
         world.record_edits(true);
         let logged = entry.edits().map(|edit| world.apply(edit)).collect();
@@ -95,9 +97,13 @@ impl<G: Game> Rules<G> {
             failures: Vec::new(),
         };
         self.game.tick(world, &mut tick);
+        // Every machine's clock runs at the rate that the session began with, so another would change the speed of play.
+        let settings = world.settings();
+        let kept_tick_rate =
+            settings.tick_rate != tick_rate && world.apply(&Edit::Settings(settings.tick_rate(tick_rate))).is_ok();
         let edits = world.take_edits();
         world.record_edits(false);
-        Ok(Outcome { edits, logged, events: tick.events, failures: tick.failures })
+        Ok(Outcome { edits, logged, events: tick.events, failures: tick.failures, kept_tick_rate })
     }
 }
 

@@ -9,9 +9,9 @@ use super::event::ClientEvent;
 use super::line::Line;
 use super::play::{Outlets, Play};
 use crate::bytes::{Malformed, require};
-use crate::desync::{Archive, Contents, Parcel, Repair, WrongValue};
+use crate::desync::{Archive, Contents, Epilogue, Parcel, Repair, WrongValue};
 use crate::game::Game;
-use crate::log::{Check, Dispute, Entry};
+use crate::log::{Check, Desync, Dispute, Entry};
 use crate::replay::game_changes;
 use crate::rules::{State, read_game};
 use crate::time::Pace;
@@ -27,6 +27,19 @@ enum Standing {
     Wrong,
     /// With the answer, until the log reaches its tick.
     Disputing(Option<Contents>),
+}
+
+/// What the host has said of this machine's states. It outlasts them, and the connection.
+#[derive(Default)]
+pub(super) struct Hearing {
+    /// The tick of the last verdict. A new connection repeats earlier ones.
+    heard: u64,
+    /// The tick of a coming verdict, to differ from which is a tie.
+    pub tied_at: Option<u64>,
+    /// The tick of the last verdict that was told to be contested.
+    contested: u64,
+    /// The verdict that this machine last differed from, and whether that was a tie, until the host answers a dispute.
+    pub differed: Option<(Check, bool)>,
 }
 
 pub(super) struct Audit {
@@ -109,6 +122,10 @@ fn edited(before: &Snapshot, edits: &[Edit]) -> Snapshot {
 
 impl<G: Game> Play<G> {
     pub(super) fn hear_verdict(&mut self, line: &mut Line, verdict: Check, out: &mut Outlets<G::Event>) {
+        if verdict.tick <= self.hearing.heard {
+            return;
+        }
+        self.hearing.heard = verdict.tick;
         out.record(|recorder| recorder.record_host_check(verdict));
         let audit = &mut self.audit;
         match audit.archive.history.agrees(&verdict) {
@@ -118,14 +135,54 @@ impl<G: Game> Play<G> {
                 audit.trail.retain(|(state, _)| state.world.tick() >= verdict.tick);
             }
             Some(false) => {
-                if matches!(std::mem::replace(&mut audit.standing, Standing::Disputing(None)), Standing::Right) {
-                    out.tell(ClientEvent::Desync(verdict.blame(self.players.first().copied())));
-                }
                 let dispute = audit.archive.history.dispute(audit.archive.agreed, verdict.tick);
                 line.connection.write_note(&Note::Dispute(dispute));
+                if matches!(std::mem::replace(&mut audit.standing, Standing::Disputing(None)), Standing::Right) {
+                    self.admit(verdict, self.hearing.tied_at == Some(verdict.tick), out);
+                }
             }
             None => {}
         }
+    }
+
+    fn desync(&self, verdict: Check, tied: bool) -> Desync {
+        Desync { tied, ..verdict.blame(self.players.first().copied()) }
+    }
+
+    fn admit(&mut self, verdict: Check, tied: bool, out: &mut Outlets<G::Event>) {
+        self.hearing.differed = Some((verdict, tied));
+        out.tell(ClientEvent::Desync(self.desync(verdict, tied)));
+    }
+
+    /// Tells of a tied vote, if this machine was on the side that was kept.
+    pub(super) fn hear_contest(&mut self, verdict: Check, out: &mut Outlets<G::Event>) {
+        let is_kept = self.audit.archive.history.agrees(&verdict) == Some(true);
+        if is_kept && verdict.tick > self.hearing.contested {
+            self.hearing.contested = verdict.tick;
+            out.tell(ClientEvent::Contested(self.desync(verdict, true)));
+        }
+    }
+
+    /// Plays the confirmed state on to the next check and compares it there, since a snapshot is about to replace it.
+    /// The world and the game are left at that check. Only if they were wrong does the replay get those ticks.
+    pub(super) fn check_old_state(&mut self, epilogue: Epilogue, out: &mut Outlets<G::Event>) -> Result<(), Malformed> {
+        let Epilogue { mut verdicts, entries } = epilogue;
+        require(entries.len() as u64 <= self.pace.ticks(1), "the log before a snapshot is too long")?;
+        let (world, rules, mut played) = (&mut self.timeline.world, &mut self.timeline.rules, Vec::new());
+        for sent in entries {
+            let entry = if self.relayed { rules.screen(world, &sent, |_, _| {}).into() } else { sent };
+            let (edits, state) = (rules.play_again(world, &entry, false)?, rules.state(world));
+            self.audit.archive.history.push(state.hashes());
+            played.push((entry, edits, state));
+        }
+        verdicts.retain(|(verdict, _)| verdict.tick > self.hearing.heard);
+        let wrong = verdicts.iter().find(|(verdict, _)| self.audit.archive.history.agrees(verdict) == Some(false));
+        if let Some(&(verdict, tied)) = wrong.filter(|_| matches!(self.audit.standing, Standing::Right)) {
+            played.iter().for_each(|(entry, edits, state)| out.record(|recorder| recorder.record(entry, edits, state)));
+            self.admit(verdict, tied, out);
+        }
+        verdicts.into_iter().for_each(|(verdict, _)| out.record(|recorder| recorder.record_host_check(verdict)));
+        Ok(())
     }
 
     /// Sends the state that a relay has asked for, unless this machine's own is in doubt.
@@ -141,7 +198,7 @@ impl<G: Game> Play<G> {
     /// No state can be had, so this machine carries on with its own.
     pub(super) fn give_up_dispute(&mut self, line: &mut Line) {
         if self.audit.is_disputing() {
-            self.audit.standing = Standing::Right;
+            (self.audit.standing, self.hearing.differed) = (Standing::Right, None);
             line.connection.write_note(&Note::Repaired(None));
         }
     }
@@ -164,6 +221,7 @@ impl<G: Game> Play<G> {
             repaired_at: confirmed,
             changes: self.audit.changes::<G>(&right),
             omitted: 0,
+            tied: self.hearing.differed.take().is_some_and(|(_, tied)| tied),
         };
 
         self.timeline.roll_back(0, &mut out.ledger);

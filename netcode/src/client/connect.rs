@@ -71,7 +71,7 @@ impl<G: Game> Client<G> {
         self.is_interrupted = false;
         if let Some(play) = &mut self.play {
             let contents = parcel.as_ref().map(Parcel::open).transpose()?;
-            play.restart(line, contents.map(|contents| contents.state), &mut self.out)?;
+            play.restart(line, contents, &mut self.out)?;
             self.out.tell(ClientEvent::Reconnected);
             return Ok(());
         }

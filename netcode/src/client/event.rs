@@ -27,8 +27,18 @@ pub enum ClientEvent<E> {
         /// What came of it.
         outcome: CommandOutcome,
     },
-    /// This machine's state is wrong. Play goes on while it fetches the right one.
+    /// The game changed the world's tick rate. A session keeps its rate, so that was undone before the step.
+    #[non_exhaustive]
+    TickRateKept {
+        /// The confirmed tick that tried.
+        tick: u64,
+    },
+    /// This machine's state is wrong, or has lost a [tied](Desync::tied) vote. Play goes on while it fetches the right
+    /// one. If [`Reconnected`](Self::Reconnected) brings that, there is no repair.
     Desync(Desync),
+    /// This machine's state differed from another's, and a relay's vote was tied. This state is kept and needs no
+    /// repair, though it may be the wrong one.
+    Contested(Desync),
     /// This machine's state has been put right.
     Repaired(Repair),
     /// Recording stopped, and play goes on. [`Client::finish_recording`](crate::Client::finish_recording) gives the

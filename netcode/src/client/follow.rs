@@ -10,6 +10,7 @@ use crate::error::shortened;
 use crate::game::Game;
 use crate::log::{Command, Entry};
 use crate::player::CommandId;
+use crate::storable;
 use crate::wire::{Frame, Note};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -49,6 +50,8 @@ impl<G: Game> Play<G> {
     fn read_note(&mut self, line: &mut Line, note: Note, out: &mut Outlets<G::Event>) -> Result<(), Malformed> {
         match note {
             Note::Check(verdict) => self.hear_verdict(line, verdict, out),
+            Note::Tied(tick) => self.hearing.tied_at = Some(tick),
+            Note::Contested(verdict) => self.hear_contest(verdict, out),
             Note::Seated(tick) => line.seated_from = Some(tick),
             Note::Vetoed(id, reason) => self.settle(id, CommandOutcome::Vetoed(shortened(&reason)), out),
             Note::Logged(id, tick) => self.settle(id, CommandOutcome::Unseen(tick), out),
@@ -62,7 +65,7 @@ impl<G: Game> Play<G> {
                 self.stop_predicting(out);
                 self.audit.last_check().into_iter().for_each(|check| line.connection.write_note(&Note::Check(check)));
             }
-            Note::Ready | Note::SkipTo(_) | Note::Dispute(_) | Note::Repaired(_) | Note::Done => {
+            Note::Ready | Note::SkipTo(_) | Note::Dispute(_) | Note::Repaired(_) | Note::Done | Note::Differed(_) => {
                 return Err(Malformed("the host spoke for a client"));
             }
         }
@@ -97,6 +100,12 @@ impl<G: Game> Play<G> {
         undone += self.timeline.confirm(entry, &mut out.ledger)?;
 
         let played = &self.timeline.confirmed;
+        if self.relayed {
+            storable::assert_state(&played.game, tick + 1, self.pace);
+        }
+        if played.kept_tick_rate {
+            out.tell(ClientEvent::TickRateKept { tick });
+        }
         let state = played.state();
         out.record(|recorder| recorder.record(&played.entry, &played.edits, &state));
         if let Some(check) = self.audit.push(sent, state, &played.edits) {

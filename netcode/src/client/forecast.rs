@@ -2,13 +2,14 @@
 
 use std::collections::VecDeque;
 
-use crate::bytes::{Malformed, encode};
+use crate::bytes::Malformed;
 use crate::error::Error;
 use crate::game::Game;
 use crate::limits::{MAX_WAITING_COMMAND_BYTES, MAX_WAITING_COMMANDS};
 use crate::log::{Command, Entry, Item, Slot};
 use crate::player::{CommandId, PlayerId};
 use crate::rules::read_input;
+use crate::storable::write_input;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Stage {
@@ -79,7 +80,7 @@ impl Forecast {
         self.next += 1;
         self.guesses.clone_from(&entry.slots);
         for slot in self.guesses.iter_mut().filter(|slot| !slot.filled_in) {
-            slot.input = encode(&G::guess(&read_input::<G>(&slot.input)?)).into();
+            slot.input = write_input::<G>(&G::guess(&read_input::<G>(&slot.input)?)).into();
         }
         Ok(())
     }

@@ -26,14 +26,14 @@ use self::follow::Progress;
 use self::ledger::Ledger;
 use self::line::Line;
 use self::play::{Outlets, Play};
-use crate::bytes::{decode, encode};
 use crate::desync::Parcel;
-use crate::error::{Error, Reason, invalid, valid};
+use crate::error::{Error, Reason, valid};
 use crate::game::{Game, View};
 use crate::limits::MAX_PACKET_BYTES;
 use crate::player::{CommandId, PlayerId};
 use crate::replay::{Recording, ReplayError, Tape};
-use crate::rules::{Rules, State};
+use crate::rules::State;
+use crate::storable;
 use crate::time::{Micros, micros, stamp};
 use crate::wire::{Channel, Message, Offer, Packet, Welcome};
 
@@ -75,8 +75,9 @@ impl<G: Game> Client<G> {
     ///
     /// # Errors
     ///
-    /// A setting is out of range.
+    /// A setting is out of range, or one of the game's types [cannot be stored](Error::Unstorable).
     pub fn new(settings: ClientSettings) -> Result<Self, Error> {
+        storable::check_types::<G>()?;
         Self::offering(None, settings)
     }
 
@@ -85,10 +86,10 @@ impl<G: Game> Client<G> {
     ///
     /// # Errors
     ///
-    /// A setting is out of range, or the game's state or config cannot be read back from its own bytes.
+    /// As [`new`](Self::new).
     pub fn with_world(world: &World, game: &G, config: &G::Config, settings: ClientSettings) -> Result<Self, Error> {
-        let (state, config) = (State { world: world.save(), game: encode(game) }, encode(config));
-        Rules::<G>::read(&state.game, &config).map_err(invalid)?;
+        let (game, config) = storable::write_start(game, config)?;
+        let state = State { world: world.save(), game };
         let offer = Offer { tick: world.tick(), tick_rate: world.settings().tick_rate };
         Self::offering(Some((offer, Parcel::new(&state, &config, None))), settings)
     }
@@ -238,9 +239,7 @@ impl<G: Game> Client<G> {
     pub fn send_command_as(&mut self, player: PlayerId, command: &G::Command) -> Result<CommandId, Error> {
         let play = self.play.as_mut().filter(|play| !self.closed && !play.has_ended).ok_or(Error::NotRunning)?;
         valid(play.players.contains(&player), "a client may send only its own players' commands")?;
-        let bytes = encode(command);
-        decode::<G::Command>(&bytes, "the game cannot read this command back").map_err(invalid)?;
-        play.forecast.add_command(player, bytes)
+        play.forecast.add_command(player, storable::write("command", command)?)
     }
 
     /// Changes [`ClientSettings::input_delay`] in play. The world runs a tenth slow or fast until it has the new delay.
@@ -254,7 +253,8 @@ impl<G: Game> Client<G> {
     }
 
     /// Records confirmed ticks from now on, or from the start if this client has no world yet. A recording that is under
-    /// way is finished first. Dropping the client in the middle of one leaves a replay that reads as cut short.
+    /// way is finished first. A panic that unwinds past the client finishes it too. Dropping the client in any other
+    /// way leaves a replay that reads as cut short.
     ///
     /// # Errors
     ///

@@ -2,7 +2,7 @@
 
 use lockjoint_sim::World;
 
-use super::audit::Audit;
+use super::audit::{Audit, Hearing};
 use super::delay::Delay;
 use super::event::ClientEvent;
 use super::forecast::Forecast;
@@ -10,14 +10,15 @@ use super::ledger::Ledger;
 use super::line::Line;
 use super::settings::{ClientSettings, Statistics};
 use super::timeline::Timeline;
-use crate::bytes::{Malformed, encode};
+use crate::bytes::Malformed;
 use crate::desync::Contents;
 use crate::game::{Game, View};
 use crate::limits::MAX_TICK;
 use crate::log::Slot;
 use crate::player::PlayerId;
 use crate::replay::{Origin, Recorder, ReplayError, Tape};
-use crate::rules::{Rules, State, read_game};
+use crate::rules::{Rules, read_game};
+use crate::storable::write_input;
 use crate::time::{Micros, Pace};
 use crate::wire::{Note, Welcome};
 
@@ -43,6 +44,15 @@ impl<E> Outlets<E> {
     }
 }
 
+/// The ticks before a panic are its evidence, so the replay is finished.
+impl<E> Drop for Outlets<E> {
+    fn drop(&mut self) {
+        if std::thread::panicking() {
+            let _ = self.tape.close();
+        }
+    }
+}
+
 /// What outlasts a connection.
 pub(super) struct Play<G: Game> {
     pub players: Vec<PlayerId>,
@@ -51,6 +61,7 @@ pub(super) struct Play<G: Game> {
     pub forecast: Forecast,
     pub timeline: Timeline<G>,
     pub audit: Audit,
+    pub hearing: Hearing,
     pub delay: Delay,
     pub has_started: bool,
     pub has_ended: bool,
@@ -71,6 +82,7 @@ impl<G: Game> Play<G> {
             forecast: Forecast::default(),
             timeline: Timeline::new(world, Rules::read(&start.state.game, &start.config)?),
             audit: Audit::new(start.state, pace, welcome.relayed),
+            hearing: Hearing::default(),
             delay: Delay::new(pace),
             has_started: false,
             has_ended: false,
@@ -89,16 +101,17 @@ impl<G: Game> Play<G> {
         out.ledger.cancel_undone();
     }
 
-    /// Starts a connection's log from `state`, or else from the confirmed state.
+    /// Starts a connection's log from `snapshot`, or else from the confirmed state.
     pub fn restart(
         &mut self,
         line: &mut Line,
-        state: Option<State>,
+        snapshot: Option<Contents>,
         out: &mut Outlets<G::Event>,
     ) -> Result<(), Malformed> {
         self.stop_predicting(out);
         self.audit.drop_dispute();
-        if let Some(state) = state {
+        if let Some(Contents { state, epilogue, .. }) = snapshot {
+            self.check_old_state(epilogue, out)?;
             self.timeline.skip_faults();
             self.timeline.rules.game = read_game(&state.game)?;
             self.timeline.world.restore(&state.world);
@@ -106,6 +119,7 @@ impl<G: Game> Play<G> {
             out.record(|recorder| recorder.record_reconnect(&state));
             self.audit = Audit::new(state, self.pace, self.relayed);
         }
+        self.hearing.differed.into_iter().for_each(|(verdict, _)| line.connection.write_note(&Note::Differed(verdict)));
         (line.is_loaded, line.host_expects) = (true, self.timeline.confirmed_tick());
         self.forecast.restart(line.host_expects, line.last_command);
         Ok(())
@@ -157,7 +171,7 @@ impl<G: Game> Play<G> {
         let Timeline { world, rules, .. } = &self.timeline;
         let slot = |&player: &PlayerId| {
             let chosen = input(&View { player, tick, world, game: &rules.game, config: &rules.config });
-            Slot { player, filled_in: false, input: encode(&chosen).into() }
+            Slot { player, filled_in: false, input: write_input::<G>(&chosen).into() }
         };
         let slots = self.players.iter().map(slot).collect();
         if std::mem::replace(&mut line.host_expects, tick + 1) != tick {

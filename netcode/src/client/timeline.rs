@@ -19,6 +19,7 @@ pub(super) struct Played<G> {
     pub entry: Arc<Entry>,
     pub edits: Vec<Edit>,
     pub failures: Vec<(PlayerId, CommandId, String)>,
+    pub kept_tick_rate: bool,
     pub world: Snapshot,
     pub game: G,
 }
@@ -27,7 +28,7 @@ impl<G: Game> Played<G> {
     /// A state that no tick here led to.
     fn given(world: &World, game: &G) -> Self {
         let (edits, failures) = (Vec::new(), Vec::new());
-        Self { entry: Arc::default(), edits, failures, world: world.save(), game: game.clone() }
+        Self { entry: Arc::default(), edits, failures, kept_tick_rate: false, world: world.save(), game: game.clone() }
     }
 
     pub fn state(&self) -> State {
@@ -143,7 +144,14 @@ impl<G: Game> Timeline<G> {
         self.world.step();
         ledger.emit(tick, outcome.events, status);
         let (world, game) = (self.world.save(), self.rules.game.clone());
-        Ok(Played { entry, edits: outcome.edits, failures: outcome.failures, world, game })
+        Ok(Played {
+            entry,
+            edits: outcome.edits,
+            failures: outcome.failures,
+            kept_tick_rate: outcome.kept_tick_rate,
+            world,
+            game,
+        })
     }
 }
 

@@ -5,9 +5,11 @@
 //! snapshot is the evidence and the cure: the client compares it with its own, and plays the log again from there.
 
 mod archive;
+mod epilogue;
 mod parcel;
 mod report;
 
 pub(crate) use archive::Archive;
+pub(crate) use epilogue::Epilogue;
 pub(crate) use parcel::{Contents, Parcel};
 pub use report::{Repair, WrongValue};

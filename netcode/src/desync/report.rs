@@ -27,6 +27,10 @@ pub struct Repair {
     pub changes: Vec<WrongValue>,
     /// How many more did.
     pub omitted: u64,
+    /// Whether the desync was [`tied`](crate::Desync::tied). Then "right" means only the state that was kept.
+    // Each side knows this for itself.
+    #[serde(skip)]
+    pub tied: bool,
 }
 
 /// One value that a desynced machine had wrong.
@@ -75,10 +79,14 @@ impl fmt::Display for Repair {
             Some(player) => write!(f, "player {player}")?,
             None => f.write_str("a spectator")?,
         }
+        let (parted, mended) = match self.tied {
+            true => ("differed", "took the other side's state, right or wrong,"),
+            false => ("went wrong", "was repaired"),
+        };
         if let Some(tick) = self.tick {
-            write!(f, " went wrong at tick {tick} and")?;
+            write!(f, " {parted} at tick {tick} and")?;
         }
-        write!(f, " was repaired at tick {}", self.repaired_at)?;
+        write!(f, " {mended} at tick {}", self.repaired_at)?;
         let Some(first) = self.changes.first() else { return Ok(()) };
         match self.omitted.saturating_add(self.changes.len() as u64 - 1) {
             0 => write!(f, ": {first}"),

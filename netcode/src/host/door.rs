@@ -1,16 +1,14 @@
 //! Clients arriving, going away, coming back and leaving.
 
-use std::hash::BuildHasher;
-
 use super::event::HostEvent;
 use super::hub::{Hub, Phase};
 use super::party::Party;
 use super::peer::{Line, Peer, Presence};
 use crate::bytes::require;
-use crate::error::Reason;
+use crate::error::{Error, Reason};
 use crate::limits::{MAX_INPUT_BYTES, MAX_UNREAD_LOG_BYTES, SNAPSHOT_INTERVAL};
 use crate::player::PlayerId;
-use crate::time::{Micros, micros};
+use crate::time::{Micros, SECOND, micros};
 use crate::wire::{Cargo, Connection, Hello, Message, PeerId, Side, Welcome};
 
 /// Reconnections that may come at once.
@@ -62,13 +60,13 @@ impl<E> Hub<E> {
         require(hello.idle.len() <= MAX_INPUT_BYTES, "an input is over 256 bytes")?;
         self.readers.map_or(Ok(()), |readers| (readers.input)(&hello.idle))?;
         let players = self.free_seats(hello).ok_or(Reason::NoSeat)?;
+        let mut ticket = [0; 16];
+        getrandom::fill(&mut ticket).map_err(|_| Reason::Other(Error::NoRandomness.to_string()))?;
         let opens = self.identity.is_none();
         if opens {
             self.open(hello.identity.clone(), hello.offer.ok_or(Reason::NotOpen)?)?;
         }
         let line = self.new_line(opens.then_some(self.first_tick));
-        let halves = [false, true].map(|half| self.secret.hash_one((self.epochs, half)));
-        let ticket = (u128::from(halves[0]) << 64 | u128::from(halves[1])).to_le_bytes();
         let party = Party::new(players.clone(), hello.idle.as_slice().into());
         self.peers.insert(id, Peer::new(party, ticket, self.epochs, line));
         Ok(HostEvent::Connected { peer: id, players })
@@ -103,7 +101,7 @@ impl<E> Hub<E> {
 
     fn new_line(&mut self, have: Option<u64>) -> Line {
         self.epochs += 1;
-        let connection = Connection::new(Side::Host, self.settings.session, self.epochs, self.settings.packet_bytes);
+        let connection = Connection::new(Side::Host, self.session, self.epochs, self.settings.packet_bytes);
         Line::new(connection, self.now, have)
     }
 
@@ -111,7 +109,7 @@ impl<E> Hub<E> {
         let Peer { party, ticket, .. } = &self.peers[&id];
         let welcome = Welcome {
             attempt,
-            session: self.settings.session,
+            session: self.session,
             epoch: self.epochs,
             ticket: *ticket,
             players: party.players.clone(),
@@ -123,17 +121,26 @@ impl<E> Hub<E> {
         self.packets.push_back((id, Message::Welcome(welcome).packet()));
     }
 
-    /// Applies the limits on silence, on absence and on what is queued.
+    /// Applies the limits on silence, on absence, on loading and on what is queued.
     pub fn watch_peers(&mut self) {
         let silent = self.now - micros(self.settings.timeout);
         let expired = self.now - micros(self.settings.reconnect_window);
+        // The host's own pause is not the client's slowness.
+        let passed = (self.now - std::mem::replace(&mut self.watched_at, self.now)).clamp(0, SECOND);
+        self.peers.values_mut().for_each(|peer| peer.count_loading(passed));
         for id in Vec::from_iter(self.peers.keys().copied()) {
-            match &self.peers[&id].presence {
+            let Peer { presence, loading, .. } = &self.peers[&id];
+            match presence {
                 Presence::Here(line) if line.connection.unacknowledged() > MAX_UNREAD_LOG_BYTES as u64 => {
                     self.dismiss(id, Reason::Violation("over 64 MiB of the log is unacknowledged".into()));
                 }
                 Presence::Here(line) if line.heard_at < silent || line.errand.is_some_and(|e| e.moved_at < silent) => {
                     self.suspend(id, Reason::TimedOut);
+                }
+                Presence::Here(line)
+                    if line.waiting.is_none() && *loading > micros(self.settings.load_timeout) + line.download_time =>
+                {
+                    self.dismiss(id, Reason::NotLoaded);
                 }
                 Presence::Away { since, reason } if *since < expired => self.dismiss(id, reason.clone()),
                 _ => {}

@@ -69,6 +69,12 @@ pub enum HostEvent<E> {
         /// The ids that it spawned, or why it did nothing.
         result: Result<Vec<ObjectId>, lockjoint_sim::Error>,
     },
+    /// The game changed the world's tick rate. A session keeps its rate, so that was undone before the step.
+    #[non_exhaustive]
+    TickRateKept {
+        /// The tick that tried.
+        tick: u64,
+    },
     /// A client's state is wrong. It is not reported again until it has been repaired, or has agreed again.
     #[non_exhaustive]
     Desync {
@@ -76,7 +82,7 @@ pub enum HostEvent<E> {
         peer: PeerId,
         /// Who, and when.
         desync: Desync,
-        /// Whether a relay's vote was tied. It then sides with the client that came first, who may be the wrong one.
+        /// The same as [`Desync::tied`]. The relay sides with the client that came first, who may be the wrong one.
         tied: bool,
     },
     /// A desynced client has been put right.

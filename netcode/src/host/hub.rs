@@ -1,7 +1,6 @@
 //! The part of a host that needs no game: its clock, and the drafting and sending of each tick of the log.
 
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
-use std::hash::RandomState;
 use std::sync::Arc;
 
 use super::event::HostEvent;
@@ -9,9 +8,10 @@ use super::party::{Party, Readers};
 use super::peer::{Peer, Purpose};
 use super::settings::HostSettings;
 use super::tail::Tail;
+use super::verdict::Verdict;
 use crate::bytes::{Malformed, require};
 use crate::desync::Parcel;
-use crate::error::shortened;
+use crate::error::{Error, shortened};
 use crate::limits::MAX_TICK;
 use crate::log::{Check, Command, Entry, Item};
 use crate::time::{Micros, Pace, micros};
@@ -22,8 +22,9 @@ use crate::wire::{Identity, Note, Offer, Packet, PeerId};
 const MAX_CATCH_UP_TICKS: u64 = 15;
 /// A client that has missed no more than this is sent the log and no snapshot, and its replay has no gap.
 pub(super) const RESUME_SECONDS: u64 = 5;
-/// A relay may have no snapshot to give, so it keeps the log for as long as it holds a seat, up to this.
-const MAX_RELAY_TAIL_SECONDS: u64 = 300;
+/// The log is kept for as long as a seat is held, up to this. A client that returns needs it to check its old state, and
+/// a relay may have no snapshot to give.
+const MAX_TAIL_SECONDS: u64 = 300;
 
 #[derive(Clone, Copy)]
 pub(super) enum Phase {
@@ -41,6 +42,7 @@ pub(super) enum Phase {
 
 pub(super) struct Hub<E> {
     pub settings: HostSettings,
+    pub session: u64,
     /// `None` on a relay that nobody has opened.
     pub identity: Option<Identity>,
     /// `None` on a relay.
@@ -60,8 +62,8 @@ pub(super) struct Hub<E> {
     /// packet that ended one would start it afresh, with new limits.
     pub parted: BTreeSet<PeerId>,
     pub epochs: u64,
-    /// A key from the operating system, under which tickets are made.
-    pub secret: RandomState,
+    /// When the peers were last held to their limits.
+    pub watched_at: Micros,
     /// Checks, and answers to errands, that the referee has not seen yet.
     pub checks: Vec<(PeerId, Check)>,
     pub answers: Vec<(Purpose, Parcel)>,
@@ -70,8 +72,10 @@ pub(super) struct Hub<E> {
 }
 
 impl<E> Hub<E> {
-    pub fn new(settings: HostSettings, readers: Option<Readers>) -> Self {
-        Self {
+    pub fn new(settings: HostSettings, readers: Option<Readers>) -> Result<Self, Error> {
+        settings.check()?;
+        Ok(Self {
+            session: settings.session.map_or_else(getrandom::u64, Ok).map_err(|_| Error::NoRandomness)?,
             settings,
             identity: None,
             readers,
@@ -86,12 +90,12 @@ impl<E> Hub<E> {
             leaving: Vec::new(),
             parted: BTreeSet::new(),
             epochs: 0,
-            secret: RandomState::new(),
+            watched_at: 0,
             checks: Vec::new(),
             answers: Vec::new(),
             packets: VecDeque::new(),
             events: VecDeque::new(),
-        }
+        })
     }
 
     /// Settles what is played, and from when. An error changes nothing.
@@ -99,8 +103,8 @@ impl<E> Hub<E> {
         let HostSettings { ticks, timeout, reconnect_window, .. } = self.settings;
         let (pace, last_tick) = (Pace::checked(tick_rate)?, ticks.map(|ticks| tick.saturating_add(ticks)));
         require(last_tick.unwrap_or(tick) < MAX_TICK, "ticks must stay below 2^62")?;
-        let held = timeout.saturating_add(reconnect_window).as_secs().min(MAX_RELAY_TAIL_SECONDS);
-        self.tail = Tail::new(tick, pace.ticks(RESUME_SECONDS + if self.readers.is_some() { 0 } else { held }));
+        let held = timeout.saturating_add(reconnect_window).as_secs().min(MAX_TAIL_SECONDS);
+        self.tail = Tail::new(tick, pace.ticks(RESUME_SECONDS + held));
         (self.identity, self.pace, self.first_tick, self.last_tick) = (Some(identity), pace, tick, last_tick);
         Ok(())
     }
@@ -193,8 +197,11 @@ impl<E> Hub<E> {
     }
 
     /// Tells everyone which check is right.
-    pub fn publish_verdict(&mut self, verdict: Check) {
-        self.peers.values_mut().for_each(|peer| peer.tell(&Note::Check(verdict)));
+    pub fn publish_verdict(&mut self, verdict: Verdict) {
+        for peer in self.peers.values_mut() {
+            let weight = peer.weight();
+            peer.following_mut().into_iter().for_each(|line| verdict.write(weight, &mut line.connection));
+        }
         self.tail.push_verdict(verdict);
     }
 

@@ -8,7 +8,7 @@ use crate::bytes::{Malformed, require};
 use crate::desync::Repair;
 use crate::error::{Error, Reason};
 use crate::limits::{MAX_LEAD_TICKS, MAX_PACKET_BYTES, SNAPSHOT_INTERVAL};
-use crate::log::{Check, Desync};
+use crate::log::Check;
 use crate::time::{Micros, SECOND, micros, stamp};
 use crate::wire::{Cargo, Channel, Frame, Hello, Message, Note, PeerId};
 
@@ -122,6 +122,9 @@ impl<E> Hub<E> {
         let Some(peer) = self.peers.get_mut(&id) else { return Ok(()) };
         let player = peer.player();
         let Presence::Here(line) = &mut peer.presence else { return Ok(()) };
+        let is_due = |check: &Check| {
+            check.tick <= tick && (check.tick.is_multiple_of(interval) || (has_ended && check.tick == tick))
+        };
         match note {
             Note::Ready => line.ready = true,
             Note::SkipTo(next) => {
@@ -129,12 +132,15 @@ impl<E> Hub<E> {
                 line.next_input = next;
             }
             Note::Check(check) => {
-                let is_due = check.tick.is_multiple_of(interval) || (has_ended && check.tick == tick);
-                require(is_due && check.tick <= tick, "it checked the wrong tick")?;
+                require(is_due(&check), "it checked the wrong tick")?;
                 if check.tick > line.checked {
                     line.checked = check.tick;
                     self.checks.push((id, check));
                 }
+            }
+            Note::Differed(verdict) => {
+                require(is_due(&verdict) && verdict.after() < verdict.tick, "it checked the wrong tick")?;
+                self.hear_confession(id, &verdict);
             }
             Note::Dispute(dispute) => {
                 require(!line.repairing && dispute.fits(tick), "its dispute is out of turn")?;
@@ -142,41 +148,28 @@ impl<E> Hub<E> {
                 let desync = dispute.blame(player);
                 (line.repairing, line.dispute) = (true, Some((dispute, due)));
                 // Its check is usually first with the news, but may have been lost with a connection.
-                self.blame(id, desync, false);
+                self.blame(id, desync);
             }
             Note::Repaired(repair) => {
                 require(line.repairing && line.dispute.is_none(), "its repair is out of turn")?;
                 (line.repairing, peer.agrees, peer.remembers_from) = (false, true, line.checked);
                 // Checks from before the repair are of states that it has replaced.
                 self.checks.retain(|(sender, _)| *sender != id);
-                let repair = repair.map(|repair| Repair { player, ..repair }.bounded());
+                let repair = repair.map(|repair| Repair { player, tied: peer.was_tied, ..repair }.bounded());
                 self.events.extend(repair.map(|repair| HostEvent::Repaired { peer: id, repair }));
             }
             Note::Declined => line.errand = None,
-            Note::Seated(_) | Note::Vetoed(..) | Note::Logged(..) | Note::Fetch(_) | Note::End | Note::Done => {
+            Note::Seated(_)
+            | Note::Vetoed(..)
+            | Note::Logged(..)
+            | Note::Fetch(_)
+            | Note::End
+            | Note::Done
+            | Note::Tied(_)
+            | Note::Contested(_) => {
                 return Err(Malformed("a client spoke for the host"));
             }
         }
         Ok(())
-    }
-
-    /// Reports a desync, unless this one has been.
-    pub fn blame(&mut self, id: PeerId, desync: Desync, tied: bool) {
-        let Some(peer) = self.peers.get_mut(&id) else { return };
-        if std::mem::replace(&mut peer.agrees, false) && desync.after >= peer.blamed_until {
-            peer.blamed_until = desync.by;
-            self.events.push_back(HostEvent::Desync { peer: id, desync, tied });
-        }
-    }
-
-    /// Takes the referee's word on a client's check.
-    pub fn judge(&mut self, id: PeerId, check: &Check, is_right: bool, tied: bool) {
-        let Some(peer) = self.peers.get_mut(&id) else { return };
-        if !is_right {
-            let desync = check.blame(peer.player());
-            self.blame(id, desync, tied);
-        } else if peer.line().is_some_and(|line| !line.repairing) {
-            peer.agrees = true;
-        }
     }
 }

@@ -1,5 +1,6 @@
 //! The host: it fixes each tick of the log on its own clock, and waits for nobody.
 
+mod blame;
 pub(crate) mod budget;
 mod door;
 mod event;
@@ -13,6 +14,7 @@ mod settings;
 mod simulation;
 mod supply;
 mod tail;
+mod verdict;
 mod vote;
 
 use std::fmt;

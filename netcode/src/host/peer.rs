@@ -2,6 +2,7 @@
 
 use super::budget::Budget;
 use super::party::Party;
+use super::verdict::Weight;
 use crate::error::Reason;
 use crate::log::Dispute;
 use crate::player::PlayerId;
@@ -20,6 +21,10 @@ pub(super) struct Peer {
     pub agrees: bool,
     /// Where the last desync that was reported ends.
     pub blamed_until: u64,
+    /// Whether a relay could not know whose that one was.
+    pub was_tied: bool,
+    /// The time that it has spent loading and catching up since it was last ready, over all its connections.
+    pub loading: Micros,
     /// It may know nothing of the states before this tick, having been sent a snapshot.
     pub remembers_from: u64,
     pub packets: Budget,
@@ -43,6 +48,8 @@ pub(super) struct Line {
     pub waiting: Option<Waiting>,
     /// Whether the client has caught up.
     pub ready: bool,
+    /// What it is allowed for downloading the state that its log starts from.
+    pub download_time: Micros,
     pub heard_at: Micros,
     pub next_input: u64,
     /// The greatest lead of session time over the client's clock since the last datagram to it.
@@ -90,6 +97,7 @@ impl Line {
             connection,
             waiting: Some(Waiting { since: now, have }),
             ready: false,
+            download_time: 0,
             heard_at: now,
             next_input: 0,
             lead: None,
@@ -113,6 +121,8 @@ impl Peer {
             presence: Presence::Here(line.into()),
             agrees: true,
             blamed_until: 0,
+            was_tied: false,
+            loading: 0,
             remembers_from: 0,
             packets: Budget::default(),
             reconnections: Budget::default(),
@@ -122,6 +132,21 @@ impl Peer {
 
     pub fn player(&self) -> Option<PlayerId> {
         self.party.players.first().copied()
+    }
+
+    pub fn weight(&self) -> Weight {
+        if self.player().is_some() { (1, 0) } else { (0, 1) }
+    }
+
+    pub fn count_loading(&mut self, passed: Micros) {
+        if let Some(is_ready) = self.following().map(|line| line.ready) {
+            self.loading = if is_ready { 0 } else { self.loading + passed };
+        }
+    }
+
+    /// Whether it has a state, or is being sent one, that is not known to be wrong. It may be away.
+    pub fn is_sound(&self) -> bool {
+        self.agrees && self.line().and_then(|line| line.waiting).is_none_or(|waiting| waiting.have.is_some())
     }
 
     /// Whether the transport can still reach it.

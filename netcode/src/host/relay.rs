@@ -33,10 +33,9 @@ impl Host<Relay> {
     ///
     /// # Errors
     ///
-    /// A setting is out of range.
+    /// A setting is out of range, or the system gives no random numbers.
     pub fn relay(settings: HostSettings) -> Result<Self, Error> {
-        settings.check()?;
-        Ok(Self { hub: Hub::new(settings, None), referee: Jury::default(), local: Vec::new() })
+        Ok(Self { hub: Hub::new(settings, None)?, referee: Jury::default(), local: Vec::new() })
     }
 }
 
@@ -83,6 +82,7 @@ impl Jury {
     fn count(&mut self, hub: &mut Hub<Infallible>) {
         self.ballots.withdraw(|id| hub.peers.get(&id).and_then(Peer::line).is_some_and(|line| line.repairing));
         self.ballots.count(hub);
+        self.ballots.reinstate(hub);
     }
 
     fn serve_joiners(&mut self, hub: &mut Hub<Infallible>) {

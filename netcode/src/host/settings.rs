@@ -1,12 +1,11 @@
 //! How a session is hosted.
 
-use std::hash::{BuildHasher, RandomState};
 use std::time::Duration;
 
 use crate::error::{Error, valid};
 use crate::limits::{
-    DEFAULT_PACKET_BYTES, DEFAULT_RECONNECT_WINDOW, DEFAULT_SNAPSHOT_BYTES, DEFAULT_TIMEOUT, MAX_PACKET_BYTES,
-    MAX_PLAYERS, MIN_PACKET_BYTES,
+    DEFAULT_LOAD_TIMEOUT, DEFAULT_PACKET_BYTES, DEFAULT_RECONNECT_WINDOW, DEFAULT_SNAPSHOT_BYTES, DEFAULT_TIMEOUT,
+    MAX_PACKET_BYTES, MAX_PLAYERS, MIN_PACKET_BYTES,
 };
 
 /// A client places the host's time stamps by the log, which stands still meanwhile, and they repeat every 65 s.
@@ -19,10 +18,11 @@ pub struct HostSettings {
     pub(super) players: u8,
     pub(super) seats: u8,
     pub(super) spectators: u16,
-    pub(super) session: u64,
+    pub(super) session: Option<u64>,
     pub(super) ticks: Option<u64>,
     pub(super) countdown: Duration,
     pub(super) timeout: Duration,
+    pub(super) load_timeout: Duration,
     pub(super) packet_bytes: usize,
     pub(super) reconnect_window: Duration,
     pub(super) snapshot_bytes: usize,
@@ -35,10 +35,11 @@ impl HostSettings {
             players,
             seats: players,
             spectators: 16,
-            session: RandomState::new().hash_one(()),
+            session: None,
             ticks: None,
             countdown: Duration::from_secs(1),
             timeout: DEFAULT_TIMEOUT,
+            load_timeout: DEFAULT_LOAD_TIMEOUT,
             packet_bytes: DEFAULT_PACKET_BYTES,
             reconnect_window: DEFAULT_RECONNECT_WINDOW,
             snapshot_bytes: DEFAULT_SNAPSHOT_BYTES,
@@ -58,7 +59,7 @@ impl HostSettings {
 
     /// The id that marks this session's datagrams and replays. Random by default. It is not a secret.
     pub fn session(self, session: u64) -> Self {
-        Self { session, ..self }
+        Self { session: Some(session), ..self }
     }
 
     /// Ends the session after this many ticks. By default it runs until [`Host::finish`](crate::Host::finish).
@@ -75,6 +76,12 @@ impl HostSettings {
     /// The silence after which a client counts as away. 10 s by default.
     pub fn timeout(self, timeout: Duration) -> Self {
         Self { timeout, ..self }
+    }
+
+    /// How long a client may take to load the world and catch up before it loses its seats. 60 s by default, to which a
+    /// second is added for each 50 kB of the snapshot.
+    pub fn load_timeout(self, load_timeout: Duration) -> Self {
+        Self { load_timeout, ..self }
     }
 
     /// The largest datagram that the transport takes. From 64 to 16,384, and 1,100 by default.

@@ -10,6 +10,7 @@ use super::event::{EditId, HostEvent};
 use super::hub::Hub;
 use super::party::Readers;
 use super::role::Referee;
+use super::verdict::Verdict;
 use super::{Host, HostSettings};
 use crate::bytes::{decode, encode};
 use crate::desync::{Archive, Parcel};
@@ -19,6 +20,7 @@ use crate::limits::MAX_EDIT_BYTES;
 use crate::log::{Entry, Item};
 use crate::replay::{Origin, Recording, ReplayError, Tape};
 use crate::rules::{Rules, read_command, read_input};
+use crate::storable;
 use crate::wire::{Identity, Offer};
 
 struct QueuedEdit {
@@ -50,6 +52,23 @@ impl<G: Game> Simulation<G> {
     }
 }
 
+/// The ticks before a panic are its evidence, so the replay is finished.
+impl<G: Game> Drop for Simulation<G> {
+    fn drop(&mut self) {
+        if std::thread::panicking() {
+            let _ = self.tape.close();
+        }
+    }
+}
+
+fn sets_other_tick_rate(edit: &Edit, tick_rate: u32) -> bool {
+    match edit {
+        Edit::Settings(settings) => settings.tick_rate != tick_rate,
+        Edit::Batch(edits) => edits.iter().any(|edit| sets_other_tick_rate(edit, tick_rate)),
+        _ => false,
+    }
+}
+
 impl<G: Game> Referee<G::Event> for Simulation<G> {
     fn fix_tick(&mut self, hub: &mut Hub<G::Event>) {
         let (tick, mut entry) = (hub.tick(), hub.draft(|command| self.rules.veto(&self.world, command)));
@@ -57,6 +76,7 @@ impl<G: Game> Referee<G::Event> for Simulation<G> {
         let outcome =
             self.rules.play(&mut self.world, &entry).expect("inputs and commands were read when they arrived");
         self.world.step();
+        storable::assert_state(&self.rules.game, tick + 1, hub.pace);
 
         let (entry, state) = (Arc::new(entry), self.rules.state(&self.world));
         if self.tape.write(|recorder| recorder.record(&entry, &outcome.edits, &state)).is_err() {
@@ -65,18 +85,19 @@ impl<G: Game> Referee<G::Event> for Simulation<G> {
         hub.publish(entry.clone());
         self.archive.agreed = tick + 1;
         if let Some(check) = self.archive.push(entry, &state) {
-            hub.publish_verdict(check);
+            hub.publish_verdict(Verdict::certain(check));
             self.parcel = None;
         }
         let results = edits.into_iter().zip(outcome.logged);
         hub.events.extend(results.map(|(edit, result)| HostEvent::Edited { edit, result }));
         hub.events.extend(outcome.events.into_iter().map(|event| HostEvent::Game { tick, event }));
+        hub.events.extend(outcome.kept_tick_rate.then_some(HostEvent::TickRateKept { tick }));
     }
 
     fn hear_checks(&mut self, hub: &mut Hub<G::Event>) {
         for (id, check) in std::mem::take(&mut hub.checks) {
             if let Some(is_right) = self.archive.history.agrees(&check) {
-                hub.judge(id, &check, is_right, false);
+                hub.judge(id, &check, is_right);
             }
         }
     }
@@ -95,7 +116,7 @@ impl<G: Game> Referee<G::Event> for Simulation<G> {
 
     fn finish(&mut self, hub: &mut Hub<G::Event>) {
         if let Some(check) = self.archive.history.issue(1) {
-            hub.publish_verdict(check);
+            hub.publish_verdict(Verdict::certain(check));
         }
         if self.tape.close().is_err() {
             hub.events.push_back(HostEvent::RecordingFailed);
@@ -109,19 +130,18 @@ impl<G: Game> Host<G> {
     ///
     /// # Errors
     ///
-    /// A setting is out of range, or the game's state, config or default input cannot be read back from its own bytes.
+    /// A setting is out of range, one of the game's types [cannot be stored](Error::Unstorable), or the system gives no
+    /// random numbers.
     pub fn new(mut world: World, game: G, config: G::Config, settings: HostSettings) -> Result<Self, Error> {
-        settings.check()?;
         // The host starts from the same bytes as its clients, so a field that is not stored cannot set it apart.
-        let rules = read_input::<G>(&encode(&G::Input::default()))
-            .and_then(|_| Rules::read(&encode(&game), &encode(&config)))
-            .map_err(invalid)?;
+        let (game, config) = storable::write_start(&game, &config)?;
+        let rules = Rules::read(&game, &config).map_err(invalid)?;
         world.take_edits();
         let readers = Readers {
             input: |bytes| read_input::<G>(bytes).map(drop),
             command: |command| read_command::<G>(command).map(drop),
         };
-        let mut hub = Hub::new(settings, Some(readers));
+        let mut hub = Hub::new(settings, Some(readers))?;
         let offer = Offer { tick: world.tick(), tick_rate: world.settings().tick_rate };
         hub.open(Identity::of::<G>(), offer).map_err(invalid)?;
         let referee = Simulation {
@@ -147,7 +167,7 @@ impl<G: Game> Host<G> {
     ///
     /// # Errors
     ///
-    /// The session has ended, or the edit is too large or holds a value that cannot be sent.
+    /// The session has ended, or the edit is too large, holds a value that cannot be sent, or changes the tick rate.
     pub fn queue_edit(&mut self, edit: Edit) -> Result<EditId, Error> {
         if self.hub.has_ended() {
             return Err(Error::NotRunning);
@@ -158,14 +178,15 @@ impl<G: Game> Host<G> {
         valid(bytes <= MAX_EDIT_BYTES, "an edit must be under 16 MiB")?;
         // The host applies what its clients will read.
         let edit = decode(&sent, "the edit holds a value that cannot be sent").map_err(invalid)?;
+        valid(!sets_other_tick_rate(&edit, self.hub.pace.0), "`tick_rate` cannot change during a session")?;
         self.referee.edits_queued += 1;
         let id = EditId(self.referee.edits_queued);
         self.referee.edits.push_back(QueuedEdit { id, edit, bytes });
         Ok(id)
     }
 
-    /// Records from the present state on. A recording that is under way is finished first. Dropping the
-    /// host in the middle of one leaves a replay that reads as cut short.
+    /// Records from the present state on. A recording that is under way is finished first. A panic that unwinds
+    /// past the host finishes it too. Dropping the host in any other way leaves a replay that reads as cut short.
     ///
     /// # Errors
     ///
@@ -173,7 +194,7 @@ impl<G: Game> Host<G> {
     pub fn record(&mut self, recording: Recording) -> Result<(), ReplayError> {
         let Simulation { world, rules, tape, .. } = &mut self.referee;
         tape.finish()?;
-        let origin = Origin::host::<G>(self.hub.settings.session, self.hub.pace, &rules.config);
+        let origin = Origin::host::<G>(self.hub.session, self.hub.pace, &rules.config);
         tape.start(recording, origin, &rules.state(world)).or_else(|_| tape.finish())
     }
 

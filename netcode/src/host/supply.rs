@@ -4,6 +4,7 @@ use super::hub::{Hub, Phase, RESUME_SECONDS};
 use super::peer::{Peer, Presence, Purpose, Waiting};
 use crate::desync::Parcel;
 use crate::error::Reason;
+use crate::limits::MIN_DOWNLOAD_BYTES_PER_SECOND;
 use crate::log::Dispute;
 use crate::time::{Micros, SECOND, micros};
 use crate::wire::{Cargo, Note, PeerId};
@@ -41,21 +42,24 @@ impl<E> Hub<E> {
 
     fn start_log(&mut self, id: PeerId, start: u64, parcel: Option<&Parcel>) {
         let has_ended = self.has_ended();
-        let Some(Peer { party, agrees, remembers_from, presence: Presence::Here(line), .. }) = self.peers.get_mut(&id)
-        else {
-            return;
-        };
-        (line.waiting, line.next_input, line.checked) = (None, start, start);
-        match parcel {
-            Some(parcel) => line.connection.upload(parcel.clone()),
-            None => self.packets.push_back((id, line.connection.carry(Cargo::Resume))),
-        }
-        if parcel.is_some() {
+        let Some(peer) = self.peers.get_mut(&id) else { return };
+        let weight = peer.weight();
+        let Peer { party, agrees, remembers_from, presence: Presence::Here(line), .. } = peer else { return };
+        let have = line.waiting.take().and_then(|waiting| waiting.have).filter(|&have| self.tail.covers(have));
+        (line.next_input, line.checked) = (start, start);
+        if let Some(parcel) = parcel {
+            let epilogue = have.map(|have| self.tail.epilogue(have, start.min(have + self.pace.ticks(1)), weight));
+            let parcel = epilogue.map_or_else(|| parcel.clone(), |epilogue| parcel.with_epilogue(&epilogue));
+            line.download_time = parcel.bytes.len() as Micros * SECOND / MIN_DOWNLOAD_BYTES_PER_SECOND;
+            line.connection.upload(parcel);
             (*agrees, *remembers_from) = (true, start);
+        } else {
+            self.packets.push_back((id, line.connection.carry(Cargo::Resume)));
+            self.tail.write_verdicts(start, weight, &mut line.connection);
         }
         self.sent_at = None;
         party.briefing(start).for_each(|note| line.connection.write_note(&note));
-        self.tail.write(start, &mut line.connection);
+        self.tail.write(start, weight, &mut line.connection);
         if has_ended {
             line.connection.write_note(&Note::End);
         }

@@ -5,12 +5,10 @@ use std::collections::BTreeMap;
 
 use super::hub::Hub;
 use super::peer::Peer;
+use super::verdict::{Verdict, Weight};
 use crate::log::Check;
 use crate::time::{Micros, micros};
 use crate::wire::PeerId;
-
-/// Machines with players, and then spectators, who therefore only break ties.
-type Weight = (usize, usize);
 
 struct Ballot {
     opened_at: Micros,
@@ -25,11 +23,7 @@ pub(super) struct Ballots {
 }
 
 fn weigh<'a>(peers: impl Iterator<Item = &'a Peer>) -> Weight {
-    let add = |(players, spectators), peer: &Peer| match peer.player() {
-        Some(_) => (players + 1, spectators),
-        None => (players, spectators + 1),
-    };
-    peers.fold((0, 0), add)
+    peers.map(Peer::weight).fold((0, 0), |sum, weight| (sum.0 + weight.0, sum.1 + weight.1))
 }
 
 impl Ballots {
@@ -48,13 +42,24 @@ impl Ballots {
             ballot.votes.retain(|(voter, _)| *voter != id);
             ballot.votes.push((id, check));
         } else if let Some(&verdict) = hub.tail.verdict(check.tick) {
-            hub.judge(id, &check, check == verdict, false);
+            hub.judge(id, &check, check == verdict.check);
         }
     }
 
     /// Takes back the votes of a client whose states are about to be replaced.
     pub fn withdraw(&mut self, is_withdrawn: impl Fn(PeerId) -> bool) {
         self.open.values_mut().for_each(|ballot| ballot.votes.retain(|(voter, _)| !is_withdrawn(*voter)));
+    }
+
+    /// Once the last sound client has gone, the states of those who were blamed are all that there is. They get their
+    /// say back, or no vote would be decided again and no joiner served.
+    pub fn reinstate<E>(&self, hub: &mut Hub<E>) {
+        if !hub.peers.values().any(Peer::is_sound) {
+            for peer in hub.peers.values_mut() {
+                // One that is behind would be blamed again by the verdicts that it has yet to reach.
+                peer.agrees |= peer.following().is_some_and(|line| !line.repairing && line.checked >= self.closed);
+            }
+        }
     }
 
     /// Closes each ballot, oldest first, once those who have yet to vote cannot change it or have had their time.
@@ -72,8 +77,8 @@ impl Ballots {
             self.closed = tick;
             let votes = first.remove().votes;
             if let Some(&(_, verdict)) = camps.first() {
-                hub.publish_verdict(verdict);
-                votes.iter().for_each(|(id, check)| hub.judge(*id, check, *check == verdict, best == second));
+                hub.publish_verdict(Verdict { check: verdict, support: if best == second { (0, 0) } else { best } });
+                votes.iter().for_each(|(id, check)| hub.judge(*id, check, *check == verdict));
             }
         }
     }

@@ -24,6 +24,9 @@ pub struct Desync {
     pub after: u64,
     /// It comes no later than this tick.
     pub by: u64,
+    /// Whether a relay's vote was tied, as it always is between two players. The machines differed, and nobody can know
+    /// which was wrong.
+    pub tied: bool,
 }
 
 impl fmt::Display for Desync {
@@ -32,7 +35,11 @@ impl fmt::Display for Desync {
             Some(player) => write!(f, "player {player}")?,
             None => f.write_str("a spectator")?,
         }
-        write!(f, " parted from the host between ticks {} and {}", self.after, self.by)
+        let (other, doubt) = match self.tied {
+            true => ("another machine", "; the vote was tied, so the relay cannot know which is wrong"),
+            false => ("the host", ""),
+        };
+        write!(f, " parted from {other} between ticks {} and {}{doubt}", self.after, self.by)
     }
 }
 
@@ -67,7 +74,7 @@ impl Check {
     }
 
     pub fn blame(&self, player: Option<PlayerId>) -> Desync {
-        Desync { player, after: self.after(), by: self.tick }
+        Desync { player, after: self.after(), by: self.tick, tied: false }
     }
 }
 
@@ -85,7 +92,7 @@ impl Dispute {
     }
 
     pub fn blame(&self, player: Option<PlayerId>) -> Desync {
-        Desync { player, after: self.after, by: self.after + self.terms.len() as u64 }
+        Desync { player, after: self.after, by: self.after + self.terms.len() as u64, tied: false }
     }
 }
 

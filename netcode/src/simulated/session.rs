@@ -18,6 +18,7 @@ use crate::host::{Host, HostEvent, HostSettings};
 use crate::log::{Desync, hash_bytes};
 use crate::player::PlayerId;
 use crate::replay::Recording;
+use crate::storable;
 use crate::wire::PeerId;
 
 /// A shade under a whole number of frames, so that rounding never leaves a host's frame without its tick.
@@ -47,6 +48,7 @@ impl<G: Game> Session<G> {
         let Plan { players, ticks, link, seed, ref joins, ref outages, .. } = plan;
         let (tick_rate, span) = (world.settings().tick_rate, world.tick()..world.tick().saturating_add(ticks));
         plan.check(&span)?;
+        storable::write_start(&game, &config)?;
         let identity =
             encode(&(G::ID, world.hash(), &game, &config, players, ticks, link.words(), seed, joins, outages));
         let cut_off = outages.iter().fold(0_u64, |sum, (_, ticks)| sum.saturating_add(ticks.end - ticks.start));

@@ -33,8 +33,14 @@ pub(crate) enum Note {
     End,
     /// Down: the last hashes are settled, and the client may go.
     Done,
+    /// Down: if the client differs from the coming check of this tick, a relay cannot know which side is wrong.
+    Tied(u64),
+    /// Down: a machine has differed from this check, and a relay cannot know which side is wrong.
+    Contested(Check),
+    /// Up: the client differed from this check, and an earlier connection may not have carried the news.
+    Differed(Check),
 }
 
 impl Note {
-    pub(super) const VARIANTS: u64 = 12;
+    pub(super) const VARIANTS: u64 = 15;
 }

@@ -1,9 +1,9 @@
 //! Players' commands and the host's edits.
 
-use lockjoint_netcode::replay::Level;
+use lockjoint_netcode::replay::{Buffer, Level, Recording};
 use lockjoint_netcode::simulated::{Plan, Session};
 use lockjoint_netcode::{ClientEvent, CommandId, CommandOutcome, Error, HostEvent};
-use lockjoint_sim::{Edit, Joint, Object, Property, Shape, Spawner, fx, vec3};
+use lockjoint_sim::{Edit, Joint, Object, Property, Settings, Shape, Spawner, Vec3, fx, vec3};
 
 use crate::games::{CRATE, LAMP, PLAYERS, Tally, Yard, assert_agreed, bot, link, open, recorded, session};
 use crate::rig::{FRAME, Rig};
@@ -172,4 +172,34 @@ fn a_command_edits_a_joint_while_everyone_predicts() {
     outcomes(&mut session);
     assert_eq!(has_hinge(&session), [true, true]);
     assert_agreed(&session.finish().unwrap());
+}
+
+#[test]
+fn a_session_keeps_its_tick_rate_and_says_so() {
+    let slow = Settings::default().tick_rate(30).gravity(Vec3::ZERO);
+    let (mut session, file) = (session(Plan::new(1, 60)), Buffer::new());
+    session.host_mut().record(Recording::new(file.clone())).unwrap();
+    for edit in [Edit::Settings(slow), Edit::Batch(vec![Edit::Batch(vec![Edit::Settings(slow)])])] {
+        let refusal = session.host_mut().queue_edit(edit).unwrap_err();
+        assert_eq!(refusal.to_string(), "`tick_rate` cannot change during a session");
+    }
+    session.host_mut().queue_edit(Edit::Settings(Settings::default().sleep(false))).unwrap();
+
+    // The game applies this command, so the change comes from the game's own code.
+    let (mut told, mut is_sent) = (Vec::new(), false);
+    while session.advance(bot) {
+        is_sent = is_sent || session.client_mut(PLAYERS[0]).send_command(&Edit::Settings(slow)).is_ok();
+        told.extend(session.host_events().iter().filter_map(|event| match event {
+            HostEvent::TickRateKept { tick, .. } => Some(*tick),
+            _ => None,
+        }));
+        told.extend(session.client_events(PLAYERS[0]).iter().filter_map(|event| match event {
+            ClientEvent::TickRateKept { tick, .. } => Some(*tick),
+            _ => None,
+        }));
+    }
+    assert!(matches!(told[..], [host, client] if host == client), "{told:?}");
+    assert_eq!(session.host().world().settings(), slow.tick_rate(60));
+    assert_agreed(&session.finish().unwrap());
+    assert!(open(&file.bytes()).verify(|_| {}).unwrap().agrees());
 }

@@ -2,9 +2,9 @@
 
 use std::collections::BTreeSet;
 
-use lockjoint_netcode::replay::{Cause, Evidence, Level, ResyncKind};
+use lockjoint_netcode::replay::{Buffer, Cause, Evidence, Level, Recording, ResyncKind};
 use lockjoint_netcode::simulated::{ClientReport, Plan};
-use lockjoint_netcode::{ClientEvent, ClientSettings, Host, HostEvent, HostSettings, Repair, WrongValue};
+use lockjoint_netcode::{ClientEvent, ClientSettings, Host, HostEvent, HostSettings, Repair, Role, WrongValue};
 use lockjoint_sim::{Edit, ObjectId, Value};
 
 use crate::games::{LAMP, PLAYERS, Yard, bot, link, noise, open, recorded, session};
@@ -154,4 +154,68 @@ fn a_machine_that_keeps_going_wrong_is_repaired_at_a_limited_rate_and_hurts_nobo
     assert!((12..=14).contains(&repairs(&rig).len()), "{}", repairs(&rig).len());
     rig.until(|rig| rig.host.is_finished());
     assert!(rig.stations.iter().all(|station| station.has_finished() && station.client.statistics().stalls == 0));
+}
+
+/// Station 1 goes wrong at tick 100, and is away for long enough to need a snapshot. It is cut off before the check of
+/// tick 120, on it, or once it has heard the verdict, and nothing that it sent after tick 95 arrives.
+pub fn check_replaced_desyncs<R: Role>(session: impl Fn() -> Rig<R, Shaky>) {
+    for (cut_at, is_wrong) in [(101, true), (119, true), (120, true), (140, true), (101, false), (140, false)] {
+        let (mut rig, file) = (session(), Buffer::new());
+        plant(Vec::from_iter(is_wrong.then_some((1, 100, Glitch::Count))));
+        rig.stations[1].client.record(Recording::new(file.clone())).unwrap();
+        rig.until_tick(95);
+        rig.stations[1].up.set_conditions(link(80, 0, 100));
+        rig.until(|rig| rig.stations[1].client.confirmed_world().unwrap().tick() >= cut_at);
+        rig.stations[1].paused = true;
+        rig.until_tick(550);
+        rig.redial(1);
+        rig.stations[1].paused = false;
+        rig.play_out();
+
+        let by_host = rig.events.iter().filter_map(|event| match event {
+            HostEvent::Desync { desync, .. } => Some(*desync),
+            _ => None,
+        });
+        let by_client = rig.stations[1].events.iter().filter_map(|event| match event {
+            ClientEvent::Desync(desync) => Some(*desync),
+            _ => None,
+        });
+        let replay = open(&file.bytes());
+        let by_replay = replay.verify(|_| {}).unwrap().desync;
+        for found in [Vec::from_iter(by_host), Vec::from_iter(by_client), Vec::from_iter(by_replay)] {
+            let found = Vec::from_iter(found.iter().map(|it| (it.player, it.after, it.by, it.tied)));
+            assert_eq!(
+                found,
+                Vec::from_iter(is_wrong.then_some((Some(PLAYERS[1]), 90, 120, false))),
+                "cut at {cut_at}"
+            );
+        }
+        assert!(replay.resyncs().map(|resync| resync.kind).eq([ResyncKind::Reconnect]));
+    }
+}
+
+#[test]
+fn a_desync_is_reported_even_if_a_reconnection_replaces_the_state_first() {
+    check_replaced_desyncs(|| shaky(2, 700, Vec::new()));
+}
+
+#[test]
+fn a_desync_that_heals_is_reported_even_if_its_check_and_dispute_were_lost_with_a_connection() {
+    let mut session = session(Plan::new(1, 200));
+    session.plant_fault(PLAYERS[0], 100, LAMP).unwrap();
+    let mut was_cut = false;
+    while session.advance(bot) {
+        if session.host().tick() == 105 {
+            session.host_mut().queue_edit(Edit::Remove(LAMP)).unwrap();
+        }
+        if session.host().tick() == 115 {
+            session.set_link(PLAYERS[0], link(0, 0, 100), link(0, 0, 0)).unwrap();
+        }
+        if session.host().tick() == 125 && !std::mem::replace(&mut was_cut, true) {
+            session.client_mut(PLAYERS[0]).reconnect();
+            session.set_link(PLAYERS[0], link(0, 0, 0), link(0, 0, 0)).unwrap();
+        }
+    }
+    let report = session.finish().unwrap();
+    assert_eq!(Vec::from_iter(report.desyncs.iter().map(|desync| (desync.after, desync.by))), [(90, 120)]);
 }

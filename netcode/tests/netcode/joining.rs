@@ -1,9 +1,12 @@
 //! Late joiners, spectators, several players at one machine, and a host that plays.
 
+use std::time::Duration;
+
 use lockjoint_netcode::replay::{Level, Recording};
 use lockjoint_netcode::simulated::Plan;
 use lockjoint_netcode::{
-    Client, ClientEvent, ClientSettings, CommandOutcome, Error, Host, HostEvent, HostSettings, PeerId, PlayerId, Reason,
+    Channel, Client, ClientEvent, ClientSettings, CommandOutcome, Error, Host, HostEvent, HostSettings, PeerId,
+    PlayerId, Reason,
 };
 use lockjoint_sim::{Edit, Property};
 
@@ -183,4 +186,46 @@ fn the_host_can_play_too() {
     assert_eq!(own.game(), Some(rig.host.game()));
     let statistics = own.statistics();
     assert!(statistics.stalls + statistics.late_inputs == 0 && statistics.deepest_rollback <= 2, "{statistics:?}");
+}
+
+#[test]
+fn a_client_that_stays_connected_and_never_loads_the_world_loses_its_seat() {
+    for reconnects in [false, true] {
+        let mut host = Host::new(yard(), <Yard>::default(), LAMP, HostSettings::new(1)).unwrap();
+        let mut client = Client::<Yard>::new(ClientSettings::new()).unwrap();
+        let (mut dropped_at, mut is_welcomed) = (None, false);
+        for second in 0..100 {
+            let now = Duration::from_secs(second);
+            if reconnects && second % 20 == 19 {
+                client.reconnect();
+                is_welcomed = false;
+            }
+            client.handle_time(now, bot);
+            while let Some(packet) = client.poll_packet() {
+                let _ = host.handle_packet(now, PeerId(0), packet.channel, &packet.bytes);
+            }
+            host.handle_time(now);
+            // It gets its welcome and every datagram, but no piece of the world.
+            while let Some((_, packet)) = host.poll_packet() {
+                let is_gone = !host.has_peer(PeerId(0));
+                if packet.channel == Channel::Unreliable || is_gone || !std::mem::replace(&mut is_welcomed, true) {
+                    let _ = client.handle_packet(now, packet.channel, &packet.bytes);
+                }
+            }
+            dropped_at = dropped_at.or((host.players().count() == 0).then_some(second));
+        }
+        assert!(dropped_at.is_some_and(|second| (61..=65).contains(&second)), "{dropped_at:?}");
+        assert_eq!(client.poll_event(), Some(ClientEvent::Disconnected(Reason::NotLoaded)));
+    }
+}
+
+#[test]
+fn a_large_world_is_given_time_to_arrive() {
+    let mut world = yard();
+    world.set(CRATE, Property::Data("a".into(), Some("x".repeat(1_000_000).into()))).unwrap();
+    let settings = HostSettings::new(1).ticks(10).load_timeout(Duration::from_millis(100));
+    let mut rig =
+        Rig::around(Host::new(world, <Yard>::default(), LAMP, settings).unwrap(), bot::<Yard>, link(400, 0, 0), 1);
+    rig.join(ClientSettings::new());
+    rig.finish_together();
 }

@@ -1,6 +1,8 @@
 //! Sessions whose host does not simulate, and does not know the game.
 
-use lockjoint_netcode::ClientEvent::{Connected, Disconnected, Finished, Interrupted, Reconnected, Started};
+use lockjoint_netcode::ClientEvent::{
+    Connected, Contested, Desync, Disconnected, Finished, Interrupted, Reconnected, Repaired, Started,
+};
 use lockjoint_netcode::replay::{Buffer, Recording};
 use lockjoint_netcode::{
     Client, ClientEvent, ClientSettings, CommandOutcome, Game, Host, HostEvent, HostSettings, Reason, Relay, View,
@@ -185,4 +187,69 @@ fn spectators_cannot_outvote_the_players() {
     let mut blamed = blame(&rig);
     blamed.sort();
     assert_eq!(blamed, [(1, false, Some(100)), (2, false, Some(100))]);
+}
+
+#[test]
+fn both_of_two_players_are_told_that_nobody_knows_which_is_wrong() {
+    let mut rig = relayed_shaky(2, 200);
+    plant(vec![(0, 100, Glitch::Count)]);
+    rig.play_out();
+    let [Connected, Started, Contested(kept), Finished] = rig.stations[0].story()[..] else { panic!("no contest") };
+    let [Connected, Started, Desync(lost), Repaired(repair), Finished] = &rig.stations[1].story()[..] else {
+        panic!("no repair")
+    };
+    let mut words = vec![kept.to_string(), lost.to_string(), repair.to_string()];
+    words.extend(rig.events.iter().filter_map(|event| match event {
+        HostEvent::Desync { desync, .. } => Some(desync.to_string()),
+        HostEvent::Repaired { repair, .. } => Some(repair.to_string()),
+        _ => None,
+    }));
+    let doubt = "parted from another machine between ticks 90 and 120; the vote was tied, so the relay cannot know which is wrong";
+    let taken = format!(
+        "player 1 differed at tick 100 and took the other side's state, right or wrong, at tick {}: game.slips was 0, not 1",
+        repair.repaired_at
+    );
+    let [first, second] = [0, 1].map(|player| format!("player {player} {doubt}"));
+    assert_eq!(words, [first, second.clone(), taken.clone(), second, taken]);
+}
+
+#[test]
+fn one_vote_does_not_outweigh_a_player_who_missed_the_ballot() {
+    for (players, is_tied) in [(2, true), (3, false)] {
+        let mut rig = relayed_shaky(players, 500);
+        plant(vec![(1, 100, Glitch::Count)]);
+        rig.until_tick(95);
+        rig.stations[1].paused = true;
+        rig.host.handle_disconnect(rig.stations[1].peer);
+        rig.until_tick(200);
+        rig.redial(1);
+        rig.stations[1].paused = false;
+        rig.play_out();
+        assert_eq!(blame(&rig), [(1, is_tied, Some(100))].map(|(_, tied, tick)| (rig.stations[1].peer.0, tied, tick)));
+        assert!(rig.stations[1].story().iter().any(|event| matches!(event, Desync(own) if own.tied == is_tied)));
+    }
+}
+
+#[test]
+fn a_relay_goes_on_judging_and_serving_when_its_last_sound_client_leaves() {
+    let mut rig = relayed_shaky(2, 900);
+    plant(vec![(1, 100, Glitch::Count), (2, 600, Glitch::Push)]);
+    rig.until(|rig| rig.stations[1].story().iter().any(|event| matches!(event, Desync(_))));
+    // Its dispute is lost with its connection, so nothing ends the blame.
+    rig.redial(1);
+    rig.stations[0].client.leave();
+    rig.until_tick(300);
+    let late = rig.join(ClientSettings::new());
+    rig.play_out();
+    assert!(rig.stations[1].has_finished() && rig.stations[late].has_finished());
+    let found = rig.events.iter().filter_map(|event| match event {
+        HostEvent::Desync { desync, .. } => Some((desync.by, desync.tied)),
+        _ => None,
+    });
+    assert_eq!(Vec::from_iter(found), [(120, true), (630, true)]);
+}
+
+#[test]
+fn a_relay_hears_of_a_desync_that_a_reconnection_replaces() {
+    crate::desyncs::check_replaced_desyncs(|| relayed_shaky(3, 700));
 }
