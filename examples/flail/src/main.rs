@@ -4,10 +4,11 @@ mod draw;
 mod rules;
 
 use std::error::Error;
+use std::io;
 use std::process::ExitCode;
 use std::time::{Duration, Instant};
 
-use lockjoint_netcode::quic::{Connection, Listener};
+use lockjoint_netcode::quic::{Connection, Invite, Listener};
 use lockjoint_netcode::render::Smoother;
 use lockjoint_netcode::{Client, ClientEvent, ClientSettings, EventStatus, Host, HostSettings};
 use macroquad::prelude::{Conf, KeyCode, is_key_down, is_key_pressed, is_quit_requested, next_frame, prevent_quit};
@@ -17,7 +18,8 @@ use self::rules::{Flail, Keys, News, arena};
 const USAGE: &str = "\
 usage: flail host [ADDRESS [PUBLIC_ADDRESS]]   host and play; 0.0.0.0:4000 lets other machines in
        flail join INVITE                       play at a host or a relay
-       flail watch INVITE                      watch without playing";
+       flail watch INVITE                      watch without playing
+An INVITE of - is read from standard input, so that other users cannot see it: flail join - < invite.txt";
 const HELP: &str = "Arrows or WASD roll. Space winds the rope in. Esc leaves.";
 const SEATS: u8 = 6;
 
@@ -45,7 +47,10 @@ fn main() -> ExitCode {
 fn connect() -> Result<(Network, Client<Flail>), Box<dyn Error>> {
     let words: Vec<_> = std::env::args_os().skip(1).map(|word| word.to_string_lossy().into_owned()).collect();
     let settings = ClientSettings::new();
-    let joined = |invite: &str| Connection::open(&invite.parse()?).map(|connection| Network::Joined(connection.into()));
+    let joined = |word: &str| {
+        let invite = if word == "-" { Invite::read(io::stdin().lock()) } else { word.parse() };
+        Connection::open(&invite?).map(|connection| Network::Joined(connection.into()))
+    };
     Ok(match words.iter().map(String::as_str).collect::<Vec<_>>()[..] {
         ["host", ref addresses @ ..] if addresses.len() <= 2 => {
             let listener = Listener::bind(addresses.first().unwrap_or(&"127.0.0.1:0"))?;

@@ -9,6 +9,9 @@ pub enum QuicError {
     /// The text is not an [`Invite`](super::Invite).
     #[error("this is not a usable invite: {0}")]
     BadInvite(&'static str),
+    /// The file or stream that was to hold an invite could not be read.
+    #[error("cannot read the invite: {0}")]
+    UnreadInvite(#[source] io::Error),
     /// The text does not name one machine and a port.
     #[error("`{}` is not an address that players can reach; write it as 203.0.113.7:4000 or play.example.com", .0.escape_debug())]
     BadAddress(String),

@@ -1,6 +1,7 @@
 //! All that a player needs to join, as one word of text.
 
 use std::fmt;
+use std::io::BufRead;
 use std::net::{IpAddr, SocketAddr};
 use std::str::FromStr;
 
@@ -63,7 +64,30 @@ impl Invite {
         Ok(Self { address: completed, ..*self })
     }
 
-    fn read(bytes: &[u8]) -> Option<Self> {
+    /// Reads an invite from a file or standard input, where other users cannot see it as they can a command line. It
+    /// stops at the line that completes one, so the source may be a running host's output. An empty line gives up.
+    ///
+    /// # Errors
+    ///
+    /// Reading fails, or the text does not start with an invite. None of it is in the error.
+    pub fn read(source: impl BufRead) -> Result<Self, QuicError> {
+        let (mut text, mut invite) = (String::new(), Err(QuicError::BadInvite("it is empty")));
+        // Room for UTF-16, which is what PowerShell's `>` writes.
+        for line in source.take(2 * MAX_TEXT_BYTES as u64).split(b'\n') {
+            let before = text.len();
+            let line = line.map_err(QuicError::UnreadInvite)?;
+            text.extend(line.into_iter().filter(u8::is_ascii_graphic).map(char::from));
+            if !text.is_empty() {
+                invite = text.parse();
+                if invite.is_ok() || text.len() == before {
+                    break;
+                }
+            }
+        }
+        invite
+    }
+
+    fn from_bytes(bytes: &[u8]) -> Option<Self> {
         let (body, sum) = bytes.split_last_chunk()?;
         let (fingerprint, rest) = body.split_first_chunk()?;
         let (secret, address) = rest.split_first_chunk()?;
@@ -120,7 +144,7 @@ impl FromStr for Invite {
             return Err(if is_later { QuicError::BadInvite("it needs a later release") } else { damaged });
         };
         let bytes = BASE32_NOPAD.decode(digits.to_ascii_uppercase().as_bytes());
-        bytes.ok().and_then(|bytes| Self::read(&bytes)).ok_or(damaged)
+        bytes.ok().and_then(|bytes| Self::from_bytes(&bytes)).ok_or(damaged)
     }
 }
 
@@ -147,6 +171,23 @@ mod tests {
         for pasted in [text.to_uppercase(), format!(" \"{text}\".\r\n"), format!("`{head}\n  {tail}`")] {
             assert_eq!(pasted.parse::<Invite>().unwrap(), invite());
         }
+    }
+
+    #[test]
+    fn an_invite_is_read_from_a_file_however_it_was_saved_and_no_further_than_its_end() {
+        let text = invite().to_string();
+        let (head, tail) = text.split_at(60);
+        for saved in [text.clone(), format!("\u{feff}{text}\r\n"), format!("\n{head}\r\n{tail}\r\ntick 9, hash 1\n")] {
+            let wide = |order: fn(u16) -> [u8; 2]| Vec::from_iter(saved.encode_utf16().flat_map(order));
+            for bytes in [saved.clone().into_bytes(), wide(u16::to_le_bytes), wide(u16::to_be_bytes)] {
+                assert_eq!(Invite::read(&bytes[..]).unwrap(), invite());
+            }
+        }
+        for (typed, is_whole) in [(format!("{text}\nmore"), true), (format!("{head}\n\nmore"), false)] {
+            let mut rest = typed.as_bytes();
+            assert_eq!((Invite::read(&mut rest).is_ok(), rest), (is_whole, &b"more"[..]));
+        }
+        assert!(Invite::read(std::io::BufReader::new(std::io::repeat(b'a'))).is_err());
     }
 
     #[test]

@@ -1,10 +1,10 @@
 //! `lockjoint host`: serve a session over UDP, as a dedicated server, as a player or as a relay.
 
 use std::path::{Path, PathBuf};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
-use lockjoint_netcode::quic::Listener;
-use lockjoint_netcode::{Client, Host, HostEvent, HostSettings, MAX_PLAYERS, Reason, Role};
+use lockjoint_netcode::quic::{Invite, Listener};
+use lockjoint_netcode::{Client, Host, HostEvent, HostSettings, MAX_PLAYERS, Reason, Relay, Role};
 use serde_json::json;
 
 use crate::console::Console;
@@ -15,7 +15,7 @@ use crate::report::{count, hex};
 use crate::scripting::Scripting;
 use crate::{files, stage};
 
-/// After Ctrl-C, how long clients have to take the end of the session.
+/// After a signal, how long clients have to take the end of the session.
 const PARTING_TIME: Duration = Duration::from_secs(2);
 
 #[derive(clap::Args)]
@@ -78,14 +78,14 @@ fn simulate(args: &Args, path: &Path, console: &mut Console) -> Result<Exit> {
     let mut host = Host::new(world, Playground::default(), Level::of(&scene), args.settings()).map_err(Failure::new)?;
     let client = (args.play || args.bot).then(|| Client::new(Player::settings())).transpose().map_err(Failure::new)?;
     let (mut player, mut scripting) = (client.map(|client| Player::new(client, args.bot)), Scripting::new(&scene));
-    let mut live = Live::start()?;
+    let mut server = Server::bind(args)?;
     let tape = Tape::open(&args.recorded, Some(path), |recording| host.record(recording))?;
-    let mut listener = listen(args, &mut live, console)?;
-    if args.play && !live.open_terminal(console) {
+    server.announce(args, console);
+    if args.play && !server.live.open_terminal(console, false) {
         return Err(Failure::new("--play needs a terminal of 80 by 20, and no --json").help("--bot needs neither"));
     }
 
-    let desyncs = serve(&mut listener, &mut host, &mut live, |host, now, live| {
+    let mut frame = |host: &mut Host<Playground>, now, live: &mut Live| {
         scripting.handle_time(host, now);
         if let Some(player) = &mut player {
             host.exchange(now, &mut player.client);
@@ -95,28 +95,31 @@ fn simulate(args: &Args, path: &Path, console: &mut Console) -> Result<Exit> {
             player.news();
             player.draw(now, live, console);
         }
-    });
-    live.close_terminal();
-    listener.close(&mut host);
+    };
+    let recorded = tape.record(&mut host, Host::finish_recording, |host| server.serve(host, &mut frame));
+    let desyncs = server.part(&mut host, frame);
+    server.live.close_terminal();
+    server.listener.close(&mut host);
 
     let (tick, hash) = (host.tick(), hex(host.world().hash()));
     let text = || format!("tick {tick}, hash {hash}; {}", count(desyncs, "desync"));
     console.result(|| json!({ "tick": tick, "hash": hash, "desyncs": desyncs }), text);
-    tape.close(host.finish_recording())?;
-    Ok(verdict(desyncs))
+    recorded.map(|()| verdict(desyncs))
 }
 
 fn relay(args: &Args, console: &mut Console) -> Result<Exit> {
     let new_host = || Host::relay(args.settings()).map_err(Failure::new);
-    let (mut host, mut live, mut exit) = (new_host()?, Live::start()?, Exit::Agreed);
-    let mut listener = listen(args, &mut live, console)?;
+    let (mut host, mut server, mut exit) = (new_host()?, Server::bind(args)?, Exit::Agreed);
+    let frame = |host: &mut Host<Relay>, now, _: &mut Live| host.handle_time(now);
+    server.announce(args, console);
     loop {
-        let desyncs = serve(&mut listener, &mut host, &mut live, |host, now, _| host.handle_time(now));
+        server.serve(&mut host, frame);
+        let desyncs = server.part(&mut host, frame);
         let text = || format!("tick {}; {}", host.tick(), count(desyncs, "desync"));
         console.result(|| json!({ "tick": host.tick(), "hash": null, "desyncs": desyncs }), text);
         exit = exit.and(verdict(desyncs));
-        if args.once || live.is_stopping() {
-            listener.close(&mut host);
+        if args.once || server.live.is_stopping() {
+            server.listener.close(&mut host);
             return Ok(exit);
         }
         host = new_host()?;
@@ -127,55 +130,71 @@ fn verdict(desyncs: u64) -> Exit {
     if desyncs > 0 { Exit::Diverged } else { Exit::Agreed }
 }
 
-/// Opens the socket and prints the invite.
-fn listen(args: &Args, live: &mut Live, console: &mut Console) -> Result<Listener> {
-    let listener = Listener::bind(&args.listen).map_err(|error| {
-        Failure::new(format_args!("--listen {}: {error}", args.listen))
-            .help("give a free port on one of this machine's addresses, such as 0.0.0.0:4000")
-    })?;
-    let invite = match &args.advertise {
-        Some(address) => listener.invite().with_address(address).map_err(Failure::new)?,
-        None => listener.invite().clone(),
-    };
-    let bound = listener.local_address();
-    let json = || json!({ "invite": invite.to_string(), "address": invite.address(), "listen": bound.to_string() });
-    console.result(json, || invite.to_string());
-    live.note(match (&args.advertise, bound.ip().is_loopback()) {
-        (None, true) => format!("listening on {bound}, for this machine only; --listen 0.0.0.0:PORT lets others in"),
-        _ => format!("listening on {bound}; the invite leads to {}", invite.address()),
-    });
-    let awaited = args.players.saturating_sub((args.play || args.bot).into());
-    if awaited > 0 {
-        live.note(format_args!("waiting for {} to run `lockjoint join INVITE`", count(awaited.into(), "player")));
-    }
-    Ok(listener)
+struct Server {
+    listener: Listener,
+    invite: Invite,
+    live: Live,
+    /// In the present session.
+    desyncs: u64,
 }
 
-/// Runs one session, with `frame` between receiving and sending. Gives the number of desyncs.
-fn serve<R: Role>(
-    listener: &mut Listener,
-    host: &mut Host<R>,
-    live: &mut Live,
-    mut frame: impl FnMut(&mut Host<R>, Duration, &mut Live),
-) -> u64 {
-    let (mut desyncs, mut stopped_at) = (0, None);
-    while !host.is_finished() {
-        let now = live.next_frame();
-        if live.is_stopping() {
-            host.finish();
-            if now > *stopped_at.get_or_insert(now) + PARTING_TIME {
-                break;
+impl Server {
+    fn bind(args: &Args) -> Result<Self> {
+        let listener = Listener::bind(&args.listen).map_err(|error| {
+            Failure::new(format_args!("--listen {}: {error}", args.listen))
+                .help("give a free port on one of this machine's addresses, such as 0.0.0.0:4000")
+        })?;
+        let invite = match &args.advertise {
+            Some(address) => listener.invite().with_address(address).map_err(Failure::new)?,
+            None => listener.invite().clone(),
+        };
+        Ok(Self { listener, invite, live: Live::start()?, desyncs: 0 })
+    }
+
+    /// Prints the invite.
+    fn announce(&mut self, args: &Args, console: &mut Console) {
+        let (invite, bound, live) = (&self.invite, self.listener.local_address(), &mut self.live);
+        let json = || json!({ "invite": invite.to_string(), "address": invite.address(), "listen": bound.to_string() });
+        console.result(json, || invite.to_string());
+        live.note(match (&args.advertise, bound.ip().is_loopback()) {
+            (None, true) => {
+                format!("listening on {bound}, for this machine only; --listen 0.0.0.0:PORT lets others in")
             }
-        }
-        listener.receive(now, host);
-        frame(host, now, live);
-        listener.send(now, host);
-        while let Some(event) = host.poll_event() {
-            desyncs += u64::from(matches!(event, HostEvent::Desync { .. }));
-            describe(event, listener).into_iter().for_each(|news| live.note(news));
+            _ => format!("listening on {bound}; the invite leads to {}", invite.address()),
+        });
+        let awaited = args.players.saturating_sub((args.play || args.bot).into());
+        if awaited > 0 {
+            live.note(format_args!("waiting for {} to run `lockjoint join INVITE`", count(awaited.into(), "player")));
         }
     }
-    desyncs
+
+    /// Runs a session until it is over or is asked to stop, with `frame` between receiving and sending.
+    fn serve<R: Role>(&mut self, host: &mut Host<R>, mut frame: impl FnMut(&mut Host<R>, Duration, &mut Live)) {
+        while !host.is_finished() && !self.live.is_stopping() {
+            self.run_frame(host, &mut frame);
+        }
+    }
+
+    /// Ends a session that was stopped, and gives the number of its desyncs.
+    fn part<R: Role>(&mut self, host: &mut Host<R>, mut frame: impl FnMut(&mut Host<R>, Duration, &mut Live)) -> u64 {
+        host.finish();
+        let stopped = Instant::now();
+        while !host.is_finished() && stopped.elapsed() < PARTING_TIME {
+            self.run_frame(host, &mut frame);
+        }
+        std::mem::take(&mut self.desyncs)
+    }
+
+    fn run_frame<R: Role>(&mut self, host: &mut Host<R>, frame: impl FnOnce(&mut Host<R>, Duration, &mut Live)) {
+        let now = self.live.next_frame();
+        self.listener.receive(now, host);
+        frame(host, now, &mut self.live);
+        self.listener.send(now, host);
+        while let Some(event) = host.poll_event() {
+            self.desyncs += u64::from(matches!(event, HostEvent::Desync { .. }));
+            describe(event, &self.listener).into_iter().for_each(|news| self.live.note(news));
+        }
+    }
 }
 
 fn describe<E>(event: HostEvent<E>, listener: &Listener) -> Option<String> {

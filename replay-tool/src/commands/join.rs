@@ -1,13 +1,15 @@
 //! `lockjoint join`: play in or watch a session over UDP.
 
+use std::fs::File;
+use std::io::{self, BufReader, IsTerminal};
 use std::path::PathBuf;
 use std::time::Duration;
 
-use lockjoint_netcode::quic::{Connection, Invite};
+use lockjoint_netcode::quic::{Connection, Invite, QuicError};
 use lockjoint_netcode::{Client, Reason};
 use serde_json::json;
 
-use crate::console::{Console, warn};
+use crate::console::{Console, complain, warn};
 use crate::failure::{Exit, Failure, Result};
 use crate::files;
 use crate::live::{Live, Player, Recorded, Tape};
@@ -19,8 +21,12 @@ const SILENCE: Duration = Duration::from_secs(10);
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// The first line that `lockjoint host` printed
-    invite: String,
+    /// The first line that `lockjoint host` printed, or - to read it from standard input
+    #[arg(required_unless_present = "invite_file")]
+    invite: Option<String>,
+    /// Read the invite from a file. Other users of a machine can see a command line, and whoever has the invite can join
+    #[arg(long, value_name = "FILE", conflicts_with = "invite")]
+    invite_file: Option<PathBuf>,
     /// Let a bot play, and not the keyboard
     #[arg(long)]
     bot: bool,
@@ -37,33 +43,57 @@ pub struct Args {
     recorded: Recorded,
 }
 
+impl Args {
+    fn reads_stdin(&self) -> bool {
+        self.invite.as_deref() == Some("-") || self.invite_file.as_deref() == Some("-".as_ref())
+    }
+
+    fn invite(&self) -> Result<Invite> {
+        if self.reads_stdin() {
+            if io::stdin().is_terminal() {
+                complain("paste the invite, or give an empty line to stop");
+            }
+            return Invite::read(io::stdin().lock())
+                .map_err(|error| Failure::new(format_args!("standard input: {error}")));
+        }
+        let Some(path) = &self.invite_file else {
+            return self.invite.as_deref().unwrap_or("").parse().map_err(Failure::new);
+        };
+        let file = File::open(path).map_err(QuicError::UnreadInvite);
+        file.and_then(|file| Invite::read(BufReader::new(file))).map_err(|error| Failure::about(path, error))
+    }
+}
+
 pub fn execute(args: &Args, console: &mut Console) -> Result<Exit> {
-    let invite: Invite = args.invite.parse().map_err(Failure::new)?;
+    let invite = args.invite()?;
     let mut player = Player::new(client(args)?, args.bot);
     let mut live = Live::start()?;
-    let tape = Tape::open(&args.recorded, args.scene.as_deref(), |recording| player.client.record(recording))?;
     let mut connection = Connection::open(&invite).map_err(Failure::new)?;
+    let tape = Tape::open(&args.recorded, args.scene.as_deref(), |recording| player.client.record(recording))?;
     live.note(format_args!("calling {}", invite.address()));
-    if !args.bot && !live.open_terminal(console) && !args.spectate {
+    if !args.bot && !live.open_terminal(console, args.reads_stdin()) && !args.spectate {
         warn("playing by keyboard needs a terminal of 80 by 20 and no --json, so this player stands still; try --bot");
     }
 
     let mut carried = Ok(());
-    while !player.client.is_finished() {
-        let now = live.next_frame();
-        if live.is_stopping() {
-            player.client.leave();
+    let play = |player: &mut Player| {
+        while !player.client.is_finished() {
+            let now = live.next_frame();
+            if live.is_stopping() {
+                player.client.leave();
+            }
+            let (client, input) = player.steered(&mut live);
+            carried = connection.update(now, client, input);
+            player.news().into_iter().for_each(|news| live.note(news));
+            player.draw(now, &mut live, console);
         }
-        let (client, input) = player.steered(&mut live);
-        carried = connection.update(now, client, input);
-        player.news().into_iter().for_each(|news| live.note(news));
-        player.draw(now, &mut live, console);
-    }
+    };
+    let recorded = tape.record(&mut player, |player| player.client.finish_recording(), play);
     live.close_terminal();
     connection.close(&mut player.client);
 
     report(&player, console);
-    tape.close(player.client.finish_recording())?;
+    recorded?;
     carried.map_err(Failure::new)?;
     let exit = if player.desyncs > 0 { Exit::Diverged } else { Exit::Agreed };
     match player.parted {

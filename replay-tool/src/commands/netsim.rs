@@ -1,6 +1,7 @@
 //! `lockjoint netsim`: a whole rollback session on a simulated clock and link.
 
 use std::ops::{Range, RangeInclusive};
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -135,14 +136,19 @@ pub fn execute(args: &Args, console: &mut Console) -> Result<Exit> {
     args.check_mishaps()?;
     let (joins, outages) = (args.join.clone(), args.outage.clone());
     let setup = Setup { players, ticks, round_trip, jitter, loss_percent, seed, fault, joins, outages };
+    let mut is_stopping = stop_signal()?;
     let mut game = Match::new(&scene, &files::name(&args.scene), &setup, &args.out)?;
-    let mut progress = Progress::new("playing", ticks);
-    while let Some(tick) = game.advance() {
-        progress.reach(tick);
+    let played = catch_unwind(AssertUnwindSafe(|| {
+        let mut progress = Progress::new("playing", ticks);
+        std::iter::from_fn(|| game.advance()).inspect(|&tick| progress.reach(tick)).find(|_| is_stopping())
+    }));
+    // However play ended, the replays are finished and put in place.
+    let finished = game.finish();
+    let (stopped_at, report) = (played.unwrap_or_else(|panic| resume_unwind(panic)), finished?);
+    if let Some(tick) = stopped_at {
+        let kept = format_args!("the replays up to there are in {}", args.out.display());
+        return Err(Failure::new(format_args!("stopped at tick {tick} of {ticks}")).help(kept));
     }
-    drop(progress);
-
-    let report = game.finish()?;
     console.result(|| session::json(&report), || session::text(&report, scene.world().settings().tick_rate));
     console.say(format_args!("wrote {} in {}", count(players.into(), "replay"), printable(args.out.display())));
     let leftover = Match::replay_path(&args.out, players);
@@ -150,6 +156,18 @@ pub fn execute(args: &Args, console: &mut Console) -> Result<Exit> {
         warn(format_args!("{} is left from an earlier session", leftover.display()));
     }
     outcome(&report, &setup)
+}
+
+/// Gives a way to ask whether Ctrl-C or the like has come.
+#[cfg(feature = "quic")]
+fn stop_signal() -> Result<impl FnMut() -> bool> {
+    crate::live::Signals::catch().map(|mut signals| move || signals.has_come())
+}
+
+/// This build catches no signals.
+#[cfg(not(feature = "quic"))]
+fn stop_signal() -> Result<impl FnMut() -> bool> {
+    Ok(|| false)
 }
 
 /// A session that did not do what was asked must not pass for one that agreed.

@@ -1,24 +1,23 @@
 //! What `host` and `join` share: real time, signals, a player, a recording, and the terminal.
 
 mod player;
+mod signals;
 mod tape;
 mod terminal;
 
 use std::fmt::Display;
-use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::io::{self, IsTerminal};
 use std::thread;
 use std::time::{Duration, Instant};
 
 use lockjoint_netcode::PlayerId;
 pub use player::Player;
-use signal_hook::consts::{SIGINT, SIGTERM};
-use signal_hook::flag;
+pub use signals::Signals;
 pub use tape::{Recorded, Tape};
 
 use self::terminal::Terminal;
 use crate::console::{Console, complain, printable};
-use crate::failure::{Failure, Result};
+use crate::failure::Result;
 
 /// Half a tick at the highest rate.
 const FRAME: Duration = Duration::from_millis(2);
@@ -26,25 +25,21 @@ const FRAME: Duration = Duration::from_millis(2);
 /// The frames of a command that runs in real time.
 pub struct Live {
     started: Instant,
-    stop: Arc<AtomicBool>,
+    signals: Signals,
+    is_stopping: bool,
     terminal: Option<Terminal>,
 }
 
 impl Live {
-    /// From here on Ctrl-C asks for an orderly end, and a second one ends the process.
+    /// From here on a signal asks for an orderly end.
     pub fn start() -> Result<Self> {
-        let stop = Arc::new(AtomicBool::new(false));
-        for signal in [SIGINT, SIGTERM] {
-            flag::register_conditional_default(signal, stop.clone())
-                .and_then(|_| flag::register(signal, stop.clone()))
-                .map_err(|error| Failure::new(format_args!("cannot catch Ctrl-C: {error}")))?;
-        }
-        Ok(Self { started: Instant::now(), stop, terminal: None })
+        Ok(Self { started: Instant::now(), signals: Signals::catch()?, is_stopping: false, terminal: None })
     }
 
-    /// Shows the game and takes keys, if a person is at a terminal. Says whether one is.
-    pub fn open_terminal(&mut self, console: &Console) -> bool {
-        self.terminal = Terminal::open(console);
+    /// Shows the game and takes keys, if a person is at a terminal. Says whether one is. Keys come from the terminal
+    /// itself if standard input `is_spent` on something else.
+    pub fn open_terminal(&mut self, console: &Console, is_spent: bool) -> bool {
+        self.terminal = (is_spent || io::stdin().is_terminal()).then(|| Terminal::open(console)).flatten();
         self.terminal.is_some()
     }
 
@@ -56,14 +51,12 @@ impl Live {
     /// Waits for the next frame, and gives its time.
     pub fn next_frame(&mut self) -> Duration {
         thread::sleep(FRAME);
-        if self.terminal.as_mut().is_some_and(|terminal| !terminal.read_keys()) {
-            self.stop.store(true, Ordering::Relaxed);
-        }
+        self.is_stopping |= self.signals.has_come() || self.terminal.as_mut().is_some_and(|it| !it.read_keys());
         self.started.elapsed()
     }
 
     pub fn is_stopping(&self) -> bool {
-        self.stop.load(Ordering::Relaxed)
+        self.is_stopping
     }
 
     /// Tells of something that happened in the session.

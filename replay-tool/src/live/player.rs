@@ -50,6 +50,10 @@ impl Player {
                 ClientEvent::Started => "started".into(),
                 ClientEvent::Interrupted => "the host is out of reach; trying again".into(),
                 ClientEvent::Reconnected => "reconnected".into(),
+                ClientEvent::Contested(desync) => {
+                    self.desyncs += 1;
+                    format!("desync: {desync}; this machine's state is kept")
+                }
                 ClientEvent::Desync(desync) => {
                     self.desyncs += 1;
                     format!("desync: {desync}")

@@ -1,10 +1,11 @@
 //! A live session's replay file.
 
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::path::{Path, PathBuf};
 
 use lockjoint_netcode::replay::{Level, Recording, Replay, ReplayError};
 
-use crate::console::warn;
+use crate::console::{complain, warn};
 use crate::failure::{Failure, Result};
 use crate::files;
 use crate::output::{self, Output};
@@ -45,8 +46,23 @@ impl Tape {
         Ok(Self(Some(output)))
     }
 
-    /// Puts the replay in place, given how the recording ended.
-    pub fn close(self, finished: Result<(), ReplayError>) -> Result<()> {
+    /// Runs `play`, then calls `finish` and puts the replay in place, even if `play` panics. That comes before any
+    /// farewell to the other machines, since a system that is shutting down waits only a few seconds.
+    pub fn record<S>(
+        self,
+        session: &mut S,
+        finish: impl FnOnce(&mut S) -> Result<(), ReplayError>,
+        play: impl FnOnce(&mut S),
+    ) -> Result<()> {
+        // The recorder holds its own copy of the last whole tick, so one that a panic left half played does not reach it.
+        let played = catch_unwind(AssertUnwindSafe(|| play(session)));
+        let closed = self.close(finish(session));
+        let Err(panic) = played else { return closed };
+        closed.unwrap_or_else(|failure| complain(&failure.message));
+        resume_unwind(panic)
+    }
+
+    fn close(self, finished: Result<(), ReplayError>) -> Result<()> {
         let Some(output) = self.0 else { return Ok(()) };
         match finished {
             Ok(()) => output.commit(),
@@ -63,5 +79,45 @@ impl Tape {
                 })
             }
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::time::Duration;
+
+    use lockjoint_netcode::replay::Ending;
+    use lockjoint_netcode::{Game, Host, HostSettings, Tick};
+    use lockjoint_sim::World;
+
+    use super::*;
+
+    #[derive(Clone, serde::Serialize, serde::Deserialize)]
+    struct Buggy;
+
+    impl Game for Buggy {
+        const ID: &'static str = "buggy";
+        type Input = ();
+        type Command = ();
+        type Config = ();
+        type Event = ();
+
+        fn tick(&mut self, _: &mut World, tick: &mut Tick<'_, Self>) {
+            assert!(tick.number() < 77, "a bug");
+        }
+    }
+
+    #[test]
+    fn a_panic_leaves_a_whole_replay_under_its_name_and_is_still_a_panic() {
+        let folder = tempfile::tempdir().unwrap();
+        let wanted = Recorded { record: Some(folder.path().join("match.ljr")), full: false };
+        let mut host = Host::new(World::new(), Buggy, (), HostSettings::new(0).seats(1)).unwrap();
+        let tape = Tape::open(&wanted, None, |recording| host.record(recording)).unwrap();
+        let play = |host: &mut Host<_>| (0..999).for_each(|frame| host.handle_time(Duration::from_millis(10 * frame)));
+        assert!(catch_unwind(AssertUnwindSafe(|| tape.record(&mut host, Host::finish_recording, play))).is_err());
+
+        let replay = Replay::open(wanted.record.unwrap()).unwrap();
+        assert_eq!((replay.summary().ending, replay.summary().ticks), (Ending::Finished, 77));
+        assert_eq!(std::fs::read_dir(folder.path()).unwrap().count(), 1);
     }
 }

@@ -1,7 +1,9 @@
 //! Playing in a terminal: the map from above, and keys. A terminal does not say when a key goes up, so a direction
 //! holds until the next.
 
-use std::io::{self, IsTerminal, Write};
+use std::io::{self, Write};
+use std::sync::mpsc::{self, Receiver, TryRecvError};
+use std::thread;
 use std::time::Duration;
 
 use ::console::truncate_str;
@@ -21,6 +23,9 @@ const KEYS: [&str; 3] = ["arrows or WASD walk   x stops", "space jumps   f shove
 const NOTES_SHOWN: usize = 6;
 
 pub struct Terminal {
+    events: Receiver<Option<Event>>,
+    /// Set once a picture could not be written.
+    has_gone: bool,
     controls: Controls,
     notes: Vec<String>,
     drawn_lines: usize,
@@ -29,8 +34,10 @@ pub struct Terminal {
 
 impl Terminal {
     pub fn open(console: &Console) -> Option<Self> {
-        let is_open = console.can_redraw(SIZE) && io::stdin().is_terminal() && enable_raw_mode().is_ok();
+        let is_open = console.can_redraw(SIZE) && enable_raw_mode().is_ok();
         is_open.then(|| Self {
+            events: listen(),
+            has_gone: false,
             controls: Controls::default(),
             notes: Vec::new(),
             drawn_lines: 0,
@@ -41,8 +48,8 @@ impl Terminal {
     /// Says whether to play on.
     pub fn read_keys(&mut self) -> bool {
         loop {
-            match event::poll(Duration::ZERO).and_then(|ready| ready.then(event::read).transpose()) {
-                Ok(None) => return true,
+            match self.events.try_recv() {
+                Err(TryRecvError::Empty) => return !self.has_gone,
                 Ok(Some(Event::Key(key))) if key.kind == KeyEventKind::Press => {
                     let is_interrupt = key.code == KeyCode::Char('c') && key.modifiers == KeyModifiers::CONTROL;
                     if is_interrupt || matches!(key.code, KeyCode::Char('q' | 'Q') | KeyCode::Esc) {
@@ -50,8 +57,8 @@ impl Terminal {
                     }
                     press(&mut self.controls, key.code);
                 }
-                Ok(Some(_)) => {}
-                Err(_) => return false,
+                Ok(_) => {}
+                Err(TryRecvError::Disconnected) => return false,
             }
         }
     }
@@ -82,7 +89,7 @@ impl Terminal {
             |(row, words)| format!("\r{}", truncate_str(&format!("{row} {words}"), usize::from(SIZE.1) - 1, "…"));
         let lines = Vec::from_iter(rows.map(line));
         console.redraw(self.drawn_lines, &lines);
-        (self.drawn_lines, self.drawn_at) = (lines.len(), now);
+        (self.drawn_lines, self.drawn_at, self.has_gone) = (lines.len(), now, console.is_closed());
     }
 }
 
@@ -93,6 +100,15 @@ impl Drop for Terminal {
         let _ = disable_raw_mode().and(io::stdout().write_all(b"\r")).and(io::stdout().flush());
         self.notes.iter().for_each(|note| complain(note));
     }
+}
+
+/// Reads the terminal on a thread of its own, since `crossterm` never returns from reading one that has been closed.
+/// The thread sends `None` while nothing happens, by which it learns when to end.
+fn listen() -> Receiver<Option<Event>> {
+    let (sender, events) = mpsc::channel();
+    let next = || event::poll(PICTURE_TIME).and_then(|ready| ready.then(event::read).transpose());
+    thread::spawn(move || while next().is_ok_and(|event| sender.send(event).is_ok()) {});
+    events
 }
 
 fn press(controls: &mut Controls, key: KeyCode) {

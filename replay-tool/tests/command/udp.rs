@@ -1,8 +1,8 @@
 //! `host` and `join`, as separate processes on loopback.
 
-use std::io::{BufRead, BufReader, Read};
+use std::io::{BufRead, BufReader, Read, Write};
 use std::net::UdpSocket;
-use std::process::{Child, ChildStderr, ChildStdout, Stdio};
+use std::process::{Child, ChildStderr, ChildStdout, Command, Stdio};
 
 use serde_json::Value;
 
@@ -17,8 +17,18 @@ struct Process {
 
 impl Process {
     fn start(desk: &Desk, words: &str) -> Self {
-        let mut command = desk.command(words);
-        let mut child = command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+        Self::spawn(desk.command(words).stdin(Stdio::null()))
+    }
+
+    /// Starts the command under `env` with this option, which sets how it inherits a signal.
+    #[cfg(target_os = "linux")]
+    fn under_env(desk: &Desk, option: &str, words: &str) -> Self {
+        let mut env = desk.prepared(Command::new("env"));
+        Self::spawn(env.args([option, env!("CARGO_BIN_EXE_lockjoint")]).args(words.split(' ')).stdin(Stdio::null()))
+    }
+
+    fn spawn(command: &mut Command) -> Self {
+        let mut child = command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
         let (out, err) = (BufReader::new(child.stdout.take().unwrap()), BufReader::new(child.stderr.take().unwrap()));
         Self { child, out, err }
     }
@@ -45,8 +55,13 @@ impl Process {
 
     #[cfg(unix)]
     fn interrupt(&self) {
-        let kill = format!("kill -INT {}", self.child.id());
-        assert!(std::process::Command::new("sh").args(["-c", &kill]).status().unwrap().success());
+        self.signal("INT");
+    }
+
+    #[cfg(unix)]
+    fn signal(&self, name: &str) {
+        let kill = format!("kill -{name} {}", self.child.id());
+        assert!(Command::new("sh").args(["-c", &kill]).status().unwrap().success());
     }
 
     #[track_caller]
@@ -107,6 +122,80 @@ fn a_host_plays_while_others_come_and_go_and_ctrl_c_leaves_whole_replays() {
 }
 
 #[test]
+#[cfg(target_os = "linux")]
+fn hangups_leave_whole_replays_though_a_logout_sends_several_signals() {
+    let desk = Desk::new();
+    let start = |words: &str| Process::under_env(&desk, "--default-signal=HUP", words);
+    let mut host = start("host gate.json --bot --record host.ljr");
+    let invite = host.line();
+    let mut players = ["a", "b"].map(|name| start(&format!("join {invite} --bot --record {name}.ljr")));
+    players.iter_mut().for_each(|player| player.wait_for("started"));
+    let [leaves, stays] = players;
+    leaves.signal("HUP");
+    leaves.exits(0);
+    ["HUP", "HUP", "TERM"].into_iter().for_each(|name| host.signal(name));
+    host.exits(0);
+    stays.exits(0);
+    assert_eq!(desk.json("verify .")["agreed"], 3);
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_host_under_nohup_outlives_its_terminal() {
+    let desk = Desk::new();
+    let mut host = Process::under_env(&desk, "--ignore-signal=HUP", "host gate.json --ticks 5");
+    let invite = host.line();
+    host.signal("HUP");
+    assert_eq!(Process::join(&desk, &invite, "--bot").exits(0).last()["tick"], 5);
+    host.exits(0);
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_terminal_that_closes_under_a_player_leaves_a_whole_replay() {
+    let desk = Desk::new();
+    // `script` holds the terminal. The pipe on descriptor 3 closes when the host has ended.
+    let play = r#"exec script -qc "stty rows 30 cols 100; exec env --default-signal=HUP TERM=xterm \
+        '$0' host gate.json --play --ticks 3600 --record a.ljr" /dev/null 3>&2"#;
+    let mut shell = desk.prepared(Command::new("sh"));
+    shell.args(["-c", play, env!("CARGO_BIN_EXE_lockjoint")]).env_remove("NO_COLOR").env("SHELL", "/bin/sh");
+    let mut terminal = Process::spawn(shell.stdin(Stdio::piped()));
+    while !terminal.line().contains("at tick 1") {}
+    terminal.child.kill().unwrap();
+    std::io::read_to_string(&mut terminal.err).unwrap();
+    desk.ok("verify a.ljr");
+    assert!(number(&desk.json("inspect a.ljr")["last_tick"]) < 3600.0);
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_simulated_session_that_is_stopped_says_so_and_leaves_whole_replays() {
+    let desk = Desk::new();
+    let words = "netsim playground.json --players 2 --ticks 10000000 --out out";
+    let netsim = Process::under_env(&desk, "--default-signal=HUP", words);
+    let has_begun = |name: &String| !desk.read(&format!("out/{name}")).is_empty();
+    while !desk.path("out").exists() || desk.list("out").into_iter().filter(has_begun).count() < 2 {
+        std::thread::sleep(std::time::Duration::from_millis(10));
+    }
+    netsim.signal("HUP");
+    assert!(netsim.exits(2).err.contains("stopped at tick"));
+    assert_eq!(desk.list("out"), ["player-0.ljr", "player-1.ljr"]);
+    assert_eq!(desk.json("verify out")["agreed"], 2);
+}
+
+#[test]
+fn an_invite_can_come_from_a_file_or_from_a_pipe_that_stays_open() {
+    let desk = Desk::new();
+    let (host, invite) = Process::host(&desk, "gate.json --players 2 --ticks 5");
+    desk.write("invite.txt", format!("\u{feff}{invite}\r\n"));
+    let by_file = Process::start(&desk, "join --invite-file invite.txt --bot --json");
+    let mut by_pipe = Process::spawn(desk.command("join - --bot --json").stdin(Stdio::piped()));
+    let mut pipe = by_pipe.child.stdin.take().unwrap();
+    writeln!(pipe, "{invite}").unwrap();
+    assert_eq!(agree([host, by_file, by_pipe]), 5);
+}
+
+#[test]
 #[cfg(feature = "lua")]
 fn a_dedicated_host_runs_the_events_and_the_scripts_of_its_scene() {
     let desk = Desk::new();
@@ -158,7 +247,7 @@ fn a_full_disk_leaves_what_a_session_had_recorded_and_the_older_file() {
     desk.write("out/match.ljr", "older");
     // A limit on the size of files fails a write as a full disk does. This one has room for 2 s of play, and not for 6.
     let script = r#"trap '' XFSZ; ulimit -f 10; exec "$0" host gate.json --bot --ticks 360 --record out/match.ljr"#;
-    let mut shell = desk.prepared(std::process::Command::new("sh"));
+    let mut shell = desk.prepared(Command::new("sh"));
     let said = Said::by(shell.args(["-c", script, env!("CARGO_BIN_EXE_lockjoint")]));
     let kept = desk.list("out").remove(0);
     assert!(said.code == 2 && kept.ends_with(".partial") && said.err.contains(&kept), "{}", said.err);
@@ -196,6 +285,10 @@ fn a_mistake_is_told_before_anything_is_served_or_written() {
     for (words, told) in [
         ("join hello", "should begin with"),
         ("join lockjoint1_abcd", "cut short"),
+        ("join -", "standard input: this is not a usable invite: it is empty"),
+        ("join --invite-file nowhere.txt", "nowhere.txt: cannot read the invite"),
+        ("join --invite-file gate.json", "gate.json: this is not a usable invite"),
+        ("join lockjoint1_abcd --invite-file gate.json", "cannot be used with"),
         ("host gate.json --listen 4000", "such as 0.0.0.0:4000"),
         (&format!("host gate.json --record a.ljr --listen {}", taken.local_addr().unwrap()), "a free port"),
         ("host gate.json --advertise 0.0.0.0", "not an address that players can reach"),
