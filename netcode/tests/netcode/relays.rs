@@ -253,3 +253,14 @@ fn a_relay_goes_on_judging_and_serving_when_its_last_sound_client_leaves() {
 fn a_relay_hears_of_a_desync_that_a_reconnection_replaces() {
     crate::desyncs::check_replaced_desyncs(|| relayed_shaky(3, 700));
 }
+
+#[test]
+fn a_verdict_that_was_lost_with_a_connection_is_given_again() {
+    let mut rig = relayed_shaky(3, 300);
+    plant(vec![(1, 100, Glitch::Count)]);
+    rig.until(|rig| rig.stations[1].client.confirmed_world().is_some_and(|world| world.tick() >= 120));
+    rig.redial(1);
+    rig.play_out();
+    let story = rig.stations[1].story();
+    assert!(matches!(story[2..5], [Interrupted, Reconnected, Desync(desync)] if desync.by == 120), "{story:?}");
+}
