@@ -232,13 +232,14 @@ fn one_vote_does_not_outweigh_a_player_who_missed_the_ballot() {
 
 #[test]
 fn a_relay_goes_on_judging_and_serving_when_its_last_sound_client_leaves() {
-    let mut rig = relayed_shaky(2, 900);
-    plant(vec![(1, 100, Glitch::Count), (2, 600, Glitch::Push)]);
+    let mut rig = relayed_shaky(2, 3900);
+    // By then the snapshot that the session opened with is too old to serve a joiner.
+    plant(vec![(1, 3100, Glitch::Count), (2, 3600, Glitch::Push)]);
     rig.until(|rig| rig.stations[1].story().iter().any(|event| matches!(event, Desync(_))));
     // Its dispute is lost with its connection, so nothing ends the blame.
     rig.redial(1);
     rig.stations[0].client.leave();
-    rig.until_tick(300);
+    rig.until_tick(3300);
     let late = rig.join(ClientSettings::new());
     rig.play_out();
     assert!(rig.stations[1].has_finished() && rig.stations[late].has_finished());
@@ -246,7 +247,7 @@ fn a_relay_goes_on_judging_and_serving_when_its_last_sound_client_leaves() {
         HostEvent::Desync { desync, .. } => Some((desync.by, desync.tied)),
         _ => None,
     });
-    assert_eq!(Vec::from_iter(found), [(120, true), (630, true)]);
+    assert_eq!(Vec::from_iter(found), [(3120, true), (3630, true)]);
 }
 
 #[test]
