@@ -137,10 +137,15 @@ fn parse_and<P: Parser>(args: Vec<OsString>, execute: impl FnOnce(P) -> Result<E
             console::complain(&failure.message);
             failure.exit
         }),
-        Err(usage) => {
+        // It quotes the arguments, which may be the names of files.
+        Err(usage) if usage.use_stderr() => {
+            console::complain(usage.to_string().trim_end());
+            Exit::BadInput
+        }
+        Err(help) => {
             // Help that cannot be printed has no reader to tell.
-            let _ = usage.print();
-            if usage.use_stderr() { Exit::BadInput } else { Exit::Agreed }
+            let _ = help.print();
+            Exit::Agreed
         }
     };
     ExitCode::from(exit as u8)

@@ -46,6 +46,14 @@ pub struct Failure {
 
 pub type Result<T, E = Failure> = std::result::Result<T, E>;
 
+pub fn panic_message(payload: &(dyn Any + Send)) -> &str {
+    payload
+        .downcast_ref::<String>()
+        .map(String::as_str)
+        .or_else(|| payload.downcast_ref().copied())
+        .unwrap_or("no message")
+}
+
 impl Failure {
     pub fn new(reason: impl Display) -> Self {
         Self { exit: Exit::BadInput, message: format!("error: {}", printable(reason)) }
@@ -78,8 +86,7 @@ impl Failure {
 
     /// For a panic that was caught, which a game's own code can raise in any command that plays a replay.
     pub fn of_panic(payload: &(dyn Any + Send)) -> Self {
-        let text = payload.downcast_ref::<String>().map(String::as_str).or_else(|| payload.downcast_ref().copied());
-        Self::new(format_args!("the command panicked: {}", text.unwrap_or("no message")))
+        Self::new(format_args!("the command panicked: {}", panic_message(payload)))
             .help("run it again with RUST_BACKTRACE=1 to see whether that was in the game's code or in Lockjoint's")
     }
 

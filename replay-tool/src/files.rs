@@ -16,8 +16,6 @@ use crate::{console, contents, stage};
 
 /// How the name of a file ends until it is whole.
 pub const DRAFT: &str = ".partial";
-/// Twice the largest scene file.
-const MAX_SNAPSHOT_BYTES: u64 = 512 << 20;
 const KEEP_LINE_ENDINGS: &str = "Git does that to a file that it takes for text: put `*.ljr -text` and `*.ljs -text` in \
                                  .gitattributes, and check out or commit the original again";
 
@@ -92,16 +90,12 @@ pub fn snapshot(path: &Path) -> Result<Saved> {
             Failure::about(path, "this is not a snapshot").help("`lockjoint run SCENE --save FILE.ljs` makes one")
         );
     }
-    check_snapshot_size(path, fs::metadata(path).map_err(|error| unreadable(path, &error))?.len())?;
+    if fs::metadata(path).map_err(|error| unreadable(path, &error))?.len() > Snapshot::MAX_BYTES as u64 {
+        return Err(Failure::about(path, SnapshotError::TooLarge));
+    }
     let bytes = fs::read(path).map_err(|error| unreadable(path, &error))?;
     let state = Snapshot::from_bytes(&bytes).map_err(|error| refused_snapshot(path, &bytes, &error))?;
     Ok(Saved { state, bytes: bytes.len(), simulation_version: Snapshot::simulation_version_of(&bytes) })
-}
-
-/// It holds for writing too, so that whatever is saved can be read.
-pub fn check_snapshot_size(path: &Path, bytes: u64) -> Result<()> {
-    let reason = format_args!("the snapshot is larger than the limit of {} MiB", MAX_SNAPSHOT_BYTES >> 20);
-    if bytes > MAX_SNAPSHOT_BYTES { Err(Failure::about(path, reason)) } else { Ok(()) }
 }
 
 /// A snapshot's magic number holds no line ending. But the rest holds both kinds by chance, until it is converted.

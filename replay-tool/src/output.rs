@@ -50,6 +50,8 @@ pub struct Output {
     file: File,
     /// The file's name for now, and the one it will take. `None` for a device or a pipe, which is written directly.
     rename: Option<(TempPath, PathBuf)>,
+    /// Whether it is made from the older file, and so can be made again.
+    is_rewrite: bool,
 }
 
 impl Output {
@@ -77,13 +79,20 @@ impl Output {
             Ok((file, Some((name, target))))
         };
         let (file, rename) = open().map_err(|error| unwritable(path, &error))?;
-        Ok(Self { path: path.into(), file, rename })
+        Ok(Self { path: path.into(), file, rename, is_rewrite: false })
     }
 
     /// The same, for a command that should hear of a file in the way before its work and not after it.
     pub fn create_for(contents: Contents, path: &Path) -> Result<Self> {
         let output = Self::create(path)?;
         output.make_way_for(contents).map(|()| output)
+    }
+
+    /// For a replay that is made from the one that it replaces. A drop leaves nothing.
+    pub fn rewrite(path: &Path) -> Result<Self> {
+        let mut output = Self::create(path)?;
+        output.is_rewrite = true;
+        Ok(output)
     }
 
     pub fn path(&self) -> &Path {
@@ -135,7 +144,7 @@ impl Output {
 /// A match cannot be played again, so no error or panic may cost what was recorded of it.
 impl Drop for Output {
     fn drop(&mut self) {
-        let Some((draft, _)) = self.rename.take_if(|(draft, _)| holds_play(draft)) else { return };
+        let Some((draft, _)) = self.rename.take_if(|(draft, _)| !self.is_rewrite && holds_play(draft)) else { return };
         if let Ok(kept) = draft.keep() {
             warn(format_args!("what was recorded for {} is kept in {}", self.path.display(), kept.display()));
         }

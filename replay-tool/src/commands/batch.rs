@@ -14,7 +14,7 @@ use crate::report::count;
 
 /// Puts a replay that is whole and checked in the place of the one at `path`.
 pub fn replace(path: &Path, mut draft: File) -> Result<()> {
-    let output = Output::create(path)?;
+    let output = Output::rewrite(path)?;
     let mut sink = output.sink()?;
     draft.rewind().and_then(|()| io::copy(&mut draft, &mut sink)).map_err(|error| Failure::about(path, error))?;
     output.commit()

@@ -44,7 +44,7 @@ pub struct Args {
 pub fn execute(args: &Args, console: &mut Console) -> Result<Exit> {
     let scene = files::scene(&args.scene)?;
     let mut world = stage::prepared(starting_world(args, &scene)?);
-    refuse_overwriting(args)?;
+    refuse_overwriting(args, &scene)?;
     // Outputs open first, so that a wrong path is reported before the work and not after it.
     let save = args.save.as_deref().map(|path| Output::create_for(saved_as(path), path)).transpose()?;
     let mut tape = args.record.as_deref().map(|path| Tape::start(Output::create(path)?, args, &world)).transpose()?;
@@ -75,12 +75,9 @@ pub fn execute(args: &Args, console: &mut Console) -> Result<Exit> {
     tape.map(Tape::finish).transpose()?;
     if let Some(output) = save {
         let bytes = match saved_as(output.path()) {
-            Contents::Scene => scene::to_json(&world).into_bytes(),
-            _ => world.save().to_bytes(),
+            Contents::Scene => scene::try_to_json(&world)?.into_bytes(),
+            _ => world.save().try_to_bytes().map_err(|error| Failure::about(output.path(), error))?,
         };
-        if Contents::of(&bytes) == Contents::Snapshot {
-            files::check_snapshot_size(output.path(), bytes.len() as u64)?;
-        }
         output.fill(&bytes)?;
     }
     for path in args.record.iter().chain(&args.save) {
@@ -104,10 +101,9 @@ fn starting_world(args: &Args, scene: &scene::Scene) -> Result<World> {
     Ok(World::from(&saved.state))
 }
 
-/// `Output` protects the scene's meshes and scripts, which are of no kind that is written. These files may be.
-fn refuse_overwriting(args: &Args) -> Result<()> {
+fn refuse_overwriting(args: &Args, scene: &scene::Scene) -> Result<()> {
     for written in args.record.iter().chain(&args.save) {
-        if args.from.iter().chain([&args.scene]).any(|read| output::same(written, read)) {
+        if args.from.iter().chain([&args.scene]).chain(scene.files()).any(|read| output::same(written, read)) {
             return Err(Failure::about(written, "the run starts from this file, and would replace it")
                 .help("name another file"));
         }

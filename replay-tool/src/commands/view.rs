@@ -6,8 +6,8 @@ use serde_json::json;
 
 use crate::code::Code;
 use crate::console::{Console, printable, warn};
+use crate::contents::Contents;
 use crate::failure::{Exit, Failure, Result};
-use crate::files::{self, Kind};
 use crate::output::Output;
 use crate::report::count;
 use crate::viewer::{self, Page, Span};
@@ -50,12 +50,7 @@ pub fn execute(Args { a, b, out, span }: &Args, code: Code, console: &mut Consol
 }
 
 pub fn write(paths: &[&Path], out: &Path, span: Span, code: Code) -> Result<Page> {
-    // Going by its contents protects an input under any of its names, and a recording that was named by mistake.
-    if out.is_file() && files::kind(out).is_ok_and(|kind| kind != Kind::Other) {
-        return Err(Failure::about(out, "this is a replay or a snapshot, and the page would replace it")
-            .help("give --out a name that ends in .html"));
-    }
-    let output = Output::create(out)?;
+    let output = Output::create_for(Contents::Page, out)?;
     let page = viewer::page(paths, span, code)?;
     output.fill(page.html.as_bytes())?;
     Ok(page)

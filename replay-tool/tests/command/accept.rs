@@ -156,7 +156,7 @@ fn a_full_disk_leaves_the_old_file_and_no_other() {
     let commands = [
         (2, "accept g"),
         (2, "run drift.json --ticks 2000 --record g/old.ljr"),
-        (0, "run drift.json --ticks 1 --save g/old.ljr"),
+        (0, "run drift.json --ticks 1 --save g/new.ljs"),
         (0, "verify g --junit g/report.xml"),
     ];
     for (blocks, words) in commands {

@@ -11,7 +11,7 @@ use serde_json::value::{RawValue, to_raw_value};
 
 use crate::code::Code;
 use crate::console::printable;
-use crate::failure::{Exit, Failure, Result};
+use crate::failure::{Exit, Failure, Result, panic_message};
 use crate::files;
 use crate::report::changes::{self, Change, GameChange};
 use crate::report::diagnostic::Diagnostic;
@@ -124,8 +124,7 @@ impl Case {
 /// A game that panics in one replay must not cost the others their results, or the run its report.
 pub(super) fn caught<T>(path: &Path, play: impl FnOnce() -> Result<T>) -> Result<T> {
     catch_unwind(AssertUnwindSafe(play)).unwrap_or_else(|payload| {
-        let text = payload.downcast_ref::<String>().map(String::as_str).or(payload.downcast_ref::<&str>().copied());
-        Err(Failure::about(path, format_args!("playing it panicked: {}", text.unwrap_or("no message")))
+        Err(Failure::about(path, format_args!("playing it panicked: {}", panic_message(&*payload)))
             .help("verify this file alone with RUST_BACKTRACE=1 to see where"))
     })
 }

@@ -23,6 +23,7 @@ fn no_subcommand_lets_a_name_become_a_command() {
         "run script.json --ticks 1",
         "synctest ##[gone].json --ticks 1",
         "bench wrong.json",
+        "verify --##[error].ljr",
         "netsim ##[error].json --ticks 100 --players 2 --out ::error::s --fault 1@20:2",
         "verify ::error::s ##vso[a].ljr ##teamcity[gone]",
         "diff ::error::s/player-0.ljr ::error::s/player-1.ljr",

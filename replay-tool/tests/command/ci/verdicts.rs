@@ -155,9 +155,9 @@ fn huge_files_are_refused_unread_and_the_others_keep_their_report() {
         File::options().write(true).open(desk.path(name)).unwrap().set_len(3 << 30).unwrap();
     }
     for (words, reason) in [
-        ("inspect huge.ljs", "limit of 512 MiB"),
-        ("diff huge.ljs huge.ljs", "limit of 512 MiB"),
-        ("run drift.json --ticks 1 --from huge.ljs", "limit of 512 MiB"),
+        ("inspect huge.ljs", "limit of 256 MiB"),
+        ("diff huge.ljs huge.ljs", "limit of 256 MiB"),
+        ("run drift.json --ticks 1 --from huge.ljs", "limit of 256 MiB"),
         ("verify all --junit junit.xml", "huge.ljr"),
     ] {
         let mut shell = desk.prepared(std::process::Command::new("sh"));

@@ -39,6 +39,8 @@ const BEYOND_THE_SCHEMA: &[&str] = &[
     // Other objects, and what an event does to them.
     "no object has the id",
     "no object is named",
+    "no shape is named",
+    "`shape` needs a map in braces, { ... }, not the text",
     "several objects are named",
     "is the object itself",
     "has no such joint",
@@ -47,6 +49,8 @@ const BEYOND_THE_SCHEMA: &[&str] = &[
     // Other files.
     "there is no file",
     "the file has no faces",
+    "is not a Lua file",
+    "is not an OBJ file",
 ];
 
 struct Schema(Value, Validator);
