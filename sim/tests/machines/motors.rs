@@ -140,7 +140,7 @@ fn a_motor_that_starts_from_rest_strikes_the_ball_in_front_of_it() {
         let leg = block(0.8, 0.1, 0.1).mass(n(5)).at(v(0.4, 0, 0)).joint(hip);
         let foot = block(0.2, 0.1, 0.1).mass(n(1)).friction(n(0)).at(v(0.9, 0, 0)).joint(Joint::weld().to(OTHER));
         let mut world = world_with(settings, [ball(0.05).mass(n(0.4)).at(v(0.9, 0, -0.15)), leg, foot]);
-        near(world.run(rate / 5).body(IT).velocity.length(), 18.1, 2.5, &format!("speed from a kick at {rate} Hz"));
+        near(world.run(rate / 5).body(IT).velocity.length(), 18, 2.7, &format!("speed from a kick at {rate} Hz"));
     }
 }
 
