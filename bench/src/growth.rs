@@ -7,7 +7,7 @@ use rayon::{ThreadPool, ThreadPoolBuilder};
 use crate::measure::{Engine, MEASURED_TICKS, Meter, Ours};
 use crate::rapier::Rapier;
 use crate::scenes::{self, Scene};
-use crate::table::{at_least, at_most, figure, heading, markdown};
+use crate::table::{figure, heading, markdown};
 use crate::{Result, Scenes};
 
 /// Ticks that one contender runs before the other has its turn.
@@ -53,8 +53,7 @@ pub fn threads(scenes: &Scenes) -> Result<String> {
         eprintln!("measuring {name} on two threads");
         let scene = build().times(copies);
         let [one, two] = step_ms([(&scene, None), (&scene, Some(&pool))]);
-        let gain = if many_islands { at_least(one / two, 1.5) } else { figure(one / two) };
-        rows.push(vec![format!("{name} × {copies}"), figure(one), figure(two), gain]);
+        rows.push(vec![format!("{name} × {copies}"), figure(one), figure(two), figure(one / two)]);
     }
     Ok(markdown(&rows))
 }
@@ -70,8 +69,8 @@ fn rapier_step_ms(scenes: [&Scene; 2]) -> [f64; 2] {
 
 pub fn scale(scenes: &Scenes) -> String {
     let mut rows = heading(&["Scene", "As it is, ms", "Ten times, ms", "Ratio", "Rapier's ratio"]);
-    let mut add = |name: String, [small, large]: [f64; 2], target, theirs: String| {
-        rows.push(vec![name, figure(small), figure(large), at_most(large / small, target), theirs]);
+    let mut add = |name: String, [small, large]: [f64; 2], theirs: String| {
+        rows.push(vec![name, figure(small), figure(large), figure(large / small), theirs]);
     };
     for &(name, build) in scenes {
         eprintln!("measuring {name} at ten times its size");
@@ -82,17 +81,12 @@ pub fn scale(scenes: &Scenes) -> String {
             });
             while meters.each_mut().map(Meter::advance) != [None; 2] {}
             let figures = meters.map(Meter::figures);
-            add("sleepy, full frame".into(), figures.each_ref().map(|of| of.full_frame_ms), 1.5, String::new());
-            add(
-                "sleepy, corrected frame".into(),
-                figures.each_ref().map(|of| of.corrected_frame_ms),
-                1.5,
-                String::new(),
-            );
+            add("sleepy, full frame".into(), figures.each_ref().map(|of| of.full_frame_ms), String::new());
+            add("sleepy, corrected frame".into(), figures.each_ref().map(|of| of.corrected_frame_ms), String::new());
         } else {
             let (scene, large) = (build(), build().times(10));
             let [one, ten] = rapier_step_ms([&scene, &large]);
-            add(format!("{name}, step"), step_ms([(&scene, None), (&large, None)]), 12.0, figure(ten / one));
+            add(format!("{name}, step"), step_ms([(&scene, None), (&large, None)]), figure(ten / one));
         }
     }
     markdown(&rows)

@@ -9,13 +9,12 @@ use crate::Result;
 use crate::measure::{Engine, MEASURED_TICKS};
 use crate::rapier::Rapier;
 use crate::scenes::{self, Scene};
-use crate::table::{at_most, figure, heading, markdown};
+use crate::table::{figure, heading, markdown};
 use crate::versus;
 
 const RAYS: usize = 10_000;
 const REACH: Fx = fx!(300);
 const ROUNDS: usize = 31;
-const TARGET: f64 = 1.5;
 /// In metres. Rapier's `f32` is this far out on a ray that skims the ground.
 const AGREEMENT: f32 = 0.005;
 
@@ -91,7 +90,7 @@ pub fn table() -> Result<String> {
     let (rays, outcome) = measure_rays()?;
     let mut rows = heading(&["Level", "Ours, ms", "Rapier's, ms", "Ratio"]);
     for (name, [ours, theirs]) in [("Step", [stepped.ours.step_ms, stepped.theirs.step_ms]), ("10,000 rays", rays)] {
-        rows.push(vec![name.into(), figure(ours), figure(theirs), at_most(ours / theirs, TARGET)]);
+        rows.push(vec![name.into(), figure(ours), figure(theirs), figure(ours / theirs)]);
     }
     Ok(format!("{}\n{outcome}", markdown(&rows)))
 }

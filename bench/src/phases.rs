@@ -13,7 +13,7 @@ pub const SUBJECT: &str = "be-sampled";
 
 /// A stack belongs to the first row that names one of its functions. The engine keeps these from being inlined.
 const PHASES: [(&str, &[&str]); 9] = [
-    ("Gather bodies, broad phase", &["::gather_bodies", "::wake_touched"]),
+    ("Gather bodies, broad phase", &["::gather_bodies", "::expect_motors", "::wake_touched"]),
     ("Find contacts", &["::find_contacts"]),
     ("Find joints and islands", &["::find_joints", "island::find"]),
     ("Solve directly", &["solver::direct::"]),
@@ -89,12 +89,12 @@ mod tests {
     #[test]
     fn a_sample_counts_for_the_phase_that_called_it_and_only_in_measured_steps() {
         let stacks = [
-            "sqrt\nsolver::joints::Joints::pull\nTick::solve\nphases::measured_steps",
+            "sqrt\nsolver::iterate::joints::factor\nTick::solve\nphases::measured_steps",
             "sqrt\nTick::solve\nphases::measured_steps",
-            "solver::contacts::renew\nTick::find_contacts\nphases::measured_steps",
+            "narrowphase::pair::renew\nTick::find_contacts\nphases::measured_steps",
             "World::apply\nphases::measured_steps",
             "Tick::find_contacts\nphases::be_sampled",
         ];
-        assert_eq!(tally(&stacks.join("\n\n")), [0, 1, 0, 1, 1, 0, 0, 1]);
+        assert_eq!(tally(&stacks.join("\n\n")), [0, 1, 0, 0, 1, 1, 0, 0, 1]);
     }
 }

@@ -1,4 +1,4 @@
-//! The ratios as a picture: a panel of bars for each kind of time, with the targets marked.
+//! The ratios as a picture: a panel of bars for each kind of time.
 
 use crate::table::figure;
 use crate::versus::{Row, TIMES};
@@ -13,9 +13,9 @@ const ROW: f64 = 30.0;
 /// It paints its own background, so it reads on a page of either theme even where the query is ignored.
 const STYLE: &str = "text{font:13px sans-serif;fill:#1f2328}.title{font-weight:bold}.note{fill:#59636e}\
     .value{stroke:#fff;stroke-width:6;paint-order:stroke}\
-    .paper{fill:#fff}.met{fill:#2a78d6}.missed{fill:#d9601a}.target{stroke:#1f2328;stroke-width:2}.rule{stroke:#9198a1}\
-    @media(prefers-color-scheme:dark){text{fill:#f0f6fc}.note{fill:#9198a1}.paper{fill:#0d1117}.met{fill:#4493f8}\
-    .value{stroke:#0d1117}.missed{fill:#f0883e}.target{stroke:#f0f6fc}.rule{stroke:#656c76}}";
+    .paper{fill:#fff}.bar{fill:#2a78d6}.rule{stroke:#9198a1}\
+    @media(prefers-color-scheme:dark){text{fill:#f0f6fc}.note{fill:#9198a1}.paper{fill:#0d1117}.bar{fill:#4493f8}\
+    .value{stroke:#0d1117}.rule{stroke:#656c76}}";
 
 fn text(class: &str, anchor: &str, x: f64, y: f64, words: &str) -> String {
     format!(r#"<text class="{class}" text-anchor="{anchor}" x="{x:.1}" y="{y}">{words}</text>"#)
@@ -28,7 +28,7 @@ fn upright(class: &str, x: f64, from: f64, to: f64) -> String {
 pub fn svg(rows: &[Row]) -> String {
     let bottom = TOP + ROW * rows.len() as f64;
     let (width, height) = (LEFT + PANEL * TIMES.len() as f64, bottom + 34.0);
-    let unit = BAR / rows.iter().flat_map(Row::ratios).map(|(ratio, _)| ratio).fold(1.0, f64::max);
+    let unit = BAR / rows.iter().flat_map(Row::ratios).fold(1.0, f64::max);
     let top_of = |row: usize| TOP + ROW * row as f64;
     let mut parts = vec![
         format!(
@@ -36,13 +36,7 @@ pub fn svg(rows: &[Row]) -> String {
         ),
         format!(r#"<style>{STYLE}</style><rect class="paper" width="{width}" height="{height}" rx="6"/>"#),
         text("title", "start", 16.0, 26.0, "Lockjoint's time as a share of Rapier's"),
-        text(
-            "note",
-            "start",
-            16.0,
-            45.0,
-            "Shorter is faster. Short lines mark the targets, and orange bars miss them.",
-        ),
+        text("note", "start", 16.0, 45.0, "Shorter is faster."),
     ];
     parts.extend(rows.iter().enumerate().map(|(at, row)| text("name", "start", 16.0, top_of(at) + 19.5, row.scene)));
     for (panel, title) in TIMES.into_iter().enumerate() {
@@ -52,12 +46,11 @@ pub fn svg(rows: &[Row]) -> String {
             parts.extend([upright("rule", x, TOP, bottom), text("note", "middle", x, bottom + 18.0, label)]);
         }
         for (at, row) in rows.iter().enumerate() {
-            let ((ratio, target), top) = (row.ratios()[panel], top_of(at));
-            let (class, y, length) = (if ratio <= target { "met" } else { "missed" }, top + 8.0, ratio * unit);
+            let (ratio, top) = (row.ratios()[panel], top_of(at));
+            let (y, length) = (top + 8.0, ratio * unit);
             parts.extend([
-                format!(r#"<rect class="{class}" x="{left}" y="{y}" width="{length:.1}" height="14"/>"#),
-                upright("target", left + target * unit, top + 4.0, top + 26.0),
-                text("value", "start", left + ratio.max(target) * unit + 6.0, top + 19.5, &figure(ratio)),
+                format!(r#"<rect class="bar" x="{left}" y="{y}" width="{length:.1}" height="14"/>"#),
+                text("value", "start", left + length + 6.0, top + 19.5, &figure(ratio)),
             ]);
         }
     }

@@ -26,15 +26,3 @@ pub fn figure(value: f64) -> String {
     let decimals = (2.0 - value.log10().floor()).clamp(0.0, 5.0) as usize;
     format!("{value:.decimals$}")
 }
-
-pub fn at_most(value: f64, target: f64) -> String {
-    format!("{} (≤ {target}{})", figure(value), missed(value <= target))
-}
-
-pub fn at_least(value: f64, target: f64) -> String {
-    format!("{} (≥ {target}{})", figure(value), missed(value >= target))
-}
-
-fn missed(met: bool) -> &'static str {
-    if met { "" } else { ", **missed**" }
-}

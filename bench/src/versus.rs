@@ -3,7 +3,7 @@
 use crate::Scenes;
 use crate::measure::{Figures, Meter, Ours};
 use crate::rapier::Rapier;
-use crate::table::{at_most, figure, heading, markdown};
+use crate::table::{figure, heading, markdown};
 
 /// A frame is 8 steps, so timing one on every tick would take minutes for no better median.
 const FRAME_EVERY: u64 = 10;
@@ -23,16 +23,9 @@ impl Row {
         std::array::from_fn(|at| (ours[at], theirs[at]))
     }
 
-    /// The ratio and the most that it should be, for each of [`TIMES`].
-    pub fn ratios(&self) -> [(f64, f64); 3] {
-        let targets = match self.scene {
-            "chains" => [1.0, 0.75, 0.2],
-            "arena" => [1.0, 0.7, 0.2],
-            "sleepy" => [1.0, 0.02, 0.01],
-            _ => [1.0, 0.7, 0.7],
-        };
-        let times = self.times();
-        std::array::from_fn(|at| (times[at].0 / times[at].1, targets[at]))
+    /// Ours over Rapier's, for each of [`TIMES`].
+    pub fn ratios(&self) -> [f64; 3] {
+        self.times().map(|(ours, theirs)| ours / theirs)
     }
 }
 
@@ -57,7 +50,7 @@ pub fn table(rows: &[Row]) -> String {
     for row in rows {
         let (name, size) = (row.scene.to_owned(), |of: &Figures| of.snapshot_bytes as f64 / 1000.0);
         let sizes = (size(&row.ours), size(&row.theirs));
-        let [step, full, corrected] = row.ratios().map(|(ratio, target)| at_most(ratio, target));
+        let [step, full, corrected] = row.ratios().map(figure);
         ratios.push(vec![name.clone(), step, full, corrected, figure(sizes.0 / sizes.1)]);
         let pairs = row.times().into_iter().chain([sizes]);
         let cells = pairs.map(|(ours, theirs)| format!("{} / {}", figure(ours), figure(theirs)));

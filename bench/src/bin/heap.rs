@@ -14,7 +14,7 @@ use std::collections::VecDeque;
 
 use measure::{Engine, MEASURED_TICKS, Ours};
 use scenes::Scene;
-use table::{at_most, figure, heading, markdown};
+use table::{figure, heading, markdown};
 
 const HISTORY: usize = 30;
 
@@ -45,8 +45,7 @@ fn main() {
         eprintln!("measuring the memory of {name}");
         let larger = if name == "sleepy" { scenes::sleepers(100_000) } else { build().times(10) };
         let ([alone, small], [_, large]) = (megabytes(&build()), megabytes(&larger));
-        let with_history = if name == "arena" { at_most(small, 16.0) } else { figure(small) };
-        rows.push(vec![name.into(), figure(alone), with_history, figure(large), at_most(large / small, 12.0)]);
+        rows.push(vec![name.into(), figure(alone), figure(small), figure(large), figure(large / small)]);
     }
     print!("{}", markdown(&rows));
 }

@@ -247,6 +247,12 @@ impl Body {
         (self.motion.angular_velocity, self.spin) = (self.motion.angular_velocity * share, self.spin * share);
     }
 
+    /// After the solve: gives it the pose that it began the tick with, moved by `shift`.
+    pub(super) fn put_back(&mut self, start: Pose, shift: Vec3) {
+        self.motion.pose = Pose::new(clamp_each(start.position + shift, MAX_POSITION), start.rotation);
+        self.moved = shift;
+    }
+
     /// Where it is likely to go in this tick.
     #[inline]
     pub fn travel(&self, clock: &Clock) -> Vec3 {

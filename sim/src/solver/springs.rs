@@ -8,7 +8,8 @@
 //! ```
 //!
 //! A substep moves the bodies at their new speeds, so those belong to half a substep h before the positions. That is why
-//! the extension x is taken back by its speed u. An island that gained energy is slowed by that much.
+//! the extension x is taken back by its speed u. An island that gained energy is slowed by that much. If a stiff spring
+//! has gained far more than slowing can take, the island is also put back in the shape that it began the tick in.
 
 use alloc::vec::Vec;
 
@@ -16,8 +17,9 @@ use super::joint::{Drive, Form, Prepared};
 use super::num::quick;
 use super::num::scaled::Scaled;
 use super::{Body, Clock, JointConstraint, Work};
-use crate::constants::{DIRECT_ENERGY_SLACK_BITS, LIFT_SLACK};
+use crate::constants::{DIRECT_ENERGY_SLACK_BITS, LIFT_SLACK, SLOP, TRIMMED_ENERGY_BITS};
 use crate::math::{Fx, Vec3};
+use crate::object::Motion;
 
 #[derive(Clone, Copy, Debug, Default)]
 struct Ledger {
@@ -26,6 +28,8 @@ struct Ledger {
     powered: bool,
     /// Whether the world holds it, so that its momentum is not its own.
     grounded: bool,
+    /// Whether any of it began the tick turning. One that was put back does not, so it is never held there for good.
+    turning: bool,
     /// Twice the joules that it may end with, and that it does.
     allowed: Scaled,
     found: Scaled,
@@ -40,12 +44,19 @@ pub(super) struct SpringAudit {
     /// By island. It is empty if there is nothing to check.
     ledgers: Vec<Ledger>,
     /// By body, at the start of the tick.
-    velocities: Vec<Vec3>,
+    starts: Vec<Motion>,
 }
 
 impl Ledger {
     fn is_open(&self) -> bool {
         self.sprung && !self.powered
+    }
+
+    /// Whether it would be far over even at rest, and by more than being lifted out of overlap explains.
+    fn is_past_slowing(&self, clock: &Clock) -> bool {
+        let leeway =
+            self.allowed.shifted(-(TRIMMED_ENERGY_BITS as i32)) + self.mass * Scaled::of(clock.gravity * SLOP * 2);
+        self.is_open() && self.turning && self.found > self.allowed + self.spare + leeway
     }
 }
 
@@ -90,11 +101,12 @@ impl SpringAudit {
         for contact in work.contact_constraints {
             self.ledgers[island(contact.a)].powered |= contact.b != contact.dynamic_partner(work.bodies);
         }
-        self.velocities.clear();
+        self.starts.clear();
         for body in &*work.bodies {
-            self.velocities.push(body.motion.velocity);
+            self.starts.push(body.motion);
             let ledger = &mut self.ledgers[body.island as usize];
             ledger.powered |= body.torqued;
+            ledger.turning |= body.spin != Vec3::ZERO;
             if ledger.is_open() {
                 ledger.allowed = ledger.allowed + kinetic(body, Vec3::ZERO);
             }
@@ -136,23 +148,30 @@ impl SpringAudit {
                 ledger.spare = ledger.spare + kinetic(body, ledger.drift);
             }
         }
-        for body in work.bodies.iter_mut() {
+        for (body, start) in work.bodies.iter_mut().zip(&self.starts) {
             let ledger = &self.ledgers[body.island as usize];
             if gained(ledger) {
                 let [found, allowed] =
                     [ledger.found, ledger.allowed].map(|energy| (energy / ledger.spare).times(Fx::ONE));
                 body.slow((Fx::ONE - (found - allowed).min(Fx::ONE)).sqrt(), ledger.drift);
             }
+            if ledger.is_past_slowing(clock) {
+                body.put_back(start.pose, quick::times(ledger.drift, clock.tick_seconds));
+            }
+        }
+        for joint in work.joints.iter_mut() {
+            let ledger = &self.ledgers[work.bodies[joint.body as usize].island as usize];
+            joint.angle.take_if(|_| ledger.is_past_slowing(clock));
         }
     }
 
     fn count(&mut self, clock: &Clock, prepared: &Prepared, work: &Work) {
         let lift = Scaled::of(clock.gravity * LIFT_SLACK * 2);
-        for (body, &first) in work.bodies.iter().zip(&self.velocities) {
+        for (body, start) in work.bodies.iter().zip(&self.starts) {
             let (ledger, mass) = (&mut self.ledgers[body.island as usize], Scaled::of(body.mass));
             if ledger.is_open() {
                 // Forces do the work m push · (the sum of the substeps' velocities − Δv / 2).
-                let way = body.moved * (2 * clock.rate) - (body.motion.velocity - first);
+                let way = body.moved * (2 * clock.rate) - (body.motion.velocity - start.velocity);
                 let work = (0..3).map(|axis| body.push[axis].mul_wide(way[axis])).sum::<i128>();
                 let side = if work > 0 { &mut ledger.allowed } else { &mut ledger.found };
                 *side = *side + mass * Scaled::wide(work.unsigned_abs(), -64);

@@ -185,3 +185,8 @@ fn a_light_part_that_is_wedged_between_heavy_ones_does_not_throw_them() {
         assert_eq!(fault(seed), None, "seed {seed}");
     }
 }
+
+#[test]
+fn a_very_stiff_spring_between_tiny_bodies_is_not_stretched_for_nothing() {
+    assert_eq!(fault(1323), None);
+}
