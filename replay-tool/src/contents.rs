@@ -54,8 +54,6 @@ impl Contents {
             (Self::Other, _) if is_markup || has_other_names(&file.metadata()?) => Self::Other,
             (Self::Other, "ljr") => Self::Replay,
             (Self::Other, "ljs") => Self::Snapshot,
-            (Self::Other, "html") => Self::Page,
-            (Self::Other, "xml") => Self::Report,
             (contents, _) => contents,
         }))
     }

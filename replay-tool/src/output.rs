@@ -117,6 +117,12 @@ impl Output {
         draft.keep().ok()
     }
 
+    /// Whether it is a recording without a single tick, which is no reason to replace a match.
+    #[cfg(feature = "quic")]
+    pub fn lacks_play(&self) -> bool {
+        self.rename.as_ref().is_some_and(|(draft, _)| !holds_play(draft))
+    }
+
     pub fn commit(mut self) -> Result<()> {
         let Some((draft, _)) = &self.rename else { return Ok(()) };
         let written = self.file.sync_all().and_then(|()| contents::start_of(draft));

@@ -149,6 +149,8 @@ pub(crate) const MOTOR_BRAKING: Fx = Fx::from_ratio(6, 10);
 /// Per second: the default `drag` of a ball joint with both a cone and a twist limit. Without it a fallen ragdoll's head
 /// would swing for ever.
 pub(crate) const LIMB_DRAG: Fx = Fx::from_int(6);
+/// An island with drag and no spring is slowed if it gains 2^-7 of its energy in a tick. Its solver checks all but the drag.
+pub(crate) const DRAG_SLACK_BITS: i32 = 7;
 /// Metres. A shorter rope has no steady direction, and holds as a ball joint does.
 pub(crate) const SHORTEST_ROPE: Fx = Fx::from_ratio(1, 1000);
 /// Metres, or radians: a motor this near its target has reached it, and lets its island sleep.

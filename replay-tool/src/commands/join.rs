@@ -66,6 +66,7 @@ impl Args {
 
 pub fn execute(args: &Args, console: &mut Console) -> Result<Exit> {
     let invite = args.invite()?;
+    args.recorded.spare(args.invite_file.as_deref(), "the invite")?;
     let mut player = Player::new(client(args)?, args.bot);
     let mut live = Live::start()?;
     let mut connection = Connection::open(&invite).map_err(Failure::new)?;

@@ -46,7 +46,9 @@ pub fn execute(args: &Args, console: &mut Console) -> Result<Exit> {
     let mut world = stage::prepared(starting_world(args, &scene)?);
     refuse_overwriting(args, &scene)?;
     // Outputs open first, so that a wrong path is reported before the work and not after it.
-    let save = args.save.as_deref().map(|path| Output::create_for(saved_as(path), path)).transpose()?;
+    // The one to save in is dropped until then, so that a run that is killed leaves no empty draft.
+    let open_save = || args.save.as_deref().map(|path| Output::create_for(saved_as(path), path)).transpose();
+    open_save()?;
     let mut tape = args.record.as_deref().map(|path| Tape::start(Output::create(path)?, args, &world)).transpose()?;
 
     let mut scripting = Scripting::new(&scene);
@@ -63,7 +65,7 @@ pub fn execute(args: &Args, console: &mut Console) -> Result<Exit> {
         }
         if done < args.ticks && args.every.is_some_and(|every| world.tick().is_multiple_of(every)) {
             progress.suspend(|| state::print(console, &world, LISTED_OBJECTS));
-            if console.is_closed() && tape.is_none() && save.is_none() {
+            if console.is_closed() && tape.is_none() && args.save.is_none() {
                 return Ok(Exit::Agreed);
             }
         }
@@ -73,7 +75,7 @@ pub fn execute(args: &Args, console: &mut Console) -> Result<Exit> {
 
     state::print(console, &world, LISTED_OBJECTS);
     tape.map(Tape::finish).transpose()?;
-    if let Some(output) = save {
+    if let Some(output) = open_save()? {
         let bytes = match saved_as(output.path()) {
             Contents::Scene => scene::try_to_json(&world)?.into_bytes(),
             _ => world.save().try_to_bytes().map_err(|error| Failure::about(output.path(), error))?,

@@ -20,6 +20,16 @@ pub struct Recorded {
     full: bool,
 }
 
+impl Recorded {
+    /// Refuses to record over a file that the command has `read`.
+    pub fn spare(&self, read: Option<&Path>, what: &str) -> Result<()> {
+        match self.record.as_deref().zip(read).filter(|(path, read)| output::same(path, read)) {
+            Some((path, _)) => Err(Failure::about(path, format_args!("the replay would replace {what}"))),
+            None => Ok(()),
+        }
+    }
+}
+
 /// Does nothing if no replay was asked for.
 pub struct Tape(Option<Output>);
 
@@ -31,9 +41,7 @@ impl Tape {
         start: impl FnOnce(Recording) -> Result<(), ReplayError>,
     ) -> Result<Self> {
         let Some(path) = &wanted.record else { return Ok(Self(None)) };
-        if scene.is_some_and(|scene| output::same(scene, path)) {
-            return Err(Failure::about(path, "the replay would replace the scene"));
-        }
+        wanted.spare(scene, "the scene")?;
         let output = Output::create(path)?;
         let mut recording = Recording::new(output.sink()?);
         if let Some(scene) = scene {
@@ -65,6 +73,10 @@ impl Tape {
     fn close(self, finished: Result<(), ReplayError>) -> Result<()> {
         let Some(output) = self.0 else { return Ok(()) };
         match finished {
+            Ok(()) if output.lacks_play() => {
+                warn(format_args!("{} was not written, as no tick was played", output.path().display()));
+                Ok(())
+            }
             Ok(()) => output.commit(),
             Err(ReplayError::NothingRecorded) => {
                 warn(format_args!("{} was not written, as no world arrived", output.path().display()));

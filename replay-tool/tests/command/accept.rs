@@ -150,7 +150,7 @@ fn accept_leaves_a_cut_replay_and_a_desync_as_they_are() {
 #[cfg(target_os = "linux")]
 fn a_full_disk_leaves_the_old_file_and_no_other() {
     let desk = Desk::new();
-    desk.write("g/report.xml", "the last report");
+    desk.write("g/report.xml", "<testsuites/>");
     record_by_another_engine(&desk, "g/old.ljr", Level::Edits);
     let old = desk.read("g/old.ljr");
     let commands = [
@@ -165,7 +165,7 @@ fn a_full_disk_leaves_the_old_file_and_no_other() {
         let mut shell = desk.prepared(std::process::Command::new("sh"));
         let said = Said::by(shell.args(["-c", &script, env!("CARGO_BIN_EXE_lockjoint")]));
         assert!(said.code == 2 && said.err.contains("too large"), "{words}: {}", said.err);
-        assert!(desk.read("g/old.ljr") == old && desk.read("g/report.xml") == b"the last report", "{words}");
+        assert!(desk.read("g/old.ljr") == old && desk.read("g/report.xml") == b"<testsuites/>", "{words}");
         assert_eq!(desk.list("g"), ["old.ljr", "report.xml"]);
     }
 }

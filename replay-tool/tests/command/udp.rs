@@ -303,3 +303,19 @@ fn a_mistake_is_told_before_anything_is_served_or_written() {
     }
     assert_eq!(desk.list("."), before);
 }
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_session_that_never_starts_leaves_the_last_match_alone() {
+    let desk = Desk::new();
+    desk.ok("run gate.json --ticks 9 --record match.ljr");
+    let last = desk.read("match.ljr");
+    let mut host = Process::under_env(&desk, "--default-signal=HUP", "host gate.json --players 2 --record match.ljr");
+    desk.write("invite.ljr", host.line());
+    assert!(
+        desk.exits(2, "join --invite-file invite.ljr --bot --record invite.ljr").err.contains("replace the invite")
+    );
+    host.signal("TERM");
+    assert!(host.exits(0).err.contains("no tick was played"));
+    assert_eq!(desk.read("match.ljr"), last);
+}

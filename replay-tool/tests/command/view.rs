@@ -27,7 +27,7 @@ fn the_viewer_is_one_page_and_names_stay_text() {
 fn a_page_never_replaces_a_recording_and_a_failure_leaves_the_old_page() {
     let desk = Desk::new();
     desk.ok("run drift.json --ticks 5 --record a.ljr --save a.ljs");
-    desk.write("old.html", "old");
+    desk.ok("view a.ljr --out old.html");
     let contents = || (desk.list("."), ["a.ljr", "a.ljs", "old.html"].map(|name| desk.read(name)));
     let before = contents();
     for (words, reason) in [

@@ -1,4 +1,4 @@
-//! Holds the islands that have springs to the energy that they had.
+//! Holds the islands that have springs, or joints with drag, to the energy that they had.
 //!
 //! Each solver checks what its rows add to the bodies' motion, and has to let a spring add any amount. But a spring that swings
 //! round within a substep, or whose ends pass each other, can also be stretched for nothing. So the whole tick is checked:
@@ -10,6 +10,8 @@
 //! A substep moves the bodies at their new speeds, so those belong to half a substep h before the positions. That is why
 //! the extension x is taken back by its speed u. An island that gained energy is slowed by that much. If a stiff spring
 //! has gained far more than slowing can take, the island is also put back in the shape that it began the tick in.
+//!
+//! Drag is a torque that the solvers take on trust, and in a loop of joints it can overshoot. Here it earns no credit.
 
 use alloc::vec::Vec;
 
@@ -17,14 +19,15 @@ use super::joint::{Drive, Form, Prepared};
 use super::num::quick;
 use super::num::scaled::Scaled;
 use super::{Body, Clock, JointConstraint, Work};
-use crate::constants::{DIRECT_ENERGY_SLACK_BITS, LIFT_SLACK, SLOP, TRIMMED_ENERGY_BITS};
+use crate::constants::{DIRECT_ENERGY_SLACK_BITS, DRAG_SLACK_BITS, LIFT_SLACK, SLOP, TRIMMED_ENERGY_BITS};
 use crate::math::{Fx, Vec3};
 use crate::object::Motion;
 
 #[derive(Clone, Copy, Debug, Default)]
 struct Ledger {
-    /// Whether it has a spring, and whether anything else may rightly add energy.
+    /// Whether it has a spring, or drag, and whether anything else may rightly add energy.
     sprung: bool,
+    dragged: bool,
     powered: bool,
     /// Whether the world holds it, so that its momentum is not its own.
     grounded: bool,
@@ -49,14 +52,14 @@ pub(super) struct SpringAudit {
 
 impl Ledger {
     fn is_open(&self) -> bool {
-        self.sprung && !self.powered
+        (self.sprung || self.dragged) && !self.powered
     }
 
     /// Whether it would be far over even at rest, and by more than being lifted out of overlap explains.
     fn is_past_slowing(&self, clock: &Clock) -> bool {
         let leeway =
             self.allowed.shifted(-(TRIMMED_ENERGY_BITS as i32)) + self.mass * Scaled::of(clock.gravity * SLOP * 2);
-        self.is_open() && self.turning && self.found > self.allowed + self.spare + leeway
+        self.is_open() && self.sprung && self.turning && self.found > self.allowed + self.spare + leeway
     }
 }
 
@@ -83,7 +86,7 @@ impl SpringAudit {
     #[inline(never)]
     pub fn open(&mut self, clock: &Clock, prepared: &Prepared, work: &Work) {
         self.ledgers.clear();
-        if !prepared.any_spring() {
+        if !prepared.any_spring() && !work.joints.iter().any(|joint| joint.drags) {
             return;
         }
         self.ledgers.resize(work.bodies.len(), Ledger::default());
@@ -91,6 +94,7 @@ impl SpringAudit {
         for (index, joint) in (0..).zip(&*work.joints) {
             let (ledger, sprung) = (&mut self.ledgers[island(joint.body)], spring(prepared, index).is_some());
             ledger.sprung |= sprung;
+            ledger.dragged |= joint.drags;
             ledger.powered |= joint.moving_partner() != joint.dynamic_partner()
                 || !sprung && prepared.of(index).iter().any(|bounds| bounds.drive.is_powered());
             ledger.grounded |= joint.moving_partner().is_none() && joint.form != Form::Locks;
@@ -118,7 +122,10 @@ impl SpringAudit {
             }
         }
         let slack = Scaled::ONE + Scaled::new(clock.substeps as u64, -(DIRECT_ENERGY_SLACK_BITS as i32));
-        self.ledgers.iter_mut().for_each(|ledger| ledger.allowed = ledger.allowed * slack);
+        let loose = Scaled::ONE + Scaled::ONE.shifted(-DRAG_SLACK_BITS);
+        for ledger in self.ledgers.iter_mut().filter(|ledger| ledger.is_open()) {
+            ledger.allowed = ledger.allowed * if ledger.sprung { slack } else { loose };
+        }
     }
 
     /// After it.
@@ -166,7 +173,7 @@ impl SpringAudit {
     }
 
     fn count(&mut self, clock: &Clock, prepared: &Prepared, work: &Work) {
-        let lift = Scaled::of(clock.gravity * LIFT_SLACK * 2);
+        let lifts = [SLOP, LIFT_SLACK].map(|height| Scaled::of(clock.gravity * height * 2));
         for (body, start) in work.bodies.iter().zip(&self.starts) {
             let (ledger, mass) = (&mut self.ledgers[body.island as usize], Scaled::of(body.mass));
             if ledger.is_open() {
@@ -175,7 +182,8 @@ impl SpringAudit {
                 let work = (0..3).map(|axis| body.push[axis].mul_wide(way[axis])).sum::<i128>();
                 let side = if work > 0 { &mut ledger.allowed } else { &mut ledger.found };
                 *side = *side + mass * Scaled::wide(work.unsigned_abs(), -64);
-                (ledger.allowed, ledger.mass) = (ledger.allowed + mass * lift, ledger.mass + mass);
+                (ledger.allowed, ledger.mass) =
+                    (ledger.allowed + mass * lifts[usize::from(ledger.sprung)], ledger.mass + mass);
                 ledger.found = ledger.found + kinetic(body, Vec3::ZERO);
             }
         }

@@ -190,3 +190,10 @@ fn a_light_part_that_is_wedged_between_heavy_ones_does_not_throw_them() {
 fn a_very_stiff_spring_between_tiny_bodies_is_not_stretched_for_nothing() {
     assert_eq!(fault(1323), None);
 }
+
+#[test]
+fn drag_does_not_wind_up_a_loop_of_joints() {
+    for seed in [29_297, 30_546] {
+        assert_eq!(fault(seed), None, "seed {seed}");
+    }
+}

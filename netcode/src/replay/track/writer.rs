@@ -19,8 +19,8 @@ use crate::replay::shapes::write_object;
 const POSITION_ERROR: Fx = fx!(0.003);
 /// r q, in metres.
 const ROTATION_ERROR: Fx = fx!(0.00115);
-/// Metres. A smaller object is treated as this large, which keeps its rotation right to about half a degree.
-const LEAST_RADIUS: Fx = fx!(0.5);
+/// Metres. A smaller object is treated as this large, which keeps its rotation right to about two degrees.
+const LEAST_RADIUS: Fx = fx!(0.125);
 /// Metres. No shape has a point this far from its origin.
 const MOST_RADIUS: Fx = fx!(80_000);
 /// The radii of at least this many hulls, compounds, meshes and heightfields are kept.

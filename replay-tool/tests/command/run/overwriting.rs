@@ -35,6 +35,8 @@ fn each_writer_replaces_its_own_kind_and_no_other() {
         ("package.json", r#"{ "name": "game" }"#),
         ("pom.xml", "<?xml version=\"1.0\"?>\n<project/>"),
         ("index.html", "\u{feff}\n<!doctype html><title>My game</title>"),
+        ("home.html", "---\nlayout: home\n---\n<h1>My game</h1>"),
+        ("notes.xml", "to do"),
         ("empty.lua", ""),
     ];
     theirs.iter().for_each(|(name, text)| desk.write(name, text));

@@ -27,7 +27,7 @@ pub(crate) struct JointConstraint {
     /// Whether B is dynamic.
     two_sided: bool,
     pub(in crate::solver) breakable: bool,
-    pub(super) drags: bool,
+    pub drags: bool,
     /// After the solve: whether it broke.
     pub broken: bool,
     pub partner: Partner,
