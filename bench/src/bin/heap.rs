@@ -7,7 +7,6 @@ mod measure;
 #[expect(dead_code)]
 mod scenes;
 #[path = "../table.rs"]
-#[expect(dead_code)]
 mod table;
 
 use std::collections::VecDeque;
