@@ -50,7 +50,9 @@ impl<'a> Files<'a> {
                 .help(format!("write {}", quoted(&meant))));
         }
         let named = folder.join(name.replace('\\', "/"));
-        let path = named.canonicalize().map_err(|error| match error.kind() {
+        // WASI cannot resolve a path whose upper folders are hidden from it. A file that is no link goes by its own name.
+        let unlinked = |error| if named.is_file() && !named.is_symlink() { Ok(named.clone()) } else { Err(error) };
+        let path = named.canonicalize().or_else(unlinked).map_err(|error| match error.kind() {
             std::io::ErrorKind::PermissionDenied => node.fault(format!("cannot read {}: {error}", quoted(name))),
             _ => node.fault(format!("there is no file {}", quoted(name))).help("paths start at the scene's folder"),
         })?;
