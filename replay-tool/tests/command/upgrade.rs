@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use lockjoint_netcode::replay::Replay;
-use lockjoint_sim::{Pose, World, fx, vec3};
+use lockjoint_sim::{Geometry, Pose, Shape, Vec3, World, fx, vec3};
 use serde_json::json;
 
 use crate::desk::{Desk, Said, fixtures_folder};
@@ -53,6 +53,17 @@ fn without_the_history_or_the_tools_it_says_what_to_do_and_changes_nothing() {
     assert!(desk.read("old.ljr") == fixture("simulation-1/yard") && desk.list("cache").is_empty());
 }
 
+/// A point that is far from the shape's origin, and not outside its reach.
+fn point_of(shape: &Shape) -> Vec3 {
+    match shape.geometry() {
+        Geometry::Cuboid { size, .. } => size / 2,
+        Geometry::Sphere { radius, .. } => Vec3::X * radius,
+        Geometry::Capsule { height, .. } | Geometry::Cylinder { height, .. } => Vec3::Y * (height / 2),
+        Geometry::Hull(hull) => hull.vertices()[0],
+        _ => vec3!(0.3, 0.3, 0),
+    }
+}
+
 /// Holds the track to every state that simulation 1 itself gives.
 fn assert_shows_every_tick(path: &Path) {
     let engine = fs::read_dir(cache()).unwrap().map(|entry| entry.unwrap().path()).find(|path| path.is_file());
@@ -69,8 +80,8 @@ fn assert_shows_every_tick(path: &Path) {
         track.seek(state.tick()).unwrap();
         assert!(track.objects().map(|(id, it)| (id, &it.shape)).eq(state.objects().map(|it| (it.id(), it.shape()))));
         for ((_, shown), object) in track.objects().zip(state.objects()) {
-            let [a, b] =
-                [Pose::new(shown.position, shown.rotation), object.pose()].map(|it| it.transform(vec3!(0.3, 0.3, 0)));
+            let [a, b] = [Pose::new(shown.position, shown.rotation), object.pose()]
+                .map(|it| it.transform(point_of(object.shape())));
             assert!((a - b).length() <= fx!(0.01), "{}: object {} at tick {ticks}", path.display(), object.id());
         }
     }
