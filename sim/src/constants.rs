@@ -46,10 +46,14 @@ pub(crate) const MAX_TEXT_BYTES: usize = 1 << 20;
 
 // Stepping.
 
+/// Steps a second, at least. Contacts are found once a step, so a longer tick takes two or three.
+pub(crate) const LEAST_STEP_RATE: u32 = 48;
 /// Substeps a second, at least. Holding this across tick rates keeps stacks and joints equally firm at all of them.
 pub(crate) const SUBSTEP_RATE: u32 = 240;
 /// A second substep lets friction act on positions within the tick.
 pub(crate) const MIN_SUBSTEPS: u32 = 2;
+/// An impact is solved as a substep that lasts one over this many seconds, which is the shortest that there is.
+pub(crate) const IMPACT_RATE: i32 = 1 << 16;
 
 // Choosing the solver.
 
@@ -61,6 +65,20 @@ pub(crate) const CONTACT_TOLERANCES: [(i32, core::ops::RangeInclusive<i32>); 2] 
 pub(crate) const BLOW_LENIENCE: i32 = 2;
 /// ...unless something there is more than this many times heavier than one of its bodies.
 pub(crate) const LIKE_MASS_RATIO: i32 = 16;
+/// A blow is solved directly if it is over these metres a second, or this many of those tolerances a
+/// second, which is 2.4 cm/s for a die...
+pub(crate) const LANDING_SPEED: (Fx, i32) = (Fx::from_ratio(5, 100), 60);
+/// ...and the body is not loose and tumbling, at over these radians a second...
+pub(crate) const LANDING_SPIN: Fx = Fx::from_int(2);
+/// ...and its island has no more loaded constraints than this. A ragdoll or a heap has more.
+pub(crate) const LANDING_CONSTRAINTS: u32 = 3;
+/// So is an uneven body that spins on a point at over these radians a second.
+pub(crate) const TOP_SPIN: Fx = Fx::from_int(8);
+/// So is a load on rollers, with up to this many loaded constraints.
+pub(crate) const ROLLER_CONSTRAINTS: u32 = 16;
+/// So is a small island in which damping takes more than this share of a jointed body's speed in a substep. Lanes miss how
+/// far it coasts by half of that.
+pub(crate) const JOINTED_DAMPING: Fx = Fx::from_ratio(1, 48);
 /// Metres, or radians, that iteration may let a joint that closes a loop open.
 pub(crate) const LOOP_TOLERANCE: Fx = Fx::from_ratio(1, 2000);
 /// The direct solve costs more the larger an island is. So those tolerances widen in proportion past the first number of
@@ -81,22 +99,22 @@ pub(crate) const TRIMMED_ENERGY_BITS: u32 = 5;
 
 // Contacts.
 
-/// Metres. Surfaces this close count as touching; it is a tolerance, not a depth to rest at.
+/// Metres. Surfaces this close count as touching, or for a small body as far as it may move and keep its manifolds. It is a
+/// tolerance, not a depth to rest at.
 pub(crate) const SLOP: Fx = Fx::from_ratio(5, 1000);
-/// Metres. Surfaces this close get contact points even at rest, so that a settling body is caught before it sinks.
-pub(crate) const SPECULATIVE_MARGIN: Fx = Fx::from_ratio(20, 1000);
-/// Metres. A moving pair looks further ahead in steps of this size, so that slow ones keep their manifolds.
-pub(crate) const MARGIN_STEP: Fx = Fx::from_ratio(1, 128);
-/// Times that a fast pair is advanced along its path to find where, and whether, it meets.
-pub(crate) const ADVANCES: u32 = 4;
+/// Metres. Surfaces this close get contact points even at rest, so that a settling body is caught before it sinks. A small
+/// body's margin is half its bounding radius, down to the first of these.
+pub(crate) const SPECULATIVE_MARGINS: [Fx; 2] = [Fx::from_ratio(1, 1000), Fx::from_ratio(20, 1000)];
 /// Metres. A pair keeps its manifold until it has moved this far...
 pub(crate) const RECYCLE_DISTANCE: Fx = Fx::from_ratio(10, 1000);
 /// ...or by the smaller body's bounding radius over this, which bounds the error of stale normals to about a degree.
 pub(crate) const RECYCLE_DIVISOR: i32 = 48;
-/// Metres that a box in the broad phase has to spare, so that a slow body seldom touches the tree.
-pub(crate) const BROAD_MARGIN: Fx = Fx::from_ratio(5, 100);
-/// Ticks of travel that a box in the broad phase anticipates.
+/// How many of its speculative margins a box in the broad phase has to spare, so that a slow body seldom touches the tree.
+pub(crate) const BROAD_MARGIN: Fx = Fx::from_ratio(5, 2);
+/// Ticks of travel that a box in the broad phase anticipates...
 pub(crate) const BROAD_LOOKAHEAD_TICKS: i32 = 6;
+/// ...but no more than its body's bounding radius if it has over this many neighbours, as in an explosion.
+pub(crate) const BROAD_THRONG: usize = 8;
 /// Hertz, for iterated contacts. With two passes in a substep h, a large stack starts to shake when (ωh)² passes 2, which
 /// is 54 Hz.
 pub(crate) const CONTACT_HERTZ: i32 = 45;
@@ -107,12 +125,53 @@ pub(crate) const CONTACT_DAMPING: i32 = 5;
 pub(crate) const RELAXATION_RADIANS: i32 = 4;
 /// Metres a second at which overlap, or a joint that was pulled apart, is corrected at most.
 pub(crate) const PUSH_OUT_SPEED: Fx = Fx::from_int(3);
-/// Metres a second of approach below which nothing bounces, so that bouncing ends.
-pub(crate) const BOUNCE_SPEED: Fx = Fx::ONE;
-/// Most sweeps over the points of a manifold in one pass. Only an impact takes more than one.
+/// Metres a second, about two substeps of falling. A slower point is held from closing in both passes of a substep.
+pub(crate) const SETTLING_SPEED: Fx = Fx::from_ratio(3, 32);
+/// Metres a second of approach below which nothing bounces...
+pub(crate) const BOUNCE_SPEED: Fx = Fx::from_ratio(5, 1000);
+/// ...plus what forces, and the contact's load, add in one over this many seconds. So bouncing ends, and a heap rests.
+pub(crate) const BOUNCE_RATE: i32 = 60;
+/// Most sweeps over the points of a manifold in one pass...
 pub(crate) const IMPACT_PASSES: u32 = 4;
+/// ...which go on while an impulse changes by this many metres a second. Only an impact takes more than one.
+pub(crate) const IMPACT_SPEED: Fx = Fx::from_ratio(1, 4);
 /// Sweeps over the points of a manifold that bounces, so that a box that lands flat leaves flat.
 pub(crate) const BOUNCE_PASSES: u32 = 6;
+/// A line's, a triangle's, a square's and a disc's mean distance from its middle, over that of its corners or rim.
+pub(crate) const PATCH_SHARES: [Fx; 4] =
+    [Fx::HALF, Fx::from_ratio(460, 1000), Fx::from_ratio(541, 1000), Fx::from_ratio(2, 3)];
+/// Radii of gyration. A patch that one corner bears counts as this wide, so that its twist stays well defined.
+pub(crate) const LEAST_PATCH: Fx = Fx::from_ratio(1, 64);
+/// The share of its last direction that friction keeps in a substep, on a patch that does nothing but twist: in lanes, and in
+/// the direct solver. With less a tall spinning box starts to whirl, and with more a spinning body wanders.
+pub(crate) const TWIST_LAG: [Fx; 2] = [Fx::from_ratio(7, 8), Fx::from_ratio(3, 4)];
+
+// Slices.
+
+/// Radians in a step past which a body's surface may meet things with points that its manifolds do not have.
+pub(crate) const FAST_TURN: Fx = Fx::from_ratio(1, 4);
+/// Radians in a step past which uneven turning is followed in slices, each of about half that.
+pub(crate) const WILD_TURN: Fx = Fx::from_ratio(3, 4);
+/// Metres. A fast body that is turned aside by this, or by an eighth of its half thickness, may not sink any deeper.
+pub(crate) const SWERVE: Fx = Fx::from_ratio(1, 100);
+/// Seconds. The first slice lasts this long if a motor is about to speed up, so that the next know where it is going.
+pub(crate) const SURGE_SLICE: Fx = Fx::from_ratio(1, 2048);
+/// The most bodies whose step is taken again together, in slices.
+pub(crate) const MAX_SLICED_BODIES: usize = 128;
+/// Metres a second squared. A contact that changes its pair's speed more slowly than this bears no load to speak of.
+pub(crate) const LIGHT_LOAD: Fx = Fx::ONE;
+/// An island with more loaded contacts between its bodies is a heap. Its bounces are not timed.
+pub(crate) const HEAP_CONTACTS: u32 = 8;
+/// The bodies, contacts and joints that all the slices of a step may add up to...
+pub(crate) const SLICE_BUDGET: usize = 12_000;
+/// ...with this many more for each slice or impact.
+pub(crate) const SLICE_COST: usize = 40;
+/// This much of [`DIRECT_BUDGET`] counts as one more.
+pub(crate) const DIRECT_WORK: usize = 3;
+/// Times that a step is begun again because a slice reached something asleep.
+pub(crate) const WAKE_ROUNDS: u32 = 6;
+/// Substeps a second. Lanes cannot hold joints at a higher rate.
+pub(crate) const LANE_JOINT_RATE: i32 = 480;
 
 // Joints.
 
@@ -129,9 +188,11 @@ pub(crate) const GYROSCOPIC_TURN: Fx = Fx::from_ratio(1, 64);
 /// Metres a second. An island's unit of speed leaves room for at least 32 times this.
 pub(crate) const SLOWEST_SCALE: Fx = Fx::from_ratio(1, 4);
 /// The least and the most sweeps in a substep over the joints that close loops...
-pub(crate) const LOOP_SWEEPS: [u32; 2] = [2, 20];
+pub(crate) const LOOP_SWEEPS: [u32; 2] = [2, 13];
 /// ...which go on while one of them is off by this many metres, or radians, in the substep.
 pub(crate) const LOOP_SHORTFALL: Fx = Fx::from_ratio(1, 100_000);
+/// A sweep takes the two bodies as free, and so falls short. After this many, each but the last goes this much further.
+pub(crate) const LOOP_HASTE: (u32, Fx) = (2, Fx::from_ratio(7, 4));
 /// An iterated joint yields by this share of what its two bodies would if they were free...
 pub(crate) const LOOP_COMPLIANCE: Fx = Fx::from_ratio(1, 40);
 /// ...and corrects this share of its error in a substep. A large net shakes itself apart if that is far above
@@ -155,6 +216,26 @@ pub(crate) const DRAG_SLACK_BITS: i32 = 7;
 pub(crate) const SHORTEST_ROPE: Fx = Fx::from_ratio(1, 1000);
 /// Metres, or radians: a motor this near its target has reached it, and lets its island sleep.
 pub(crate) const MOTOR_ARRIVED: Fx = Fx::from_ratio(2, 1000);
+/// (h ω)² of a spring that swings at ω, in substeps h. Up to the first, 38 Hz at 240 substeps a second, it keeps its energy,
+/// and overshoots by at most 12% between two substeps. From the second on, it is damped within a swing.
+pub(crate) const SPRING_REACH: [i32; 2] = [1, 4];
+/// The most of a spring's energy that may come and go within a swing, for the sake of its period.
+pub(crate) const SPRING_RIPPLE: Fx = Fx::from_ratio(1, 128);
+/// Springs times joints in an island, past which a spring is tuned as if no joint held its bodies. Each takes a solve.
+pub(crate) const SPRING_TUNING_BUDGET: usize = 4096;
+/// Most times in a substep that weak springs in lanes are brought up to the speeds that the solve found...
+pub(crate) const SPRING_PASSES: u32 = 4;
+/// ...which is done while one would change its row's speed by 2^-11 of what the substep did.
+pub(crate) const SPRING_TOLERANCE: Fx = Fx::from_ratio(1, 2048);
+/// A spring joint may seem to gain 2^-10 of its energy in a tick, as it does and loses again when it turns.
+pub(crate) const SPRING_SLACK_BITS: i32 = 10;
+/// Radians. A joint that is twisted this far apart, or past a limit, frees its motor, which could only fight its return.
+pub(crate) const WRENCHED_ANGLE: Fx = Fx::from_ratio(1, 4);
+/// Radians. A ball's twist stops this short of a half turn from the middle of its range, so that its two limits are apart.
+pub(crate) const TWIST_CLEARANCE: Fx = Fx::from_ratio(3, 1000);
+/// Substeps a second: the most that a whole tick takes. Shorter substeps correct a joint's error ever more slowly, or it
+/// would become a speed that the bodies keep.
+pub(crate) const SETTLING_RATE: i32 = 480;
 /// Metres, or radians, a second. A weak spring on a heavy body is slow long before it is done.
 pub(crate) const SPRING_SETTLED: Fx = Fx::from_ratio(1, 2000);
 
@@ -191,6 +272,9 @@ pub(crate) const ROW_TOLERANCE: Fx = Fx::from_ratio(1, 32_768);
 pub(crate) const CREEP_BITS: u32 = 6;
 /// Friction follows the pressure to within 2^-5 in a substep, and catches up in the next.
 pub(crate) const FRICTION_TOLERANCE_BITS: u32 = 5;
+/// An impact has no next substep. Its friction follows to within 2^-12, in at most this many solves.
+pub(crate) const IMPACT_TOLERANCE_BITS: u32 = 12;
+pub(crate) const IMPACT_ROUNDS: u32 = 24;
 /// Most times in a substep that it is solved again because a load proved far stiffer than was allowed for, and because
 /// joints broke.
 pub(crate) const STIFFEN_PASSES: u32 = 3;
@@ -200,6 +284,8 @@ pub(crate) const PROJECTION_TOLERANCE: Fx = Fx::from_ratio(2, 10_000);
 /// A contact is only as stiff as its load calls for, and at least 2^8 times its own bodies' mass. Any stiffer, and gaps of
 /// a micrometre would decide which of its points bear the load.
 pub(crate) const SOFTEST_CONTACT_BITS: i32 = 8;
+/// An impact has no gaps, and is at least 2^14 times as stiff, so that a blow loses nothing on its way along a row.
+pub(crate) const SOFTEST_IMPACT_BITS: i32 = 14;
 /// Overlap shrinks by one part in this many in a substep.
 pub(crate) const OVERLAP_DIVISOR: i64 = 4;
 /// Metres a second of that which the bodies keep. The rest only moves them.
@@ -220,7 +306,21 @@ pub(crate) const WILD_SPEED: Fx = Fx::HALF;
 
 // Sleep.
 
-/// Metres a second, at the fastest point of a body.
-pub(crate) const SLEEP_SPEED: Fx = Fx::from_ratio(5, 100);
+/// How slow a body has to be if something is sure to stop it: metres a second at its fastest point, and its bounding radii a
+/// second...
+pub(crate) const SLEEP_SPEED: [Fx; 2] = [Fx::from_ratio(5, 100), Fx::from_ratio(1, 4)];
+/// ...and if it may be rolling, swinging, gliding or toppling. A ball passes that on a slope of 0.02°.
+pub(crate) const REST_SPEED: [Fx; 2] = [Fx::from_ratio(1, 1000), Fx::from_ratio(1, 500)];
+/// Damping d raises that by 1 + 4 d, to at most 4 times. At lower speeds rounding can outweigh damping.
+pub(crate) const DAMPED_REST: i32 = 4;
+/// A jointed body may have this many times the speed allowed, if it covers as many times less than the distance allowed.
+pub(crate) const STRAINED_SPEED: i32 = 16;
+/// Metres a second that rounding may leave a body with contacts or joints.
+pub(crate) const ROUNDING_SPEED: Fx = Fx::from_ratio(1, 65_536);
+/// An island with this many loaded contacts, and this many of them between its own bodies, is a heap. Whatever rolls
+/// slowly there soon runs into something.
+pub(crate) const HEAP_LOADS: [u8; 2] = [16, 2];
+/// A ball that spins on the spot in a heap may be this many times faster.
+pub(crate) const HEAP_SPIN: i32 = 4;
 /// An island sleeps when all of it has been slow for a second over this.
 pub(crate) const SLEEP_TIME_DIVISOR: u32 = 2;

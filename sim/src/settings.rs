@@ -4,7 +4,7 @@ use alloc::vec::Vec;
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use crate::constants::{MAX_GRAVITY, MIN_SUBSTEPS, SLEEP_TIME_DIVISOR, SUBSTEP_RATE, TICK_RATES};
+use crate::constants::{LEAST_STEP_RATE, MAX_GRAVITY, MIN_SUBSTEPS, SLEEP_TIME_DIVISOR, SUBSTEP_RATE, TICK_RATES};
 use crate::error::{Error, require};
 use crate::math::{Fx, Vec3};
 use crate::range::no_longer;
@@ -41,6 +41,12 @@ impl Settings {
     pub(crate) fn check(&self) -> Result<(), Error> {
         require(TICK_RATES.contains(&self.tick_rate), "tick_rate", "must be from 20 to 240")?;
         require(no_longer(self.gravity, MAX_GRAVITY), "gravity", "must be at most 10,000 m/s²")
+    }
+
+    /// How many steps a tick takes, and the settings that each of those runs under.
+    pub(crate) fn steps(&self) -> (u32, Self) {
+        let steps = LEAST_STEP_RATE.div_ceil(self.tick_rate);
+        (steps, Self { tick_rate: self.tick_rate * steps, ..*self })
     }
 
     pub(crate) fn substeps(&self) -> u32 {

@@ -11,11 +11,12 @@ use core::cmp::Ordering;
 use super::names::Names;
 use super::tree::Tree;
 use super::{Place, Side};
-use crate::constants::{BROAD_LOOKAHEAD_TICKS, BROAD_MARGIN};
+use crate::constants::{BROAD_LOOKAHEAD_TICKS, BROAD_MARGIN, BROAD_THRONG};
 use crate::cursor::Cursor;
 use crate::id::ObjectId;
 use crate::math::{Aabb, Fx, Pose, Vec3};
 use crate::object::{BodyKind, Definition, Motion};
+use crate::range::clamp_each;
 use crate::state::{Entry, State};
 
 /// The fields up to `pose` are all that is used of an object that touches nothing, so they are kept together.
@@ -148,17 +149,22 @@ impl Index {
         });
     }
 
+    /// Calls `found` with at least every sensor whose bounds overlap `bounds`.
+    pub fn each_sensor(&self, bounds: &Aabb, mut found: impl FnMut(&Slot)) {
+        self.sensors.query(bounds, |other| found(&self.slots[other as usize]));
+    }
+
     pub fn has_sensors(&self) -> bool {
         self.sensor_count > 0
     }
 
     /// Calls `found` with at least everything that is in this sensor, or every sensor that this object is in.
-    pub fn each_sensed(&self, slot: &Slot, mut found: impl FnMut(&Slot)) {
+    pub fn each_sensed(&self, slot: &Slot, found: impl FnMut(&Slot)) {
         let Some((_, loose)) = &slot.leaf else { return };
         if slot.definition.sensor {
             self.each_near(&[BodyKind::Kinematic, BodyKind::Dynamic], loose, found);
         } else if slot.definition.kind != BodyKind::Static {
-            self.sensors.query(loose, |other| found(&self.slots[other as usize]));
+            self.each_sensor(loose, found);
         }
     }
 
@@ -249,11 +255,11 @@ impl Index {
         index
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn set_place(&mut self, index: u32, place: Place) {
         let slot = &mut self.slots[index as usize];
         slot.place = place;
-        if slot.definition.can_meet() && slot.leaf.is_none_or(|(_, loose)| !loose.contains(&place.bounds)) {
+        if slot.definition.can_meet() && slot.leaf.is_none_or(|(_, loose)| !loose.contains(&slot.place.bounds)) {
             self.link(index);
         }
     }
@@ -266,7 +272,11 @@ impl Index {
         let slot = &mut self.slots[index as usize];
         let (id, kind) = (slot.id, slot.definition.kind);
         let (dynamic, keeps_list) = (kind == BodyKind::Dynamic, kind != BodyKind::Static);
-        let (bounds, ahead) = (slot.place.bounds.grown(BROAD_MARGIN), slot.place.travel * BROAD_LOOKAHEAD_TICKS);
+        let bounds = slot.place.bounds.grown(slot.definition.margin * BROAD_MARGIN);
+        let mut ahead = slot.place.course.travel * BROAD_LOOKAHEAD_TICKS;
+        if slot.near.len() > BROAD_THRONG {
+            ahead = clamp_each(ahead, slot.definition.reach);
+        }
         let loose = Aabb { min: bounds.min + ahead.min(Vec3::ZERO), max: bounds.max + ahead.max(Vec3::ZERO) };
         slot.leaf.inspect(|&(leaf, _)| self.trees[kind as usize].remove(leaf));
         let (mut old, mut new) = (core::mem::take(&mut slot.near), core::mem::take(&mut self.found));

@@ -1,12 +1,12 @@
 //! Where an object is and how it may move in this tick, in the forms that finding contacts needs.
 
-use crate::collide::Aabb;
-use crate::constants::{MAX_PAIR_OFFSET, SPECULATIVE_MARGIN};
+use crate::collide::{Aabb, Course};
+use crate::constants::MAX_PAIR_OFFSET;
 use crate::id::ObjectId;
+use crate::math::quick;
 use crate::math::{Fx, Mat3, Pose, Vec3};
 use crate::object::Definition;
 use crate::range::clamp_each;
-use crate::solver::num::quick;
 
 #[derive(Clone, Copy, Debug, Default)]
 #[repr(C)]
@@ -18,9 +18,14 @@ pub(crate) struct Place {
     pub axes: Mat3,
     /// The same rotation in Q30.
     pub turn: [i32; 4],
-    pub travel: Vec3,
-    /// How far turning may move its surface.
+    /// How far its surface may stray from where its course's travel takes it.
     pub swing: Fx,
+    /// Whether all of that comes from an even turn, and whether something holds it up.
+    pub even: bool,
+    pub held: bool,
+    /// Whether a motor is about to speed it up.
+    pub surges: bool,
+    pub course: Course,
     /// The object's own pose, and the box around it there.
     pose: Pose,
     pub tight: Aabb,
@@ -41,18 +46,34 @@ impl Place {
 
     pub fn heading(definition: &Definition, pose: &Pose, travel: Vec3) -> Self {
         let centre = definition.centre_at(pose);
-        Self::new(definition, [pose, &centre], quick::axes(centre.rotation), travel, Fx::ZERO)
+        Self::new(definition, [pose, &centre], quick::axes(centre.rotation), Course::straight(travel), Fx::ZERO)
     }
 
     /// From its own pose, and that of its centre, which has these `axes`.
     #[inline(always)]
-    pub fn new(definition: &Definition, [pose, centre]: [&Pose; 2], axes: Mat3, travel: Vec3, swing: Fx) -> Self {
-        const MARGIN: Fx = Fx::from_bits(SPECULATIVE_MARGIN.to_bits() / 2);
+    pub fn new(definition: &Definition, [pose, centre]: [&Pose; 2], axes: Mat3, course: Course, swing: Fx) -> Self {
         let own_axes = if definition.centre.is_some() { quick::axes(pose.rotation) } else { axes };
         let tight = shifted(&definition.shape().bounds(&own_axes), [pose.position; 2], Fx::ZERO);
-        let bounds = shifted(&tight, [travel.min(Vec3::ZERO), travel.max(Vec3::ZERO)], swing + MARGIN);
+        let bounds = swept(definition, &tight, course.travel, swing);
         let turn = centre.rotation.to_array().map(|part| ((part.to_bits() + 2) >> 2) as i32);
-        Self { bounds, centre: centre.position, axes, turn, travel, swing, pose: *pose, tight }
+        Self {
+            bounds,
+            centre: centre.position,
+            axes,
+            turn,
+            course,
+            swing,
+            even: true,
+            held: false,
+            surges: false,
+            pose: *pose,
+            tight,
+        }
+    }
+
+    /// The same start, with another course.
+    pub fn along(&self, definition: &Definition, course: Course, swing: Fx) -> Self {
+        Self { bounds: swept(definition, &self.tight, course.travel, swing), course, swing, even: false, ..*self }
     }
 
     /// Its axes, unless they are the world's.
@@ -71,6 +92,12 @@ impl Place {
         let moved = clamp_each(pose.position - self.pose.position, MAX_PAIR_OFFSET * 1000);
         shifted(&self.tight, [moved; 2], quick::mul(change, radius * 2) + Fx::from_bits(1 << 20))
     }
+}
+
+#[inline(always)]
+fn swept(definition: &Definition, tight: &Aabb, travel: Vec3, swing: Fx) -> Aabb {
+    let margin = swing + Fx::from_bits(definition.margin.to_bits() / 2);
+    shifted(tight, [travel.min(Vec3::ZERO), travel.max(Vec3::ZERO)], margin)
 }
 
 #[inline(always)]

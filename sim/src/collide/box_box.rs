@@ -5,7 +5,7 @@ use super::axis::{face_normal, greatest_axis, other_axes, signed};
 use super::clip::patch;
 use super::cuboid::Cuboid;
 use super::manifold::Manifold;
-use super::tolerance::{self, NOISE};
+use super::tolerance::{self, Footing, NOISE};
 use crate::fx;
 use crate::math::{Fx, Vec3, sqrt_wide};
 
@@ -34,7 +34,7 @@ struct Pair<'a> {
 }
 
 /// B spans `-half` to `half`.
-pub(super) fn collide(a: &Cuboid, half: Vec3, margin: Fx) -> Manifold {
+pub(super) fn collide(a: &Cuboid, half: Vec3, margin: Fx, footing: Footing) -> Manifold {
     let faces_of_b = a.face_gaps(half);
     if faces_of_b.max_element() > margin {
         return Manifold::EMPTY;
@@ -43,8 +43,10 @@ pub(super) fn collide(a: &Cuboid, half: Vec3, margin: Fx) -> Manifold {
     let faces_of_a = b.face_gaps(a.half);
     let tolerance = tolerance::preference(a.half.min(half).min_element());
     let pair = Pair { a, b, faces_of_a, faces_of_b, tolerance, margin };
-    if faces_of_a.max_element() > margin || pair.meets_only_at_a_rim() {
+    if faces_of_a.max_element() > margin {
         return Manifold::EMPTY;
+    } else if pair.meets_only_at_a_rim(footing) {
+        return Manifold::SKIMMED;
     }
 
     let (of_a, of_b) = (greatest_axis(faces_of_a), greatest_axis(faces_of_b));
@@ -82,14 +84,14 @@ impl Pair<'_> {
     /// Whether the boxes are level along one face and all but clear along another at right angles to it, as diagonal
     /// neighbours in a stack are, or a crate and the next flush tile. They can slide past each other either way, and
     /// any normal would block one of those ways.
-    fn meets_only_at_a_rim(&self) -> bool {
+    fn meets_only_at_a_rim(&self, footing: Footing) -> bool {
         // Nothing counts as level by more than this, and most pairs are not near two faces at all.
-        let most = tolerance::level(Fx::MAX);
+        let most = footing.level(Fx::MAX);
         let gaps = [self.faces_of_a.to_array(), self.faces_of_b.to_array()];
         let near = || (0..6).map(|face| (face / 3, face % 3)).filter(|&(side, axis)| gaps[side][axis] >= -most);
         let level = |(side, axis): (usize, usize)| {
             let (own, other) = if side == 0 { (self.a, &self.b) } else { (&self.b, self.a) };
-            tolerance::level(own.half[axis].min(other.axes.row(axis).abs().dot(other.half)))
+            footing.level(own.half[axis].min(other.axes.row(axis).abs().dot(other.half)))
         };
         let square = |first: (usize, usize), second: (usize, usize)| match (first.0, second.0) {
             (0, 1) => self.a.axis(first.1)[second.1].abs() < SQUARE,

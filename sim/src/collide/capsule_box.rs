@@ -3,8 +3,8 @@
 use super::axis::{face_normal, greatest_axis, other_axes, signed};
 use super::manifold::Manifold;
 use super::segment::{PARALLEL, Segment, beyond_box, exceeds};
-use super::sphere_box::skimming_normal;
-use super::tolerance::{self, NOISE};
+use super::sphere_box::skimmed_face;
+use super::tolerance::{self, Footing, NOISE};
 use crate::fx;
 use crate::math::{Fx, Vec3};
 
@@ -14,7 +14,7 @@ const ALONG_EDGE: Fx = fx!(0.1);
 const SAME_SIDE: Fx = fx!(0.99);
 
 /// The box spans `-half` to `half`.
-pub(super) fn collide(spine: &Segment, radius: Fx, half: Vec3, margin: Fx) -> Manifold {
+pub(super) fn collide(spine: &Segment, radius: Fx, half: Vec3, margin: Fx, footing: Footing) -> Manifold {
     let face_gaps = spine.centre.abs() - spine.direction.abs() * spine.half_length - half - Vec3::splat(radius);
     if face_gaps.max_element() > margin {
         return Manifold::EMPTY;
@@ -41,8 +41,10 @@ pub(super) fn collide(spine: &Segment, radius: Fx, half: Vec3, margin: Fx) -> Ma
         let distance = offset.length();
         if offset.dot(normal) >= distance * SAME_SIDE { distance - radius } else { Fx::MAX }
     };
-    let normal = skimming_normal(normal, offset.length() - radius, face_gaps, radius);
-    spine.contact(radius, normal, nearest, span, margin, gap_at)
+    let face = skimmed_face(normal, offset.length() - radius, face_gaps, footing.level(radius));
+    let mut manifold = spine.contact(radius, face.unwrap_or(normal), nearest, span, margin, gap_at);
+    manifold.skims = face.is_some();
+    manifold
 }
 
 /// The shortest way out for a spine that enters the box: through a face, or sideways over an edge.

@@ -19,7 +19,7 @@ pub(super) fn collide(spine: &Segment, radius: Fx, half_spine_b: Fx, radius_b: F
     if exceeds(offset, radii + margin) {
         return Manifold::EMPTY;
     }
-    let across = spine.direction.cross(Vec3::Y);
+    let across = Vec3::new(-spine.direction.z, Fx::ZERO, spine.direction.x);
     let away = if exceeds(offset, NOISE) {
         offset
     } else if exceeds(across, PARALLEL) {

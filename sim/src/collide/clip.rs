@@ -7,7 +7,7 @@ use super::axis::{greatest_axis, other_axes, signed};
 use super::corners::Corners;
 use super::cuboid::Cuboid;
 use super::manifold::Manifold;
-use crate::math::{Fx, Vec3};
+use crate::math::{Fx, Vec3, quick};
 
 /// A quadrilateral gains at most one corner from each of four cuts.
 type Polygon = Corners<8>;
@@ -22,12 +22,12 @@ pub(super) fn patch(incident: &Cuboid, half: Vec3, normal: Vec3, skin: Fx, margi
     let square_on = normal[up].abs() == Fx::ONE;
     let stretch = if square_on { normal[up] } else { normal[up].recip() };
 
-    let facing = incident.axes.apply_transposed(normal);
+    let facing = quick::inward(&incident.axes, normal);
     let axis = greatest_axis(facing.abs());
     let mut polygon = Polygon::EMPTY;
     for corner in incident.face(axis, -facing[axis]) {
-        let gap = (corner[up] - height) * stretch;
-        polygon.push(Vec3::new(corner[u] - normal[u] * gap, corner[v] - normal[v] * gap, gap));
+        let gap = quick::mul(corner[up] - height, stretch);
+        polygon.push(Vec3::new(corner[u] - quick::mul(normal[u], gap), corner[v] - quick::mul(normal[v], gap), gap));
     }
     polygon.cut(|corner| corner.x, half[u], skin);
     polygon.cut(|corner| -corner.x, half[u], skin);
@@ -40,7 +40,7 @@ pub(super) fn patch(incident: &Cuboid, half: Vec3, normal: Vec3, skin: Fx, margi
     for corner in polygon.iter() {
         let mut on_b = Vec3::ZERO;
         (on_b[u], on_b[v], on_b[up]) = (corner.x, corner.y, height);
-        manifold.push(on_b + normal * corner.z, corner.z);
+        manifold.push(quick::add(on_b, quick::times(normal, corner.z)), corner.z);
     }
     manifold
 }
@@ -62,7 +62,8 @@ impl Polygon {
                 let room = limit - coordinate(&inside);
                 // A corner within the skin of the cut already stands for the crossing.
                 if room > Fx::ZERO {
-                    self.push(inside + (outside - inside) * (room / (coordinate(&outside) - coordinate(&inside))));
+                    let share = room / (coordinate(&outside) - coordinate(&inside));
+                    self.push(quick::add(inside, quick::times(quick::sub(outside, inside), share)));
                 }
             }
             if kept {

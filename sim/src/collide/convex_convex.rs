@@ -6,7 +6,7 @@ use super::gjk::{Separation, within_limit};
 use super::manifold::Manifold;
 use super::overlay::overlay;
 use super::placed::Placed;
-use super::tolerance::{self, NOISE};
+use super::tolerance::{self, Footing, NOISE};
 use crate::fx;
 use crate::math::{Fx, Vec3};
 use crate::shape::Convex;
@@ -17,15 +17,19 @@ const NEARLY: Fx = fx!(0.99);
 pub(super) const SQUARE: Fx = fx!(0.25);
 
 /// B is in its own frame.
-pub(super) fn collide(a: &Placed, b: &Placed, margin: Fx) -> Manifold {
+pub(super) fn collide(a: &Placed, b: &Placed, margin: Fx, footing: Footing) -> Manifold {
     let Some(found) = within_limit(a, b, a.centre() - b.centre(), margin) else { return Manifold::EMPTY };
     let thickness = a.half_thickness().min(b.half_thickness());
-    match skimmed_face(a, b, &found, tolerance::level(thickness)) {
+    match skimmed_face(a, b, &found, footing.level(thickness)) {
         // A could pass over the face or down beside it, and any normal would block one of those ways.
-        Some((face, _)) if face.dot(found.normal) < SQUARE => Manifold::EMPTY,
+        Some((face, _)) if face.dot(found.normal) < SQUARE => Manifold::SKIMMED,
         Some((face, gap)) if found.gap > Fx::ZERO || gap >= found.gap - tolerance::preference(thickness) => {
-            let mut manifold = along(a, b, &found, thickness, margin);
-            manifold.normal = face;
+            let (rim, mut manifold) = (along(a, b, &found, thickness, margin), Manifold::new(face));
+            // A round side meets the face below its axis. Any other lever would take its rolling for closing.
+            let is_round = matches!(a.convex, Convex::Cylinder { .. }) && a.spine().dot(face).abs() < SQUARE;
+            let lower = if is_round { (rim.normal - face) * Feature::leading(a, -face).bend() } else { Vec3::ZERO };
+            rim.points().iter().for_each(|point| manifold.push(point.on_a + lower, point.gap));
+            manifold.skims = true;
             manifold
         }
         _ => along(a, b, &found, thickness, margin),

@@ -5,15 +5,15 @@
 
 use super::convex_convex::{SQUARE, along};
 use super::feature::Feature;
-use super::gjk::{Separation, within_limit};
+use super::gjk::within_limit;
 use super::manifold::Manifold;
 use super::overlay::overlay;
 use super::placed::{Placed, dot_wide, farthest};
 use super::segment::exceeds;
 use super::simplex::across;
-use super::tolerance::{self, NOISE};
+use super::tolerance::{self, Footing, NOISE};
 use crate::fx;
-use crate::math::{Fx, Vec3};
+use crate::math::{Fx, Vec3, quick};
 use crate::shape::{Convex, Triangle};
 
 /// The sine of 0.1°. A flatter edge is flat, and a normal may be this far outside its wedge.
@@ -40,32 +40,37 @@ impl Doubtful {
 pub(super) struct Visitor<'a> {
     piece: Placed<'a>,
     margin: Fx,
+    footing: Footing,
     centre: Vec3,
     range: Fx,
 }
 
 impl<'a> Visitor<'a> {
-    pub fn new(piece: Placed<'a>, margin: Fx) -> Self {
-        Self { piece, margin, centre: piece.centre(), range: piece.reach() + margin + NOISE }
+    pub fn new(piece: Placed<'a>, margin: Fx, footing: Footing) -> Self {
+        Self { piece, margin, footing, centre: piece.centre(), range: piece.reach() + margin + NOISE }
     }
 
     /// Roughly the offset to the centre from the nearest point of a triangle, and never longer. `outward` is its
-    /// edges' directions. `None` if the centre is behind it or out of range.
+    /// edges' directions. With it goes how far the centre is past an edge. `None` if it is behind the triangle or out of range.
     #[inline]
-    fn offset_from(&self, triangle: &Triangle, outward: &[Vec3; 3]) -> Option<Vec3> {
+    fn offset_from(&self, triangle: &Triangle, outward: &[Vec3; 3]) -> Option<(Vec3, Fx)> {
         let offsets = triangle.corners.map(|corner| self.centre - corner);
-        let height = offsets[0].dot(triangle.normal);
+        let height = quick::dot(offsets[0], triangle.normal);
         if height < Fx::ZERO || height > self.range {
             return None;
         }
         let passed = (0..3).filter(|&edge| dot_wide(offsets[edge], outward[edge]) > 0);
-        let beside = passed.filter_map(|edge| outward[edge].normalize().map(|out| (offsets[edge].dot(out), out)));
+        let beside =
+            passed.filter_map(|edge| outward[edge].normalize().map(|out| (quick::dot(offsets[edge], out), out)));
         let (distance, out) = beside.max_by_key(|&(distance, _)| distance).unwrap_or_default();
-        Some(triangle.normal * height + out * distance).filter(|&offset| !exceeds(offset, self.range))
+        let offset = quick::add(quick::times(triangle.normal, height), quick::times(out, distance));
+        (!exceeds(offset, self.range)).then_some((offset, distance))
     }
 }
 
 /// The triangle is in its own frame. `near` is all of the surface's triangles that are near the piece.
+///
+/// An empty manifold [skims](Manifold::skims) if the triangle is within the margin all the same.
 pub(super) fn collide(
     visitor: &Visitor,
     triangle: &Triangle,
@@ -74,16 +79,21 @@ pub(super) fn collide(
 ) -> Manifold {
     let (a, margin, normal, corners) = (&visitor.piece, visitor.margin, triangle.normal, &triangle.corners);
     let outward = [0, 1, 2].map(|edge| across(corners[(edge + 1) % 3] - corners[edge], normal));
-    let Some(offset) = visitor.offset_from(triangle, &outward) else { return Manifold::EMPTY };
+    let Some((offset, past_edge)) = visitor.offset_from(triangle, &outward) else { return Manifold::EMPTY };
     let lowest = a.extreme(-normal);
-    let face_gap = (lowest - corners[0]).dot(normal);
+    let face_gap = quick::dot(lowest - corners[0], normal);
     if face_gap > margin {
         return Manifold::EMPTY;
     }
     let thickness = a.half_thickness();
     let (skin, level) = (tolerance::preference(thickness), tolerance::level(thickness));
     let b = Placed::home(Convex::Triangle(*triangle));
-    let on_face = |of_a: &Feature| overlay(of_a, &Feature::leading(&b, normal), normal, skin, margin);
+    let on_face = |of_a: &Feature| match a.convex {
+        Convex::Sphere { .. } if past_edge > skin => Manifold::EMPTY,
+        Convex::Sphere { .. } => Manifold::of_ball(lowest, Fx::ZERO, normal, face_gap),
+        _ => overlay(of_a, &Feature::leading(&b, normal), normal, skin, margin),
+    };
+    let near_miss = |manifold: Manifold| if manifold.is_empty() { Manifold::SKIMMED } else { manifold };
 
     let past = [0, 1, 2].map(|edge| dot_wide(lowest - corners[edge], outward[edge]) > 0);
     if past == [false; 3] && face_gap >= -level {
@@ -105,43 +115,37 @@ pub(super) fn collide(
         });
         manifold
     };
-    let is_convex = |edge: usize| {
-        triangle.beyond[edge]
-            .is_none_or(|beyond| dot_wide(beyond, outward[edge]) > 0 && beyond.dot(normal) < Fx::ONE - FLAT * FLAT / 2)
-    };
-    let convex = [0, 1, 2].map(is_convex);
+    let convex = [0, 1, 2].map(|edge| is_convex_edge(triangle, edge));
     if convex == [false; 3] && face_gap >= -level {
-        return over_face();
+        return near_miss(over_face());
     }
 
     let Some(found) = within_limit(a, &b, offset, margin) else { return Manifold::EMPTY };
-    let skims = face_gap.abs() <= level && found.gap >= -level && found.normal.dot(normal) < SQUARE;
+    let skims =
+        face_gap.abs() <= visitor.footing.level(thickness) && found.gap >= -level && found.normal.dot(normal) < SQUARE;
     if !skims && is_exposed(triangle, convex, near, found.normal) {
-        return from_edge(a, &b, &found, triangle, face_gap, margin);
+        return near_miss(along(a, &b, &found, thickness, margin));
     }
     let mut manifold = over_face();
     if found.gap < -level && manifold.least_gap() > found.gap + level && found.normal.dot(normal) > Fx::ONE - FLAT {
         manifold.include(found.on_a, found.gap);
     }
     if face_gap >= -level || manifold.least_gap() >= found.gap - skin {
-        return manifold;
+        return near_miss(manifold);
     } else if found.gap <= Fx::ZERO {
         manifold.raise_gaps_to(found.gap - level);
         doubt(Doubtful { manifold, way_out: found.normal });
     }
-    Manifold::EMPTY
+    Manifold::SKIMMED
 }
 
-/// The contact with a convex edge or corner.
-fn from_edge(a: &Placed, b: &Placed, found: &Separation, triangle: &Triangle, face_gap: Fx, margin: Fx) -> Manifold {
-    let thickness = a.half_thickness();
-    let mut manifold = along(a, b, found, thickness, margin);
-    // The rim of a surface may be flush with another, and a ball that rolls onto it must not trip.
-    let level = (-tolerance::level(thickness)..=NOISE).contains(&face_gap);
-    if level && found.gap > Fx::ZERO && triangle.beyond[leading_edges(triangle, found.normal).0].is_none() {
-        manifold.normal = triangle.normal;
-    }
-    manifold
+/// Whether the surface ends at this edge, or bends down from it.
+#[inline]
+pub(super) fn is_convex_edge(triangle: &Triangle, edge: usize) -> bool {
+    let outward = || across(triangle.corners[(edge + 1) % 3] - triangle.corners[edge], triangle.normal);
+    triangle.beyond[edge].is_none_or(|beyond| {
+        quick::dot(beyond, triangle.normal) < Fx::ONE - FLAT * FLAT / 2 && dot_wide(beyond, outward()) > 0
+    })
 }
 
 /// The edge that leads along `direction`, and the other edge at the leading corner unless the first is level.

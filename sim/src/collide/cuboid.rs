@@ -2,7 +2,7 @@
 
 use super::axis::{other_axes, signed};
 use super::segment::{Segment, beyond_box};
-use crate::math::{Fx, Mat3, Vec3};
+use crate::math::{Fx, Mat3, Vec3, quick};
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Cuboid {
@@ -20,14 +20,14 @@ impl Cuboid {
     /// The box at the origin, which spans `-half` to `half`, as seen from this one.
     #[inline]
     pub fn view_of(&self, half: Vec3) -> Self {
-        let axes = Mat3 { x: self.axes.row(0), y: self.axes.row(1), z: self.axes.row(2) };
-        Self { centre: -axes.apply(self.centre), axes, half }
+        let [x, y, z] = quick::rows(&self.axes);
+        Self { centre: -quick::inward(&self.axes, self.centre), axes: Mat3 { x, y, z }, half }
     }
 
     /// How far this box is beyond each pair of faces of the box at the origin.
     #[inline]
     pub fn face_gaps(&self, half: Vec3) -> Vec3 {
-        self.centre.abs() - self.axes.abs().apply(self.half) - half
+        self.centre.abs() - quick::add(quick::extents(&self.axes, self.half), half)
     }
 
     /// This box's nearest point to the box at the origin, and the offset to it from there, if they are within `limit`.
@@ -71,15 +71,15 @@ impl Cuboid {
     /// The corners, in order, of the face on the side of `axis` that has the sign of `side`.
     #[inline]
     pub fn face(&self, axis: usize, side: Fx) -> [Vec3; 4] {
-        self.around(self.centre + self.axis(axis) * signed(self.half[axis], side), axis)
+        self.around(quick::add(self.centre, quick::times(self.axis(axis), signed(self.half[axis], side))), axis)
     }
 
     /// The corners of the cross-section at right angles to `axis` whose middle is `middle`.
     #[inline]
     fn around(&self, middle: Vec3, axis: usize) -> [Vec3; 4] {
         let [u, v] = other_axes(axis);
-        let (u, v) = (self.axis(u) * self.half[u], self.axis(v) * self.half[v]);
-        let (front, back) = (middle + u, middle - u);
-        [front + v, back + v, back - v, front - v]
+        let (u, v) = (quick::times(self.axis(u), self.half[u]), quick::times(self.axis(v), self.half[v]));
+        let (front, back) = (quick::add(middle, u), quick::sub(middle, u));
+        [quick::add(front, v), quick::add(back, v), quick::sub(back, v), quick::sub(front, v)]
     }
 }

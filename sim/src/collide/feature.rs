@@ -1,7 +1,7 @@
 //! The face, edge or point with which a convex piece meets a plane.
 
 use super::axis::{greatest_axis, other_axes, signed};
-use super::placed::{Placed, dot_wide, farthest_vertex, neighbours, radial};
+use super::placed::{Placed, dot_wide, radial};
 use super::segment::exceeds;
 use super::tolerance::NOISE;
 use crate::fx;
@@ -62,7 +62,7 @@ impl<'a> Feature<'a> {
             Convex::Cuboid { half } => box_face(piece, half, piece.inward(direction)),
             Convex::Hull(hull) => {
                 let own = piece.inward(direction);
-                let leading = farthest_vertex(hull, own);
+                let leading = hull.farthest(own);
                 let face = flattest_face(hull, leading, own);
                 let outline = Outline::Loop { vertices: hull.vertices(), indices: hull.face_loop(face as _), leading };
                 (Some(piece.outward(hull.faces()[face as usize].normal)), outline)
@@ -192,13 +192,9 @@ fn box_face(piece: &Placed, half: Vec3, own: Vec3) -> (Option<Vec3>, Outline<'st
 /// The face to rest on at the leading `vertex`: the squarer to `direction` of the two along its flattest edge. The
 /// squarest face of all might not have that edge, and a hull that lies on the edge would rock from end to end.
 fn flattest_face(hull: &Hull, vertex: u32, direction: Vec3) -> u32 {
-    let vertices = hull.vertices();
-    let slope = |&(_, other): &(u32, u32)| {
-        let along = (vertices[other as usize] - vertices[vertex as usize]).normalize();
-        along.map_or(i128::MIN, |along| dot_wide(along, direction))
-    };
-    let Some((edge, _)) = neighbours(hull, vertex).max_by_key(slope) else { return 0 };
-    let [one, other] = hull.edges()[edge as usize].faces;
+    let rise = |along: [i32; 3]| (0..3).map(|axis| i64::from(along[axis]) * direction[axis].to_bits()).sum::<i64>();
+    let Some(flattest) = hull.spokes(vertex).iter().max_by_key(|spoke| rise(spoke.direction)) else { return 0 };
+    let [one, other] = flattest.faces;
     let facing = |face: u32| dot_wide(hull.faces()[face as usize].normal, direction);
     if facing(one) >= facing(other) { one } else { other }
 }

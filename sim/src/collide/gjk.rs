@@ -2,11 +2,11 @@
 
 use super::axis::signed;
 use super::epa;
-use super::placed::{Placed, radial};
-use super::simplex::{Corner, Simplex, witness};
+use super::placed::{Placed, dot_wide, radial};
+use super::simplex::{Corner, Simplex, across, witness};
 use super::tolerance::precision;
-use crate::math::{Fx, Mat3, Pose, Vec3};
-use crate::shape::Convex;
+use crate::math::{Fx, Mat3, Pose, Vec3, quick};
+use crate::shape::{Convex, Triangle};
 
 /// Flat pieces take about five steps. A cylinder's rim gains a bit of direction in each.
 const MOST_STEPS: u32 = 48;
@@ -14,6 +14,9 @@ const MOST_STEPS: u32 = 48;
 const FAR: Fx = Fx::from_int(1 << 28);
 /// Below this cosine, 2^-20, a normal is at right angles to a cylinder's axis.
 const SIDEWAYS: Fx = Fx::from_bits(1 << 12);
+/// Metres from its corners, and from its surface.
+const SMALL_TRIANGLE: Fx = Fx::from_int(16);
+const CLEAR_OF_TRIANGLE: Fx = Fx::from_ratio(1, 64);
 
 /// Where two convex pieces are nearest, or the shortest move that parts them. All is in B's frame.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -29,7 +32,7 @@ pub(crate) struct Separation {
 impl Separation {
     #[inline]
     pub(super) fn new(gap: Fx, normal: Vec3, on_a: Vec3) -> Self {
-        Self { gap, normal, on_a, on_b: on_a - normal * gap }
+        Self { gap, normal, on_a, on_b: on_a - quick::times(normal, gap) }
     }
 }
 
@@ -57,6 +60,12 @@ pub(super) fn within_limit(a: &Placed, b: &Placed, guess: Vec3, limit: Fx) -> Op
         (Convex::Cylinder { .. }, Convex::Sphere { .. }) => {
             let found = within_limit(b, a, -guess, limit)?;
             Separation::new(found.gap, -found.normal, found.on_b)
+        }
+        (&Convex::Sphere { radius }, Convex::Triangle(triangle))
+            if b.axes.is_none()
+                && let Some((distance, normal)) = from_triangle(a.origin, triangle) =>
+        {
+            Separation::new(distance - radius, normal, a.origin - quick::times(normal, radius))
         }
         (Convex::Cylinder { .. }, _) | (_, Convex::Cylinder { .. }) => with_cylinder(a, b, guess, limit)?,
         _ => between_cores(a, b, guess, limit)?,
@@ -101,6 +110,27 @@ fn from_cylinder(point: Vec3, radius: Fx, half_height: Fx) -> (Fx, Vec3) {
     }
 }
 
+/// The distance and normal from a triangle to `point`, unless it is so near, or the triangle so large, that rounding would show.
+fn from_triangle(point: Vec3, Triangle { corners, normal, .. }: &Triangle) -> Option<(Fx, Vec3)> {
+    let offsets = corners.map(|corner| quick::sub(point, corner));
+    if offsets.iter().any(|&offset| quick::spread(offset) > SMALL_TRIANGLE) {
+        return None;
+    }
+    let from_edge = |edge: usize| {
+        let (offset, along) = (offsets[edge], quick::sub(offsets[edge], offsets[(edge + 1) % 3]));
+        let unit = (dot_wide(offset, across(along, *normal)) > 0).then(|| along.normalize())??;
+        Some(quick::sub(offset, quick::times(unit, quick::dot(offset, unit).clamp(Fx::ZERO, quick::dot(along, unit)))))
+    };
+    let (distance, normal) = match (0..3).filter_map(from_edge).min_by_key(|offset| offset.length_squared_wide()) {
+        Some(offset) => offset.normalize().map(|normal| (quick::dot(offset, normal), normal))?,
+        None => {
+            let height = quick::dot(offsets[0], *normal);
+            (height.abs(), signed(*normal, height))
+        }
+    };
+    (distance > CLEAR_OF_TRIANGLE).then_some((distance, normal))
+}
+
 fn between_cores(a: &Placed, b: &Placed, guess: Vec3, limit: Fx) -> Option<Separation> {
     let radii = a.radius() + b.radius();
     let cores = nearest(a, b, guess.normalize().unwrap_or(Vec3::Y), limit + radii)?;
@@ -113,7 +143,7 @@ fn nearest(a: &Placed, b: &Placed, mut normal: Vec3, limit: Fx) -> Option<Separa
     let (mut widest, mut tolerance) = ((Fx::MIN, normal), Fx::ZERO);
     for _ in 0..MOST_STEPS {
         let corner = Corner::lowest(a, b, normal);
-        let gap = corner.at.dot(normal);
+        let gap = quick::dot(corner.at, normal);
         if gap > limit {
             return None;
         } else if gap >= widest.0 {

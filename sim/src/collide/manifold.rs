@@ -1,6 +1,6 @@
 //! What the narrow phase tells the solver about a pair: one normal and up to four points.
 
-use crate::math::{Fx, Mat3, Pose, Vec3};
+use crate::math::{Fx, Mat3, Pose, Vec3, quick};
 
 /// One place where two shapes touch, or may soon.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -16,6 +16,12 @@ pub(crate) struct Point {
 pub(crate) struct Manifold {
     /// A unit vector from B toward A.
     pub normal: Vec3,
+    /// For a pair that meets later in the step: how far from its place the contact will then be on B.
+    pub shift: Vec3,
+    /// Whether its points are on separate parts, as a table's feet are, and not the corners of one patch.
+    pub scattered: bool,
+    /// Whether A is level with a face of B and about to cross its rim. Its normal is then that face's, or it has no points.
+    pub skims: bool,
     points: [Point; Self::CAPACITY],
     len: u8,
 }
@@ -23,23 +29,36 @@ pub(crate) struct Manifold {
 impl Manifold {
     pub const CAPACITY: usize = 4;
     pub const EMPTY: Self = Self::new(Vec3::Y);
+    /// A could pass B's rim either way.
+    pub(super) const SKIMMED: Self = Self { skims: true, ..Self::EMPTY };
 
     #[inline]
     pub(super) const fn new(normal: Vec3) -> Self {
-        Self { normal, points: [Point { on_a: Vec3::ZERO, gap: Fx::ZERO }; Self::CAPACITY], len: 0 }
+        let points = [Point { on_a: Vec3::ZERO, gap: Fx::ZERO }; Self::CAPACITY];
+        Self { normal, shift: Vec3::ZERO, scattered: false, skims: false, points, len: 0 }
     }
 
     /// The contact of a ball with whatever lies `gap` from it, against `normal`.
     #[inline]
     pub(super) fn of_ball(centre: Vec3, radius: Fx, normal: Vec3, gap: Fx) -> Self {
         let mut manifold = Self::new(normal);
-        manifold.push(centre - normal * radius, gap);
+        manifold.push(centre - quick::times(normal, radius), gap);
         manifold
     }
 
     #[inline]
     pub fn points(&self) -> &[Point] {
         &self.points[..self.len.into()]
+    }
+
+    #[inline]
+    pub fn is_empty(&self) -> bool {
+        self.len == 0
+    }
+
+    /// The square of the way from its first point to the farthest.
+    pub(super) fn width_squared(&self) -> u128 {
+        self.points().iter().map(|point| (point.on_a - self.points[0].on_a).length_squared_wide()).max().unwrap_or(0)
     }
 
     #[inline]
@@ -74,35 +93,38 @@ impl Manifold {
         if self.len > 0 {
             let axes = Mat3::from_quat(frame.rotation);
             for point in &mut self.points[..self.len.into()] {
-                point.on_a = frame.position + axes.apply(point.on_a);
+                point.on_a = frame.position + quick::outward(&axes, point.on_a);
             }
-            self.normal = axes.apply(self.normal);
+            (self.normal, self.shift) = (quick::outward(&axes, self.normal), quick::outward(&axes, self.shift));
         }
         self
     }
 
     /// The same contact in a frame that is given in B's.
     pub fn seen_from(mut self, frame: &Pose) -> Self {
-        self.points[..self.len.into()].iter_mut().for_each(|point| point.on_a = frame.untransform(point.on_a));
-        self.normal = frame.rotation.unrotate(self.normal);
+        let axes = Mat3::from_quat(frame.rotation);
+        for point in &mut self.points[..self.len.into()] {
+            point.on_a = quick::inward(&axes, point.on_a - frame.position);
+        }
+        (self.normal, self.shift) = (quick::inward(&axes, self.normal), quick::inward(&axes, self.shift));
         self
     }
 
     /// The least gap, or `Fx::MAX` if there are no points.
     #[inline]
-    pub(super) fn least_gap(&self) -> Fx {
+    pub fn least_gap(&self) -> Fx {
         self.points().iter().fold(Fx::MAX, |least, point| least.min(point.gap))
     }
 
     /// The same contact with the shapes' roles exchanged, given where the present B lies in the present A's frame.
     pub(super) fn flipped(mut self, origin: Vec3, axes: &Mat3) -> Self {
         if self.len == 0 {
-            return Self::EMPTY;
+            return self;
         }
         for point in &mut self.points[..self.len.into()] {
-            point.on_a = origin + axes.apply(point.on_a - self.normal * point.gap);
+            point.on_a = origin + quick::outward(axes, quick::sub(point.on_a, quick::times(self.normal, point.gap)));
         }
-        self.normal = -axes.apply(self.normal);
+        self.normal = -quick::outward(axes, self.normal);
         self
     }
 }

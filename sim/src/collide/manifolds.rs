@@ -1,32 +1,71 @@
-//! The contact of any two shapes: every pair of their convex pieces, merged by normal.
+//! The contact of a shape with one or more others: every pair of their convex pieces, less the seams, merged by normal.
 
 use alloc::vec::Vec;
 use core::ops::Deref;
 
+use super::approach::Approach;
 use super::convex_triangle::{self, Doubtful, Visitor};
+use super::course::Passage;
+use super::encounter::Encounter;
 use super::manifold::{Manifold, Point};
 use super::pair::between;
 use super::placed::Placed;
-use super::spread::spread;
-use super::tolerance;
+use super::spread::{left_out, spread};
+use super::tolerance::{self, Footing};
 use crate::fx;
-use crate::math::{Aabb, Fx, Mat3, Pose};
+use crate::math::{Fx, Mat3, Pose, quick};
 use crate::shape::{Convex, Shape, Triangle};
 
-/// Normals within about 2.5° of each other share a manifold.
+/// Normals within about 2.5° of each other share a manifold...
 const SAME_WAY: Fx = fx!(0.999);
+/// ...or within 0.25°, if one is made further on.
+const VERY_SAME_WAY: Fx = fx!(0.99999);
 
 /// The manifolds of a pair, none of them empty, nearest first. It keeps its memory from one use to the next.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Manifolds {
     merged: Vec<Manifold>,
     /// One for each pair of pieces that is near.
-    found: Vec<Manifold>,
-    triangles: Vec<Triangle>,
-    doubtful: Vec<Doubtful>,
-    /// The least gap and index of each of `found` that is yet to be merged.
-    waiting: Vec<(Fx, u32)>,
+    pub(super) found: Vec<Found>,
+    pub(super) sources: Vec<Source>,
+    pub(super) triangles: Vec<Triangle>,
+    doubtful: Vec<(Doubtful, u32)>,
+    /// The least gap and index of each of `found` that is yet to be dealt with.
+    pub(super) waiting: Vec<(Fx, u32)>,
     points: Vec<Point>,
+}
+
+/// The manifold of two pieces, in the frame of its source.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Found {
+    pub manifold: Manifold,
+    pub source: u32,
+    /// A's piece, and the source's.
+    pub own: u32,
+    pub other: Piece,
+    /// Whether it was made further on.
+    pub ahead: bool,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Piece {
+    Solid(u32),
+    /// Its place among [`Manifolds::triangles`].
+    Triangle(u32),
+}
+
+/// One of the shapes that A meets.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Source {
+    /// A's, in its frame.
+    pub(super) pose: Pose,
+    pub(super) margin: Fx,
+    /// Half the thickness of A's thinnest piece near it.
+    pub(super) thickness: Fx,
+    /// Whether its manifolds follow from that pose alone, and so will serve for as long as it stays the same.
+    pub lasting: bool,
+    /// The nearest of its manifolds that went to make up another source's.
+    pub lent: Option<Manifold>,
 }
 
 impl Deref for Manifolds {
@@ -40,84 +79,127 @@ impl Deref for Manifolds {
 
 /// Where `a` touches `b`, or comes within `margin` of it. Everything is in B's frame.
 pub(crate) fn manifolds(a: &Shape, b: &Shape, a_in_b: &Pose, margin: Fx, out: &mut Manifolds) {
-    out.merged.clear();
-    out.found.clear();
-    let mut thickness = Fx::MAX;
-    let mut meet = |piece: Convex, pose: &Pose| {
-        thickness = thickness.min(Placed::home(piece).half_thickness());
-        out.add_piece(piece, pose, b, margin);
-    };
-    if let Some(piece) = a.as_convex() {
-        meet(piece, a_in_b);
-    } else {
-        let b_in_a = Pose::IDENTITY.relative_to(a_in_b);
-        let Aabb { min, max } = b.bounds(&Mat3::from_quat(b_in_a.rotation));
-        let near = Aabb { min: min + b_in_a.position, max: max + b_in_a.position }.grown(margin + tolerance::NOISE);
-        a.pieces(&near, |_, piece, part| meet(piece, &part.map_or(*a_in_b, |part| a_in_b.after(part))));
-    }
-    out.merge(tolerance::preference(thickness));
+    out.find(&Encounter { a, b, pose: *a_in_b, margin, footing: Footing::Loose }, None);
 }
 
 impl Manifolds {
     pub const CAPACITY: usize = 8;
 
-    fn add_piece(&mut self, piece: Convex, pose: &Pose, b: &Shape, margin: Fx) {
-        let Self { found, triangles, doubtful, .. } = self;
-        if let Some(other) = b.as_convex() {
-            return keep(found, between(piece, other, pose, margin));
-        }
-        let axes = Mat3::from_quat(pose.rotation);
-        let placed = Placed::new(piece, pose.position, &axes);
-        triangles.clear();
-        b.pieces(&placed.bounds().grown(margin), |_, other, part| match (other, part) {
-            (Convex::Triangle(triangle), None) => triangles.push(triangle),
-            (_, None) => keep(found, between(piece, other, pose, margin)),
-            (_, Some(part)) => {
-                keep(found, between(piece, other, &pose.relative_to(part), margin).seen_from_around(part))
-            }
-        });
-
-        let (visitor, first) = (Visitor::new(placed, margin), found.len());
-        for triangle in triangles.iter() {
-            keep(found, convex_triangle::collide(&visitor, triangle, triangles, &mut |doubt| doubtful.push(doubt)));
-        }
-        let sure = first..found.len();
-        for doubt in doubtful.drain(..) {
-            if !found[sure.clone()].iter().any(|other| doubt.yields_to(other)) {
-                found.push(doubt.manifold);
-            }
-        }
+    /// Becomes the manifolds of one pair.
+    pub fn find(&mut self, encounter: &Encounter, passage: Option<&Passage>) -> Source {
+        self.clear();
+        self.add(encounter, passage);
+        self.hide_seams(encounter.a, |_| encounter.b);
+        self.merge(0)
     }
 
-    /// The nearest manifold takes in all that face its way, then the nearest of the rest, and so on.
-    fn merge(&mut self, skin: Fx) {
-        let Self { merged, found, waiting, points, .. } = self;
-        if found.len() < 2 {
-            return merged.extend_from_slice(found);
+    pub fn clear(&mut self) {
+        self.found.clear();
+        self.sources.clear();
+        self.triangles.clear();
+    }
+
+    /// Adds a source. With a passage, its manifolds are made where the pieces will meet.
+    pub fn add(&mut self, encounter: &Encounter, passage: Option<&Passage>) {
+        let Encounter { pose, margin, .. } = *encounter;
+        // Growing A's bounds by a long way would take in far more than lies along it.
+        let along = passage.filter(|passage| passage.travel.abs().max_element() > margin / 4 + fx!(0.04));
+        let mut source = Source { pose, margin, thickness: Fx::MAX, lasting: along.is_none(), lent: None };
+        encounter.pieces_of_a(|own, piece, pose| {
+            source.thickness = source.thickness.min(Placed::home(piece).half_thickness());
+            source.lasting &= self.add_piece(encounter, [passage, along], (own, piece, pose));
+        });
+        self.sources.push(source);
+    }
+
+    /// Tells whether the passage made no difference.
+    fn add_piece(
+        &mut self,
+        encounter @ &Encounter { margin, footing, .. }: &Encounter,
+        [passage, along]: [Option<&Passage>; 2],
+        (own, a, pose): (u32, Convex, &Pose),
+    ) -> bool {
+        let Self { found, triangles, doubtful, sources, .. } = self;
+        let (source, mut lasting) = (sources.len() as u32, true);
+        let mut keep = |found: &mut Vec<Found>, other: Piece, now: Manifold, later: Option<Manifold>| {
+            let (manifold, ahead) = (later.unwrap_or(now), later.is_some());
+            found.extend((!manifold.is_empty()).then_some(Found { manifold, source, own, other, ahead }));
+            lasting &= !ahead;
+        };
+        let axes = Mat3::from_quat(pose.rotation);
+        let (placed, first) = (Placed::new(a, pose.position, &axes), triangles.len());
+        encounter.pieces_of_b(&placed.bounds(), along, |index, b, part| {
+            if let Convex::Triangle(triangle) = b {
+                return triangles.push(triangle);
+            }
+            let make = |pose: &Pose| between(a, b, pose, margin, footing);
+            let now = part.map_or_else(|| make(pose), |part| make(&quick::relative(pose, part)).seen_from_around(part));
+            let passage = passage.filter(|_| !now.is_empty() || now.skims);
+            let later =
+                passage.and_then(|passage| Approach { a, b, pose, part, passage }.look_ahead(&now, false, make));
+            keep(found, Piece::Solid(index), now, later);
+        });
+
+        let (visitor, near, sure) = (Visitor::new(placed, margin, footing), &triangles[first..], found.len());
+        for (triangle, index) in near.iter().zip(first as u32..) {
+            let now = convex_triangle::collide(&visitor, triangle, near, &mut |doubt| doubtful.push((doubt, index)));
+            let make = |pose: &Pose| {
+                let axes = Mat3::from_quat(pose.rotation);
+                let visitor = Visitor::new(Placed::new(a, pose.position, &axes), margin, footing);
+                convex_triangle::collide(&visitor, triangle, near, &mut |_| ())
+            };
+            // A fast piece's leading point may now be over a triangle that is not on its way.
+            let approach = |passage| Approach { a, b: Convex::Triangle(*triangle), pose, part: None, passage };
+            let passage = passage.filter(|_| !now.is_empty() || now.skims);
+            let later = passage.and_then(|passage| approach(passage).look_ahead(&now, along.is_some(), make));
+            keep(found, Piece::Triangle(index), now, later);
         }
+        let sure = sure..found.len();
+        for (doubt, index) in doubtful.drain(..) {
+            if !found[sure.clone()].iter().any(|other| doubt.yields_to(&other.manifold)) {
+                keep(found, Piece::Triangle(index), doubt.manifold, None);
+            }
+        }
+        lasting
+    }
+
+    /// Becomes the manifolds of one source. The nearest takes in all that face its way, then the nearest of the rest, and
+    /// so on.
+    pub fn merge(&mut self, source: u32) -> Source {
+        let Self { merged, found, waiting, points, sources, .. } = self;
+        let own = found.iter().zip(0..).filter(|(found, _)| found.source == source && !found.manifold.is_empty());
+        merged.clear();
         waiting.clear();
-        waiting.extend(found.iter().zip(0..).map(|(manifold, index)| (manifold.least_gap(), index)));
+        waiting.extend(own.map(|(found, index)| (found.manifold.least_gap(), index)));
         waiting.sort_unstable();
+        let source = sources[source as usize];
         while let Some(&(_, nearest)) = waiting.first().filter(|_| merged.len() < Self::CAPACITY) {
-            let nearest = &found[nearest as usize];
+            let (nearest, mut widest, mut parts) = (&found[nearest as usize], 0, false);
             points.clear();
             waiting.retain(|&(_, index)| {
-                let manifold = &found[index as usize];
-                let joins = manifold.normal.dot(nearest.normal) >= SAME_WAY;
+                let Found { manifold, own, ahead, .. } = &found[index as usize];
+                let least = if *ahead || nearest.ahead { VERY_SAME_WAY } else { SAME_WAY };
+                let joins = manifold.normal.dot(nearest.manifold.normal) >= least;
                 if joins {
                     points.extend_from_slice(manifold.points());
+                    (widest, parts) = (widest.max(manifold.width_squared()), parts || *own != nearest.own);
                 }
                 !joins
             });
-            let alone = points.len() == nearest.points().len();
-            merged.push(if alone { *nearest } else { spread(nearest.normal, points, skin) });
+            let mut manifold = nearest.manifold;
+            if points.len() > manifold.points().len() {
+                // The widest points of one piece span those between them. A table's top is wider than its feet, and does not.
+                let margin = if parts { Fx::ZERO } else { source.margin };
+                manifold = spread(manifold.normal, points, tolerance::preference(source.thickness), margin);
+                (manifold.shift, manifold.scattered) =
+                    (nearest.manifold.shift, parts && widest < manifold.width_squared() / 4);
+            }
+            merged.push(manifold);
+            if points.len() > manifold.points().len() && merged.len() < Self::CAPACITY {
+                let rest = left_out(&manifold, points, tolerance::preference(source.thickness));
+                merged.extend((!rest.is_empty()).then_some(rest));
+            }
         }
-    }
-}
-
-#[inline]
-fn keep(found: &mut Vec<Manifold>, manifold: Manifold) {
-    if !manifold.points().is_empty() {
-        found.push(manifold);
+        source
     }
 }

@@ -1,5 +1,7 @@
 //! Geometry without dynamics: where shapes touch, and where a cast meets one.
 
+mod ahead;
+mod approach;
 mod axis;
 mod box_box;
 mod capsule_box;
@@ -9,7 +11,9 @@ mod clip;
 mod convex_convex;
 mod convex_triangle;
 mod corners;
+mod course;
 mod cuboid;
+mod encounter;
 mod epa;
 mod feature;
 mod gjk;
@@ -18,6 +22,7 @@ mod manifolds;
 mod overlay;
 mod pair;
 mod placed;
+mod seams;
 mod segment;
 mod simplex;
 mod sphere_box;
@@ -27,11 +32,13 @@ mod spread;
 mod tolerance;
 
 pub(crate) use crate::math::Aabb;
-pub(crate) use cast::{Cast, Impact, Nearest, Path, SLACK, SPAN, bounds_at, cast, overlaps, sweep};
+pub(crate) use cast::{Cast, Impact, Nearest, Path, SLACK, SPAN, bounds_at, cast, overlaps};
+pub(crate) use course::{Course, Passage};
+pub(crate) use encounter::{Encounter, Overlap, extent, meeting_gap};
 pub(crate) use gjk::{Separation, separation};
 pub(crate) use manifold::Manifold;
-pub(crate) use manifolds::{Manifolds, manifolds};
-pub(crate) use pair::manifold;
+pub(crate) use manifolds::{Manifolds, Source, manifolds};
+pub(crate) use tolerance::Footing;
 
 #[cfg(test)]
 mod tests;

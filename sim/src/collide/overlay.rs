@@ -60,7 +60,7 @@ pub(super) fn overlay(a: &Feature, b: &Feature, normal: Vec3, skin: Fx, margin: 
             count += 1;
         }
     }
-    spread(normal, &points[..count], skin)
+    spread(normal, &points[..count], skin, margin)
 }
 
 /// Both ends of the length that two nearly parallel segments share.

@@ -5,18 +5,15 @@ use super::cuboid::Cuboid;
 use super::manifold::Manifold;
 use super::placed::Placed;
 use super::segment::Segment;
+use super::tolerance::Footing;
 use super::{
     box_box, capsule_box, capsule_capsule, convex_convex, convex_triangle, sphere_box, sphere_capsule, sphere_sphere,
 };
-use crate::math::{Fx, Mat3, Pose};
-use crate::shape::{Convex, Shape};
+use crate::math::{Fx, Mat3, Pose, quick};
+use crate::shape::Convex;
 
-/// Where `a` touches `b`, or comes within `margin` of it. Everything is in B's frame. Both must be convex.
-pub(crate) fn manifold(a: &Shape, b: &Shape, a_in_b: &Pose, margin: Fx) -> Manifold {
-    a.as_convex().zip(b.as_convex()).map_or(Manifold::EMPTY, |(a, b)| between(a, b, a_in_b, margin))
-}
-
-pub(super) fn between(a: Convex, b: Convex, a_in_b: &Pose, margin: Fx) -> Manifold {
+/// Where `a` touches `b`, or comes within `margin` of it. Everything is in B's frame.
+pub(super) fn between(a: Convex, b: Convex, a_in_b: &Pose, margin: Fx, footing: Footing) -> Manifold {
     use Convex::{Capsule, Cuboid as Box, Sphere, Triangle};
 
     let centre = a_in_b.position;
@@ -27,19 +24,19 @@ pub(super) fn between(a: Convex, b: Convex, a_in_b: &Pose, margin: Fx) -> Manifo
         (Sphere { radius }, Capsule { radius: other, half_spine }) => {
             sphere_capsule::collide(centre, radius, half_spine, other, margin)
         }
-        (Sphere { radius }, Box { half }) => sphere_box::collide(centre, radius, half, margin),
+        (Sphere { radius }, Box { half }) => sphere_box::collide(centre, radius, half, margin, footing),
         (Capsule { radius, half_spine }, Capsule { radius: other, half_spine: other_spine }) => {
             capsule_capsule::collide(&spine(half_spine), radius, other_spine, other, margin)
         }
         (Capsule { radius, half_spine }, Box { half }) => {
-            capsule_box::collide(&spine(half_spine), radius, half, margin)
+            capsule_box::collide(&spine(half_spine), radius, half, margin, footing)
         }
         // Rounding in a rotation grows with distance, so the work is done in the larger box's frame.
         (Box { half }, Box { half: other }) if half.max_element() <= other.max_element() => {
-            box_box::collide(&Cuboid { centre, axes: axes(), half }, other, margin)
+            box_box::collide(&Cuboid { centre, axes: axes(), half }, other, margin, footing)
         }
         (_, Triangle(triangle)) => convex_triangle::collide(
-            &Visitor::new(Placed::new(a, centre, &axes()), margin),
+            &Visitor::new(Placed::new(a, centre, &axes()), margin, footing),
             &triangle,
             &[],
             &mut |_| (),
@@ -48,9 +45,9 @@ pub(super) fn between(a: Convex, b: Convex, a_in_b: &Pose, margin: Fx) -> Manifo
         | (Capsule { .. }, Sphere { .. })
         | (Triangle(_), _) => {
             let axes = axes();
-            let b_in_a = Pose::new(-axes.apply_transposed(centre), a_in_b.rotation.conjugate());
-            between(b, a, &b_in_a, margin).flipped(centre, &axes)
+            let b_in_a = Pose::new(-quick::inward(&axes, centre), a_in_b.rotation.conjugate());
+            between(b, a, &b_in_a, margin, footing).flipped(centre, &axes)
         }
-        _ => convex_convex::collide(&Placed::new(a, centre, &axes()), &Placed::home(b), margin),
+        _ => convex_convex::collide(&Placed::new(a, centre, &axes()), &Placed::home(b), margin, footing),
     }
 }

@@ -3,11 +3,9 @@
 //! A sphere or a capsule is a point or a segment, its core, grown by a radius. Any other piece is its own core.
 
 use super::axis::signed;
-use crate::math::{Aabb, Fx, Mat3, Vec3};
-use crate::shape::{Convex, Hull, Triangle};
-
-/// Up to this many vertices, trying them all is quicker than climbing along edges.
-const FEW_VERTICES: usize = 32;
+pub(super) use crate::math::quick::dot_wide;
+use crate::math::{Aabb, Fx, Mat3, Vec3, quick};
+use crate::shape::{Convex, Triangle};
 
 #[derive(Clone, Copy)]
 pub(super) struct Placed<'a> {
@@ -31,13 +29,13 @@ impl<'a> Placed<'a> {
     /// Turns a direction from the piece's own frame to the pair's.
     #[inline]
     pub fn outward(&self, direction: Vec3) -> Vec3 {
-        self.axes.map_or(direction, |axes| turned([axes.row(0), axes.row(1), axes.row(2)], direction))
+        self.axes.map_or(direction, |axes| quick::outward(axes, direction))
     }
 
     /// Turns a direction from the pair's frame to the piece's own.
     #[inline]
     pub fn inward(&self, direction: Vec3) -> Vec3 {
-        self.axes.map_or(direction, |axes| turned([axes.x, axes.y, axes.z], direction))
+        self.axes.map_or(direction, |axes| quick::inward(axes, direction))
     }
 
     /// Takes a point from the piece's own frame to the pair's.
@@ -101,7 +99,8 @@ impl<'a> Placed<'a> {
         self.place(match &self.convex {
             Convex::Sphere { .. } => return self.origin,
             Convex::Capsule { half_spine, .. } => {
-                return self.origin + self.spine() * signed(*half_spine, self.spine().dot(direction));
+                return self.origin
+                    + quick::times(self.spine(), signed(*half_spine, quick::dot(self.spine(), direction)));
             }
             Convex::Cuboid { half } => {
                 let own = own();
@@ -111,7 +110,7 @@ impl<'a> Placed<'a> {
                 let own = own();
                 Vec3 { y: signed(*half_height, own.y), ..radial(own) * *radius }
             }
-            Convex::Hull(hull) => hull.vertices()[farthest_vertex(hull, own()) as usize],
+            Convex::Hull(hull) => hull.vertices()[hull.farthest(own()) as usize],
             Convex::Triangle(triangle) => triangle.corners[farthest(&triangle.corners, own())],
         })
     }
@@ -120,7 +119,7 @@ impl<'a> Placed<'a> {
     #[inline]
     pub fn extreme(&self, direction: Vec3) -> Vec3 {
         let (point, radius) = (self.support(direction), self.radius());
-        if radius == Fx::ZERO { point } else { point + direction * radius }
+        if radius == Fx::ZERO { point } else { point + quick::times(direction, radius) }
     }
 
     /// How far this is beyond `other` along the unit vector `direction`.
@@ -137,7 +136,10 @@ impl<'a> Placed<'a> {
                 let (top, bottom) = (self.spine() * half_spine, self.spine() * -half_spine);
                 around(top.min(bottom), top.max(bottom)).grown(radius)
             }
-            Convex::Cuboid { half } if self.axes.is_none() => around(-half, half),
+            Convex::Cuboid { half } => {
+                let half = self.axes.map_or(half, |axes| quick::extents(axes, half));
+                around(-half, half)
+            }
             _ => self.bounds_of_extremes(),
         }
     }
@@ -156,51 +158,11 @@ pub(super) fn radial(direction: Vec3) -> Vec3 {
     Vec3 { y: Fx::ZERO, ..direction }.normalize().unwrap_or(Vec3::X)
 }
 
-/// The exact dot product, with 64 fraction bits. Neither vector may be longer than 2^30.
+/// Which of a triangle's corners is farthest along the unit vector `direction`.
 #[inline]
-pub(super) fn dot_wide(a: Vec3, b: Vec3) -> i128 {
-    a.x.mul_wide(b.x).wrapping_add(a.y.mul_wide(b.y)).wrapping_add(a.z.mul_wide(b.z))
-}
-
-/// The dot products of unit `rows` with a vector no longer than a shape, which cannot overflow.
-#[inline(always)]
-fn turned([x, y, z]: [Vec3; 3], v: Vec3) -> Vec3 {
-    let part = |row: Vec3| Fx::from_bits((dot_wide(row, v).wrapping_add(1 << 31) >> 32) as i64);
-    Vec3::new(part(x), part(y), part(z))
-}
-
-/// Which of a few `points` of a shape is farthest along the unit vector `direction`.
-#[inline]
-pub(super) fn farthest(points: &[Vec3], direction: Vec3) -> usize {
+pub(super) fn farthest(corners: &[Vec3; 3], direction: Vec3) -> usize {
     // The index rides in the low bits of the height, so that there is no branch to mispredict.
-    const INDEX: i64 = FEW_VERTICES as i64 - 1;
-    let keys = points.iter().zip(0..).map(|(&point, index)| (dot_wide(point, direction) >> 22) as i64 & !INDEX | index);
-    (keys.fold(i64::MIN, i64::max) & INDEX) as usize
-}
-
-/// Which vertex is farthest along `direction`.
-pub(super) fn farthest_vertex(hull: &Hull, direction: Vec3) -> u32 {
-    let vertices = hull.vertices();
-    if vertices.len() <= FEW_VERTICES {
-        return farthest(vertices, direction) as u32;
-    }
-    let height = |vertex: u32| (dot_wide(vertices[vertex as usize], direction), vertex);
-    let starts = (0..vertices.len() as u32).step_by(vertices.len() / 8);
-    let mut best = starts.map(height).max().unwrap_or_default();
-    // Every move is upward, so no vertex is visited twice.
-    loop {
-        match neighbours(hull, best.1).map(|(_, vertex)| height(vertex)).max() {
-            Some(next) if next.0 > best.0 => best = next,
-            _ => return best.1,
-        }
-    }
-}
-
-/// Each edge at `vertex`, with the vertex at its other end.
-#[inline]
-pub(super) fn neighbours(hull: &Hull, vertex: u32) -> impl Iterator<Item = (u32, u32)> {
-    hull.edges_at(vertex).iter().map(move |&edge| {
-        let [one, other] = hull.edges()[edge as usize].vertices;
-        (edge, one ^ other ^ vertex)
-    })
+    const INDEX: i64 = 3;
+    let key = |at: usize| (dot_wide(corners[at], direction) >> 22) as i64 & !INDEX | at as i64;
+    (key(0).max(key(1)).max(key(2)) & INDEX) as usize
 }

@@ -1,8 +1,9 @@
 //! Line segments: a capsule's spine or a box's edge. A place on one is its distance from the centre.
 
+use super::axis::signed;
 use super::manifold::Manifold;
 use super::tolerance::NOISE;
-use crate::math::{Fx, Vec3};
+use crate::math::{Fx, Vec3, quick};
 
 /// Below this sine, 2^-20, two directions are parallel.
 pub(super) const PARALLEL: Fx = Fx::from_bits(1 << 12);
@@ -24,7 +25,7 @@ impl Segment {
 
     #[inline]
     pub fn at(&self, place: Fx) -> Vec3 {
-        self.centre + self.direction * place
+        self.centre + quick::times(self.direction, place)
     }
 
     #[inline]
@@ -34,19 +35,23 @@ impl Segment {
 
     #[inline]
     pub fn nearest_to_point(&self, point: Vec3) -> Fx {
-        self.direction.dot(point - self.centre).clamp(-self.half_length, self.half_length)
+        quick::dot(self.direction, point - self.centre).clamp(-self.half_length, self.half_length)
     }
 
     /// The place nearest to another segment.
     pub fn nearest_to_segment(&self, other: &Self) -> Fx {
         // Take the nearest place between the two whole lines, then clamp to each segment in turn.
-        let across = self.direction.cross(other.direction);
-        let sine = across.length();
-        let place = match across.normalize() {
-            Some(unit) if sine > PARALLEL => other.direction.cross(self.centre - other.centre).dot(unit) / sine,
-            _ => Fx::ZERO,
-        };
-        let start = self.at(place.clamp(-self.half_length, self.half_length));
+        let across = quick::cross(self.direction, other.direction);
+        let (square, mut place) = (quick::dot_wide(across, across), Fx::ZERO);
+        if square > PARALLEL.mul_wide(PARALLEL) {
+            let way = quick::dot_wide(quick::cross(other.direction, self.centre - other.centre), across);
+            // The divisor keeps 32 bits, which the CPU can divide by.
+            let dropped = square.ilog2().saturating_sub(31);
+            let (way, square) = (way << (32 - dropped.min(32)) >> dropped.saturating_sub(32), square >> dropped);
+            let most = i128::from(self.half_length.to_bits()) * square;
+            place = if way.abs() < most { Fx::narrow(way / square) } else { signed(self.half_length, Fx::narrow(way)) };
+        }
+        let start = self.at(place);
         self.nearest_to_point(other.at(other.nearest_to_point(start)))
     }
 
@@ -56,7 +61,7 @@ impl Segment {
         // plane. Narrow the range at each crossing, and the slope's zero is then one interpolation away.
         let probe = |place| {
             let point = self.at(place);
-            (place, point, self.direction.dot(beyond_box(point, half)))
+            (place, point, quick::dot(self.direction, beyond_box(point, half)))
         };
         let [mut low, mut high] = self.ends().map(probe);
         if low.2 >= Fx::ZERO {
@@ -101,9 +106,9 @@ impl Segment {
         gap_at: impl Fn(Vec3) -> Fx,
     ) -> Manifold {
         let mut manifold = Manifold::new(normal);
-        let to_surface = normal * radius;
+        let to_surface = quick::times(normal, radius);
         // Past 30°, the point under the higher end is well inside the capsule.
-        let lying = self.direction.dot(normal).abs() < Fx::HALF;
+        let lying = quick::dot(self.direction, normal).abs() < Fx::HALF;
         if lying && span[1] - span[0] > radius / 16 {
             for point in span.map(|place| self.at(place)) {
                 let gap = gap_at(point);

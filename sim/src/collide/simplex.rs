@@ -5,7 +5,7 @@
 
 use super::axis::greatest_axis;
 use super::placed::{Placed, dot_wide};
-use crate::math::{Fx, Vec3};
+use crate::math::{Fx, Vec3, quick};
 
 /// A point of the difference of two cores.
 #[derive(Clone, Copy, Default)]
@@ -70,7 +70,7 @@ impl Simplex {
 
     fn toward(&self, kept: u8, direction: Vec3) -> Nearest {
         let normal = direction.normalize().unwrap_or(Vec3::ZERO);
-        Nearest { kept, normal, distance: normal.dot(self.corners[kept.trailing_zeros() as usize].at) }
+        Nearest { kept, normal, distance: quick::dot(normal, self.corners[kept.trailing_zeros() as usize].at) }
     }
 
     fn point(&self, index: usize) -> Nearest {

@@ -14,11 +14,32 @@ pub(super) fn preference(half_thickness: Fx) -> Fx {
     fx!(0.0005).min(half_thickness / 64)
 }
 
-/// A shape this near the plane of a face is level with it, and skims over the face instead of striking its rim. It
-/// covers how far a resting body sinks into the tile before a flush one.
+/// How near a search for the time of impact brings two pieces.
+#[inline]
+pub(super) fn arrival(half_thickness: Fx) -> Fx {
+    preference(half_thickness) / 4
+}
+
+/// The most that a resting body sinks into what it is on.
 #[inline]
 pub(super) fn level(half_thickness: Fx) -> Fx {
     fx!(0.005).min(half_thickness / 8)
+}
+
+/// Whether B stays where it is put.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Footing {
+    Firm,
+    /// It is dynamic, so it and its neighbours sink by different amounts.
+    Loose,
+}
+
+impl Footing {
+    /// A shape this near the plane of B's face is level with it, and skims over the face instead of striking its rim.
+    #[inline]
+    pub(super) fn level(self, half_thickness: Fx) -> Fx {
+        if self == Self::Firm { fx!(0.001).min(half_thickness / 32) } else { level(half_thickness) }
+    }
 }
 
 /// How closely a search can find a distance among points as far out as `extent`: 60 nm, and 2^-30 of the extent.

@@ -6,7 +6,7 @@ mod sleep;
 
 pub(crate) use self::prediction::{Prediction, Predictions};
 pub(crate) use self::reuse::Comparison;
-pub(crate) use self::sleep::watch_calm;
+pub(crate) use self::sleep::{note_support, watch_calm};
 use crate::id::ObjectId;
 use crate::sets::Sets;
 use crate::solver::{Body, ContactConstraint, JointConstraint};

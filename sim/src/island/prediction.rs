@@ -8,22 +8,31 @@ use crate::state::{Contact, Reaction, State};
 const DEEPEST: u64 = 240;
 /// Steps after which a deep restore may be forgotten.
 const LATELY_STEPS: u32 = 2048;
+/// A frame is held by the pool, and by the world or by the prediction that began with it.
+const OWN_HOLDERS: usize = 2;
 
-/// One tick as it was last simulated.
+/// One step as it was last simulated.
 #[derive(Clone)]
 pub(crate) struct Prediction {
+    /// Which of its tick's steps it is.
+    pub step: u32,
     /// With that tick's edits made, and the islands that it woke awake.
     pub before: State,
     pub after: State,
 }
 
 impl Prediction {
+    fn time(&self) -> (u64, u32) {
+        (self.before.tick, self.step)
+    }
+
     pub fn carry_over(&self) -> (&[Contact], &[Reaction]) {
         (&self.after.frame().contacts, &self.after.frame().reactions)
     }
 }
 
-/// It remembers as many ticks as the deepest restore of late went back, and so none in a world that never rolls back.
+/// It remembers as many ticks as the deepest restore of late went back, and any earlier ones that are still saved one after
+/// another. Those cost no memory, and spare the first rollback. A world that is never saved remembers none.
 #[derive(Clone, Default)]
 pub(crate) struct Predictions {
     disabled: bool,
@@ -31,6 +40,8 @@ pub(crate) struct Predictions {
     /// The deepest restore in the last `steps` steps.
     lately: u64,
     steps: u32,
+    /// Whether the present tick began in a state that is saved.
+    saved: bool,
     /// In tick order.
     all: VecDeque<Prediction>,
 }
@@ -42,30 +53,51 @@ impl Predictions {
         }
     }
 
+    /// Before a tick.
+    pub fn note_start(&mut self, state: &State) {
+        let own = self.all.back().is_some_and(|last| core::ptr::eq(last.after.frame(), state.frame()));
+        self.saved = !self.disabled && state.frame_holders() > OWN_HOLDERS + usize::from(own);
+        if !self.are_kept() {
+            self.all.clear();
+        }
+    }
+
     pub fn are_kept(&self) -> bool {
-        self.depth > 0
+        self.depth > 0 || self.saved
+    }
+
+    /// Whether the oldest tick and the next are both still saved.
+    fn is_oldest_saved(&self) -> bool {
+        let mut ticks = self.all.iter().enumerate().filter(|(_, old)| old.step == 0).take(2);
+        self.all.front().is_some_and(|old| old.step == 0)
+            && ticks.all(|(at, old)| old.before.frame_holders() > OWN_HOLDERS + usize::from(at > 0))
     }
 
     pub fn note_restore(&mut self, from: u64, to: u64) {
         if !self.disabled && (1..=DEEPEST).contains(&from.saturating_sub(to)) {
             (self.depth, self.lately) = (self.depth.max(from - to), self.lately.max(from - to));
         }
-        self.all.retain(|old| old.before.tick.abs_diff(to) <= self.depth);
+        self.all.retain(|old| (to.saturating_sub(DEEPEST)..=to.saturating_add(self.depth)).contains(&old.before.tick));
     }
 
-    pub fn of(&self, state: &State) -> Option<&Prediction> {
-        let at = self.all.binary_search_by_key(&state.tick, |old| old.before.tick).ok()?;
+    pub fn of(&self, state: &State, step: u32) -> Option<&Prediction> {
+        let at = self.all.binary_search_by_key(&(state.tick, step), Prediction::time).ok()?;
         Some(&self.all[at]).filter(|old| old.before.settings == state.settings)
     }
 
     pub fn keep(&mut self, new: Prediction) {
         self.steps = (self.steps + 1) % LATELY_STEPS;
         if self.steps == 0 {
-            self.depth = core::mem::take(&mut self.lately).max(1);
+            self.depth = core::mem::take(&mut self.lately).max(self.depth.min(1));
         }
         let tick = new.before.tick;
-        while self.all.pop_front_if(|old| tick.saturating_sub(old.before.tick) >= self.depth).is_some() {}
-        match self.all.binary_search_by_key(&tick, |old| old.before.tick) {
+        while let Some(age) = self.all.front().map(|old| tick.saturating_sub(old.before.tick))
+            && age >= self.depth.max(1)
+            && (age >= DEEPEST || !self.is_oldest_saved())
+        {
+            self.all.pop_front();
+        }
+        match self.all.binary_search_by_key(&new.time(), Prediction::time) {
             Ok(at) => self.all[at] = new,
             Err(at) => self.all.insert(at, new),
         }

@@ -7,12 +7,9 @@
 use alloc::vec::Vec;
 
 use super::{Prediction, Roster};
-use crate::broadphase::{Index, Place};
-use crate::collide::Aabb;
-use crate::constants::MAX_SPEED;
+use crate::broadphase::Index;
 use crate::cursor::Cursor;
 use crate::id::ObjectId;
-use crate::math::{Fx, Vec3};
 use crate::object::BodyKind;
 use crate::sets::Sets;
 use crate::solver::Body;
@@ -56,7 +53,7 @@ impl Comparison {
         bodies: &mut [Body],
         slots: &[(ObjectId, u32)],
         (now, index): (&State, &Index),
-        Prediction { before, after }: &Prediction,
+        Prediction { before, after, .. }: &Prediction,
     ) {
         let roster = Roster { bodies, slots };
         self.compare_objects(roster, now, before, after);
@@ -66,7 +63,7 @@ impl Comparison {
         self.compare_carry_over(roster, now, before);
         self.follow_old_links(roster, before, after);
         self.follow_new_reach(roster, index);
-        self.follow_sweeps(roster, now, before);
+        self.follow_strays(roster, after);
         let (roots, stale) = (self.islands.roots(), &mut self.stale);
         (0..roots.len()).for_each(|body| stale[roots[body] as usize] |= stale[body]);
         let mut results = Cursor(&after.frame().movers);
@@ -142,23 +139,9 @@ impl Comparison {
         }
     }
 
-    /// A body that is knocked off its path is swept against static objects as far as it can go in a tick, and if it is
-    /// `continuous`, against anything.
-    fn follow_sweeps(&mut self, roster: Roster, state: &State, before: &State) {
-        self.stale.iter_mut().zip(roster.bodies).for_each(|(stale, body)| *stale |= body.continuous);
-        let farthest = MAX_SPEED * state.settings.tick_seconds() + Fx::ONE;
-        for &id in &self.changed {
-            for (entry, motion) in [state, before].into_iter().filter_map(|state| state.object(id)) {
-                if entry.definition.kind == BodyKind::Static && entry.definition.can_meet() && !entry.definition.sensor
-                {
-                    let bounds = Place::resting(&entry.definition, &motion.pose).bounds;
-                    for (stale, body) in self.stale.iter_mut().zip(roster.bodies) {
-                        let reach = Vec3::splat(farthest + body.definition.reach * 3);
-                        *stale |= body.can_meet && bounds.overlaps(&Aabb::around(body.centre.position, reach));
-                    }
-                }
-            }
-        }
+    /// A body that left its expected path was swept against whatever lay along the real one.
+    fn follow_strays(&mut self, roster: Roster, after: &State) {
+        after.frame().movers.iter().filter(|mover| mover.habit.strayed).for_each(|mover| self.spoil(roster, mover.id));
     }
 
     /// Spoils whatever is now within reach of anything that is not as it was.

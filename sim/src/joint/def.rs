@@ -2,7 +2,7 @@
 //!
 //! It is a function of the stored properties alone, so every machine builds the same one, and it cannot fail.
 
-use super::{Drive, Joint, JointKind, Motor};
+use super::{Drive, Joint, JointKind, Motor, Reach};
 use crate::constants::{LIMB_DRAG, MAX_COEFFICIENT, MAX_LEVER, MAX_SPEED, MAX_SPIN};
 use crate::id::ObjectId;
 use crate::math::{Fx, Pose, Quat, Vec3};
@@ -39,6 +39,7 @@ pub(crate) struct JointDef {
     pub min: Option<Fx>,
     pub max: Option<Fx>,
     pub swing: Option<Fx>,
+    pub reach: Reach,
     /// A spring joint is a springy motor whose target is its length.
     pub aim: Option<Aim>,
     pub spring: Option<Spring>,
@@ -75,6 +76,7 @@ impl JointDef {
         min: None,
         max: None,
         swing: None,
+        reach: Reach::NONE,
         aim: None,
         spring: None,
         force: None,
@@ -147,6 +149,7 @@ impl JointDef {
         if self.kind == JointKind::Ball {
             [self.min, self.max] = [self.min, self.max].map(|limit| limit.map(|limit| limit.clamp(-Fx::PI, Fx::PI)));
             self.swing = joint.swing.filter(|&swing| swing < Fx::from_int(180)).map(|s| s.max(Fx::ZERO).to_radians());
+            self.settle_reach();
         }
     }
 
@@ -161,9 +164,7 @@ impl JointDef {
             (Drive::Spin(spin), true) => {
                 Some(Aim::Spin(clamp_length(basis.unrotate(spin.map(Fx::to_radians)), MAX_SPIN)))
             }
-            (Drive::Rotation(rotation), true) => {
-                Some(Aim::Rotation(self.within_cone(basis.conjugate() * unit(rotation) * basis)))
-            }
+            (Drive::Rotation(rotation), true) => Some(self.settle_target(basis.conjugate() * unit(rotation) * basis)),
             _ => None,
         };
         let has_target = matches!(self.aim, Some(Aim::Target(_) | Aim::Rotation(_)));
@@ -176,19 +177,6 @@ impl JointDef {
 
     fn within_limits(&self, value: Fx) -> Fx {
         value.max(self.min.unwrap_or(Fx::MIN)).min(self.max.unwrap_or(Fx::MAX))
-    }
-
-    /// The rotation nearest to `rotation` that a ball's cone and twist limits allow.
-    fn within_cone(&self, rotation: Quat) -> Quat {
-        let about = |axis: Vec3, angle: Fx| Quat::from_axis_angle(axis, angle.to_degrees());
-        let axis = rotation.rotate(Vec3::X);
-        let lean = Vec3::X.cross(axis);
-        let (swing, twist) = (lean.length().atan2(axis.x), super::measure::twist(rotation));
-        let allowed = (swing.min(self.swing.unwrap_or(Fx::MAX)), self.within_limits(twist));
-        if allowed == (swing, twist) {
-            return rotation;
-        }
-        about(lean.normalize().unwrap_or(Vec3::Y), allowed.0) * about(Vec3::X, allowed.1)
     }
 }
 

@@ -47,7 +47,7 @@ pub(crate) fn hinge_side(def: &JointDef, a: Quat, b: Quat) -> Fx {
 
 /// The same rotation, the short way round.
 #[inline]
-fn shortest(q: Quat) -> Quat {
+pub(super) fn shortest(q: Quat) -> Quat {
     if q.w < Fx::ZERO { Quat::from_xyzw(-q.x, -q.y, -q.z, -q.w) } else { q }
 }
 

@@ -1,5 +1,6 @@
 //! A joint as users set it and read it back. [`JointDef`] is the same joint, settled for the solver.
 
+mod ball;
 mod check;
 mod def;
 mod measure;
@@ -10,6 +11,7 @@ use alloc::vec::Vec;
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
+pub(crate) use self::ball::Reach;
 pub(crate) use self::def::{Aim, JointDef, Spring};
 pub(crate) use self::measure::{Measure, hinge_side, total_angle, turns_after};
 pub use self::motor::{Drive, Motor};

@@ -1,13 +1,15 @@
-//! Fixed-point numbers, vectors and rotations. Every operation rounds to nearest and saturates, so results are the
-//! same in every build profile and on every CPU.
+//! Fixed-point numbers, vectors and rotations. Every public operation rounds to nearest and saturates, so results are
+//! the same in every build profile and on every CPU.
 
 mod aabb;
 mod decimal;
+pub(crate) mod fine;
 mod float;
 mod fx;
 mod mat3;
 mod pose;
 mod quat;
+pub(crate) mod quick;
 mod rng;
 mod root;
 mod trig;

@@ -16,12 +16,12 @@ pub(crate) struct Jacobians {
 }
 
 impl Jacobians {
-    /// A pair's, with their indices.
+    /// Those of the pair with this tag, with their indices.
     #[inline]
-    pub fn of(&self, near: &Near) -> impl Iterator<Item = (u32, &ContactJacobian)> {
+    pub fn of(&self, tag: Option<u32>) -> impl Iterator<Item = (u32, &ContactJacobian)> {
         let mut last = None;
         core::iter::from_fn(move || {
-            let index = last.map_or(near.tag, |last: u32| self.next[last as usize])?;
+            let index = last.map_or(tag, |last: u32| self.next[last as usize])?;
             last = Some(index);
             Some((index, &self.all[index as usize]))
         })

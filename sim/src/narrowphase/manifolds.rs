@@ -1,28 +1,31 @@
-//! Where a pair meets in this tick: its manifolds, each with the relative pose that it is made at.
-//!
-//! A pair that is still far apart is moved along its path to where it meets. Otherwise a fast body would be stopped by
-//! the plane of a face or corner that it is in fact going to pass.
+//! A pair's manifolds in this step, each with what it can be made again from.
 
 use alloc::vec::Vec;
 
-use crate::broadphase::Side;
-use crate::collide::{Manifold, Manifolds, manifold, manifolds, sweep};
-use crate::constants::{ADVANCES, MARGIN_STEP, MAX_PAIR_OFFSET, SLOP, SPECULATIVE_MARGIN};
+use crate::broadphase::{Place, Side};
+use crate::collide::{Encounter, Footing, Manifold, Manifolds, Overlap, Passage, Source};
+use crate::constants::{MAX_PAIR_OFFSET, SLOP};
+use crate::math::quick;
 use crate::math::{Fx, Pose, Vec3};
 use crate::object::Definition;
 use crate::range::clamp_each;
-use crate::solver::num::quick;
+use crate::shape::Shape;
 use crate::state::Reference;
 
 /// Buffers for finding manifolds.
 #[derive(Clone, Default)]
 pub(crate) struct NarrowPhase {
-    pub(super) found: Vec<(Reference, Manifold)>,
+    /// In the frame of B's centre.
+    pub(super) found: Vec<Manifold>,
+    /// Whether those follow from the pair's [`Reference`] alone.
+    pub(super) lasting: bool,
+    /// As [`Source::lent`].
+    pub(super) lent: Option<Manifold>,
     pieces: Manifolds,
 }
 
 /// `from`⁻¹ · `to`, for rotations in Q30.
-#[inline]
+#[inline(always)]
 pub(super) fn turn_between(from: [i32; 4], to: [i32; 4]) -> [i32; 4] {
     let ([ax, ay, az, aw], [bx, by, bz, bw]) = (from.map(i64::from), to.map(i64::from));
     let round = |part: i64| ((part + (1 << 29)) >> 30) as i32;
@@ -34,126 +37,213 @@ pub(super) fn turn_between(from: [i32; 4], to: [i32; 4]) -> [i32; 4] {
     ]
 }
 
-fn steps(distance: Fx) -> u16 {
-    (distance.to_bits() / MARGIN_STEP.to_bits()).min(u16::MAX.into()) as u16
+/// A moving pair looks further ahead in steps of 2 to this power of least bits, so that slow ones keep their manifolds.
+#[inline(always)]
+fn step_bits(a: &Definition, b: &Definition) -> u32 {
+    (a.margin.min(b.margin).to_bits() | 2).ilog2() - 1
+}
+
+/// At least as much as any gap between the two can change in this step.
+#[inline(always)]
+pub(super) fn motion(a: Side, b: Side) -> Fx {
+    let most = quick::spread(quick::sub(a.place.course.travel, b.place.course.travel)) + a.place.swing + b.place.swing;
+    let [rider, carrier] = if a.definition.reach > b.definition.reach { [b, a] } else { [a, b] };
+    let is_carried = carrier.place.swing > rider.definition.met * 2 && a.place.even && b.place.even;
+    if is_carried { most.min(motion_on(rider, carrier)) } else { most }
+}
+
+/// The same, from how one moves as the other sees it. That is little for two that turn together.
+#[inline]
+fn motion_on(rider: Side, carrier: Side) -> Fx {
+    let (own, frame) = (&rider.place.course, &carrier.place.course);
+    let (travel, arm) = (quick::sub(own.travel, frame.travel), quick::sub(rider.place.centre, carrier.place.centre));
+    let slip = quick::spread(quick::sub(travel, quick::cross(frame.turn, arm)));
+    let turn = quick::mul(quick::spread(quick::sub(own.turn, frame.turn)), rider.definition.sweep);
+    slip + turn + quick::mul(quick::spread(frame.turn), quick::spread(travel) / 2)
+}
+
+/// Two bodies that lie in a heap and do not bounce may meet on a plane that is as old as one that they would keep.
+#[inline(always)]
+fn leeway(a: Side, b: Side) -> Fx {
+    let is_heaped = a.place.held && b.place.held && a.definition.restitution.max(b.definition.restitution) == Fx::ZERO;
+    if is_heaped { a.definition.recycle_distance.min(b.definition.recycle_distance) } else { Fx::ZERO }
+}
+
+/// Whether a gap that counts as open may close in this `motion`, and somewhere else than where it is now.
+#[inline(always)]
+pub(super) fn may_close(a: Side, b: Side, gap: Fx, motion: Fx) -> bool {
+    gap <= motion && motion > leeway(a, b)
+}
+
+/// Whether their bounding spheres stay further apart than their margin.
+#[inline(always)]
+pub(super) fn are_clear(a: Side, b: Side, motion: Fx) -> bool {
+    let margin = a.definition.margin.min(b.definition.margin);
+    let (range, offset) =
+        (a.definition.reach + b.definition.reach + margin, quick::sub(a.place.centre, b.place.centre));
+    let is_beyond = |range: Fx| quick::dot_wide(offset, offset) > range.mul_wide(range);
+    is_beyond(range + motion) || motion > margin && is_beyond(range) && pass_clear([a.place, b.place], offset, range)
+}
+
+/// Whether two centres that begin `offset` apart stay further apart than `range`.
+#[inline(never)]
+fn pass_clear([a, b]: [&Place; 2], offset: Vec3, range: Fx) -> bool {
+    let sway = |place: &Place| if place.even { Fx::ZERO } else { place.swing };
+    let range = range + sway(a) + sway(b) + quick::spread(quick::sub(a.course.bend, b.course.bend)) / 4;
+    let travel = quick::sub(a.course.travel, b.course.travel);
+    let closing = -quick::dot(offset, travel);
+    let share = if closing > Fx::ZERO { (closing / quick::dot(travel, travel)).min(Fx::ONE) } else { Fx::ZERO };
+    let nearest = quick::add(offset, quick::times(travel, share));
+    quick::dot_wide(nearest, nearest) > range.mul_wide(range)
 }
 
 /// How the pair stands now.
 #[inline(always)]
 pub(super) fn relation(a: Side, b: Side) -> Reference {
+    relation_in(a, b, motion(a, b))
+}
+
+#[inline(always)]
+pub(super) fn relation_in(a: Side, b: Side, motion: Fx) -> Reference {
     let (from, to) = (b.place, a.place);
     Reference {
         offset: clamp_each(quick::inward(&from.axes, quick::sub(to.centre, from.centre)), MAX_PAIR_OFFSET),
         turn: turn_between(from.turn, to.turn),
-        reach: steps(quick::spread(quick::sub(to.travel, from.travel)) + to.swing + from.swing),
+        reach: (motion.to_bits() >> step_bits(a.definition, b.definition)).min(u16::MAX.into()) as u16,
         part: 0,
         stamp: (a.definition.stamp ^ b.definition.stamp.rotate_left(1)) as u32,
     }
 }
 
-/// A reference counts between centres of mass. This is A's own frame in B's.
+/// A reference counts between centres of mass, and an encounter between the shapes' own frames.
 #[inline]
-fn between_origins(a: &Definition, b: &Definition, reference: &Reference) -> Pose {
+pub(super) fn encounter<'a>(a: &'a Definition, b: &'a Definition, reference: &Reference) -> Encounter<'a> {
     let mut pose = reference.pose();
-    if let Some(centre) = a.centre {
-        pose = pose.after(&Pose::IDENTITY.relative_to(&centre));
+    if let Some(origin) = &a.origin {
+        pose = quick::after(&pose, origin);
     }
-    b.centre.map_or(pose, |centre| centre.after(&pose))
+    Encounter {
+        a: a.shape(),
+        b: b.shape(),
+        pose: b.centre.map_or(pose, |centre| quick::after(&centre, &pose)),
+        margin: a.margin.min(b.margin) + Fx::from_bits(i64::from(reference.reach) << step_bits(a, b)),
+        footing: if b.is_dynamic() { Footing::Loose } else { Footing::Firm },
+    }
+}
+
+fn passage(a: Side, b: Side, now: &Reference) -> Passage {
+    let frame = b.definition.centre;
+    let inward = |direction: Vec3| {
+        let direction = quick::inward(&b.place.axes, direction);
+        frame.map_or(direction, |frame| quick::rotate(frame.rotation, direction))
+    };
+    let centres = frame.map_or([now.offset, Vec3::ZERO], |frame| [frame.transform(now.offset), frame.position]);
+    let bounds = [a.place.swing + b.place.swing, motion(a, b), leeway(a, b)];
+    Passage::new(a.place.course.seen(centres[0], inward), b.place.course.seen(centres[1], inward), bounds)
+}
+
+/// Their passage, unless they move too little to close any gap that counts as open.
+pub(super) fn passage_if_any(a: Side, b: Side, now: &Reference) -> Option<Passage> {
+    (motion(a, b) > a.definition.met.min(b.definition.met)).then(|| passage(a, b, now))
+}
+
+/// The share of the step at which two objects first overlap in this way, as they follow their courses.
+pub(crate) fn first_overlap(a: Side, b: Side, overlap: Overlap) -> Option<Fx> {
+    let now = relation(a, b);
+    encounter(a.definition, b.definition, &now).first_overlap(&passage(a, b, &now), overlap)
+}
+
+/// The same for a ball that goes with A, given by its centre in A's own frame and its radius.
+pub(crate) fn first_overlap_of_ball(a: Side, (centre, radius): (Vec3, Fx), b: Side, overlap: Overlap) -> Option<Fx> {
+    let (now, ball) = (relation(a, b), Shape::sphere(radius));
+    let whole = encounter(a.definition, b.definition, &now);
+    let pose = Pose::new(whole.pose.transform(centre), whole.pose.rotation);
+    Encounter { a: &ball, pose, ..whole }.first_overlap(&passage(a, b, &now), overlap)
+}
+
+/// The middle of a manifold's nearest points, on B.
+pub(super) fn middle(found: &Manifold) -> Vec3 {
+    let least = found.least_gap();
+    let nearest = || found.points().iter().filter(|point| point.gap <= least + SLOP);
+    nearest().map(|point| point.on_a - found.normal * point.gap).sum::<Vec3>() / nearest().count() as i32 + found.shift
+}
+
+impl Reference {
+    /// For a contact that cannot be made again from a pose. It keeps only what a touch reports: a point and a normal in B's
+    /// frame.
+    pub(crate) fn fleeting(part: u8, [point, normal]: [Vec3; 2]) -> Self {
+        let [x, y, z] = normal.to_array().map(|part| ((part.to_bits() + 2) >> 2) as i32);
+        let offset = clamp_each(point, MAX_PAIR_OFFSET);
+        Self { offset, turn: [x, y, z, 0], reach: 0, part: Self::FLEETING | part, stamp: 0 }
+    }
 }
 
 impl NarrowPhase {
-    /// Adds the manifolds at `reference`, numbering them from its `part`.
-    pub(super) fn add_at(&mut self, a: &Definition, b: &Definition, reference: Reference) {
-        let (pose, margin) =
-            (between_origins(a, b, &reference), SPECULATIVE_MARGIN + MARGIN_STEP * i32::from(reference.reach));
-        let mut add = |part, found: Manifold| {
-            self.found
-                .push((Reference { part, ..reference }, b.centre.map_or(found, |centre| found.seen_from(&centre))));
-        };
-        if a.convex && b.convex {
-            let found = manifold(a.shape(), b.shape(), &pose, margin);
-            if !found.points().is_empty() {
-                add(reference.part, found);
-            }
-        } else {
-            manifolds(a.shape(), b.shape(), &pose, margin, &mut self.pieces);
-            (reference.part..).zip(self.pieces.iter()).for_each(|(part, found)| add(part, *found));
-        }
-    }
-
-    /// The manifold that a contact was made from, unless the contact was never real.
-    pub(crate) fn recall(&mut self, a: &Definition, b: &Definition, reference: &Reference) -> Option<&Manifold> {
+    /// Takes the manifolds that `pieces` has merged for a source.
+    pub(super) fn take(&mut self, b: &Definition, pieces: Option<&Manifolds>, source: Source) {
+        let seen = |found: &Manifold| b.centre.map_or(*found, |centre| found.seen_from(&centre));
         self.found.clear();
-        self.add_at(a, b, Reference { part: reference.part / Reference::AHEAD * Reference::AHEAD, ..*reference });
-        self.found.iter().find(|found| found.0 == *reference).map(|found| &found.1)
+        self.found.extend(pieces.unwrap_or(&self.pieces).iter().map(seen));
+        (self.lasting, self.lent) = (source.lasting, source.lent);
     }
 
-    /// Whether the pair would have contact points in this tick.
+    fn take_one(&mut self, b: &Definition, found: Manifold, lasting: bool) {
+        self.found.clear();
+        self.found.extend((!found.is_empty()).then(|| b.centre.map_or(found, |centre| found.seen_from(&centre))));
+        (self.lasting, self.lent) = (lasting, None);
+    }
+
+    /// The manifold that a lasting contact was made from, unless the contact was never real.
+    pub(super) fn recall(&mut self, a: &Definition, b: &Definition, reference: &Reference) -> Option<&Manifold> {
+        let encounter = encounter(a, b, reference);
+        if a.convex && b.convex {
+            self.take_one(b, encounter.manifold(), true);
+        } else {
+            let source = self.pieces.find(&encounter, None);
+            self.take(b, None, source);
+        }
+        self.found.get(usize::from(reference.part))
+    }
+
+    /// A contact's point and normal, in the frame of B's centre.
+    pub(crate) fn locate(&mut self, a: &Definition, b: &Definition, reference: &Reference) -> Option<[Vec3; 2]> {
+        if reference.part >= Reference::FLEETING {
+            return Some([reference.offset, reference.pose().rotation.vector()]);
+        }
+        self.recall(a, b, reference).map(|found| [middle(found), found.normal])
+    }
+
+    /// Whether the pair would have contact points in this step.
     pub(crate) fn would_touch(&mut self, a: Side, b: Side) -> bool {
-        self.find(a, b, relation(a, b));
+        self.find(a, b, &relation(a, b));
         !self.found.is_empty()
     }
 
-    pub(super) fn find(&mut self, a: Side, b: Side, now: Reference) {
-        self.found.clear();
-        let swing = a.place.swing + b.place.swing;
-        let path = || quick::inward(&b.place.axes, a.place.travel - b.place.travel);
-        if a.definition.convex && b.definition.convex {
-            self.advance([a.definition, b.definition], now, swing, path);
-        } else if quick::spread(a.place.travel - b.place.travel) <= a.definition.core.1.max(SPECULATIVE_MARGIN * 2) {
-            self.add_at(a.definition, b.definition, now);
+    #[inline(never)]
+    pub(super) fn find(&mut self, a: Side, b: Side, now: &Reference) {
+        let encounter = encounter(a.definition, b.definition, now);
+        if !(a.definition.convex && b.definition.convex) {
+            let source = self.pieces.find(&encounter, passage_if_any(a, b, now).as_ref());
+            return self.take(b.definition, None, source);
+        }
+        let found = encounter.manifold();
+        let (gap, motion) = (found.least_gap(), motion(a, b));
+        let looks_ahead = if found.skims && found.is_empty() {
+            motion > SLOP
         } else {
-            self.look_ahead(
-                [a.definition, b.definition],
-                Reference { reach: steps(swing).saturating_add(1), ..now },
-                path(),
-            );
+            gap > a.definition.met.min(b.definition.met) && may_close(a, b, gap, motion)
+        };
+        match looks_ahead.then(|| encounter.look_ahead(&found, &passage(a, b, now))).flatten() {
+            Some(later) => self.take_one(b.definition, later, false),
+            None => self.take_one(b.definition, found, true),
         }
-    }
-
-    /// Two convex shapes cannot meet before the plane between them closes, so go that far and look again.
-    fn advance(&mut self, [a, b]: [&Definition; 2], mut reference: Reference, swing: Fx, path: impl Fn() -> Vec3) {
-        self.add_at(a, b, reference);
-        let mut rest = None;
-        for _ in 0..ADVANCES {
-            let Some((_, found)) = self.found.first() else { break };
-            let gap = found.points().iter().fold(Fx::MAX, |least, point| least.min(point.gap));
-            let clear = gap - swing - SPECULATIVE_MARGIN;
-            if clear <= Fx::ZERO {
-                break;
+        // What stays well clear would only join two islands.
+        if let Some(found) = self.found.first().filter(|_| self.lasting && now.reach > 0) {
+            let travel = quick::inward(&b.place.axes, quick::sub(a.place.course.travel, b.place.course.travel));
+            let least = gap + quick::dot(found.normal, travel).min(Fx::ZERO) - a.place.swing - b.place.swing;
+            if least > a.definition.margin.min(b.definition.margin) {
+                self.found.clear();
             }
-            let left = rest.get_or_insert_with(&path);
-            let closing = -quick::dot(found.normal, *left);
-            self.found.clear();
-            if closing < clear {
-                break;
-            }
-            let advance = *left * ((gap - swing - SLOP) / closing).min(Fx::ONE);
-            *left -= advance;
-            reference.offset = clamp_each(reference.offset + advance, MAX_PAIR_OFFSET);
-            reference.reach = steps(quick::spread(*left) + swing);
-            self.add_at(a, b, reference);
-        }
-    }
-
-    /// A shape of many pieces gets the manifolds here, and those where A first meets another piece as it slides on.
-    fn look_ahead(&mut self, [a, b]: [&Definition; 2], here: Reference, mut path: Vec3) {
-        self.add_at(a, b, here);
-        for (_, found) in &self.found {
-            // A hair more than closes, so that rounding leaves it parting.
-            let closing = -quick::dot(found.normal, path);
-            path += found.normal * if closing > -SLOP / 8 { closing + SLOP / 8 } else { Fx::ZERO };
-        }
-        let travel = b.centre.map_or(path, |centre| centre.rotation.rotate(path));
-        if let Some(hit) = sweep(a.shape(), b.shape(), &between_origins(a, b, &here), travel, SLOP / 2)
-            && hit.fraction > Fx::ZERO
-        {
-            let offset = clamp_each(here.offset + path * hit.fraction, MAX_PAIR_OFFSET);
-            let known = self.found.len();
-            self.add_at(a, b, Reference { offset, part: Reference::AHEAD, ..here });
-            // What it is already sliding on is there too.
-            let mut at = 0;
-            self.found.retain(|(_, found)| (at < known || quick::dot(found.normal, path) < Fx::ZERO, at += 1).0);
         }
     }
 }

@@ -1,9 +1,11 @@
 //! Turns the pairs whose bounds overlap into contacts: their manifolds, and the solver's rows for each.
 
+mod around;
 mod cache;
 mod manifolds;
 mod pair;
 
+pub(crate) use self::around::Subject;
 pub(crate) use self::cache::Jacobians;
-pub(crate) use self::manifolds::NarrowPhase;
-pub(crate) use self::pair::{Findings, Pair};
+pub(crate) use self::manifolds::{NarrowPhase, first_overlap, first_overlap_of_ball};
+pub(crate) use self::pair::{Findings, Neighbour};

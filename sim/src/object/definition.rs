@@ -8,7 +8,8 @@ use alloc::vec::Vec;
 use serde::{Deserialize, Serialize};
 
 use super::{BodyKind, Inertia, Motion, Object, Property, Value};
-use crate::constants::{RECYCLE_DISTANCE, RECYCLE_DIVISOR};
+use crate::collide::meeting_gap;
+use crate::constants::{RECYCLE_DISTANCE, RECYCLE_DIVISOR, SPECULATIVE_MARGINS};
 use crate::hash::hash_of;
 use crate::id::ObjectId;
 use crate::joint::{Joint, JointDef};
@@ -54,6 +55,8 @@ pub(crate) struct Definition {
     pub sensor: bool,
     pub continuous: bool,
     pub convex: bool,
+    /// Whether it is round about its own Y, so that spin about that moves no surface.
+    pub axial: bool,
     /// Along, then about, each of the world's axes. All false unless it is dynamic.
     pub locks: [[bool; 3]; 2],
     /// Both zero if the object touches nothing.
@@ -65,6 +68,10 @@ pub(crate) struct Definition {
     pub reach: Fx,
     /// How far it may move against a neighbour before their manifold is made again.
     pub recycle_distance: Fx,
+    /// How near a neighbour has to be for the two to have contact points at rest. The less of their margins counts.
+    pub margin: Fx,
+    /// The gap at which it has met a neighbour, for finding the time of an impact. The less of the two counts.
+    pub met: Fx,
     /// Square roots multiply to the geometric mean.
     pub friction_root: Fx,
     pub restitution: Fx,
@@ -80,6 +87,8 @@ pub(crate) struct Definition {
     /// works in these.
     pub centre: Option<Pose>,
     pub inertia: Inertia,
+    /// Its own frame, as seen from `centre`.
+    pub origin: Option<Pose>,
     pub inverse_reach: Fx,
     /// Of half its thinnest side.
     pub inverse_thickness: Fx,
@@ -123,6 +132,9 @@ impl Definition {
             inverse_reach: reach.recip(),
             inverse_thickness: shape.half_extents().min_element().recip(),
             recycle_distance: RECYCLE_DISTANCE.min(reach / RECYCLE_DIVISOR),
+            margin: (reach / 2).clamp(SPECULATIVE_MARGINS[0], SPECULATIVE_MARGINS[1]),
+            met: meeting_gap(shape),
+            axial: matches!(shape.geometry(), Geometry::Capsule { .. } | Geometry::Cylinder { .. }),
             sweep: match shape.geometry() {
                 Geometry::Sphere { .. } => Fx::ZERO,
                 _ => reach,
@@ -140,6 +152,7 @@ impl Definition {
             rolling_resistance: object.rolling_resistance,
             locks,
             centre: frame.filter(|_| dynamic),
+            origin: frame.filter(|_| dynamic).map(|frame| Pose::IDENTITY.relative_to(&frame)),
             convex: shape.as_convex().is_some(),
             core: shape.core(),
         }

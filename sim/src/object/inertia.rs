@@ -2,7 +2,8 @@
 //!
 //! Moments span 21 orders of magnitude over the stated range and would not fit I32F32. Radii span five.
 
-use crate::math::{Fx, Vec3};
+use crate::math::fine::vector;
+use crate::math::{Fx, Vec3, quick};
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Inertia {
@@ -39,6 +40,13 @@ impl Inertia {
         self.trades.iter().any(|trade| trade.rate != Fx::ZERO)
     }
 
+    /// Its moment about Y over that about X.
+    #[inline]
+    pub fn axial_ratio(&self) -> Fx {
+        let ratio = self.gyration.y * self.inverse_gyration.x;
+        ratio * ratio
+    }
+
     /// The rate of each axis in [`Self::tumble`].
     #[inline]
     pub fn rates(&self) -> Vec3 {
@@ -53,10 +61,12 @@ impl Inertia {
     /// axis has no part. Each of the other two parts turns w in a plane. Solving each by the implicit midpoint rule
     /// makes it an exact rotation, so the energy |w|² is kept at any speed.
     pub fn tumble(&self, spin: Vec3, seconds: Fx) -> Vec3 {
-        let before = spin.scale(self.gyration);
+        let before = quick::scale(spin, self.gyration);
         let mut scaled = before.to_array().map(Fx::to_bits);
-        self.tumble_scaled(&mut scaled, seconds, |part, axis| Fx::from_bits(part) * self.inverse_gyration[axis]);
-        spin + (Vec3::from_array(scaled.map(Fx::from_bits)) - before).scale(self.inverse_gyration)
+        self.tumble_scaled(&mut scaled, seconds, |part, axis| {
+            quick::mul(Fx::from_bits(part), self.inverse_gyration[axis])
+        });
+        quick::add(spin, quick::scale(quick::sub(vector(scaled), before), self.inverse_gyration))
     }
 
     /// The same for w in any unit. `spin` gives the spin about an axis from w's part along it.

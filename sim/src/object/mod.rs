@@ -75,8 +75,8 @@ pub struct Object {
     pub can_sleep: bool,
     /// If true, it pushes nothing and nothing pushes it. It reports the dynamic and kinematic objects that enter and leave.
     pub sensor: bool,
-    /// A fast dynamic body is always kept from passing through static objects. If true, it is swept against moving ones
-    /// too, even when a blow turns it aside within a tick.
+    /// Has it swept against moving objects even in an island of over 128 bodies, where others are swept only against static
+    /// ones. A smaller island needs no such flag.
     pub continuous: bool,
     /// For each of the world's axes, whether a dynamic body's centre is kept from moving along it.
     pub locked_position: [bool; 3],
@@ -175,7 +175,7 @@ impl Object {
         can_sleep(can_sleep: bool);
         /// Sets whether it is a sensor.
         sensor(sensor: bool);
-        /// Sets whether it is swept against moving objects.
+        /// Sets whether it is swept against moving objects even in a large island.
         continuous(continuous: bool);
         /// Sets the axes that it cannot move along.
         locked_position(locked_position: [bool; 3]);

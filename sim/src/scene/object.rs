@@ -12,6 +12,7 @@ use super::files::{self, Files};
 use super::json::{Fields, Node};
 use super::names::Names;
 use super::text;
+use crate::shape::Digest;
 use crate::{BodyKind, Fx, Property, Quat, Shape, Value, fx};
 
 /// The keys of an object, after `motor` and before `id`: `set` has the first but not the last.
@@ -58,6 +59,8 @@ pub(super) struct Reader<'a> {
     pub meshes: BTreeMap<PathBuf, Shape>,
     /// The entries of `shapes`.
     pub shapes: BTreeMap<&'a str, Shape>,
+    /// One of each shape with bulky data, so that equal ones share it, and it stays in the CPU's cache.
+    pub distinct: BTreeMap<Digest, Shape>,
     pub files: Files<'a>,
     script_bytes: u64,
 }

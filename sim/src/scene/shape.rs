@@ -39,6 +39,12 @@ impl<'a> Reader<'a> {
     }
 
     fn spelled_shape(&mut self, node: Node) -> Result<Shape> {
+        let shape = self.new_shape(node)?;
+        let Some(digest) = shape.digest() else { return Ok(shape) };
+        Ok(self.distinct.entry(digest).or_insert(shape).clone())
+    }
+
+    fn new_shape(&mut self, node: Node) -> Result<Shape> {
         let map = node.map().map_err(|fault| fault.help(r#"a shape is like { "type": "box", "size": [1, 1, 1] }"#))?;
         let named = match map.get("type") {
             Some(named) => named,

@@ -3,9 +3,9 @@
 use super::check::DYNAMIC_THINNEST;
 use super::moments::Solid;
 use super::{Geometry, Shape, half_spine};
-use crate::math::{Aabb, Fx, Mat3, Vec3};
+use crate::math::{Aabb, Fx, Mat3, Vec3, quick};
 
-/// With more vertices or parts than this, a turned shape is bounded by its own box, turned.
+/// With more parts than this, a turned shape is bounded by its own box, turned.
 const FEW: usize = 32;
 
 impl Shape {
@@ -85,9 +85,11 @@ impl Shape {
     #[inline]
     pub(crate) fn bounds(&self, rotation: &Mat3) -> Aabb {
         let half = match self.0 {
-            Geometry::Cuboid { size } => rotation.abs().apply(size / 2),
+            Geometry::Cuboid { size } => quick::extents(rotation, size / 2),
             Geometry::Sphere { radius } => Vec3::splat(radius),
-            Geometry::Capsule { radius, height } => rotation.y.abs() * half_spine(radius, height) + Vec3::splat(radius),
+            Geometry::Capsule { radius, height } => {
+                quick::add(quick::times(quick::abs(rotation.y), half_spine(radius, height)), Vec3::splat(radius))
+            }
             Geometry::Cylinder { radius, height } => {
                 let rim = |axis: usize| Vec3::new(rotation.x[axis], Fx::ZERO, rotation.z[axis]).length() * radius;
                 rotation.y.abs() * (height / 2) + Vec3::new(rim(0), rim(1), rim(2))
@@ -104,6 +106,11 @@ impl Shape {
 
     fn bounds_of_data(&self, rotation: &Mat3, few: usize) -> Aabb {
         match &self.0 {
+            Geometry::Hull(hull) if hull.is_small() && few == FEW => {
+                let reach = |row: Vec3| quick::dot(hull.vertices()[hull.farthest(row) as usize], row) + Fx::EPSILON;
+                let rows = quick::rows(rotation);
+                Aabb { min: Vec3::from_array(rows.map(|row| -reach(-row))), max: Vec3::from_array(rows.map(reach)) }
+            }
             Geometry::Hull(hull) if hull.vertices().len() <= few => {
                 Aabb::of(hull.vertices().iter().map(|&vertex| rotation.apply(vertex)))
             }

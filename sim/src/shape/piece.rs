@@ -66,6 +66,16 @@ impl Shape {
         }
     }
 
+    /// The piece with this index, and a part's pose.
+    pub(crate) fn piece(&self, index: u32) -> Option<(Convex<'_>, Option<&Pose>)> {
+        self.with_piece(index, &mut |_, piece, pose| (piece, pose))
+    }
+
+    #[inline]
+    pub(crate) fn is_heightfield(&self) -> bool {
+        matches!(self.0, Geometry::Heightfield(_))
+    }
+
     #[inline]
     fn with_piece<'a, T>(
         &'a self,

@@ -126,8 +126,8 @@ impl Comparison<'_> {
         let islands = [a, b].map(|entry| entry.rest.and_then(|rest| rest.island));
         if islands[0].is_some() == islands[1].is_some() {
             self.fields(id, || "carry.island".into(), islands.each_ref().map(Option::as_ref));
-            let calm = self.states.map(|state| state.mover(id).map_or(0, |mover| i32::from(mover.calm)));
-            self.fields(id, || "carry.calm_ticks".into(), calm.each_ref().map(Some));
+            let habits = self.states.map(|state| state.mover(id).map(|mover| mover.habit).unwrap_or_default());
+            self.fields(id, || "carry".into(), habits.each_ref().map(Some));
         } else {
             self.add(Some(id), islands.map(|island| island.is_some().sheet("asleep")));
         }

@@ -11,7 +11,7 @@ use crate::math::{Fx, Pose, Quat, Vec3};
 use crate::object::{BodyKind, Object, Value};
 use crate::settings::Settings;
 use crate::shape::{Geometry, Shape};
-use crate::state::{Contact, Impulses, Load, Reaction, Reference, Touch};
+use crate::state::{Contact, Habit, Impulses, Load, Reaction, Reference, Touch};
 
 pub(super) type Sheet = Vec<(String, Value)>;
 
@@ -90,9 +90,10 @@ record! {
         kind as "type", to, anchor, axis, min, max, swing, motor, force, length, stiffness, damping, drag, to_anchor,
         collide, break_force, break_torque, zero, turns; read_back
     }
+    Habit { calm as "calm_ticks", steady, strayed }
     Contact { reference, count, touching, spots, impulses; a, b }
     Reference { offset, turn, reach, part, stamp }
-    Impulses { shift, stiffness, backoff, normal, friction, twist, total }
+    Impulses { shift, stiffness, backoff, normal, friction, twist, rolling, total }
     Reaction { force, torque, stress, direct; object, key }
 }
 

@@ -16,7 +16,7 @@ use crate::joint::Joint;
 use crate::object::{Definition, Motion, Property, Stored};
 use crate::settings::Settings;
 use crate::shape::Packed;
-use crate::state::{Contact, Dormant, Entry, Frame, Load, Mover, Reaction, Rest, State, Touch};
+use crate::state::{Contact, Dormant, Entry, Frame, Habit, Load, Mover, Reaction, Rest, State, Touch};
 use crate::stored::{Unreadable, decode};
 
 pub(super) struct Image {
@@ -65,7 +65,7 @@ struct CarryOver {
 
 #[derive(Clone, Copy, Serialize, Deserialize)]
 enum Status {
-    Moving { calm: u8 },
+    Moving(Habit),
     Resting { island: Option<ObjectId> },
 }
 
@@ -101,7 +101,7 @@ impl Image {
             records.push(Record { id, definition: source, motion });
             statuses.push(match rest {
                 Some(rest) => Status::Resting { island: rest.island },
-                None => Status::Moving { calm: state.mover(id).map_or(0, |mover| mover.calm) },
+                None => Status::Moving(state.mover(id).map(|mover| mover.habit).unwrap_or_default()),
             });
         }
         let island = |id| (id, state.dormant().get(id).map(|island| Dormant::clone(island)));
@@ -150,8 +150,8 @@ impl Image {
                 Some(&Status::Resting { island }) => Some(Rest { motion, island }),
                 None if !definition.moves_with(&motion) => Some(Rest { motion, island: None }),
                 status => {
-                    let calm = if let Some(&Status::Moving { calm }) = status { calm } else { 0 };
-                    movers.insert(id, Mover { id, motion, calm });
+                    let habit = if let Some(&Status::Moving(habit)) = status { habit } else { Habit::default() };
+                    movers.insert(id, Mover { id, motion, habit });
                     None
                 }
             };

@@ -71,7 +71,7 @@ fn carry_over(
         // Each body's rotation and principal axes, and room for rounding.
         let placed = within(pose.position, MAX_PAIR_OFFSET) && pose.rotation.is_product_of_units(5);
         placed
-            && contact.reference.part < 2 * Reference::AHEAD
+            && contact.reference.part < 2 * Reference::FLEETING
             && contact.count <= 4
             && contact.impulses.shift <= Impulses::MAX_SHIFT
             && owns(contact.a)

@@ -3,7 +3,10 @@
 
 use alloc::vec::Vec;
 
-use super::{Body, Clock, ContactConstraint, ContactJacobian, JointConstraint, Partner, Simd, Solver, Work};
+use super::num::lanes::LANES;
+use super::{
+    Body, Clock, ContactConstraint, ContactJacobian, JointConstraint, Partner, Remembered, Simd, Solver, Work,
+};
 use crate::sets::Groups;
 use crate::state::Contact;
 use crate::threads::Threads;
@@ -11,8 +14,9 @@ use crate::threads::Threads;
 /// Rough costs, in units of about 100 ns: of a body, a contact and a joint, and the least that is worth a thread.
 const COSTS: [usize; 3] = [1, 2, 20];
 const LEAST_BATCH: usize = 500;
-/// Contacts whose rows stay in the CPU's cache from one pass to the next.
-const CACHED_CONTACTS: usize = 2000;
+/// Contacts whose rows stay in the CPU's cache from one pass to the next, and as how many of those a joint counts.
+const CACHED_CONTACTS: usize = 1000;
+const JOINT_BULK: usize = 3;
 
 #[derive(Clone, Default)]
 struct IslandBatch {
@@ -28,8 +32,9 @@ struct IslandBatch {
 /// Which bodies, contacts and joints each batch has, and each body's place in its batch.
 #[derive(Clone, Default)]
 struct Deal {
-    /// By island: its cost, and then its batch.
+    /// By island: its cost, and then its batch, and whether it has joints.
     batches: Vec<usize>,
+    jointed: Vec<bool>,
     bodies: Groups,
     contact_constraints: Groups,
     joints: Groups,
@@ -38,28 +43,34 @@ struct Deal {
 
 #[derive(Clone, Default)]
 pub(crate) struct IslandBatches {
-    whole: Solver,
+    remembered: Vec<Remembered>,
     deal: Deal,
     batches: Vec<IslandBatch>,
 }
 
 impl IslandBatches {
+    /// The direct solver's work since the last call, if one thread did it all.
+    pub fn take_spent(&mut self) -> usize {
+        self.batches.first_mut().map_or(0, |batch| core::mem::take(&mut batch.solver.direct.spent))
+    }
+
     pub fn solve(&mut self, clock: &Clock, simd: Simd, threads: Threads, mut work: Work) {
         let unsolved = work.bodies.iter().filter(|body| !body.is_reused()).count();
         let total = unsolved * COSTS[0] + work.contact_constraints.len() * COSTS[1] + work.joints.len() * COSTS[2];
         let at_once = threads.shares(total / LEAST_BATCH);
-        let count = at_once.max(work.contact_constraints.len() / CACHED_CONTACTS);
-        if count == 1 || !self.deal.arrange(&work, total, count) {
-            return self.whole.solve(clock, simd, work);
-        }
-        let Self { deal, batches, .. } = self;
+        let count = at_once.max((work.contact_constraints.len() + work.joints.len() * JOINT_BULK) / CACHED_CONTACTS);
+        let Self { deal, batches, remembered } = self;
+        Remembered::renew(remembered, work.joints, work.bodies);
         batches.resize_with(batches.len().max(at_once), IslandBatch::default);
+        if count == 1 || !deal.arrange(&work, total, count) {
+            return batches[0].solver.solve(clock, simd, remembered, work);
+        }
         for first in (0..count).step_by(at_once) {
             let batches = &mut batches[..at_once.min(count - first)];
             batches.iter_mut().zip(first as u32..).for_each(|(batch, number)| batch.number = number);
             threads.each(batches, |batch| {
                 batch.fill(deal, &work);
-                batch.solve(clock, simd, work.jacobians);
+                batch.solve(clock, simd, remembered, work.jacobians);
             });
             batches.iter().for_each(|batch| batch.hand_back(deal, &mut work));
         }
@@ -80,9 +91,17 @@ impl Deal {
         if self.batches.iter().any(|&cost| cost > total / 4 * 3) {
             return false;
         }
-        let mut before = 0;
-        for entry in &mut self.batches {
-            (*entry, before) = ((before / total.div_ceil(count)).min(count - 1), before + *entry);
+        self.jointed.clear();
+        self.jointed.resize(bodies.len(), false);
+        owners.1.clone().for_each(|body| self.jointed[island(body)] = true);
+        let (share, [mut before, mut number, mut mechanisms]) = (total.div_ceil(count), [0; 3]);
+        for (entry, &jointed) in self.batches.iter_mut().zip(&self.jointed) {
+            // Mechanisms that are alike fill their lanes if a batch has a multiple of eight.
+            let spare = if mechanisms % LANES == 0 { 0 } else { share / 4 };
+            if before >= share * (number + 1) + spare && number + 1 < count {
+                (number, mechanisms) = (number + 1, 0);
+            }
+            (*entry, before, mechanisms) = (number, before + *entry, mechanisms + usize::from(jointed));
         }
         let batch = |body: u32| self.batches[island(body)] as u32;
         self.bodies.arrange(count, unsolved.map(|body| (batch(body), body)));
@@ -150,9 +169,9 @@ impl IslandBatch {
         }
     }
 
-    fn solve(&mut self, clock: &Clock, simd: Simd, jacobians: &[ContactJacobian]) {
+    fn solve(&mut self, clock: &Clock, simd: Simd, remembered: &[Remembered], jacobians: &[ContactJacobian]) {
         let Self { solver, bodies, contacts, contact_constraints, joints, .. } = self;
-        solver.solve(clock, simd, Work { bodies, contacts, contact_constraints, jacobians, joints });
+        solver.solve(clock, simd, remembered, Work { bodies, contacts, contact_constraints, jacobians, joints });
     }
 }
 
@@ -172,7 +191,7 @@ mod tests {
             Clock::new(&Settings::default()),
         );
         let body = |at: u32| {
-            let mover = Mover { id: ObjectId::new(at.into()), motion: Motion::NONE, calm: 0 };
+            let mover = Mover { id: ObjectId::new(at.into()), motion: Motion::NONE, habit: Default::default() };
             let mut body = Body::blank(&definition);
             body.take(&mover, &definition, None, &clock);
             body.island = at / island * island;

@@ -1,18 +1,24 @@
 //! A body during one tick, and how it moves when nothing holds it.
 
+mod damping;
+
 use alloc::sync::Arc;
 
-use super::num::fine::{Axes, Rotation, bits, each, high, vector};
+pub(super) use self::damping::Decay;
+use super::Clock;
 use super::num::format::{Format, Public};
-use super::num::quick;
 use super::num::scaled::Scaled;
 use crate::constants::{MAX_FORCE, MAX_POSITION, MAX_SPEED, MAX_SPIN, MAX_SPIN_DEGREES};
 use crate::id::ObjectId;
+use crate::math::fine::{Axes, Rotation, bits, each, vector};
+use crate::math::quick;
 use crate::math::{Fx, Mat3, Pose, Quat, Vec3};
 use crate::object::{Definition, Motion};
 use crate::range::{clamp_each, clamp_length};
-use crate::settings::Settings;
-use crate::state::{Load, Mover};
+use crate::state::{Habit, Load, Mover};
+
+/// Radians a second, in bits. A body that turns more slowly moves what is on it along nearly straight lines.
+const TURNTABLE_SPIN: u64 = 1 << 27;
 
 /// How far a body has come in this tick.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -21,55 +27,6 @@ enum Progress {
     Solved,
     /// It took its result from an earlier prediction, and later phases pass over it.
     Reused,
-}
-
-/// How a tick is divided.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Clock {
-    pub substeps: i32,
-    /// Substeps a second.
-    pub rate: i32,
-    pub substep_seconds: Fx,
-    pub(super) substep: Scaled,
-    /// The same with 70 fraction bits.
-    fine_substep: i64,
-    pub tick_seconds: Fx,
-    /// The velocity that gravity adds in a substep.
-    fall: Vec3,
-    /// Its strength, in m/s².
-    pub gravity: Fx,
-}
-
-impl Clock {
-    pub fn new(settings: &Settings) -> Self {
-        let substeps = settings.substeps() as i32;
-        let rate = substeps * settings.tick_rate as i32;
-        let substep_seconds = Fx::from_ratio(1, rate.into());
-        let (tick_seconds, fall) = (settings.tick_seconds(), settings.gravity / rate);
-        Self {
-            substeps,
-            rate,
-            substep_seconds,
-            fine_substep: ((1_i128 << 70) / i128::from(rate)) as i64,
-            substep: Scaled::ONE / Scaled::new(rate as u64, 0),
-            tick_seconds,
-            fall,
-            gravity: settings.gravity.length(),
-        }
-    }
-
-    /// Half the angle, as a [`Unit`](super::num::format::Unit), that these bits of spin turn a body in a substep.
-    #[inline(always)]
-    pub(super) fn half_turn(&self, spin: i64) -> i64 {
-        high(spin << 22, self.fine_substep) << 1
-    }
-
-    /// What is left after a tick of decay at this rate: one over the first three terms of e^(rate · seconds).
-    #[inline]
-    pub(super) fn decay(&self, rate: Fx) -> Fx {
-        let decay = rate * self.tick_seconds;
-        (Fx::ONE + decay + decay * decay * Fx::HALF).recip()
-    }
 }
 
 /// An awake dynamic body, or a moving kinematic one.
@@ -84,17 +41,19 @@ pub(crate) struct Body {
     /// The index of the first body of its island.
     pub island: u32,
     progress: Progress,
-    pub calm: u8,
+    pub habit: Habit,
     /// Something keeps it from sleeping, however slow it is.
     pub driven: bool,
     pub dynamic: bool,
     pub has_joints: bool,
     pub can_meet: bool,
-    pub continuous: bool,
+    /// Whether it begins the tick at over [`TURNTABLE_SPIN`].
+    pub(super) turning: bool,
     /// Whether it feels gyroscopic torque.
     pub(super) tumbles: bool,
-    /// Whether an edit put a torque on it. Drag and rolling resistance add to `twist` too, but only take energy.
+    /// Whether an edit put a torque on it. Drag adds to `twist` too, but only takes energy.
     pub(super) torqued: bool,
+    pub(super) damped: bool,
     pub mass: Fx,
     /// How far the solve moved its centre.
     pub moved: Vec3,
@@ -109,6 +68,26 @@ pub(crate) struct Body {
     /// What torques add to the spin in a substep.
     pub twist: Vec3,
     pub axes: Mat3,
+    pub support: Support,
+}
+
+/// What holds a body at the end of a tick. Only the check for sleep fills it in, and reads it.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Support {
+    /// Whether any of its contacts bears a load, and whether any of those has friction.
+    pub loaded: bool,
+    pub rough: bool,
+    /// The points that hold it up without slipping, and whether it cannot roll or tip on them.
+    pub feet: u8,
+    pub firm: bool,
+    /// Whether it has a joint with as much drag as a limb's, and whether it is jointed to a body that has.
+    pub limb: [bool; 2],
+    /// The rest are for a whole island, in its first body: whether it has any contact or joint, is tied to the world or lies
+    /// on it, and how many loaded contacts it has, in all and between its own bodies.
+    pub constrained: bool,
+    pub tied: bool,
+    pub grounded: bool,
+    pub all_loads: [u8; 2],
 }
 
 impl Body {
@@ -119,14 +98,15 @@ impl Body {
             definition: definition.clone(),
             island: 0,
             progress: Progress::Pending,
-            calm: 0,
+            habit: Habit::default(),
             driven: false,
             dynamic: false,
             has_joints: false,
             can_meet: false,
-            continuous: false,
+            turning: false,
             tumbles: false,
             torqued: false,
+            damped: false,
             mass: Fx::ZERO,
             moved: Vec3::ZERO,
             motion: Motion::NONE,
@@ -135,6 +115,7 @@ impl Body {
             push: Vec3::ZERO,
             twist: Vec3::ZERO,
             axes: Mat3::from_quat(Pose::IDENTITY.rotation),
+            support: Support::default(),
         }
     }
 
@@ -146,21 +127,20 @@ impl Body {
         }
     }
 
-    /// Becomes a mover at the start of a tick. Damping acts here, once a tick.
-    #[inline]
+    /// Becomes a mover at the start of a tick.
+    #[inline(always)]
     pub fn take(&mut self, mover: &Mover, definition: &Arc<Definition>, load: Option<&Load>, clock: &Clock) {
         self.define(definition);
-        (self.id, self.motion, self.calm) = (mover.id, mover.motion, mover.calm);
+        (self.id, self.motion, self.habit) = (mover.id, mover.motion, mover.habit);
         (self.island, self.progress, self.driven, self.moved) = (0, Progress::Pending, false, Vec3::ZERO);
         (self.dynamic, self.has_joints) = (definition.is_dynamic(), !definition.held.is_empty());
-        (self.can_meet, self.continuous, self.mass) = (definition.can_meet(), definition.continuous, definition.mass);
+        (self.can_meet, self.mass) = (definition.can_meet(), definition.mass);
         self.tumbles = self.dynamic && definition.inertia.is_uneven();
+        self.damped = self.dynamic && [definition.linear_damping, definition.angular_damping] != [Fx::ZERO; 2];
         self.centre = definition.centre_at(&mover.motion.pose);
         self.axes = quick::axes(self.centre.rotation);
         (self.push, self.twist) = (Vec3::ZERO, Vec3::ZERO);
         if self.dynamic {
-            damp(&mut self.motion.velocity, definition.linear_damping, clock);
-            damp(&mut self.motion.angular_velocity, definition.angular_damping, clock);
             self.push = quick::times(clock.fall, definition.gravity_scale);
             if let Some(load) = load {
                 let (linear, angular) = response(definition, &self.axes, clock.substep, load.force, load.torque);
@@ -170,6 +150,7 @@ impl Body {
         }
         self.torqued = self.twist != Vec3::ZERO;
         self.spin = quick::inward(&self.axes, quick::radians(self.motion.angular_velocity));
+        self.turning = quick::size(self.spin) > TURNTABLE_SPIN;
     }
 
     /// Becomes a copy of `other`, in this island.
@@ -180,14 +161,15 @@ impl Body {
         Self {
             id: self.id,
             progress: self.progress,
-            calm: self.calm,
+            habit: self.habit,
             driven: self.driven,
             dynamic: self.dynamic,
             has_joints: self.has_joints,
             can_meet: self.can_meet,
-            continuous: self.continuous,
+            turning: self.turning,
             tumbles: self.tumbles,
             torqued: self.torqued,
+            damped: self.damped,
             mass: self.mass,
             moved: self.moved,
             motion: self.motion,
@@ -198,6 +180,7 @@ impl Body {
             axes: self.axes,
             definition: _,
             island: _,
+            support: _,
         } = *other;
     }
 
@@ -216,7 +199,7 @@ impl Body {
     /// Takes its result from an earlier prediction of this tick, so that the solver passes over it.
     #[inline]
     pub fn reuse(&mut self, result: &Mover) {
-        (self.motion, self.calm, self.progress) = (result.motion, result.calm, Progress::Reused);
+        (self.motion, self.habit, self.progress) = (result.motion, result.habit, Progress::Reused);
     }
 
     #[inline]
@@ -253,48 +236,46 @@ impl Body {
         self.moved = shift;
     }
 
-    /// Where it is likely to go in this tick.
-    #[inline]
-    pub fn travel(&self, clock: &Clock) -> Vec3 {
-        quick::times(
-            quick::add(
-                self.motion.velocity,
-                vector(each!(|axis| bits(self.push)[axis] * i64::from((clock.substeps + 1) / 2))),
-            ),
-            clock.tick_seconds,
-        )
-    }
-
     /// Moves it through the tick in I32F32, with no constraint.
     pub(super) fn fly(&mut self, clock: &Clock) {
-        let (mut velocity, mut moved) = (self.motion.velocity, Vec3::ZERO);
-        for _ in 0..clock.substeps {
-            velocity = clamp_length(quick::add(velocity, self.push), MAX_SPEED);
-            moved = quick::add(moved, velocity);
-        }
+        let [velocity, moved] = if self.damped && self.definition.linear_damping != Fx::ZERO {
+            self.damped_flight(clock)
+        } else {
+            let (mut velocity, mut sum) = (self.motion.velocity, Vec3::ZERO);
+            for _ in 0..clock.substeps {
+                velocity = clamp_length(quick::add(velocity, self.push), MAX_SPEED);
+                sum = quick::add(sum, velocity);
+            }
+            [velocity, sum / clock.rate]
+        };
         let (mut rotation, mut spin) = (self.centre.rotation, self.spin);
         let inertia = &self.definition.inertia;
-        if self.twist != Vec3::ZERO || spin != Vec3::ZERO && self.tumbles {
+        let fades = self.damped && self.definition.angular_damping != Fx::ZERO;
+        if self.twist != Vec3::ZERO || spin != Vec3::ZERO && (self.tumbles || fades) {
+            let decay = fades.then(|| Decay::by(self.damping(clock)[1]));
             // Tumbling for half a substep on either side of each turn keeps the angular momentum from drifting.
             let (half, mut turned) = (clock.substep_seconds * Fx::HALF, Rotation::of(rotation));
             spin = inertia.tumble(spin, half);
             for left in (0..clock.substeps).rev() {
-                spin = clamp_length(spin + self.twist, MAX_SPIN);
-                turned = turned.turned(quick::times(spin, clock.substep_seconds));
-                spin = inertia.tumble(spin, if left > 0 { clock.substep_seconds } else { half });
+                let [end, mean] = match decay {
+                    Some(decay) => decay.follow(spin, self.twist, MAX_SPIN),
+                    None => [clamp_length(spin + self.twist, MAX_SPIN); 2],
+                };
+                turned = turned.turned(quick::times(mean, clock.substep_seconds));
+                spin = inertia.tumble(end, if left > 0 { clock.substep_seconds } else { half });
             }
             rotation = turned.to_quat();
         } else if spin != Vec3::ZERO {
             rotation = Rotation::of(rotation).turned(quick::times(spin, clock.tick_seconds)).to_quat();
         }
         self.driven |= self.push != Vec3::ZERO;
-        let position = self.centre.position + moved / clock.rate;
+        let position = self.centre.position + moved;
         let axes = (spin != self.spin).then(|| Rotation::of(rotation).axes());
         self.arrive(Pose::new(position, rotation), velocity, axes.as_ref().map(|axes| (spin, axes)));
     }
 
     /// Ends the tick with its centre at `pose`. With no new `spin`, which comes with the axes that it is about, the angular velocity keeps its bits.
-    #[inline]
+    #[inline(always)]
     pub(super) fn arrive(&mut self, pose: Pose, velocity: Vec3, spin: Option<(Vec3, &Axes)>) {
         (self.moved, self.progress) = (quick::sub(pose.position, self.centre.position), Progress::Solved);
         let own = self.definition.centre.map_or(pose, |centre| self.origin_for(&centre, &pose));
@@ -338,13 +319,6 @@ impl Body {
         }
         let rotation = Rotation::of(end.rotation).after(Rotation::of(centre.rotation).inverse()).to_quat();
         Pose::new(end.position - rotation.rotate(centre.position), rotation)
-    }
-}
-
-#[inline(always)]
-fn damp(velocity: &mut Vec3, rate: Fx, clock: &Clock) {
-    if rate != Fx::ZERO {
-        *velocity *= clock.decay(rate);
     }
 }
 

@@ -5,6 +5,7 @@
 
 mod batches;
 mod body;
+mod clock;
 mod contact;
 mod direct;
 mod iterate;
@@ -14,16 +15,18 @@ mod rolling;
 mod springs;
 
 pub(crate) use self::batches::IslandBatches;
-pub(crate) use self::body::{Body, Clock, struck};
+pub(crate) use self::body::{Body, struck};
+pub(crate) use self::clock::Clock;
 use self::contact::kinematic_speeds;
 pub(crate) use self::contact::{ContactConstraint, ContactJacobian};
 use self::direct::Direct;
-use self::iterate::Iterated;
+use self::iterate::{Iterated, Remembered};
 use self::joint::Prepared;
 pub(crate) use self::joint::{Drive, JointConstraint, Partner, apply_drag};
-pub(crate) use self::num::simd::Simd;
-pub(crate) use self::rolling::resist_rolling;
+pub(crate) use self::num::simd::{Simd, tuned};
+pub(crate) use self::springs::SlicedAudit;
 use self::springs::SpringAudit;
+use crate::constants::{IMPACT_RATE, LANE_JOINT_RATE};
 use crate::sets::Groups;
 use crate::state::Contact;
 
@@ -48,24 +51,27 @@ struct Solver {
 }
 
 impl Solver {
-    fn solve(&mut self, clock: &Clock, simd: Simd, mut work: Work) {
+    fn solve(&mut self, clock: &Clock, simd: Simd, remembered: &[Remembered], mut work: Work) {
         let Self { prepared, iterated, direct, springs, joints, contacts } = self;
         prepared.prepare(clock, work.bodies, work.joints);
         let islands = work.bodies.len();
         if prepared.any_needs_inertia() {
             joints.arrange(islands, work.joints.iter().map(|joint| work.bodies[joint.body as usize].island).zip(0..));
             for (_, joints) in joints.iter() {
-                if joints.iter().any(|&joint| prepared.of(joint).iter().any(joint::Bounds::needs_inertia)) {
+                if !joint::bound_loads(prepared, &work, joints) {
                     direct.weigh_loads(clock, prepared, &work, joints);
                 }
             }
         }
         springs.open(clock, prepared, &work);
-        iterated.solve(clock, simd, prepared, &work);
+        let is_brief = clock.rate == IMPACT_RATE || clock.rate > LANE_JOINT_RATE && !work.joints.is_empty();
+        if !is_brief {
+            iterated.solve(clock, simd, (prepared, remembered), &work);
+        }
         let residuals = iterated.residuals();
-        if residuals.refuses_any() {
-            let (island, refused) =
-                (|body: u32| work.bodies[body as usize].island, |&(island, _): &(u32, u32)| residuals.refuses(island));
+        if is_brief || residuals.refuses_any() {
+            let island = |body: u32| work.bodies[body as usize].island;
+            let refused = |&(island, _): &(u32, u32)| is_brief || residuals.refuses(island);
             joints.arrange(islands, work.joints.iter().map(|joint| island(joint.body)).zip(0..).filter(refused));
             contacts.arrange(
                 islands,
@@ -73,16 +79,24 @@ impl Solver {
             );
             for island in 0..islands as u32 {
                 let constraints = [joints.get(island), contacts.get(island)];
-                if residuals.refuses(island)
-                    && !direct.solve(clock, prepared, &mut work, constraints, residuals.excess(island))
-                {
-                    residuals.settle_for(island);
+                if constraints.iter().any(|list| !list.is_empty()) {
+                    let softness = if is_brief { None } else { residuals.excess(island) };
+                    if !direct.solve(clock, prepared, &mut work, constraints, softness) {
+                        residuals.settle_for(island);
+                    }
                 }
             }
         }
-        iterated.finish(clock, simd, prepared, &mut work);
+        if !is_brief {
+            iterated.finish(clock, simd, prepared, &mut work);
+        }
         springs.close(clock, prepared, &mut work);
         // A kinematic body has to stay at its start until here, for the islands that it moves.
         work.bodies.iter_mut().filter(|body| body.is_pending()).for_each(|body| body.fly(clock));
     }
+}
+
+/// Takes a body through a step with nothing to hold it.
+pub(crate) fn fly(body: &mut Body, clock: &Clock) {
+    body.fly(clock);
 }

@@ -4,7 +4,7 @@
 //! round within a substep, or whose ends pass each other, can also be stretched for nothing. So the whole tick is checked:
 //!
 //! ```text
-//! E = Σ ½ m (v² + w²) + Σ ½ k (x − h u / 2)²        E_after ≤ E_before + the work of forces
+//! E = Σ ½ m (v² + w²) + Σ ½ k ((x − h u / 2)² − (¼ − β) h² u²)        E_after ≤ E_before + the work of forces
 //! ```
 //!
 //! A substep moves the bodies at their new speeds, so those belong to half a substep h before the positions. That is why
@@ -13,13 +13,21 @@
 //!
 //! Drag is a torque that the solvers take on trust, and in a loop of joints it can overshoot. Here it earns no credit.
 
+mod sliced;
+mod tuning;
+
 use alloc::vec::Vec;
 
-use super::joint::{Drive, Form, Prepared};
-use super::num::quick;
+pub(crate) use self::sliced::SlicedAudit;
+use self::tuning::Tuner;
+use super::joint::{Bounds, Drive, Form, Prepared, Tuning};
 use super::num::scaled::Scaled;
-use super::{Body, Clock, JointConstraint, Work};
-use crate::constants::{DIRECT_ENERGY_SLACK_BITS, DRAG_SLACK_BITS, LIFT_SLACK, SLOP, TRIMMED_ENERGY_BITS};
+use super::{Body, Clock, Work};
+use crate::constants::{
+    DIRECT_ENERGY_SLACK_BITS, DRAG_SLACK_BITS, LIFT_SLACK, MAX_COEFFICIENT, SLOP, SPRING_SLACK_BITS,
+    TRIMMED_ENERGY_BITS,
+};
+use crate::math::quick;
 use crate::math::{Fx, Vec3};
 use crate::object::Motion;
 
@@ -37,9 +45,13 @@ struct Ledger {
     allowed: Scaled,
     found: Scaled,
     mass: Scaled,
-    /// The velocity that slowing leaves alone, and twice the joules of the rest of its motion.
+    /// Twice the joules in its springs if it were put back at rest.
+    wound: Scaled,
+    /// The velocity that slowing leaves alone, and twice the joules that go with the square of the rest of its motion.
     drift: Vec3,
     spare: Scaled,
+    /// Σ k x h u over the springs that are on their way out, and in. Slowing the first adds to their energy.
+    stretching: [Scaled; 2],
 }
 
 #[derive(Clone, Default)]
@@ -48,6 +60,7 @@ pub(super) struct SpringAudit {
     ledgers: Vec<Ledger>,
     /// By body, at the start of the tick.
     starts: Vec<Motion>,
+    tuner: Tuner,
 }
 
 impl Ledger {
@@ -55,11 +68,30 @@ impl Ledger {
         (self.sprung || self.dragged) && !self.powered
     }
 
-    /// Whether it would be far over even at rest, and by more than being lifted out of overlap explains.
+    /// The share of its motion at which it would have the least energy. At the share s it has spare · (s − that)² more.
+    fn calmest(&self) -> Fx {
+        let [outward, inward] = self.stretching.map(|part| (part / self.spare).times(Fx::HALF));
+        (outward - inward).clamp(-MAX_COEFFICIENT, Fx::ONE)
+    }
+
+    /// The share of its motion that leaves it the energy that it is allowed, or as little over as can be.
+    fn share(&self) -> Fx {
+        let [found, allowed] = [self.found, self.allowed].map(|energy| (energy / self.spare).times(Fx::ONE));
+        let calmest = self.calmest();
+        let square = (Fx::ONE - calmest) * (Fx::ONE - calmest) - (found - allowed);
+        (calmest + square.max(Fx::ZERO).sqrt()).clamp(Fx::ZERO, Fx::ONE)
+    }
+
+    /// Whether it would be far over however it were slowed, by more than being lifted out of overlap explains, and less so
+    /// if it were put back.
     fn is_past_slowing(&self, clock: &Clock) -> bool {
         let leeway =
             self.allowed.shifted(-(TRIMMED_ENERGY_BITS as i32)) + self.mass * Scaled::of(clock.gravity * SLOP * 2);
-        self.is_open() && self.sprung && self.turning && self.found > self.allowed + self.spare + leeway
+        self.is_open() && self.sprung && self.turning && self.found > self.allowed + leeway && {
+            let (calmest, below) = (self.calmest(), self.calmest().min(Fx::ZERO));
+            let most = (Fx::ONE - calmest) * (Fx::ONE - calmest) - below * below;
+            self.found > (self.allowed + leeway).max(self.wound) + self.spare * Scaled::of(most)
+        }
     }
 }
 
@@ -69,22 +101,48 @@ fn kinetic(body: &Body, drift: Vec3) -> Scaled {
     Scaled::of(body.mass) * (Scaled::square_of(body.motion.velocity - drift) + Scaled::square_of(w))
 }
 
-/// The stiffness of a joint's spring, and its target. Such a joint has no other bounded row.
-fn spring(prepared: &Prepared, joint: u32) -> Option<(Scaled, Fx)> {
-    let [bounds] = prepared.of(joint) else { return None };
-    let Drive::Spring { extension, stiffness, .. } = bounds.drive else { return None };
-    bounds.force.is_none().then_some((stiffness, bounds.start - extension))
+/// One row of a spring, as it stands.
+struct Coil {
+    stiffness: Scaled,
+    tuning: Tuning,
+    extension: Fx,
+    /// h u.
+    step: Fx,
 }
 
-/// Twice the energy of a spring whose row has this position and speed.
-fn elastic(clock: &Clock, (stiffness, target): (Scaled, Fx), [position, speed]: [Fx; 2]) -> Scaled {
-    stiffness * Scaled::of(position - target - speed * clock.substep_seconds * Fx::HALF).squared()
+impl Coil {
+    /// Twice its energy is the first of these less the second.
+    fn energy(&self) -> [Scaled; 2] {
+        let [stretch, step] = [self.extension - self.step * Fx::HALF, self.step].map(|part| Scaled::of(part).squared());
+        [stretch, step * Scaled::of(self.tuning.ripple)].map(|square| self.stiffness * square)
+    }
+}
+
+/// Whether a joint with these bounds has a spring that no ceiling cuts off.
+fn is_sprung(bounds: &[Bounds]) -> bool {
+    bounds.last().is_some_and(|last| matches!(last.drive, Drive::Spring { .. }) && last.force.is_none())
+}
+
+/// The springs among these bounds, whose rows have these positions and speeds.
+fn coils(clock: &Clock, bounds: &[Bounds], rows: impl Iterator<Item = [Fx; 2]>) -> impl Iterator<Item = Coil> {
+    bounds.iter().zip(rows).filter_map(|(bounds, [position, speed])| {
+        let Drive::Spring { extension, stiffness, tuning, .. } = bounds.drive else { return None };
+        Some(Coil {
+            stiffness,
+            tuning,
+            extension: extension + position - bounds.start,
+            step: speed * clock.substep_seconds,
+        })
+    })
 }
 
 impl SpringAudit {
-    /// Before the solve.
+    /// Before the solve. It also settles the springs' tuning, on which their energy depends.
     #[inline(never)]
-    pub fn open(&mut self, clock: &Clock, prepared: &Prepared, work: &Work) {
+    pub fn open(&mut self, clock: &Clock, prepared: &mut Prepared, work: &Work) {
+        if prepared.any_spring() {
+            self.tuner.tune(clock, prepared, work);
+        }
         self.ledgers.clear();
         if !prepared.any_spring() && !work.joints.iter().any(|joint| joint.drags) {
             return;
@@ -92,7 +150,7 @@ impl SpringAudit {
         self.ledgers.resize(work.bodies.len(), Ledger::default());
         let island = |body: u32| work.bodies[body as usize].island as usize;
         for (index, joint) in (0..).zip(&*work.joints) {
-            let (ledger, sprung) = (&mut self.ledgers[island(joint.body)], spring(prepared, index).is_some());
+            let (ledger, sprung) = (&mut self.ledgers[island(joint.body)], is_sprung(prepared.of(index)));
             ledger.sprung |= sprung;
             ledger.dragged |= joint.drags;
             ledger.powered |= joint.moving_partner() != joint.dynamic_partner()
@@ -117,8 +175,13 @@ impl SpringAudit {
         }
         for (index, joint) in (0..).zip(&*work.joints) {
             let ledger = &mut self.ledgers[island(joint.body)];
-            if let Some(spring) = spring(prepared, index).filter(|_| ledger.is_open()) {
-                ledger.allowed = ledger.allowed + elastic(clock, spring, joint.last_row(work.bodies));
+            if !(ledger.is_open() && is_sprung(prepared.of(index))) {
+                continue;
+            }
+            for coil in coils(clock, prepared.of(index), joint.bounded_rows(work.bodies)) {
+                let [stored, ripple] = coil.energy();
+                (ledger.allowed, ledger.found) = (ledger.allowed + stored, ledger.found + ripple);
+                ledger.wound = ledger.wound + coil.stiffness * Scaled::of(coil.extension).squared();
             }
         }
         let slack = Scaled::ONE + Scaled::new(clock.substeps as u64, -(DIRECT_ENERGY_SLACK_BITS as i32));
@@ -157,13 +220,11 @@ impl SpringAudit {
         }
         for (body, start) in work.bodies.iter_mut().zip(&self.starts) {
             let ledger = &self.ledgers[body.island as usize];
-            if gained(ledger) {
-                let [found, allowed] =
-                    [ledger.found, ledger.allowed].map(|energy| (energy / ledger.spare).times(Fx::ONE));
-                body.slow((Fx::ONE - (found - allowed).min(Fx::ONE)).sqrt(), ledger.drift);
-            }
             if ledger.is_past_slowing(clock) {
+                body.slow(Fx::ZERO, ledger.drift);
                 body.put_back(start.pose, quick::times(ledger.drift, clock.tick_seconds));
+            } else if gained(ledger) {
+                body.slow(ledger.share(), ledger.drift);
             }
         }
         for joint in work.joints.iter_mut() {
@@ -189,15 +250,25 @@ impl SpringAudit {
         }
         for (index, joint) in (0..).zip(&*work.joints).filter(|(_, joint)| !joint.broken) {
             let ledger = &mut self.ledgers[work.bodies[joint.body as usize].island as usize];
-            if let Some(spring) = spring(prepared, index).filter(|_| ledger.is_open()) {
-                ledger.found = ledger.found + elastic(clock, spring, last_row_after(joint, work.bodies));
+            if !(ledger.is_open() && is_sprung(prepared.of(index))) {
+                continue;
+            }
+            let ends =
+                [joint.body, joint.moving_partner().unwrap_or(joint.body)].map(|at| work.bodies[at as usize].arrived());
+            let arrived = joint.between(0, 1);
+            let rows = arrived.bounded_rows(&ends).map(|[position, speed]| [joint.angle.unwrap_or(position), speed]);
+            for coil in coils(clock, prepared.of(index), rows) {
+                let (Coil { stiffness, tuning, extension, step }, [stored, ripple]) = (&coil, coil.energy());
+                let stretching = &mut ledger.stretching[usize::from(extension.signum() != step.signum())];
+                let per_metre = *stiffness * Scaled::of(*step);
+                *stretching = *stretching + per_metre * Scaled::of(*extension);
+                ledger.spare =
+                    ledger.spare + per_metre * Scaled::of(*step) * Scaled::of(Fx::HALF * Fx::HALF - tuning.ripple);
+                // The way that a line between two bodies grows as it turns is not quite h u.
+                let turns = joint.form == Form::Distance && !tuning.stifled;
+                let slack = if turns { stored.shifted(-SPRING_SLACK_BITS) } else { Scaled::default() };
+                (ledger.allowed, ledger.found) = (ledger.allowed + ripple + slack, ledger.found + stored);
             }
         }
     }
-}
-
-fn last_row_after(joint: &JointConstraint, bodies: &[Body]) -> [Fx; 2] {
-    let ends = [joint.body, joint.moving_partner().unwrap_or(joint.body)].map(|at| bodies[at as usize].arrived());
-    let [position, speed] = joint.between(0, 1).last_row(&ends);
-    [joint.angle.unwrap_or(position), speed]
 }

@@ -27,9 +27,9 @@ pub(crate) struct Reference {
     pub offset: Vec3,
     /// A's rotation in B's frame, in Q30.
     pub turn: [i32; 4],
-    /// How much further than usual the manifold looks, in steps of `MARGIN_STEP`.
+    /// How much further than usual the manifold looks, in steps of up to half the pair's margin.
     pub reach: u16,
-    /// Which of the manifolds there it is, from 0 or from [`Self::AHEAD`].
+    /// Which of the manifolds there it is, from 0, or from [`Self::FLEETING`].
     pub part: u8,
     /// Tells whether the two shapes and masses are still the same.
     pub stamp: u32,
@@ -44,9 +44,11 @@ pub(crate) struct Impulses {
     /// Ticks until the direct solver is tried again on an island that took it too long.
     pub backoff: u8,
     pub normal: [i32; 4],
-    /// In B's frame.
+    /// In the frame that its manifold turns with, which is usually B's.
     pub friction: [i32; 3],
     pub twist: i32,
+    /// Of rolling resistance, about the world's axes.
+    pub rolling: [i32; 3],
     /// Along the normal, over the whole tick, with any bounce.
     pub total: i32,
 }
@@ -65,8 +67,8 @@ pub(crate) struct Reaction {
 }
 
 impl Reference {
-    /// The first part of those that a fast pair has further along its path, besides those where it is.
-    pub const AHEAD: u8 = 8;
+    /// The first part of manifolds that do not follow from a pose, and so serve for one step only.
+    pub const FLEETING: u8 = 8;
 
     pub fn pose(&self) -> Pose {
         let [x, y, z, w] = self.turn.map(|part| Fx::from_bits(i64::from(part) << 2));
@@ -76,6 +78,8 @@ impl Reference {
 
 impl Impulses {
     pub const MAX_SHIFT: u8 = 30;
+    /// The bits of the largest count that changing the unit leaves.
+    const COUNT_BITS: u32 = 29;
 
     /// The sum of those along the normal in the last substep.
     #[inline]
@@ -85,6 +89,39 @@ impl Impulses {
 
     pub fn speed_change(&self) -> Fx {
         Fx::from_bits(i64::from(self.total) << self.shift)
+    }
+
+    /// The same forces, for substeps at another rate. [`Self::speed_change`] stays as it is.
+    pub fn rescaled(&self, from_rate: i32, to_rate: i32) -> Self {
+        if from_rate == to_rate { *self } else { self.recounted([from_rate, to_rate], self.speed_change()) }
+    }
+
+    /// With this for its [`Self::speed_change`].
+    pub fn with_total(self, speed: Fx) -> Self {
+        self.recounted([1, 1], speed)
+    }
+
+    /// With each impulse times a ratio, and this total, in the finest unit that holds them all.
+    fn recounted(&self, [times, over]: [i32; 2], total: Fx) -> Self {
+        let bits = |part: i32| (i128::from(part) << self.shift) * i128::from(times) / i128::from(over);
+        let (parts, total) = (
+            self.normal.into_iter().chain(self.friction).chain([self.twist]).chain(self.rolling),
+            total.to_bits().into(),
+        );
+        let size = parts.map(bits).chain([total]).fold(1, |size, part| size | part.unsigned_abs());
+        let shift = (size.ilog2() + 1).saturating_sub(Self::COUNT_BITS).min(Self::MAX_SHIFT.into());
+        let most = 1 << Self::COUNT_BITS;
+        let count = |bits: i128| ((bits + (1 << shift >> 1)) >> shift).clamp(-most, most) as i32;
+        let part = |part: i32| count(bits(part));
+        Self {
+            shift: shift as u8,
+            normal: self.normal.map(part),
+            friction: self.friction.map(part),
+            twist: part(self.twist),
+            rolling: self.rolling.map(part),
+            total: count(total),
+            ..*self
+        }
     }
 }
 
@@ -111,9 +148,12 @@ impl Contact {
     pub fn hash(&self) -> u64 {
         let Self { a, b, reference, count, touching, spots, impulses } = *self;
         let Reference { offset, turn, reach, part, stamp } = reference;
-        let Impulses { shift, stiffness, backoff, normal, friction, twist, total } = impulses;
+        let Impulses { shift, stiffness, backoff, normal, friction, twist, rolling, total } = impulses;
         let [x, y, z] = words(offset);
         let spots = spots.map(|[x, y, z]| i32::from_le_bytes([x as u8, y as u8, z as u8, 0]));
+        // Few contacts have any, and a longer record is slower to hash.
+        let rolling =
+            if rolling == [0; 3] { 0 } else { hash_words([pack(rolling[0], rolling[1]), pack(rolling[2], 0)]) };
         hash_words([
             a.get(),
             b.get(),
@@ -134,6 +174,7 @@ impl Contact {
             pack(normal[2], normal[3]),
             pack(friction[0], friction[1]),
             pack(friction[2], twist),
+            rolling,
         ])
     }
 }

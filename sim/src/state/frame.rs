@@ -43,11 +43,11 @@ impl Touch {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum TouchKind {
-    /// They pressed on each other, or came within 5 mm.
+    /// They pressed on each other, or came within 5 mm. Small bodies have to come nearer.
     Began,
     /// They parted, or one was removed.
     Ended,
-    /// One is a sensor, and the other now overlaps it.
+    /// One is a sensor, and the other has come to overlap it.
     Entered,
     /// It no longer does, or one was removed.
     Left,
@@ -58,8 +58,18 @@ pub enum TouchKind {
 pub(crate) struct Mover {
     pub id: ObjectId,
     pub motion: Motion,
-    /// Ticks for which it has been slow enough to sleep.
+    pub habit: Habit,
+}
+
+/// What a body's last steps tell the next about how it moves.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Habit {
+    /// Steps for which it has been slow enough to sleep.
     pub calm: u8,
+    /// Its velocity stayed nearly as it was, so contacts expect it to go straight on.
+    pub steady: bool,
+    /// It left the path that contacts had been found along, so its step depended on more than those.
+    pub strayed: bool,
 }
 
 /// Every list is in id order.
@@ -100,7 +110,8 @@ impl Mover {
     #[inline]
     pub fn hash(&self) -> u64 {
         // Ids are below 2^53, so this tag is never a sleeper's.
-        hash_motion(self.id, &self.motion, !u64::from(self.calm))
+        let Habit { calm, steady, strayed } = self.habit;
+        hash_motion(self.id, &self.motion, !u64::from(u32::from_le_bytes([calm, steady.into(), strayed.into(), 0])))
     }
 }
 

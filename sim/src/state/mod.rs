@@ -12,7 +12,7 @@ use alloc::sync::Arc;
 use alloc::vec::Vec;
 
 pub(crate) use self::carry::{Contact, Impulses, Reaction, Reference};
-pub(crate) use self::frame::{Dormant, Frame, Mover};
+pub(crate) use self::frame::{Dormant, Frame, Habit, Mover};
 pub use self::frame::{Touch, TouchKind};
 use self::frame::{hash_carry, hash_motion, sum};
 pub(crate) use self::map::Map;
@@ -84,6 +84,11 @@ fn hash_overlaps(id: ObjectId, others: &[ObjectId]) -> u64 {
 impl State {
     pub fn entries(&self) -> &Map<Entry> {
         &self.entries
+    }
+
+    /// How many states, and whatever else, hold its frame. Only caches may go by it.
+    pub fn frame_holders(&self) -> usize {
+        Arc::strong_count(&self.frame)
     }
 
     pub fn dormant(&self) -> &Map<Arc<Dormant>> {
@@ -243,7 +248,10 @@ impl State {
         for &id in &island.members {
             if let Some(Entry { definition, rest: Some(rest) }) = self.entries.get(id).cloned() {
                 self.set_entry(id, Some(Entry { definition, rest: None }));
-                self.stirred.insert(id, Some(Mover { id, motion: rest.motion, calm: 0 }));
+                self.stirred.insert(
+                    id,
+                    Some(Mover { id, motion: rest.motion, habit: Habit { steady: true, ..Habit::default() } }),
+                );
             }
         }
         Some(island)

@@ -1,15 +1,15 @@
 //! Carries out edits to objects. Each checks everything before it changes anything.
 
-use alloc::collections::BTreeMap;
+use alloc::collections::{BTreeMap, BTreeSet};
 use alloc::sync::Arc;
 use alloc::vec::Vec;
 
-use super::joints::tie;
+use super::joints::{change_kind, tie};
 use super::store::Store;
 use crate::constants::{MAX_FORCE, MAX_OBJECTS};
 use crate::edit::{Edit, flattened};
 use crate::error::Error;
-use crate::id::{ObjectId, Spawner};
+use crate::id::{JointId, ObjectId, Spawner};
 use crate::joint::Joint;
 use crate::math::Vec3;
 use crate::object::{BodyKind, Definition, Motion, Object, Property};
@@ -50,10 +50,28 @@ impl Store {
                 store.restore(&store.state.emptied());
                 store.apply(&Edit::Insert(objects.clone()), spawned)
             }),
-            Edit::Batch(edits) => {
-                self.all_or_nothing(|store| flattened(edits).try_for_each(|edit| store.apply(edit, spawned)))
+            Edit::Batch(edits) => self.all_or_nothing(|store| store.apply_batch(edits, spawned)),
+        }
+    }
+
+    /// A velocity that a batch sets stands, even if the batch goes on to change the object's kind.
+    fn apply_batch(&mut self, edits: &[Edit], spawned: &mut Vec<ObjectId>) -> Result<(), Error> {
+        let mut given = BTreeSet::new();
+        for edit in flattened(edits) {
+            let changed = match edit {
+                Edit::Set(id, Property::Kind(_)) | Edit::SetJoint(JointId { object: id, .. }, _) => {
+                    given.get(id).copied()
+                }
+                _ => None,
+            };
+            let kept = changed.and_then(|id| Some((id, self.state.object(id)?.1.velocity)));
+            self.apply(edit, spawned)?;
+            kept.map_or(Ok(()), |(id, velocity)| self.set(id, &Property::Velocity(velocity)))?;
+            if let Edit::Set(id, Property::Velocity(_)) = edit {
+                given.insert(*id);
             }
         }
+        Ok(())
     }
 
     fn all_or_nothing(&mut self, change: impl FnOnce(&mut Self) -> Result<(), Error>) -> Result<(), Error> {
@@ -157,6 +175,9 @@ impl Store {
             Property::AngularVelocity(spin) => motion.angular_velocity = spin,
             _ => {
                 let mut object = definition.to_object(&motion);
+                if let Property::Kind(kind) = *property {
+                    change_kind(&mut object, kind);
+                }
                 object.set(property.clone());
                 object.check()?;
                 if property.is_physical() {

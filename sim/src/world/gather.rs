@@ -1,12 +1,12 @@
 //! Lists the bodies that move in a tick, and wakes those that they reach.
 
+pub(super) use super::course::place_of;
 use super::step::{AHEAD, LEAST_LIGHT_SHARE, Tick};
 use super::store::Store;
-use crate::broadphase::{Index, Place, Slot};
+use crate::broadphase::{Index, Slot};
 use crate::cursor::Cursor;
 use crate::math::Fx;
-use crate::solver::num::quick;
-use crate::solver::{Body, Clock, Simd};
+use crate::solver::{Body, Clock, Simd, tuned};
 use crate::state::{Load, Mover, State};
 use crate::threads::Threads;
 
@@ -23,18 +23,21 @@ impl Tick {
             (core::mem::take(&mut index.recent), threads.shares(self.slots.len() / LEAST_LIGHT_SHARE));
         let mut cursor = Cursor(&recent);
         self.slots.clear();
-        for mover in state.movers() {
-            // The movers are usually those of the last tick.
-            let later = cursor.0.get(AHEAD).zip(self.bodies.get(self.slots.len() + AHEAD));
-            if let Some((&(_, slot), body)) = later.filter(|_| shares == 1) {
-                prefetch(&index.slots[slot as usize], body, simd);
+        tuned!(
+            simd,
+            for mover in state.movers() {
+                // The movers are usually those of the last tick.
+                let later = cursor.0.get(AHEAD).zip(self.bodies.get(self.slots.len() + AHEAD));
+                if let Some((&(_, slot), body)) = later.filter(|_| shares == 1) {
+                    prefetch(&index.slots[slot as usize], body, simd);
+                }
+                match index.next_slot_of(mover.id, &mut cursor) {
+                    Some(slot) if shares == 1 => self.add_body(index, slot, mover, state.loads.get(mover.id), clock),
+                    Some(slot) => _ = self.reserve_body(index, slot),
+                    None => {}
+                }
             }
-            match index.next_slot_of(mover.id, &mut cursor) {
-                Some(slot) if shares == 1 => self.add_body(index, slot, mover, state.loads.get(mover.id), clock),
-                Some(slot) => _ = self.reserve_body(index, slot),
-                None => {}
-            }
-        }
+        );
         self.bodies.truncate(self.slots.len());
         if shares > 1 {
             self.fill_bodies(state, index, clock, threads, shares);
@@ -56,7 +59,7 @@ impl Tick {
         &mut self.bodies[at]
     }
 
-    #[inline]
+    #[inline(always)]
     fn add_body(&mut self, index: &mut Index, slot: u32, mover: &Mover, load: Option<&Load>, clock: &Clock) {
         let body = self.reserve_body(index, slot);
         body.take(mover, &index.slots[slot as usize].definition, load, clock);
@@ -109,14 +112,6 @@ impl Tick {
             (0..).zip(&self.slots).for_each(|(body, &(_, slot))| store.index.slots[slot as usize].body = Some(body));
         }
     }
-}
-
-/// `surge` is how much further a motor may move its surface.
-#[inline]
-pub(super) fn place_of(body: &Body, clock: &Clock, surge: Fx) -> Place {
-    let angle = quick::mul(quick::spread(body.spin), clock.tick_seconds).min(Fx::ONE);
-    let swing = quick::mul(angle, body.definition.sweep) + surge;
-    Place::new(&body.definition, [&body.motion.pose, &body.centre], body.axes, body.travel(clock), swing)
 }
 
 /// Asks for what [`Tick::add_body`] reads and writes.

@@ -3,13 +3,13 @@
 use alloc::vec::Vec;
 
 use super::store::Store;
-use crate::constants::MAX_LEVER;
+use crate::constants::{MAX_LEVER, MAX_SPEED};
 use crate::error::{Error, require};
 use crate::id::{JointId, ObjectId};
 use crate::joint::{Joint, JointKind, Measure, turns_after};
-use crate::math::{Fx, Pose};
-use crate::object::{BodyKind, Motion};
-use crate::range::{check_position, check_rotation, unit, within};
+use crate::math::{Fx, Pose, Vec3};
+use crate::object::{BodyKind, Motion, Object};
+use crate::range::{check_position, check_rotation, clamp_length, unit, within};
 
 /// Checks a joint for the object `id`, and records its zero if it has none.
 pub(super) fn tie(
@@ -26,12 +26,24 @@ pub(super) fn tie(
     require(joint.to.is_none() || within(joint.far_end(), MAX_LEVER), "to", "must be within 20 km of the joint")
 }
 
+/// Every point of the object keeps its motion. A kinematic body's velocity is that of its origin, and a dynamic one's that of
+/// its centre of mass.
+pub(super) fn change_kind(object: &mut Object, kind: BodyKind) {
+    let centre = object.shape.mass_frame().map_or(Vec3::ZERO, |frame| object.rotation.rotate(frame.position));
+    let circling = object.angular_velocity.map(Fx::to_radians).cross(centre);
+    object.velocity = match (core::mem::replace(&mut object.kind, kind), kind) {
+        (BodyKind::Kinematic, BodyKind::Dynamic) => clamp_length(object.velocity + circling, MAX_SPEED),
+        (BodyKind::Dynamic, BodyKind::Kinematic) => clamp_length(object.velocity - circling, MAX_SPEED),
+        _ => object.velocity,
+    };
+}
+
 impl Store {
     pub fn set_joint(&mut self, id: &JointId, joint: &Joint) -> Result<(), Error> {
         let (mut object, mut joint) = (self.object(id.object)?, joint.clone());
         tie(&mut joint, id.object, &Motion::of(&object).pose, |partner| self.pose_of(partner))?;
         object.put_joint(id.name.as_deref(), Some(joint));
-        object.kind = BodyKind::Dynamic;
+        change_kind(&mut object, BodyKind::Dynamic);
         object.check().and_then(|()| self.replace(id.object, object))
     }
 

@@ -1,7 +1,7 @@
 //! A world: its state, the one door for edits, and the step.
 
 mod apply;
-mod continuous;
+mod course;
 mod crowd;
 mod drawing;
 mod filter;
@@ -13,8 +13,10 @@ mod pairs;
 mod pool;
 mod queries;
 mod sensors;
+mod slices;
 mod step;
 mod store;
+mod strays;
 mod surge;
 mod touches;
 mod verbs;
@@ -26,6 +28,7 @@ use core::fmt;
 
 pub use self::filter::Filter;
 use self::pool::Pool;
+use self::slices::{Attempt, Slicer, Start};
 use self::step::Tick;
 use self::store::Store;
 pub use self::view::{JointReading, ObjectRef};
@@ -66,6 +69,7 @@ pub struct World {
     threads: Threads,
     predictions: Predictions,
     tick: Tick,
+    slicer: Slicer,
     pool: Pool,
 }
 
@@ -79,6 +83,7 @@ impl World {
             threads: Threads::default(),
             predictions: Predictions::default(),
             tick: Tick::default(),
+            slicer: Slicer::default(),
             pool: Pool::default(),
         }
     }
@@ -95,41 +100,71 @@ impl World {
 
     /// Advances by one tick.
     pub fn step(&mut self) {
-        let Self { store, tick, pool, predictions, simd, threads, .. } = self;
-        let settings = store.state.settings;
-        let clock = Clock::new(&settings);
+        let (steps, settings) = self.store.state.settings.steps();
+        self.predictions.note_start(&self.store.state);
+        (0..steps).for_each(|step| self.take_step(&settings, step, step + 1 == steps));
+    }
+
+    /// A tick is one step, or at a low tick rate two or three.
+    fn take_step(&mut self, settings: &Settings, step: u32, is_last: bool) {
+        let Self { store, tick, slicer, pool, predictions, simd, threads, .. } = self;
+        let clock = Clock::new(settings);
         let mut shared = pool.take();
         let frame = Arc::make_mut(&mut shared);
 
-        tick.gather_bodies(store, &clock, *simd, *threads);
-        tick.expect_motors(&mut store.index, &clock);
-        tick.wake_touched(store, &clock);
-        let before = predictions.are_kept().then(|| store.state.clone());
-        let prediction = predictions.of(&store.state).inspect(|prediction| tick.reuse(store, prediction));
-        let (contacts, reactions) = prediction.map(Prediction::carry_over).unwrap_or_default();
-        let last_contacts = store.state.contacts();
-        tick.find_contacts(
-            (&mut store.index, &mut store.jacobians),
-            [&last_contacts, contacts],
-            *simd,
-            *threads,
-            frame,
-        );
-        tick.find_joints(&store.index, &store.state.reactions(), *simd, *threads);
-        tick.find_islands();
-        tick.solve(store, &clock, *simd, *threads, frame);
-        tick.stop_tunnelling(&store.index, &clock);
-        tick.note_touches(&store.index, &last_contacts, frame);
+        let mut attempt = Attempt::default();
+        let (before, reactions) = loop {
+            tick.gather_bodies(store, &clock, *simd, *threads);
+            tick.expect_motors(&mut store.index, &clock);
+            tick.expect_arcs(&mut store.index, &clock);
+            tick.wake_touched(store, &clock);
+            let before = predictions.are_kept().then(|| store.state.clone());
+            let prediction = predictions.of(&store.state, step).filter(|_| attempt.may_reuse());
+            let prediction = prediction.inspect(|prediction| tick.reuse(store, prediction));
+            let (contacts, reactions) = prediction.map(Prediction::carry_over).unwrap_or_default();
+            let (last_contacts, last_reactions) = (store.state.contacts(), store.state.reactions());
+            let caches = (&mut store.index, &mut store.jacobians);
+            tick.find_contacts(caches, [&last_contacts, contacts], *simd, *threads, frame);
+            tick.find_joints(&store.index, &last_reactions, *simd, *threads);
+            tick.find_islands();
+            tick.foresee_bounces(&store.jacobians.all, &frame.contacts, &clock);
+            tick.solve(&store.jacobians.all, &clock, *simd, *threads, &mut frame.contacts);
+            tick.note_support(settings, &frame.contacts);
+            let start = Start {
+                store,
+                settings,
+                clock: &clock,
+                simd: *simd,
+                last_contacts: &last_contacts,
+                last_reactions: &last_reactions,
+            };
+            if slicer.retake(tick, start, &mut attempt, &mut frame.contacts) {
+                tick.note_touches(&store.index, &last_contacts, frame);
+                break (before, reactions);
+            }
+            slicer.wake_reached(store);
+        };
+        tick.note_habits(&store.state, &clock);
+        tick.find_crossings(&store.index, slicer.waypoints(), &clock);
         tick.settle_joints(store, reactions, frame);
-        tick.watch_calm(&settings, frame);
+        tick.watch_calm(settings, frame);
         tick.publish(store, frame);
         tick.sense(store, frame);
+        if step > 0 {
+            frame.broken.extend_from_slice(&store.state.frame().broken);
+            frame.broken.sort_unstable();
+            touches::join_events(&store.state.frame().touches, &mut frame.touches);
+        }
 
         pool.watch(&shared);
-        store.state.finish_tick(shared);
+        if is_last {
+            store.state.finish_tick(shared)
+        } else {
+            store.state.set_frame(shared)
+        }
         // A crowd's islands may come to touch when neither has changed, so none of them can be taken to repeat.
         if let Some(before) = before.filter(|_| tick.crowds.is_empty()) {
-            predictions.keep(Prediction { before, after: store.state.clone() });
+            predictions.keep(Prediction { step, before, after: store.state.clone() });
         }
     }
 
@@ -162,8 +197,8 @@ impl World {
 
     /// Returns to a state, from this world or any other. The cost follows what differs.
     ///
-    /// Once a world has gone back in time, it remembers as many ticks as it went back. When it steps through one of
-    /// them again, each island that nothing new can reach takes its result from the first time.
+    /// A world remembers the ticks that are saved one after another, and as many as it lately went back. When it steps through
+    /// one of them again, each island that nothing new can reach takes its result from the first time.
     pub fn restore(&mut self, snapshot: &Snapshot) {
         self.predictions.note_restore(self.tick(), snapshot.tick());
         self.store.restore(&snapshot.0);

@@ -70,7 +70,7 @@ impl Tick {
         for (body, &(id, slot)) in self.bodies.iter().zip(&self.slots) {
             store.index.slots[slot as usize].body = None;
             if self.restless[body.island as usize] {
-                frame.movers.push(Mover { id, motion: body.motion, calm: body.calm });
+                frame.movers.push(Mover { id, motion: body.motion, habit: body.habit });
                 if body.can_meet {
                     store.index.follow(slot, &body.motion, tick_seconds);
                 } else {
@@ -91,7 +91,9 @@ impl Tick {
         let island_of = |id| island_of.binary_search_by_key(&id, |found| found.0).ok().map(|at| island_of[at].1);
         frame.contacts.retain(|contact| {
             let island = island_of(contact.a).and_then(|island| asleep.get_mut(&island));
-            island.map(|island| island.contacts.extend((contact.count > 0).then_some(contact))).is_none()
+            island
+                .map(|island| island.contacts.extend((contact.count > 0 || contact.touching).then_some(contact)))
+                .is_none()
         });
         frame.reactions.retain(|reaction| {
             let island = island_of(reaction.object).and_then(|island| asleep.get_mut(&island));

@@ -3,10 +3,10 @@
 use core::ops::Range;
 
 use super::step::Tick;
-use crate::broadphase::{Index, Slot};
+use crate::broadphase::{Index, Near, Slot};
 use crate::cursor::Cursor;
-use crate::narrowphase::{Findings, Jacobians, Pair};
-use crate::solver::Simd;
+use crate::narrowphase::{Findings, Jacobians, Neighbour, Subject};
+use crate::solver::{Simd, tuned};
 use crate::state::{Contact, Frame};
 use crate::threads::Threads;
 
@@ -33,7 +33,7 @@ struct Search<'a> {
 }
 
 /// Neighbours, their definitions and their jacobians are scattered, so each is asked for as soon as its place is known.
-#[inline]
+#[inline(always)]
 fn prefetch_after(body: usize, Search { tick, index, jacobians, simd, .. }: Search) {
     let neighbours = |ahead: usize| {
         let slot = tick.slots.get(body + ahead).map(|&(_, slot)| &index.slots[slot as usize]);
@@ -51,10 +51,9 @@ fn prefetch_after(body: usize, Search { tick, index, jacobians, simd, .. }: Sear
 }
 
 impl Run {
+    #[inline(always)]
     fn search(&mut self, search @ Search { tick, index, last, predicted, .. }: Search) {
-        self.found.contacts.clear();
-        self.found.contact_constraints.clear();
-        self.found.built.clear();
+        self.found.clear();
         let Some(&(first, _)) = tick.slots.get(self.bodies.start) else { return };
         let [mut last, mut predicted] =
             [last, predicted].map(|all| Cursor(&all[all.partition_point(|old| old.a < first)..]));
@@ -69,7 +68,7 @@ impl Run {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn search_around(
         &mut self,
         body: u32,
@@ -77,23 +76,15 @@ impl Run {
         Search { tick, index, jacobians, .. }: Search,
         last: &mut Cursor<Contact>,
     ) {
-        for (place, near) in (0..).zip(&a.near) {
-            if near.id < a.id && near.dynamic {
-                continue;
-            }
-            let b = &index.slots[near.slot as usize];
-            if b.island.is_some() || !a.place.bounds.overlaps(&b.place.bounds) {
-                continue;
-            }
-            if !tick.crowds.is_empty() && tick.crowds.leave_out(a, b) {
-                continue;
-            }
-            let last = last.run((a.id, b.id), Contact::pair);
-            self.found.renew(
-                &Pair { a: a.side(), b: b.side(), bodies: (body, b.body), neighbour: place, last },
-                jacobians.of(near),
-            );
-        }
+        let neighbour = |(place, near): (u32, &Near)| {
+            let b = (near.id > a.id || !near.dynamic).then(|| &index.slots[near.slot as usize])?;
+            let meets = b.island.is_none()
+                && a.place.bounds.overlaps(&b.place.bounds)
+                && (tick.crowds.is_empty() || !tick.crowds.leave_out(a, b));
+            meets.then(|| Neighbour { side: b.side(), body: b.body, place, tag: near.tag })
+        };
+        let subject = Subject { side: a.side(), body, last: last.run(a.id, |contact| contact.a) };
+        self.found.renew_around(subject, (0..).zip(&a.near).filter_map(neighbour), jacobians);
     }
 }
 
@@ -123,7 +114,7 @@ impl Tick {
         };
         exchange(&mut runs[0], self, frame);
         let search = Search { tick: self, index, jacobians, simd, last, predicted };
-        threads.each(&mut runs[..count], |run| run.search(search));
+        threads.each(&mut runs[..count], |run| tuned!(simd, run.search(search)));
         for (at, run) in runs[..count].iter_mut().enumerate() {
             for built in &run.found.built {
                 let constraint = &mut run.found.contact_constraints[built.constraint as usize];

@@ -11,13 +11,12 @@ use super::surge::Surge;
 use crate::id::ObjectId;
 use crate::island::{self, Comparison, Prediction, Roster};
 use crate::narrowphase::NarrowPhase;
-use crate::object::Motion;
 use crate::sets::Sets;
 use crate::settings::Settings;
 use crate::solver::{
-    Body, Clock, ContactConstraint, IslandBatches, JointConstraint, Simd, Work, apply_drag, resist_rolling,
+    Body, Clock, ContactConstraint, ContactJacobian, IslandBatches, JointConstraint, Simd, Work, apply_drag,
 };
-use crate::state::Frame;
+use crate::state::{Contact, Frame};
 use crate::threads::Threads;
 
 /// How many bodies ahead a pass asks for what it is going to read. A large world does not fit the cache.
@@ -38,8 +37,12 @@ pub(super) struct Tick {
     pub slots: Vec<(ObjectId, u32)>,
     pub narrow_phase: NarrowPhase,
     pub crowds: Crowds,
-    /// Bodies that went through something, and where they are put back.
-    pub stops: Vec<(usize, Motion)>,
+    /// In order: bodies that are going to bounce in this step.
+    pub bouncing: Vec<u32>,
+    /// By island: its loaded contacts between dynamic bodies, if any body is going to bounce.
+    pub loaded: Vec<u32>,
+    /// In order: sensors and objects that met at some moment of this step.
+    pub crossings: Vec<(ObjectId, ObjectId)>,
     /// In the order of their bodies.
     pub surges: Vec<Surge>,
     sets: Sets,
@@ -47,7 +50,7 @@ pub(super) struct Tick {
     /// The joints that each thread found.
     pub joint_runs: Vec<(Range<usize>, Vec<JointConstraint>)>,
     comparison: Comparison,
-    solver: IslandBatches,
+    pub solver: IslandBatches,
     pub reached: Vec<ObjectId>,
 }
 
@@ -65,22 +68,27 @@ impl Tick {
         self.comparison.reuse(&mut self.bodies, &self.slots, (&store.state, &store.index), prediction);
     }
 
+    pub fn note_support(&mut self, settings: &Settings, contacts: &[Contact]) {
+        if settings.sleep {
+            island::note_support(&mut self.bodies, &self.contact_constraints, contacts, &self.joints);
+        }
+    }
+
     pub fn watch_calm(&mut self, settings: &Settings, frame: &Frame) {
         island::watch_calm(&mut self.bodies, settings, frame, &mut self.restless);
     }
 
     #[inline(never)]
-    pub fn solve(&mut self, store: &Store, clock: &Clock, simd: Simd, threads: Threads, frame: &mut Frame) {
+    pub fn solve(
+        &mut self,
+        jacobians: &[ContactJacobian],
+        clock: &Clock,
+        simd: Simd,
+        threads: Threads,
+        contacts: &mut [Contact],
+    ) {
         let Self { bodies, contact_constraints, joints, solver, .. } = self;
-        resist_rolling(clock, bodies, &frame.contacts, contact_constraints);
         apply_drag(clock, bodies, joints);
-        let work = Work {
-            bodies,
-            contacts: &mut frame.contacts,
-            contact_constraints,
-            jacobians: &store.jacobians.all,
-            joints,
-        };
-        solver.solve(clock, simd, threads, work);
+        solver.solve(clock, simd, threads, Work { bodies, contacts, contact_constraints, jacobians, joints });
     }
 }

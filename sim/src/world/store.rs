@@ -9,7 +9,7 @@ use crate::id::ObjectId;
 use crate::math::Pose;
 use crate::narrowphase::{Jacobians, NarrowPhase};
 use crate::object::{BodyKind, Definition, Motion, Object};
-use crate::state::{Dormant, Entry, Mover, Rest, State};
+use crate::state::{Dormant, Entry, Habit, Mover, Rest, State};
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct Store {
@@ -58,12 +58,12 @@ impl Store {
     /// Adds an object, or replaces one that is not asleep.
     pub fn put(&mut self, id: ObjectId, definition: Arc<Definition>, motion: Motion) {
         let moves = definition.moves_with(&motion);
-        let calm = self.state.mover(id).filter(|_| definition.is_dynamic()).map_or(0, |mover| mover.calm);
+        let habit = self.state.mover(id).filter(|_| definition.is_dynamic()).map(|it| it.habit).unwrap_or_default();
         if !definition.is_dynamic() {
             self.state.loads.remove(id);
         }
         self.set_entry(id, Some(Entry { definition, rest: (!moves).then_some(Rest { motion, island: None }) }));
-        self.state.set_mover(id, moves.then_some(Mover { id, motion, calm }));
+        self.state.set_mover(id, moves.then_some(Mover { id, motion, habit }));
         self.follow(id);
     }
 
@@ -98,7 +98,7 @@ impl Store {
     pub fn wake(&mut self, id: ObjectId) {
         self.rouse(id);
         if let Some(&mover) = self.state.mover(id) {
-            self.state.set_mover(id, Some(Mover { calm: 0, ..mover }));
+            self.state.set_mover(id, Some(Mover { habit: Habit { calm: 0, ..mover.habit }, ..mover }));
         }
     }
 

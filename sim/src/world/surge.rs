@@ -8,8 +8,8 @@ use super::step::Tick;
 use crate::broadphase::{Index, Slot};
 use crate::constants::{MAX_LEVER, SLOP};
 use crate::joint::{Aim, JointDef, JointKind, Measure, total_angle};
+use crate::math::quick;
 use crate::math::{Fx, Pose, Vec3};
-use crate::solver::num::quick;
 use crate::solver::{Body, Clock, Drive};
 
 /// How many joints away a body still counts as carried by a motor, as a foot is by a hip.
@@ -66,27 +66,28 @@ fn reach_of(surges: &[Surge], carrier: u32, body: &Body) -> Fx {
 }
 
 impl Surge {
-    /// A spring gathers speed gradually, and a ball joint's motor is not looked at.
+    /// A spring gathers speed gradually, and is not looked at.
     fn of(
         def: &JointDef,
         (at, body): (u32, &Body),
         partner: Option<(&Pose, Option<&Body>)>,
         clock: &Clock,
     ) -> Option<Self> {
-        let turns = def.kind == JointKind::Hinge;
-        let aim = def.aim.filter(|_| def.spring.is_none() && (turns || def.kind == JointKind::Slider))?;
+        let turns = def.kind != JointKind::Slider;
+        let aim = def.aim.filter(|_| def.spring.is_none())?;
         let (far, other) = partner.unwrap_or((&Pose::IDENTITY, None));
         let measure = || Measure::new(def, &body.motion.pose, far);
+        let approach = |way: Fx| Drive::approaching(way, None, None).wanted_speed();
         let wanted = match aim {
             Aim::Speed(speed) => speed,
-            Aim::Target(target) => {
-                Drive::approaching(target - total_angle(measure().position, def.turns), None).wanted_speed()
-            }
-            Aim::Spin(_) | Aim::Rotation(_) => return None,
+            Aim::Target(target) => approach(target - total_angle(measure().position, def.turns)),
+            Aim::Spin(spin) => spin.length(),
+            Aim::Rotation(_) => def.route(body.motion.pose.rotation, far.rotation)?.map(approach).length(),
         };
         let motion = |body: &Body| if turns { quick::outward(&body.axes, body.spin) } else { body.motion.velocity };
         let axis = body.motion.pose.rotation.rotate(def.frame_a.rotation.rotate(Vec3::X));
-        let speed = axis.dot(motion(body) - other.map_or(Vec3::ZERO, motion));
+        let relative = motion(body) - other.map_or(Vec3::ZERO, motion);
+        let speed = if def.kind == JointKind::Ball { relative.length() } else { axis.dot(relative) };
         // The search already covers the present speed, and for turning, that speed the other way.
         let mut gain = if turns || wanted * speed >= Fx::ZERO { wanted.abs() - speed.abs() } else { wanted.abs() };
         if let Some(force) = def.force {

@@ -1,10 +1,12 @@
 //! Reports the pairs that began or stopped touching in a tick.
 
+use alloc::vec::Vec;
+
 use super::step::Tick;
 use crate::broadphase::Index;
-use crate::constants::SLOP;
 use crate::id::ObjectId;
 use crate::math::{Fx, Vec3};
+use crate::solver::Body;
 use crate::state::{Contact, Frame, Touch, TouchKind};
 
 /// Each touching pair's contacts.
@@ -43,20 +45,39 @@ impl Tick {
         let hardest =
             pair.iter().filter(|contact| contact.touching).max_by_key(|contact| contact.impulses.speed_change());
         let ([Some(a), Some(b)], Some(contact)) = (slots, hardest) else { return touch };
-        let Some(found) = self.narrow_phase.recall(&a.definition, &b.definition, &contact.reference) else {
+        let Some([point, normal]) = self.narrow_phase.locate(&a.definition, &b.definition, &contact.reference) else {
             return touch;
         };
-        let least = found.points().iter().fold(Fx::MAX, |least, point| least.min(point.gap));
-        let nearest = || found.points().iter().filter(|point| point.gap <= least + SLOP);
-        let on_b =
-            nearest().map(|point| point.on_a - found.normal * point.gap).sum::<Vec3>() / nearest().count() as i32;
-        let frame = b.definition.centre_at(b.body.map_or(b.pose(), |body| &self.bodies[body as usize].motion.pose));
         let (one, other) = (a.definition.mass, b.definition.mass);
         let reduced_mass =
             if b.definition.is_dynamic() { one.min(other) * (one.max(other) / (one + other)) } else { one };
-        touch.point = frame.transform(on_b);
-        touch.normal = frame.rotation.rotate(if touch.a == b.id { found.normal } else { -found.normal });
+        let moved = b.body.map(|body| &self.bodies[body as usize]).map_or(Vec3::ZERO, Body::went);
+        touch.point = b.place.centre + moved + b.place.axes.apply(point);
+        touch.normal = b.place.axes.apply(if touch.a == b.id { normal } else { -normal });
         touch.impulse = pair.iter().map(|contact| contact.impulses.speed_change()).sum::<Fx>() * reduced_mass;
         touch
     }
+}
+
+/// Makes `later` the events of a whole tick, given those of its `earlier` steps. An end that was followed by a beginning is
+/// left out with it, so a pair's events still sort in the order in which they happened.
+pub(super) fn join_events(earlier: &[Touch], later: &mut Vec<Touch>) {
+    let count = later.len();
+    for event in earlier {
+        let undone = match event.kind {
+            TouchKind::Ended => Some(TouchKind::Began),
+            TouchKind::Left => Some(TouchKind::Entered),
+            _ => None,
+        };
+        let from = later[..count].partition_point(|it| it.a < event.a);
+        let mut same = (from..count).take_while(|&at| later[at].a == event.a);
+        let again = same.find(|&at| (later[at].b, Some(later[at].kind)) == (event.b, undone));
+        match again {
+            // No object is paired with itself.
+            Some(at) => later[at].b = later[at].a,
+            None => later.push(*event),
+        }
+    }
+    later.retain(|event| event.a != event.b);
+    later.sort_unstable_by_key(Touch::key);
 }

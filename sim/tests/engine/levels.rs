@@ -125,7 +125,8 @@ fn a_table_bears_a_cup_that_holds_a_ball() {
     for floor in floors() {
         let marble = ball(0.06).at(v(0.3, 1.1, 0)).velocity(v(0.6, 0, 0.2)).angular_damping(n(3));
         let mut world = world([marble, cup.clone().at(v(0.3, 0.85, 0)), table.clone().at(v(0, 0.02, 0)), floor]);
-        let marble = world.after(400);
+        // Damping takes 6/7 of a rolling speed a second, so it may need 8.4 s to come down to 0.5 mm/s.
+        let marble = world.after(540);
         near(marble.position.y, 0.88, 0.004, "the ball's height");
         at_most(marble.position.distance(world.body(OTHER).position), 0.125, "the ball's distance from the cup's foot");
         near_vector(world.body(id(3)).position, [0.0; 3], 0.005, "the table");

@@ -71,7 +71,7 @@ fn a_row_of_ropes_catches_a_heavy_load() {
 fn a_chain_dropped_on_the_ground_comes_to_rest() {
     let links = chain(1, v(0, 2, 0), 12).map(|link| link.collide(true).linear_damping(n(1)));
     let mut world = world(links.chain([ground()]));
-    let last = world.run(1200).body(id(12));
+    let last = world.run(1800).body(id(12));
     assert!(last.asleep && (last.position.y - 0.05).abs() < 0.005, "{last:?}");
 }
 

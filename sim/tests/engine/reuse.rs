@@ -101,6 +101,35 @@ fn with_no_correction_every_island_is_reused_even_if_the_game_repeats_its_edits(
 }
 
 #[test]
+fn the_first_rollback_and_a_deeper_one_reuse_every_tick_that_was_saved() {
+    for rate in [60, 20] {
+        let mut world = yard().worlds[0].clone();
+        world.apply(&Edit::Settings(world.settings().tick_rate(rate))).unwrap();
+        let mut twins = Twins::new(world);
+        for depth in [3, 4, 30] {
+            let awake: Vec<_> = (0..depth).map(|_| twins.play(&[])).collect();
+            twins.go_back(depth);
+            let reused: Vec<_> = (0..depth).map(|_| twins.play(&[])).collect();
+            // A link that swings far from its expected way is simulated again, with its chain.
+            assert!(awake.iter().all(|&count| count == 0) && reused.iter().all(|&count| count >= 10), "{reused:?}");
+        }
+    }
+}
+
+#[test]
+fn a_checkpoint_on_its_own_keeps_no_later_ticks() {
+    let mut world = yard().worlds[0].clone();
+    let checkpoint = world.save();
+    for _ in 0..20 {
+        // As for drawing.
+        let _last = world.save();
+        world.step();
+    }
+    world.restore(&checkpoint);
+    assert_eq!((0..15).map(|_| world.run(1).reused_bodies()).sum::<usize>(), 0);
+}
+
+#[test]
 fn a_correction_costs_only_the_island_that_it_reaches() {
     assert_eq!(yard().corrected(&[], &[Edit::Impulse(id(4), v(0, 1, 0), None)]), [10; 8]);
     assert_eq!(yard().corrected(&[], &[Edit::ClearJoint(id(3).into())]), [10; 8]);

@@ -79,3 +79,27 @@ fn a_touch_gives_its_point_its_normal_and_the_momentum_that_it_moved() {
         near(touch.impulse.to_f64(), 2.0 * 6.0 * (1.0 + restitution), 0.05, "impulse against (1 + e) μ v");
     }
 }
+
+#[test]
+fn a_thin_sensor_notices_all_that_cross_it_within_a_tick_and_none_that_pass_by() {
+    let gate = || block(0.02, 2, 2).at(v(5, 0, 0)).sensor(true);
+    let shot = |start: f64, aside: f64| ball(0.05).at(v(start, 0, aside)).velocity(v(200, 0, 0));
+    let mut cases = vec![
+        (ball(0.05).at(v(-3, 0, 0)), gate().kinematic().velocity(v(-170, 0, 0)), None, true),
+        (cube(0.1).kinematic().velocity(v(130, 0, 0)), gate(), None, true),
+        (shot(0.0, 1.06), gate(), None, false),
+        // Only its tip goes through.
+        (block(0.05, 0.05, 2).dynamic().at(v(4.1, 0, 0)).angular_velocity(v(0, 10_800, 0)), gate(), None, true),
+        // It comes back from a wall just behind the gate, or just before it.
+        (shot(3.8, 0.0).restitution(n(1)), gate(), Some(block(0.1, 2, 2).at(v(5.3, 0, 0))), true),
+        (shot(3.8, 0.0).restitution(n(1)), gate(), Some(block(0.1, 2, 2).at(v(4.9, 0, 0))), false),
+    ];
+    cases.extend((0..6).map(|at| (shot(f64::from(at) * -0.55, 1.04), gate(), None, true)));
+    for (at, (it, gate, wall, crosses)) in cases.into_iter().enumerate() {
+        let (mut world, mut kinds) = (weightless([it, gate].into_iter().chain(wall)), Vec::new());
+        for _ in 0..if at == 3 { 1 } else { 10 } {
+            kinds.extend(world.run(1).touches().iter().filter(|touch| touch.b == OTHER).map(|touch| touch.kind));
+        }
+        assert_eq!(kinds, if crosses { &[TouchKind::Entered, TouchKind::Left][..] } else { &[] }, "case {at}");
+    }
+}

@@ -174,3 +174,8 @@ pub fn assert_same(a: &World, b: &World) {
         panic!("at tick {}: {:?}", a.tick(), a.differences(&b).iter().take(3).collect::<Vec<_>>());
     }
 }
+
+/// How many seeded cases to try. `PROPTEST_CASES` asks for more of them.
+pub fn cases(usual: usize) -> usize {
+    std::env::var("PROPTEST_CASES").map_or(usual, |count| count.parse().unwrap())
+}

@@ -111,3 +111,47 @@ fn being_stopped_never_moves_a_body_along_a_locked_axis() {
         near(now, before, 1e-6, "depth");
     }
 }
+
+#[test]
+fn rods_and_planks_that_are_dropped_stay_above_a_surface_alone_or_in_a_heap() {
+    let mut rng = Rng::new(5);
+    let rods = [capsule(0.015, 1.5), block(0.02, 1.5, 0.1).dynamic(), cylinder(0.01, 1.0)];
+    for (floor, spread, mask) in [(terrain(32, |_, _| 0.0), 10, 1), (grid(32), 10, 1), (grid(32), 1, 3)] {
+        let dropped = rods.iter().cycle().take(180).map(|rod| {
+            let [x, z] = [0; 2].map(|_| rng.between(n(-spread), n(spread)));
+            let rotation = Quat::from_axis_angle(any_direction(&mut rng), rng.between(n(0), n(360)));
+            rod.clone().at(Vec3::new(x, rng.between(n(1.2), n(6)), z)).rotated(rotation).layers(2).mask(mask)
+        });
+        let mut world = world(dropped.chain([floor]));
+        world.run(110);
+        for rod in
+            (1..=180).map(|at| world.body(id(at))).filter(|rod| rod.position.with_y(0.0).abs().max_element() < 15.0)
+        {
+            // A heap may press an end in, but a surface holds whatever has its centre above it.
+            let ends = if mask == 1 { 0.5 } else { 0.0 };
+            at_most(-rod.point(0.0, ends, 0.0).y.min(rod.point(0.0, -ends, 0.0).y), 0, "depth of a rod");
+            at_most(-rod.point(0.0, 0.5, 0.0).y.min(rod.point(0.0, -0.5, 0.0).y), 0.01, "depth of an end");
+        }
+    }
+}
+
+#[test]
+fn no_tip_of_a_spinner_passes_a_thin_wall() {
+    let mut rng = Rng::new(6);
+    for (trial, floor) in [block(8, 0.005, 8).at(v(0, -0.0025, 0)), grid(8)].iter().cycle().take(24).enumerate() {
+        let bar = [
+            block(2, 0.05, 0.05).dynamic(),
+            compound([(block(2, 0.05, 0.05), Vec3::ZERO), (cube(0.3), Vec3::ZERO)]).dynamic(),
+        ];
+        let spin = rng.between(n(1000), n(19_000));
+        let it = bar[trial / 2 % 2].clone().at(v(0, 1.02, 0)).velocity(v(0, -2, 0)).angular_velocity(Vec3::Z * spin);
+        let path = weightless([it.restitution(n(0.9) * (trial % 3 / 2) as i32), floor.clone()]).track(30);
+        at_most(
+            highest(&path, |bar| -bar.point(1.0, 0.0, 0.0).y.min(bar.point(-1.0, 0.0, 0.0).y)),
+            0.0,
+            "depth of a tip",
+        );
+        // Had a tip gone through between two ticks, the bar would not have been thrown back.
+        assert!(path[5].velocity.y > 0.0, "at {spin}°/s");
+    }
+}

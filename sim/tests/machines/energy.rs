@@ -192,6 +192,18 @@ fn a_very_stiff_spring_between_tiny_bodies_is_not_stretched_for_nothing() {
 }
 
 #[test]
+fn springs_in_a_mechanism_that_is_knocked_about_gain_no_energy() {
+    for seed in [26_677, 88_222] {
+        assert_eq!(fault(seed), None, "seed {seed}");
+    }
+}
+
+#[test]
+fn a_stiff_spring_stays_stable_when_the_joint_that_steadied_it_breaks() {
+    assert_eq!(fault(6402), None);
+}
+
+#[test]
 fn drag_does_not_wind_up_a_loop_of_joints() {
     for seed in [29_297, 30_546] {
         assert_eq!(fault(seed), None, "seed {seed}");

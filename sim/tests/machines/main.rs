@@ -13,14 +13,18 @@ mod scenes;
 #[path = "../engine/support.rs"]
 mod support;
 
+mod balls;
 mod breaking;
+mod carriers;
 mod cars;
 mod chains;
 mod energy;
 mod fixtures;
 mod impacts;
+mod locks;
 mod motors;
 mod ragdolls;
 mod solvers;
+mod springs;
 mod stacks;
 mod turning;

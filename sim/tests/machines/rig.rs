@@ -66,6 +66,40 @@ pub fn at_rate(rate: u32) -> Settings {
     Settings::default().tick_rate(rate)
 }
 
+/// A slack rope on [`IT`] moves nothing, but lanes cannot reach this one's end.
+pub fn solved_directly(world: &World) -> World {
+    let mut world = world.clone();
+    world.set_joint((IT, "idle"), Joint::rope().anchor(v(9, 0, 0)).length(n(1000))).unwrap();
+    world
+}
+
+/// A world as it is, and with [`IT`]'s island sent to the direct solver.
+pub fn both_solvers(world: World) -> [(&'static str, World); 2] {
+    [("directly", solved_directly(&world)), ("as it comes", world)]
+}
+
+/// Gathers what missed its mark over many cases, and then fails with all of it.
+#[derive(Default)]
+pub struct Misses(Vec<String>);
+
+impl Misses {
+    pub fn near(&mut self, got: f64, want: impl Into<f64>, within: f64, what: &str) {
+        let want = want.into();
+        if got.is_nan() || (got - want).abs() > within {
+            self.0.push(format!("{what}: {got:.5}, wanted {want:.5} within {within:.5}"));
+        }
+    }
+
+    pub fn at_most(&mut self, got: f64, limit: f64, what: &str) {
+        self.near(got.max(limit), limit, 0.0, what);
+    }
+
+    #[track_caller]
+    pub fn assert_none(self) {
+        assert!(self.0.is_empty(), "{} missed:\n{}", self.0.len(), self.0.join("\n"));
+    }
+}
+
 /// Static, along Y.
 pub fn cylinder(radius: f64, height: f64) -> Object {
     Object::new(Shape::cylinder(n(radius), n(height)))

@@ -3,6 +3,7 @@
 use glam::DVec3;
 use lockjoint_sim::{Joint, Object, Rng, Settings, World};
 
+use crate::rig::solved_directly;
 use crate::support::*;
 
 const PARTS: u64 = 6;
@@ -32,13 +33,6 @@ fn tree(form: u64, seed: u64, before: u64, speed: f64) -> Vec<Object> {
         if part == 0 && form.is_multiple_of(2) { object } else { object.joint(joint.anchor(v(x, 0.2, z))) }
     };
     (0..PARTS).map(part).collect()
-}
-
-/// A slack rope moves nothing, but lanes cannot reach this one's end.
-fn solved_directly(world: &World) -> World {
-    let mut world = world.clone();
-    world.set_joint((IT, "idle"), Joint::rope().anchor(v(9, 0, 0)).length(n(1000))).unwrap();
-    world
 }
 
 /// The furthest that two worlds' bodies are apart, in metres or radians.

@@ -21,19 +21,6 @@ pub(crate) const SLACK: Fx = Fx::from_bits(1 << 20);
 /// In metres: no two points of two shapes near each other are this far apart.
 pub(crate) const SPAN: Fx = Fx::from_int(1 << 18);
 
-/// Where a sweep stops, in B's frame.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Swept {
-    /// Of the travel, from 0 to 1.
-    pub fraction: Fx,
-    /// On B.
-    pub point: Vec3,
-    /// A unit vector from B toward A.
-    pub normal: Vec3,
-    /// Which of B's pieces.
-    pub piece: u32,
-}
-
 /// What a ray, a cast or a search for the closest point finds on one shape, in that shape's frame.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Impact {
@@ -113,18 +100,10 @@ impl Nearest {
     }
 }
 
-/// Moves A by `travel` until it first comes within `skin` of a piece of B that it is closing on.
-///
-/// A piece that it starts within `skin` of counts, at once, only if it closes on that piece. A seam between triangles
-/// never counts where the surface is flat, nor does the back of a triangle.
-pub(crate) fn sweep(a: &Shape, b: &Shape, a_in_b: &Pose, travel: Vec3, skin: Fx) -> Option<Swept> {
-    let length = travel.length();
-    let path = Cast { direction: travel.normalize()?, length, skin, solid: false };
-    let Impact { distance, point, normal, piece, .. } = cast(a, b, a_in_b, &path, length)?;
-    Some(Swept { fraction: distance / length, point, normal, piece })
-}
-
 /// The first impact of A on B, if it is within `limit`, which is at most the cast's length.
+///
+/// A piece that A starts within the skin of counts, at once, only if A closes on it. A seam between triangles never counts
+/// where the surface is flat.
 pub(crate) fn cast(a: &Shape, b: &Shape, a_in_b: &Pose, cast: &Cast, limit: Fx) -> Option<Impact> {
     let mut nearest = Nearest::within(limit);
     let back = -cast.direction * limit.min(SPAN);

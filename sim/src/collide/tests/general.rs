@@ -13,7 +13,7 @@ use super::model::Piece;
 use super::pairs::any_tilt;
 use crate::collide::manifold::Point;
 use crate::collide::pair::between;
-use crate::collide::{Separation, separation};
+use crate::collide::{Footing, Separation, separation};
 use crate::math::tests::{cases, real, vector_within};
 use crate::math::{Fx, Pose, Quat, Rng, Vec3};
 use crate::shape::{Convex, Shape, Triangle};
@@ -125,7 +125,7 @@ impl Case {
 
     fn fault_in_manifold(&self, slack: f64) -> Option<String> {
         let ((a, b), gap) = (self.pieces(), self.separation().gap.to_f64());
-        let found = between(self.a.convex(), self.b.convex(), &self.pose, MARGIN);
+        let found = between(self.a.convex(), self.b.convex(), &self.pose, MARGIN, Footing::Loose);
         let normal = real(found.normal);
         let behind =
             matches!(self.b, Any::Flat(_)) && self.pose.position.y.min(self.separation().normal.y) <= fx!(0.001);
@@ -224,7 +224,7 @@ fn the_widest_distances_between_pieces_do_not_overflow() {
         let pose = Pose::new(vector_within(rng, fx!(20000)) + vec3!(60000, 0, 0), any_tilt(rng));
         for far in [vec3!(2e9, -2e9, 2e9), vec3!(2e8, -2e8, 2e8)] {
             let far = Pose::new(far, pose.rotation);
-            assert!(between(a.convex(), b.convex(), &far, MARGIN).points().is_empty());
+            assert!(between(a.convex(), b.convex(), &far, MARGIN, Footing::Loose).points().is_empty());
             assert!(separation(&a.convex(), &b.convex(), &far).gap > fx!(3e8));
         }
         let case = Case { a, b, pose };

@@ -4,8 +4,9 @@ use alloc::format;
 use alloc::string::String;
 use alloc::vec::Vec;
 
+use super::manifold;
 use super::model::Solid;
-use crate::collide::{Manifold, manifold};
+use crate::collide::Manifold;
 use crate::math::tests::{any_rotation, cases, real, vector_within};
 use crate::math::{Fx, Pose, Quat, Rng, Vec3};
 use crate::shape::{Geometry, Shape};

@@ -2,7 +2,8 @@
 
 use alloc::vec::Vec;
 
-use crate::collide::{Manifold, manifold};
+use super::manifold;
+use crate::collide::Manifold;
 use crate::math::{Fx, Pose, Quat, Vec3};
 use crate::shape::Shape;
 use crate::{fx, vec3};

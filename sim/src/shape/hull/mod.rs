@@ -1,5 +1,6 @@
 //! Convex hulls of points.
 
+mod extremes;
 mod merge;
 mod wrap;
 
@@ -27,9 +28,12 @@ struct Data {
     stored: Option<Vec<Vec3>>,
     vertices: Vec<Vec3>,
     faces: Vec<Face>,
-    loops: Vec<Vec<u32>>,
+    /// By face.
+    loops: Lists<u32>,
     edges: Vec<HullEdge>,
-    edges_at: Vec<Vec<u32>>,
+    /// By vertex.
+    spokes: Lists<Spoke>,
+    leaders: Option<extremes::Leaders>,
     solid: Solid,
 }
 
@@ -45,6 +49,38 @@ pub(crate) struct Face {
 pub(crate) struct HullEdge {
     pub vertices: [u32; 2],
     pub faces: [u32; 2],
+}
+
+/// An edge, as seen from one of its ends.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Spoke {
+    /// The vertex at its other end, and the unit vector toward that, in Q30.
+    pub to: u32,
+    pub direction: [i32; 3],
+    pub faces: [u32; 2],
+}
+
+/// Short lists, end to end, so that reading one misses the cache once.
+struct Lists<T> {
+    /// With one more for the end.
+    starts: Vec<u32>,
+    items: Vec<T>,
+}
+
+impl<T> Lists<T> {
+    fn of(lists: impl IntoIterator<Item = Vec<T>>) -> Self {
+        let mut all = Self { starts: alloc::vec![0], items: Vec::new() };
+        for list in lists {
+            all.items.extend(list);
+            all.starts.push(all.items.len() as u32);
+        }
+        all
+    }
+
+    #[inline]
+    fn get(&self, at: usize) -> &[T] {
+        &self.items[self.starts[at] as usize..self.starts[at + 1] as usize]
+    }
 }
 
 impl Shape {
@@ -113,12 +149,17 @@ impl Hull {
             }
         }
         let (digest, solid) = (Digest::of("hull", &vertices), solid(&vertices, facets, &faces));
-        let loops = polygons.into_iter().map(|polygon| polygon.corners).collect();
-        let mut edges_at = alloc::vec![Vec::new(); vertices.len()];
-        for (index, edge) in (0..).zip(&edges) {
-            edge.vertices.iter().for_each(|&vertex| edges_at[vertex as usize].push(index));
+        let loops = Lists::of(polygons.into_iter().map(|polygon| polygon.corners));
+        let (mut spokes, leaders) = (alloc::vec![Vec::new(); vertices.len()], extremes::leaders(&vertices));
+        for &HullEdge { vertices: [one, other], faces } in &edges {
+            for (from, to) in [(one, other), (other, one)] {
+                let along = (vertices[to as usize] - vertices[from as usize]).normalize().unwrap_or_default();
+                let direction = along.to_array().map(|part| (part.to_bits() / 4) as i32);
+                spokes[from as usize].push(Spoke { to, direction, faces });
+            }
         }
-        Self(Arc::new(Data { digest, stored: None, vertices, faces, loops, edges, edges_at, solid }))
+        let spokes = Lists::of(spokes);
+        Self(Arc::new(Data { digest, stored: None, vertices, faces, loops, edges, spokes, leaders, solid }))
     }
 
     /// The corners, in order of x, then y, then z.
@@ -133,7 +174,7 @@ impl Hull {
 
     /// Each face as indices of [`Hull::vertices`], counter-clockwise from outside.
     pub fn polygons(&self) -> impl ExactSizeIterator<Item = &[u32]> {
-        self.0.loops.iter().map(Vec::as_slice)
+        (0..self.faces().len()).map(|face| self.face_loop(face))
     }
 
     #[inline]
@@ -143,7 +184,7 @@ impl Hull {
 
     #[inline]
     pub(crate) fn face_loop(&self, face: usize) -> &[u32] {
-        &self.0.loops[face]
+        self.0.loops.get(face)
     }
 
     #[inline]
@@ -151,10 +192,9 @@ impl Hull {
         &self.0.edges
     }
 
-    /// The edges that meet at `vertex`, as indices of [`Hull::edges`].
     #[inline]
-    pub(crate) fn edges_at(&self, vertex: u32) -> &[u32] {
-        &self.0.edges_at[vertex as usize]
+    pub(crate) fn spokes(&self, vertex: u32) -> &[Spoke] {
+        self.0.spokes.get(vertex as usize)
     }
 
     /// A point well inside.

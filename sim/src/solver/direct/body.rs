@@ -7,11 +7,11 @@ use core::array::from_fn;
 
 use super::cholesky::Six;
 use crate::constants::{GYROSCOPIC_TURN, MASS_RATIO_BITS, MAX_SPEED, MAX_SPIN};
+use crate::math::fine::{Axes, Rotation, bits, each, high, narrowed};
+use crate::math::quick;
 use crate::math::{Fx, Pose, Quat, Vec3};
 use crate::range::clamp_length;
-use crate::solver::num::fine::{Axes, Rotation, bits, each, high, narrowed};
 use crate::solver::num::format::{Format, Public, Root, Speed, product};
-use crate::solver::num::quick;
 use crate::solver::num::real::{Matrix, Quaternion};
 use crate::solver::{Body, Clock};
 

@@ -1,4 +1,4 @@
-//! Two or three rows whose impulses share a bound on their length: friction's tangents, or a ball joint's motor.
+//! Rows whose impulses share a bound on their length: friction, rolling resistance, or a ball joint's motor.
 //!
 //! With p what the rows would give unbounded, the impulse is p within the bound b, and b p / |p| past it. There it is b / |p|
 //! times as stiff across p, and not at all along it. So friction is the same in every direction.

@@ -6,8 +6,8 @@
 use alloc::vec::Vec;
 
 use super::ordering::Ordering;
+use crate::math::fine::high;
 use crate::math::rsqrt_mantissa;
-use crate::solver::num::fine::high;
 use crate::solver::num::format::{Format, Hessian, Unit, product};
 
 pub type Six = [i64; 6];

@@ -1,110 +1,135 @@
-//! Coulomb friction in the direct solver. Its rows are in the factor, and its bounds follow the pressure between solves.
+//! Coulomb friction and rolling resistance in the direct solver. Their rows are in the factor. Friction's are those of a
+//! [`Patch`], and move with the centre of pressure.
 
+use core::array::from_fn;
 use core::ops::Range;
 
-use super::bundle::{Bundle, length};
-use super::row::{CUT, LIMIT, Row, State, by_unit, share};
+use super::cholesky::Six;
+use super::grip::Grip;
+use super::row::{LIMIT, Row};
 use super::system::System;
-use crate::constants::{CREEP_BITS, FRICTION_TOLERANCE_BITS};
-use crate::solver::num::format::{Coefficient, Format, Unit};
+use crate::constants::{FRICTION_TOLERANCE_BITS, IMPACT_TOLERANCE_BITS};
+use crate::math::fine::each;
+use crate::solver::contact::{Footprint, Patch};
+
+/// The bits of the largest pressure that a [`Footprint`] takes.
+const PRESSURE_BITS: u32 = 26;
 
 #[derive(Clone, Debug, Default)]
 pub struct Friction {
-    /// The rows of its points. Two tangents and the twist come next.
+    /// The rows of its points. Two tangents and the twist come next, and then any for rolling.
     points: Range<usize>,
-    /// The tangents', unless they are iterated.
-    bundle: Option<usize>,
-    coefficient: i64,
-    /// Each point's distance from the centre of friction, over the twist row's arm.
-    arms: [i32; 4],
+    sliding: Grip,
+    rolling: Option<Grip>,
+    footprint: Footprint,
+    patch: Patch,
+    /// The g and the carried speed of the rows at the fixed centre.
+    g: [[Six; 2]; 3],
+    carried: [i64; 3],
+    /// The speeds that the tangents aim for, and what each substep adds to those.
+    slip: [i64; 3],
+    slip_step: [i64; 3],
 }
 
 impl Friction {
-    /// The tangents aim for the speeds `slip`.
-    pub fn new(points: Range<usize>, coefficient: i64, arms: [i32; 4], slip: [i64; 2], system: &mut System) -> Self {
-        for (row, slip) in system.rows[points.end..].iter_mut().zip([slip[0], slip[1], 0]) {
-            (row.target, row.state, row.bundled) = (slip - row.carried, State::Active, false);
+    pub fn new(
+        points: Range<usize>,
+        (sliding, rolling): (i64, Option<i64>),
+        footprint: Footprint,
+        [along, across]: [i64; 2],
+        system: &mut System,
+    ) -> Self {
+        Self {
+            sliding: Grip::new(points.end, sliding, system),
+            rolling: rolling.map(|coefficient| Grip::new(points.end + 3, coefficient, system)),
+            footprint,
+            patch: Patch::FIXED,
+            g: Default::default(),
+            carried: each!(|at| system.rows[points.end + at].carried),
+            slip: [-along / 2, -across / 2, 0],
+            slip_step: [along, across, 0],
+            points,
         }
-        let bundle = (system.rows[points.end].block != CUT).then(|| system.bundle(points.end..points.end + 2));
-        Self { points, bundle, coefficient, arms }
     }
 
-    /// The most impulse along the tangents, and about the normal.
-    fn bounds(&self, rows: &[Row]) -> [i64; 2] {
-        // A bound of `LIMIT` itself would mark a row that has none.
-        let times = |value: i64, factor: i64| {
-            let product = i128::from(value.clamp(0, LIMIT / 8)) * i128::from(factor);
-            (product >> Coefficient::BITS).min((LIMIT - 1).into()) as i64
+    fn grips(&self) -> impl Iterator<Item = &Grip> {
+        core::iter::once(&self.sliding).chain(&self.rolling)
+    }
+
+    fn pressure(&self, rows: &[Row]) -> i64 {
+        rows[self.points.clone()].iter().map(|row| row.impulse.clamp(0, LIMIT)).sum()
+    }
+
+    /// As its points are now pressed, or with no pressure, as if evenly.
+    fn pressed_patch(&self, rows: &[Row]) -> Patch {
+        let (rows, Some(size)) = (&rows[self.points.clone()], self.pressure(rows).checked_ilog2()) else {
+            return self.footprint.under(from_fn(|at| (at < self.points.len()).into()));
         };
-        let (mut pressure, mut leverage) = (0, 0);
-        for (row, arm) in rows[self.points.clone()].iter().zip(self.arms) {
-            (pressure, leverage) = (pressure + row.impulse.clamp(0, LIMIT), leverage + times(row.impulse, arm.into()));
-        }
-        [times(pressure, self.coefficient), times(leverage, self.coefficient)]
+        let dropped = (size + 1).saturating_sub(PRESSURE_BITS);
+        self.footprint
+            .under(from_fn(|at| rows.get(at).map_or(0, |row| (row.impulse.clamp(0, LIMIT) >> dropped) as i32)))
     }
 
-    /// The lengths of the tangents' impulse and slip.
-    fn sizes(&self, rows: &[Row]) -> [i64; 2] {
-        let [a, b] = [&rows[self.points.end], &rows[self.points.end + 1]];
-        [length([a.impulse, b.impulse, 0]), length([a.target - a.speed, b.target - b.speed, 0])]
+    /// Its impulses along the tangents and about the normal, at the fixed centre.
+    pub fn impulses(&self, rows: &[Row]) -> [i64; 3] {
+        self.patch.fixed_impulses(each!(|at| rows[self.points.end + at].impulse)).map(|part| part.clamp(-LIMIT, LIMIT))
     }
 
-    /// After its rows were built. A contact that has no impulses to go by, and is at rest, is taken to bear the impulse
-    /// `guess`: whether it holds may depend on its friction, as in an arch.
-    pub fn build(&self, system: &mut System, guess: Option<i64>) {
-        let ([impulse, slip], creep) = (self.sizes(&system.rows), system.rows[self.points.end].tolerance << CREEP_BITS);
-        let bounds = guess.filter(|_| slip < creep).map_or_else(|| self.bounds(&system.rows), |guess| [guess, 0]);
-        self.set_bounds(system, bounds, true);
-        if let Some(bundle) = self.bundle.map(|at| &mut system.bundles[at]) {
-            bundle.radial = (impulse > bundle.bound / 8 * 7 && slip > creep / 4).then_some([0; 3]);
+    /// Makes its rows those of `patch`.
+    fn move_to(&mut self, patch: Patch, system: &mut System) {
+        let bound = self.sliding.bound(self.pressure(&system.rows));
+        let (impulses, carried) = (patch.own_impulses(self.impulses(&system.rows), bound), patch.speeds(self.carried));
+        let rows = &mut system.rows[self.sliding.rows.clone()];
+        for (side, part) in (0..2).flat_map(|side| (3..6).map(move |part| (side, part))) {
+            let g = patch.speeds(each!(|at| self.g[at][side][part]));
+            rows.iter_mut().zip(g).for_each(|(row, g)| row.g[side][part] = g);
         }
-        let twist = &mut system.rows[self.points.end + 2];
-        let (slip, strained) = (twist.target - twist.speed, twist.impulse.abs() > twist.high / 8 * 7);
-        twist.state = if !strained || slip.abs() < creep / 4 {
-            State::Active
-        } else if slip > 0 {
-            State::High
+        for (at, row) in rows.iter_mut().enumerate() {
+            (row.impulse, row.carried) = (impulses[at], carried[at].clamp(-LIMIT, LIMIT));
+            (row.target, row.speed) =
+                ((self.slip[at] - row.carried).clamp(-LIMIT, LIMIT), row.speed_at(&system.speeds));
+        }
+        self.patch = patch;
+    }
+
+    /// After its rows were built at the fixed centre. `guess` is as for [`Grip::build`].
+    pub fn build(&mut self, system: &mut System, guess: Option<i64>) {
+        self.slip = each!(|at| (self.slip[at] + self.slip_step[at]).clamp(-LIMIT, LIMIT));
+        if self.points.len() > 1 {
+            self.g = each!(|at| system.rows[self.points.end + at].g);
+            self.move_to(self.pressed_patch(&system.rows), system);
+            self.sliding.ease(&mut system.rows);
         } else {
-            State::Low
-        };
+            let rows = system.rows[self.sliding.rows.clone()].iter_mut();
+            rows.zip(self.slip).for_each(|(row, slip)| row.target = (slip - row.carried).clamp(-LIMIT, LIMIT));
+        }
+        let pressure = self.pressure(&system.rows);
+        self.grips().for_each(|grip| grip.build(system, pressure, guess));
     }
 
-    fn set_bounds(&self, System { rows, bundles, .. }: &mut System, [sliding, twisting]: [i64; 2], afresh: bool) {
-        let slip = self.sizes(rows)[1];
-        self.bundle.inspect(|&at| bundles[at].bound = sliding);
-        for (at, (row, mut bound)) in rows[self.points.end..].iter_mut().zip([sliding, sliding, twisting]).enumerate() {
-            if row.block == CUT {
-                // Each is bounded alone, so one that slides gets its part of the bound.
-                if at < 2 && slip > row.tolerance << (CREEP_BITS + 4) {
-                    bound = by_unit(bound, share((row.target - row.speed).abs(), slip).max(Unit::ONE / 4));
-                }
-                row.impulse = row.impulse.clamp(-bound, bound);
-            } else if afresh {
-                row.grip(bound);
-            }
-            (row.low, row.high) = (-bound, bound);
-        }
+    /// Moves its rows if the pressure has moved by ρ / 2^`bits`, and tells whether it did.
+    fn follow_patch(&mut self, system: &mut System, bits: u32) -> bool {
+        let patch = (self.points.len() > 1).then(|| self.pressed_patch(&system.rows));
+        let Some(patch) = patch.filter(|patch| !patch.is_near(&self.patch, bits)) else { return false };
+        self.move_to(patch, system);
+        system.stale = true;
+        true
     }
 
     /// Follows the pressure, and tells whether that calls for another solve. `lenience` is log₂ of the tolerances to allow.
-    pub fn follow(&self, system: &mut System, lenience: u32) -> bool {
-        let bounds @ [sliding, twisting] = self.bounds(&system.rows);
-        let Some(Bundle { bound, radial, .. }) = self.bundle.map(|at| system.bundles[at].clone()) else {
-            self.set_bounds(system, bounds, false);
-            return false;
-        };
-        let (twist, [impulse, slip]) = (&system.rows[self.points.end + 2], self.sizes(&system.rows));
-        let (margin, tolerance) =
-            ((sliding >> FRICTION_TOLERANCE_BITS) + (twist.slack << lenience), twist.tolerance << lenience);
-        // It is too strong, or it gives way when it need not.
-        let gives = (radial.is_some() || bound == 0) && slip > tolerance || slip > tolerance << (CREEP_BITS - 3);
-        let slides = impulse > sliding + margin || gives && sliding > bound + margin;
-        let turns =
-            (twist.target - twist.speed).abs() > tolerance << (CREEP_BITS - 3) && twisting > twist.high + margin;
-        let lags = slides || turns || twist.impulse.abs() > twisting + margin;
-        if lags {
-            self.set_bounds(system, bounds, sliding > 2 * bound || twisting > 2 * twist.high);
+    pub fn follow(&mut self, system: &mut System, lenience: u32) -> bool {
+        let pressure = self.pressure(&system.rows);
+        let lags = self.grips().fold(false, |any, grip| any | grip.follow(system, pressure, lenience));
+        // A shift alone can wait for the next substep.
+        if lags && self.follow_patch(system, FRICTION_TOLERANCE_BITS) {
+            self.sliding.track(system, pressure, false);
         }
         lags
+    }
+
+    /// As [`Grip::track`].
+    pub fn track(&mut self, system: &mut System, wary: bool) -> bool {
+        let (moved, pressure) = (self.follow_patch(system, IMPACT_TOLERANCE_BITS), self.pressure(&system.rows));
+        self.grips().fold(moved, |any, grip| any | grip.track(system, pressure, wary))
     }
 }

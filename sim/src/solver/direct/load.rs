@@ -10,10 +10,10 @@ use super::joint::Joint;
 use super::ordering::Ordering;
 use super::row::{CUT, NONE, RowScale};
 use crate::constants::{FACTOR_BUDGET, STIFFNESS_BITS};
+use crate::math::quick;
 use crate::math::{Fx, Vec3};
 use crate::sets::Sets;
 use crate::solver::joint::{Drive, Prepared};
-use crate::solver::num::quick;
 use crate::solver::num::scaled::Scaled;
 use crate::solver::{Clock, Work};
 
@@ -140,6 +140,11 @@ impl Direct {
                 .push(movers.push_mut(Mover::new(index, body, heaviest)).scaled(body.motion.velocity, body.spin));
         }
         system.geometric.resize(movers.len(), [0; 6]);
+        let bodies = movers.iter().map(|mover| &work.bodies[mover.body as usize]);
+        system.damping.clear();
+        if bodies.clone().any(|body| body.damped) {
+            system.damping.extend(bodies.map(|body| body.damping(clock)));
+        }
         let bulk = self.bulk(clock, prepared, work, joints, heaviest);
         self.add_constraints(clock, prepared, work, [joints, contacts], &bulk);
         self.graph.members.iter().for_each(|&body| self.graph.places[body as usize] = NONE);
@@ -197,7 +202,7 @@ impl Direct {
             let source = &work.contact_constraints[index as usize];
             let (ranks, block) = graph.locate(&system.ordering, source.a, source.dynamic_partner(work.bodies));
             let mobilities = Manifold::mobilities(source, work, ranks, movers);
-            let scale = graph.scale(bulk.stiffness(0), ranks, mobilities, usize::from(source.count) + 3);
+            let scale = graph.scale(bulk.stiffness(0), ranks, mobilities, Manifold::row_count(source));
             self.manifolds.push(Manifold::new(index, ranks, block, scale));
         }
         let stiffest = graph.stiffness.iter().max().map_or(0, |stiffness| stiffness.magnitude());

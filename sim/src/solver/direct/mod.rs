@@ -6,7 +6,7 @@
 //! | `ordering`, `cholesky` | The order in which bodies are eliminated, and the sparse factor in 6 × 6 blocks |
 //! | `row`, `bundle` | The law of one row, and of several under one bound |
 //! | `system`, `newton` | The equations for one step, and the steps |
-//! | `body`, `joint`, `contact`, `friction` | Turn each into speeds and rows, and back |
+//! | `body`, `joint`, `contact`, `friction`, `grip` | Turn each into speeds and rows, and back |
 //! | `substep` | The solves of a substep: breaking, projection, pushing out, bouncing, and the check on energy |
 
 mod body;
@@ -14,6 +14,7 @@ mod bundle;
 mod cholesky;
 mod contact;
 mod friction;
+mod grip;
 mod joint;
 mod load;
 mod newton;
@@ -21,6 +22,8 @@ mod ordering;
 mod row;
 mod substep;
 mod system;
+#[cfg(test)]
+mod tests;
 
 use alloc::vec::Vec;
 
@@ -51,6 +54,8 @@ pub(super) struct Direct {
     kept: Vec<cholesky::Six>,
     /// By body: its geometric stiffness along any axis and about each of its own.
     swings: Vec<[i64; 4]>,
+    /// The work done since its owner last took this, as [`DIRECT_BUDGET`].
+    pub spent: usize,
 }
 
 impl Direct {
@@ -74,8 +79,10 @@ impl Direct {
         let whole = WHOLE_BUDGET_SOFTNESS;
         let parts = softness.map_or(whole, |softness| softness.to_int().clamp(1, whole));
         self.system.budget = DIRECT_BUDGET / whole as usize * (parts * clock.substeps) as usize;
-        for _ in 0..clock.substeps {
-            self.substep(clock, prepared, work);
+        for left in (0..clock.substeps).rev() {
+            let before = self.system.budget;
+            self.substep(clock, prepared, work, left == 0);
+            self.spent = self.spent.saturating_add(before - self.system.budget);
             if self.system.budget == 0 && softness.is_some() {
                 return false;
             }

@@ -88,7 +88,8 @@ impl System {
     fn search(&self, decrease: i128) -> i64 {
         let (mut low, mut high) = ((0, -decrease), (Unit::ONE, self.slope(decrease, Unit::ONE)));
         for search in 0..SEARCHES {
-            if high.1 <= decrease / 16 || high.0 - low.0 <= high.0 >> 10 {
+            // A gentle rise over a long way can undo a steep fall over a short one.
+            if high.1 <= decrease / if low.0 >= high.0 / 2 { 16 } else { 4096 } || high.0 - low.0 <= high.0 >> 10 {
                 break;
             }
             // The slope is nearly linear past the rows that stop the step, and so is followed from both sides in turn.

@@ -11,8 +11,9 @@ use super::joint::SWING_BITS;
 use super::row::{CUT, Row, by_unit};
 use super::system::System;
 use crate::constants::{
-    BREAK_PASSES, CUT_SWEEPS, DIRECT_ENERGY_SLACK_BITS, FRICTION_ROUNDS, LENIENCE_BITS, PROJECTION_PASSES,
-    PUSH_OUT_SPEED, ROW_TOLERANCE, SOLVE_ATTEMPTS, STIFFEN_PASSES, STILL_SPEED, WILD_SPEED,
+    BREAK_PASSES, CUT_SWEEPS, DIRECT_ENERGY_SLACK_BITS, FRICTION_ROUNDS, IMPACT_RATE, IMPACT_ROUNDS,
+    LANDING_CONSTRAINTS, LENIENCE_BITS, PROJECTION_PASSES, PUSH_OUT_SPEED, ROW_TOLERANCE, SOLVE_ATTEMPTS,
+    STIFFEN_PASSES, STILL_SPEED, WILD_SPEED,
 };
 use crate::math::Fx;
 use crate::solver::joint::Prepared;
@@ -23,6 +24,7 @@ use crate::solver::{Clock, Work};
 /// How many times faster than the fastest correction a body may move for it.
 const PUSH_OUT_LEVERAGE: i32 = 4;
 const GYROSCOPE_PASSES: u32 = 2;
+const FEW_CONSTRAINTS: usize = 2 * LANDING_CONSTRAINTS as usize;
 
 /// Moves `from` this share of the way to `to`.
 fn blend(from: &mut [Six], to: &[Six], share: Scaled) {
@@ -38,11 +40,11 @@ fn ratio(part: i128, whole: i128) -> Scaled {
 }
 
 impl Direct {
-    pub(super) fn substep(&mut self, clock: &Clock, prepared: &Prepared, work: &Work) {
+    pub(super) fn substep(&mut self, clock: &Clock, prepared: &Prepared, work: &Work, is_last: bool) {
         self.begin_substep(clock, prepared, work);
         for broken in 0..=BREAK_PASSES {
             for pass in 0..=STIFFEN_PASSES {
-                self.converge(broken + pass == 0);
+                self.converge(clock, broken + pass == 0);
                 if pass == STIFFEN_PASSES {
                     break;
                 }
@@ -69,7 +71,7 @@ impl Direct {
         if !wild {
             self.drop_excess_energy(allowed);
         }
-        self.bounce(allowed);
+        self.bounce(clock, allowed, is_last);
         self.joints.iter_mut().for_each(|joint| joint.tally(clock));
         self.movers.iter_mut().for_each(|mover| mover.start = mover.end);
     }
@@ -96,8 +98,8 @@ impl Direct {
     /// Solves, and again for as long as contacts have to stiffen, friction has to follow the pressure, or the rows that the
     /// factor leaves out have sweeps to come.
     #[inline(never)]
-    fn converge(&mut self, guessed: bool) {
-        let Self { system, joints, manifolds, roles, .. } = self;
+    fn converge(&mut self, clock: &Clock, guessed: bool) {
+        let Self { system, manifolds, .. } = self;
         let sweeps = if system.rows.iter().any(|row| row.block == CUT) { CUT_SWEEPS } else { 0 };
         for round in 0..FRICTION_ROUNDS {
             let mut converged = system.solve(guessed && round == 0);
@@ -121,7 +123,22 @@ impl Direct {
                 system.sweep_cut();
             }
         }
-        joints.iter_mut().for_each(|joint| joint.sum_impulses(&system.rows, roles));
+        if clock.rate == IMPACT_RATE {
+            self.track_pressure(IMPACT_ROUNDS);
+        }
+        self.joints.iter_mut().for_each(|joint| joint.sum_impulses(&self.system.rows, &self.roles));
+    }
+
+    /// Solves again, up to so many times, until friction agrees with the pressure of a blow.
+    fn track_pressure(&mut self, rounds: u32) {
+        let Self { system, manifolds, .. } = self;
+        for round in 0..rounds {
+            let wary = round >= FRICTION_ROUNDS;
+            let lagged = manifolds.iter_mut().fold(false, |any, manifold| any | manifold.friction.track(system, wary));
+            if !(0..SOLVE_ATTEMPTS).any(|_| system.solve(false)) || !lagged {
+                break;
+            }
+        }
     }
 
     /// Gives the bodies the geometric stiffness of the joints' last impulses: `afresh`, or only if one had far too little.
@@ -292,9 +309,12 @@ impl Direct {
         }
     }
 
-    /// Restitution, which may give back no more energy than the substep took.
-    fn bounce(&mut self, allowed: i128) {
-        if !self.manifolds.iter().any(|manifold| manifold.is_struck(&self.system.rows)) {
+    /// Restitution, which may give back no more energy than the substep took. After the last, it also ends the landings of a
+    /// few loose bodies, since what grazed an edge is past it by the next step.
+    fn bounce(&mut self, clock: &Clock, allowed: i128, is_last: bool) {
+        let (rows, ends) =
+            (&self.system.rows, is_last && self.joints.is_empty() && self.manifolds.len() <= FEW_CONSTRAINTS);
+        if !self.manifolds.iter().any(|manifold| manifold.is_struck(rows) || ends && manifold.has_landed(rows)) {
             return;
         }
         let (dead, mut allowed) = (self.system.gain(&self.system.speeds), allowed);
@@ -302,6 +322,7 @@ impl Direct {
             true,
             |it| it.manifolds.iter().for_each(|manifold| manifold.aim_bounce(&mut it.system.rows)),
             |it| {
+                it.track_pressure(if clock.rate == IMPACT_RATE { IMPACT_ROUNDS } else { FRICTION_ROUNDS });
                 it.manifolds.iter_mut().for_each(|manifold| manifold.tally_bounce(&it.system));
                 it.joints.iter_mut().for_each(|joint| joint.sum_projection(&it.system.rows, &it.roles, true));
                 allowed = it.allowed_gain();
@@ -310,5 +331,6 @@ impl Direct {
         let lively = self.system.gain(&self.kept);
         let share = if lively <= allowed { Scaled::ONE } else { ratio(allowed.saturating_sub(dead), lively - dead) };
         blend(&mut self.system.speeds, &self.kept, share);
+        self.manifolds.iter().for_each(|manifold| manifold.release(&mut self.system.rows));
     }
 }

@@ -14,6 +14,8 @@
 //! D is geometric stiffness. A load F on a lever r swings a body like a spring of stiffness F r, which a substep h can
 //! follow only if the moment of inertia is h² F r. D makes up what is lacking, against the change from the last speeds
 //! z₀. It resists acceleration and not speed, so it takes no energy from a swing.
+//!
+//! Damping at the rate d is implicit: it adds d h to H's diagonal, and −d h z to the right.
 
 use alloc::vec::Vec;
 use core::ops::Range;
@@ -24,8 +26,9 @@ use super::newton::Strayed;
 use super::ordering::Ordering;
 use super::row::{CUT, LIMIT, NONE, Row, State, by_unit};
 use crate::constants::{CUT_COMPLIANCE, STIFFNESS_BITS};
-use crate::solver::num::fine::high;
-use crate::solver::num::format::{Format, Hessian, Unit};
+use crate::math::Fx;
+use crate::math::fine::high;
+use crate::solver::num::format::{Format, Hessian, Public, Unit};
 use crate::solver::num::scaled::Scaled;
 
 /// No speed is larger, so that two can be added.
@@ -45,6 +48,8 @@ pub struct System {
     pub free: Vec<Six>,
     pub before: Vec<Six>,
     pub geometric: Vec<Six>,
+    /// By rank: d h for its velocity and its spin. It is empty if no body has any.
+    pub damping: Vec<[Fx; 2]>,
     /// z* with the work of forces only.
     pub forced: Vec<Six>,
     /// The work that this tick has left, as [`DIRECT_BUDGET`](crate::constants::DIRECT_BUDGET).
@@ -55,6 +60,8 @@ pub struct System {
     matrix: Matrix,
     factor: Factor,
     pub factored: bool,
+    /// Whether a row's g has changed since it went into that.
+    pub stale: bool,
     sums: Vec<Sums>,
     /// Δz, and what would leave its linear model on the way there.
     pub changes: Vec<Six>,
@@ -97,12 +104,12 @@ impl System {
     /// The bits dropped from each product of a speed and an impulse, so that any number can be added.
     pub const COST_SHIFT: u32 = 24;
 
-    /// Begins a substep, whose rows are about to be rebuilt.
+    /// Takes every row out of the matrix, as when they are about to be rebuilt.
     pub fn clear_matrix(&mut self) {
         self.matrix.reset(&self.ordering);
         self.rows.iter_mut().for_each(|row| row.assembled = 0);
         self.bundles.iter_mut().for_each(|bundle| bundle.assembled = None);
-        self.factored = false;
+        (self.factored, self.stale) = (false, false);
     }
 
     /// Puts these rows under one bound, and gives its index.
@@ -114,6 +121,9 @@ impl System {
 
     /// Brings the matrix up to the rows' slopes, and factors it if that changed anything.
     fn refactor(&mut self) {
+        if self.stale {
+            self.clear_matrix();
+        }
         let Self { rows, bundles, matrix, factored, .. } = self;
         for row in rows.iter_mut().filter(|row| row.slope != row.assembled) {
             matrix.assemble(row, &row.g, row.assembled, -1);
@@ -134,12 +144,12 @@ impl System {
         }
         if !core::mem::replace(&mut self.factored, true) {
             let mass = Hessian::ONE >> (2 * self.headroom);
-            self.factor.compute(
-                &self.ordering,
-                &self.matrix,
-                |rank| self.geometric[rank].map(|added| added + mass),
-                mass / 2,
-            );
+            let added = |rank: usize| {
+                let damped = |x: Fx| mass + (Fx::from_bits(mass) * x).to_bits().min(Hessian::ONE);
+                let masses = self.damping.get(rank).map_or([mass; 2], |damping| damping.map(damped));
+                core::array::from_fn(|at| self.geometric[rank][at] + masses[at / 3])
+            };
+            self.factor.compute(&self.ordering, &self.matrix, added, mass / 2);
         }
     }
 
@@ -156,6 +166,12 @@ impl System {
                 (i128::from(self.free[rank][at] - z[at]) << (Unit::BITS as i32 - 2 * self.headroom))
                     .wrapping_add(resisted)
             }));
+        }
+        for ((sums, z), damping) in self.sums.iter_mut().zip(&self.speeds).zip(&self.damping) {
+            for (at, sum) in sums.iter_mut().enumerate() {
+                let lost = Fx::from_bits(z[at]).mul_wide(damping[at / 3]) >> Public::BITS;
+                *sum = sum.wrapping_sub(lost << (Unit::BITS as i32 - 2 * self.headroom));
+            }
         }
         for row in &self.rows {
             let impulse = row.impulse;

@@ -8,13 +8,15 @@ use alloc::vec::Vec;
 use core::array::from_fn;
 use core::ops::Range;
 
+use super::damping::Damping;
 use super::residual::Residuals;
 use crate::constants::{PUSH_OUT_SPEED, SLOWEST_SCALE};
-use crate::math::{Pose, Vec3};
-use crate::solver::num::fine::Rotation;
+use crate::math::fine::{Axes, Rotation, bits, each, vector};
+use crate::math::quick;
+use crate::math::{Fx, Pose, Quat, Vec3};
 use crate::solver::num::format::SpeedUnit;
 use crate::solver::num::lanes::{LANES, Octet};
-use crate::solver::num::quick;
+use crate::solver::num::scaled::Scaled;
 use crate::solver::{Body, Clock, Work, kinematic_speeds};
 use crate::state::Impulses;
 
@@ -22,6 +24,11 @@ use crate::state::Impulses;
 const SPEED_BITS: u32 = 21;
 /// This leaves room to grow within the tick, and keeps every sum in a row inside 32 bits.
 pub const SPEED_LIMIT: i32 = 1 << 26;
+
+/// Radians, in bits. A body that turns less in a tick has much the same axes at its end.
+const SLIGHT_TURN: u64 = 1 << 24;
+/// Past this, contacts say little about an uneven body's axes, and turning its spin would set a rod spinning about its length.
+const WILD_TURN: u64 = 1 << 32;
 
 /// What a slot holds.
 #[derive(Clone, Copy, Debug)]
@@ -60,6 +67,7 @@ pub struct SolverBodies {
     pub unpushed: Vec<Octet>,
     /// The most that contacts have added or taken in any substep.
     pub pushed: Vec<Octet>,
+    pub damping: Damping,
 }
 
 #[inline]
@@ -77,6 +85,34 @@ fn twist(body: &Body) -> Vec3 {
 #[inline]
 pub fn widen(unit: SpeedUnit, speeds: &Octet) -> [Vec3; 2] {
     [0, 3].map(|from| Vec3::from_array(from_fn(|axis| unit.speed(speeds[from + axis]))))
+}
+
+/// Contacts gave a body this `spin` about the axes that it began the tick with. This is the same about its new `axes`,
+/// scaled to keep the energy of `w` if its moments differ.
+#[inline]
+fn turned_spin(body: &Body, spin: Vec3, w: Vec3, axes: &Axes) -> Vec3 {
+    let world = bits(quick::outward(&body.axes, spin));
+    let spin = vector(axes.inward(&each!(|axis| world[axis] << 2)));
+    if !body.tumbles {
+        return spin;
+    }
+    // 2 / (1 + x) is 1 / √x to second order, and never more.
+    let [had, has] = [w, quick::scale(spin, body.definition.inertia.gyration)].map(Scaled::square_of);
+    if had == has { spin } else { (had.shifted(1) / (had + has)).times_each(spin) }
+}
+
+/// A rod's spin about its own axis hardly changes how that axis turns. So it is solved in axes that do not spin with it.
+#[inline]
+fn is_rod(body: &Body) -> bool {
+    body.definition.axial && body.definition.inertia.axial_ratio() < Fx::HALF
+}
+
+/// A rod's rotation after this turn, and its `spin` about its new axes. Its axis circles its angular momentum.
+fn rolled(body: &Body, turn: Vec3, spin: Vec3) -> (Rotation, Vec3) {
+    let circling = quick::mul(turn.y, body.definition.inertia.axial_ratio());
+    let roll = Rotation::of(Quat::IDENTITY).turned(Vec3::Y * (turn.y - circling));
+    let spin = vector(roll.axes().inward(&each!(|axis| bits(spin)[axis] << 2)));
+    (Rotation::of(body.centre.rotation).turned(Vec3 { y: circling, ..turn }).after(roll), spin)
 }
 
 impl SolverBodies {
@@ -99,7 +135,7 @@ impl SolverBodies {
     }
 
     /// Gives every body with a constraint a slot.
-    #[inline(never)]
+    #[inline(always)]
     pub fn assign(&mut self, clock: &Clock, work: &Work) {
         let bodies = &*work.bodies;
         self.slots.clear();
@@ -125,7 +161,7 @@ impl SolverBodies {
             let size = normal.into_iter().chain([x, y, z, twist]).fold(0, |size, part| size | part.unsigned_abs());
             self.sizes[a.island as usize] |= u64::from(size) << shift | PUSH_OUT_SPEED.to_bits() as u64;
         }
-        self.narrow_all(bodies);
+        self.narrow_all(clock, bodies);
     }
 
     fn assign_jointed(&mut self, clock: &Clock, Work { bodies, joints, contact_constraints, .. }: &Work) {
@@ -168,15 +204,18 @@ impl SolverBodies {
     }
 
     /// A body that is `unjointed` is not turned until the tick ends, so it takes all its gyroscopic torque now.
-    #[inline]
+    #[inline(always)]
     fn slot_of(&mut self, clock: &Clock, bodies: &[Body], index: u32, unjointed: bool) -> u32 {
         if self.slots[index as usize] == 0 {
             let body = &bodies[index as usize];
             let inertia = &body.definition.inertia;
             let forces = quick::size(body.push) | quick::size(twist(body));
             self.sizes[body.island as usize] |= forces * clock.substeps as u64;
-            let spin =
-                if unjointed && body.tumbles { inertia.tumble(body.spin, clock.tick_seconds) } else { body.spin };
+            let spin = if unjointed && body.tumbles && !is_rod(body) {
+                inertia.tumble(body.spin, clock.tick_seconds)
+            } else {
+                body.spin
+            };
             self.slots[index as usize] =
                 self.add(index, body.island, [body.motion.velocity, quick::scale(spin, inertia.gyration)]);
         }
@@ -190,7 +229,9 @@ impl SolverBodies {
         self.members.len() as u32 - 1
     }
 
-    fn narrow_all(&mut self, bodies: &[Body]) {
+    #[inline(always)]
+    fn narrow_all(&mut self, clock: &Clock, bodies: &[Body]) {
+        self.damping.clear();
         for octets in [&mut self.speeds, &mut self.pushes, &mut self.travel, &mut self.unpushed, &mut self.pushed] {
             octets.clear();
             octets.resize(self.members.len(), Octet::default());
@@ -200,12 +241,15 @@ impl SolverBodies {
             let (unit, body) = (self.unit(island), &bodies[body as usize]);
             self.speeds[slot] = narrow(unit, speeds);
             self.pushes[slot] = narrow(unit, [body.push, twist(body)]);
+            if body.damped {
+                self.damping.add(clock, body, slot, slot < self.touching.end);
+            }
         }
         self.first_speeds.clone_from(&self.speeds);
     }
 
     /// Moves the bodies that have only contacts to the end of the tick. One that no contact pushed is left to fly.
-    #[inline(never)]
+    #[inline(always)]
     pub fn finish(&self, clock: &Clock, bodies: &mut [Body], residuals: &Residuals) {
         for (slot, member) in self.members.iter().enumerate().skip(self.touching.end) {
             let Some(SolverBody { body, island, .. }) = *member else { continue };
@@ -218,9 +262,15 @@ impl SolverBodies {
             let (velocity, [_, w]) = (self.velocity(slot, unit, body.motion.velocity), widen(unit, &self.speeds[slot]));
             let [moved, turned] = widen(unit, &self.travel[slot]).map(|sum| quick::times(sum, clock.substep_seconds));
             let Pose { position, rotation } = body.centre;
-            let rotation = Rotation::of(rotation).turned(quick::scale(turned, per_gyration));
-            let spin = (quick::scale(w, per_gyration), &rotation.axes());
-            body.arrive(Pose::new(quick::add(position, moved), rotation.to_quat()), velocity, Some(spin));
+            let turn = quick::scale(turned, per_gyration);
+            let (spin, is_rod) = (quick::scale(w, per_gyration), is_rod(body) && quick::size(turn) > SLIGHT_TURN / 16);
+            let (rotation, mut spin) =
+                if is_rod { rolled(body, turn, spin) } else { (Rotation::of(rotation).turned(turn), spin) };
+            let axes = rotation.axes();
+            if !is_rod && quick::size(turn) > SLIGHT_TURN && !(body.tumbles && quick::size(turn) >= WILD_TURN) {
+                spin = turned_spin(body, spin, w, &axes);
+            }
+            body.arrive(Pose::new(quick::add(position, moved), rotation.to_quat()), velocity, Some((spin, &axes)));
         }
     }
 }

@@ -14,11 +14,12 @@
 //! Closures and library adapters are avoided here: they would be compiled without the caller's SIMD instructions.
 
 use super::bodies::SPEED_LIMIT;
+use super::friction::apply_friction;
 use crate::constants::{BOUNCE_PASSES, CONTACT_DAMPING, CONTACT_HERTZ, IMPACT_PASSES};
-use crate::math::{Fx, rsqrt_mantissa};
+use crate::math::Fx;
 use crate::solver::Clock;
-use crate::solver::num::format::{Coefficient, Format, PowerOfTwo};
-use crate::solver::num::lanes::{Eight, LANES, ONE, Octet, narrow};
+use crate::solver::num::format::{Coefficient, Format};
+use crate::solver::num::lanes::{Eight, LANES, ONE, Octet};
 
 /// These keep every sum in a row inside 32 bits.
 pub const IMPULSE_LIMIT: i32 = 1 << 26;
@@ -34,10 +35,11 @@ pub struct Batch {
     pub b: [u32; LANES],
     pub normal: [Octet; 3],
     pub tangents: [[Octet; 3]; 2],
-    /// The speeds along them that friction aims for.
+    /// The speeds along them that friction aims for, and what each substep adds to those.
     pub slip: [Octet; 2],
+    pub slip_step: [Octet; 2],
     pub share: Octet,
-    /// Friction is this coefficient times this [`PowerOfTwo`], which is 1 unless it is over 8.
+    /// Friction is this coefficient times this power of two, which is 1 unless it is over 8.
     pub friction: Octet,
     pub friction_power: Octet,
     /// [`IMPULSE_LIMIT`] over that power.
@@ -45,9 +47,13 @@ pub struct Batch {
     pub restitution: Octet,
     /// The share of its sliding impulses that a rolling contact forgets in a substep.
     pub relaxation: Octet,
-    /// The limit on pushing out, and the least approach that bounces, in each lane's unit.
+    /// The limit on pushing out, the least change of impulse that is an impact, and the least approach that bounces, in each
+    /// lane's unit.
     pub push_out: Octet,
+    pub impact: Octet,
     pub bounce: Octet,
+    /// A point that is clear, and closes more slowly than this, is settling.
+    pub settling: Octet,
     /// The two tangents, then the twist about the normal.
     pub friction_rows: [Row; 3],
     pub points: [Point; 4],
@@ -66,7 +72,7 @@ pub struct Batch {
 
 #[derive(Clone, Copy, Default)]
 pub struct Row {
-    /// j_a, j_b, 1/K, and a normal row's distance from the centre of friction over the twist row's arm.
+    /// j_a, j_b, 1/K, and a part of the manifold's [`Footprint`](crate::solver::contact::Footprint).
     pub coefficients: [Octet; 8],
     pub impulse: Octet,
 }
@@ -93,7 +99,7 @@ pub struct Softness {
 }
 
 /// The two bodies of each lane.
-struct Pair<L> {
+pub struct Pair<L> {
     a: [L; 8],
     b: [L; 8],
 }
@@ -133,19 +139,19 @@ impl<L: Eight> Pair<L> {
 
     /// n·(v_a − v_b).
     #[inline(always)]
-    fn along(&self, token: L::Token, direction: &[Octet; 3]) -> L {
+    pub fn along(&self, token: L::Token, direction: &[Octet; 3]) -> L {
         L::narrow(dot(token, direction, &[self.a[0] - self.b[0], self.a[1] - self.b[1], self.a[2] - self.b[2]]))
     }
 
     /// j_a·w_a − j_b·w_b.
     #[inline(always)]
-    fn about(&self, token: L::Token, row: &Row) -> L {
+    pub fn about(&self, token: L::Token, row: &Row) -> L {
         L::narrow(dot(token, &row.coefficients[..3], &self.a[3..]) - dot(token, &row.coefficients[3..], &self.b[3..]))
     }
 
     /// The part of an impulse that goes to v.
     #[inline(always)]
-    fn push(&mut self, token: L::Token, share: L, direction: &[Octet; 3], impulse: L) {
+    pub fn push(&mut self, token: L::Token, share: L, direction: &[Octet; 3], impulse: L) {
         for (axis, part) in direction.iter().enumerate() {
             let change = impulse.times(L::load(token, part));
             let on_a = change.times(share);
@@ -167,7 +173,7 @@ impl<L: Eight> Pair<L> {
 
     /// Sets a row's impulse, turns the bodies by the change, and gives the change.
     #[inline(always)]
-    fn settle(&mut self, token: L::Token, share: L, row: &mut Row, impulse: L) -> L {
+    pub fn settle(&mut self, token: L::Token, share: L, row: &mut Row, impulse: L) -> L {
         let change = impulse - L::load(token, &row.impulse);
         row.impulse = impulse.store();
         self.turn(token, share, row, change);
@@ -177,7 +183,7 @@ impl<L: Eight> Pair<L> {
 
 /// The impulse that would take a row's `speed` to zero.
 #[inline(always)]
-fn stopping<L: Eight>(token: L::Token, row: &Row, speed: L) -> L {
+pub fn stopping<L: Eight>(token: L::Token, row: &Row, speed: L) -> L {
     L::load(token, &row.impulse) - speed.times(L::load(token, &row.coefficients[6]))
 }
 
@@ -185,6 +191,9 @@ fn stopping<L: Eight>(token: L::Token, row: &Row, speed: L) -> L {
 #[inline(always)]
 pub fn begin<L: Eight>(token: L::Token, batch: &mut Batch, [bodies, pushes]: [&[Octet]; 2], warm_start: &mut [Octet]) {
     (batch.total, batch.rebound) = Default::default();
+    for (slip, step) in batch.slip.iter_mut().zip(&batch.slip_step) {
+        *slip = L::load(token, step).times(L::splat(token, ONE / 2)).store();
+    }
     batch.bounces = L::load(token, &batch.restitution).positive_lanes() != 0;
     if batch.bounces {
         let fall = Pair::<L>::gather(token, batch, pushes).along(token, &batch.normal);
@@ -218,7 +227,8 @@ fn press<L: Eight>(token: L::Token, batch: &mut Batch, pair: &mut Pair<L>, softn
     let (zero, share) = (L::splat(token, 0), L::load(token, &batch.share));
     let (linear, mut added) = (pair.along(token, &batch.normal), zero);
     // Lanes in which an impact has just moved a point's impulse a long way go round again, so that its points agree.
-    let (impact, mut unsettled) = (L::load(token, &batch.bounce).times(L::splat(token, ONE / 4)), L::splat(token, 1));
+    let (impact, mut unsettled) = (L::load(token, &batch.impact), L::splat(token, 1));
+    let settling = L::load(token, &batch.settling);
     for _ in 0..IMPACT_PASSES {
         let mut largest = zero;
         for point in &mut batch.points[..batch.count] {
@@ -230,7 +240,12 @@ fn press<L: Eight>(token: L::Token, batch: &mut Batch, pair: &mut Pair<L>, softn
                     let rigid = stopping(token, &point.row, speed + gap.max(push_out));
                     (gap + L::splat(token, ROUNDING)).if_positive(rigid, rigid.times(L::splat(token, firmness)))
                 }
-                None => stopping(token, &point.row, speed + gap.max(zero)),
+                // A point that is clear, and more than settling, is left for the next substep or the next step to stop.
+                None => {
+                    let engaged = L::load(token, &point.row.impulse).max(L::splat(token, ROUNDING) - gap);
+                    let engaged = engaged.max(speed + settling);
+                    engaged.if_positive(stopping(token, &point.row, speed + gap.max(zero)), zero)
+                }
             };
             let impulse = impulse.max(zero).min(L::splat(token, IMPULSE_LIMIT));
             let impulse = unsettled.if_positive(impulse, L::load(token, &point.row.impulse));
@@ -276,72 +291,9 @@ pub fn relax<L: Eight>(token: L::Token, batch: &mut Batch, bodies: &mut [Octet],
     press(token, batch, &mut pair, None);
     apply_friction(token, batch, &mut pair);
     pair.scatter(token, batch, bodies);
-}
-
-/// The most impulse that friction gives under this pressure.
-#[inline(always)]
-fn grip<L: Eight>(token: L::Token, batch: &Batch, pressure: L) -> L {
-    let pressure = pressure.min(L::load(token, &batch.most_pressure));
-    let raised = pressure.scaled::<PowerOfTwo>(L::load(token, &batch.friction_power));
-    raised.times(L::load(token, &batch.friction)).min(L::splat(token, IMPULSE_LIMIT))
-}
-
-/// Coulomb friction at the centre of the manifold: a disc of sliding impulses, and a twist about the normal.
-#[inline(always)]
-fn apply_friction<L: Eight>(token: L::Token, batch: &mut Batch, pair: &mut Pair<L>) {
-    let (zero, share) = (L::splat(token, 0), L::load(token, &batch.share));
-    let (mut pressure, mut leverage) = (zero, zero.mul_wide(zero));
-    for point in &batch.points[..batch.count] {
-        let impulse = L::load(token, &point.row.impulse);
-        pressure = pressure + impulse;
-        leverage = leverage + impulse.mul_wide(L::load(token, &point.row.coefficients[7]));
+    for (slip, step) in batch.slip.iter_mut().zip(&batch.slip_step) {
+        *slip = (L::load(token, slip) + L::load(token, step)).store();
     }
-    batch.total = (L::load(token, &batch.total) + pressure).min(L::splat(token, 1 << 30)).store();
-    let (most_twist, limit) = (grip(token, batch, L::narrow(leverage)), grip(token, batch, pressure));
-    let [first, second, twist] = &mut batch.friction_rows;
-    let impulse = stopping(token, twist, pair.about(token, twist)).within(most_twist);
-    pair.settle(token, share, twist, impulse);
-
-    let mut x = stopping(
-        token,
-        first,
-        pair.along(token, &batch.tangents[0]) + pair.about(token, first) - L::load(token, &batch.slip[0]),
-    );
-    let mut y = stopping(
-        token,
-        second,
-        pair.along(token, &batch.tangents[1]) + pair.about(token, second) - L::load(token, &batch.slip[1]),
-    );
-    let relaxation = L::load(token, &batch.relaxation);
-    if relaxation.any_positive() {
-        x = x - L::load(token, &first.impulse).times(relaxation);
-        y = y - L::load(token, &second.impulse).times(relaxation);
-    }
-    (x, y) = (limit.if_positive(x, zero), limit.if_positive(y, zero));
-    let mut sliding = (x.max(zero - x) + y.max(zero - y) - limit).positive_lanes();
-    if sliding != 0 {
-        let (mut xs, mut ys, limits) = (x.store(), y.store(), limit.store());
-        while sliding != 0 {
-            let lane = sliding.trailing_zeros() as usize % LANES;
-            sliding &= sliding - 1;
-            [xs[lane], ys[lane]] = within_disc(xs[lane], ys[lane], limits[lane]);
-        }
-        (x, y) = (L::load(token, &xs), L::load(token, &ys));
-    }
-    let change = pair.settle(token, share, first, x);
-    pair.push(token, share, &batch.tangents[0], change);
-    let change = pair.settle(token, share, second, y);
-    pair.push(token, share, &batch.tangents[1], change);
-}
-
-#[inline(always)]
-fn within_disc(x: i32, y: i32, radius: i32) -> [i32; 2] {
-    let square = (u64::from(x.unsigned_abs()).pow(2) + u64::from(y.unsigned_abs()).pow(2)).max(1);
-    let half_shift = square.leading_zeros() / 2;
-    // 1 / √square in Q(62 − half_shift), and then radius / √square as a coefficient.
-    let inverse = rsqrt_mantissa(square << (2 * half_shift)) >> 32;
-    let factor = ((inverse * u64::from(radius.unsigned_abs())) >> (34 - half_shift)).min(ONE as u64) as i64;
-    [narrow(i64::from(x) * factor), narrow(i64::from(y) * factor)]
 }
 
 /// After the last substep: the more of how far a point sank in this tick, and how far a lasting load would make it sink.
@@ -359,8 +311,20 @@ pub fn measure<L: Eight>(token: L::Token, batch: &mut Batch, substeps: i32) {
         last = last + L::load(token, &point.row.impulse);
     }
     // A blow shows in the last substep or in the earlier ones, and a load in both.
-    let earlier = (L::load(token, &batch.total) - last).times(L::splat(token, ONE / (substeps - 1)));
+    let earlier = match substeps - 1 {
+        0 => last,
+        others => (L::load(token, &batch.total) - last).times(L::splat(token, ONE / others)),
+    };
     batch.residual = sunk.times(L::splat(token, ONE / 4)).max(last.min(earlier)).store();
+}
+
+/// Swaps the impulses of the points, and then those of friction, with these.
+#[inline(always)]
+fn exchange<L: Eight>(token: L::Token, batch: &mut Batch, impulses: &mut [L; 7]) {
+    for (at, impulse) in impulses.iter_mut().enumerate() {
+        let row = if at < 4 { &mut batch.points[at].row } else { &mut batch.friction_rows[at - 4] };
+        (row.impulse, *impulse) = (impulse.store(), L::load(token, &row.impulse));
+    }
 }
 
 /// After the last substep: points that struck hard enough leave at their share of the speed they came with.
@@ -386,7 +350,14 @@ pub fn bounce<L: Eight>(token: L::Token, batch: &mut Batch, bodies: &mut [Octet]
             (*total, added) = (*total + change, added + change);
         }
     }
-    (batch.total, batch.rebound) = ((L::load(token, &batch.total) + added).store(), added.store());
+    batch.rebound = added.store();
     pair.push(token, share, &batch.normal, added);
+    if added.any_positive() {
+        // Friction may use those impulses as it did the ones that stopped the pair.
+        let mut impulses = [totals[0], totals[1], totals[2], totals[3], zero, zero, zero];
+        exchange(token, batch, &mut impulses);
+        apply_friction(token, batch, &mut pair);
+        exchange(token, batch, &mut impulses);
+    }
     pair.scatter(token, batch, bodies);
 }

@@ -6,20 +6,26 @@ use core::array::from_fn;
 use super::bodies::{SPEED_LIMIT, SolverBodies};
 use super::colouring::Colouring;
 use super::contact_kernel::{self as kernel, Batch, GAP_LIMIT, IMPULSE_LIMIT, Softness};
+use super::delicate::Pressed;
 use super::residual::Residuals;
-use crate::constants::{BLOW_LENIENCE, BOUNCE_SPEED, LIKE_MASS_RATIO, PUSH_OUT_SPEED, RELAXATION_RADIANS};
+use super::rolling::{Roller, Rollers};
+use crate::constants::{
+    BLOW_LENIENCE, IMPACT_SPEED, LIKE_MASS_RATIO, PUSH_OUT_SPEED, RELAXATION_RADIANS, ROLLER_CONSTRAINTS,
+    SETTLING_SPEED,
+};
+use crate::math::quick;
 use crate::math::{Fx, Vec3};
 use crate::solver::contact::project;
 use crate::solver::num::format::{Coefficient, Format, PowerOfTwo, SpeedUnit};
 use crate::solver::num::lanes::{Eight, LANES, Octet};
-use crate::solver::num::quick;
 use crate::solver::num::simd::{Simd, dispatch};
+use crate::solver::rolling::Rolling;
 use crate::solver::{Clock, ContactConstraint, ContactJacobian, Work};
 use crate::state::Impulses;
 
 #[derive(Clone, Copy, Debug)]
 pub enum Pass {
-    /// Adds a substep's forces and the last substep's impulses.
+    /// Adds a substep's damping and forces, and the last substep's impulses.
     WarmStart,
     PushApart,
     /// Moves the bodies by a substep, and relaxes.
@@ -33,8 +39,8 @@ struct Outcome {
     normal: [i32; 4],
     friction: [i32; 3],
     total: i32,
-    /// Whether any point pushed in any substep.
-    pressed: bool,
+    /// How many points pushed in any substep.
+    pressed: u8,
     bounced: bool,
     residual: i32,
 }
@@ -51,19 +57,22 @@ pub struct ContactBatches {
     softness: Softness,
     substeps: i32,
     colouring: Colouring,
+    rollers: Rollers,
     /// It only grows, so that batches need no clearing.
     batches: Vec<Batch>,
 }
 
 impl ContactBatches {
-    #[inline(never)]
-    pub fn fill(&mut self, clock: &Clock, simd: Simd, work: &Work, bodies: &SolverBodies) {
+    /// Narrows each contact into a lane.
+    #[inline(always)]
+    pub fn stage(&mut self, clock: &Clock, work: &Work, bodies: &SolverBodies) {
         (self.softness, self.substeps) = (Softness::new(clock), clock.substeps);
         for octets in [&mut self.near_travel, &mut self.warm_start] {
             octets.clear();
             octets.resize(bodies.speeds.len(), Octet::default());
         }
         self.rows.clear();
+        self.rollers.0.clear();
         for (constraint, slots) in work.contact_constraints.iter().zip(&bodies.of_contacts) {
             let unit = bodies.unit(work.bodies[constraint.a as usize].island);
             let last = &work.contacts[constraint.contact as usize].impulses;
@@ -71,14 +80,33 @@ impl ContactBatches {
             if bodies.has_joints(slots) {
                 rows[1][7] = relaxation(clock, work, constraint);
             }
-            if let Some(slip) = constraint.slip(clock, work.bodies) {
-                [rows[3][2], rows[3][3]] = slip.map(|speed| unit.count(speed, SPEED_LIMIT));
+            if constraint.restitution > 0 {
+                rows[3][6] = unit.count(constraint.bounce_speed(clock, work.bodies, last), GAP_LIMIT);
+                rows[3][7] = rows[3][7].min(rows[3][6]);
+            }
+            if let Some(slip) = constraint.slip(clock, work.bodies, last) {
+                [rows[3][2], rows[3][3]] = slip.map(|speed| unit.count(speed, SPEED_LIMIT / clock.substeps));
+            }
+            if constraint.rolling > Fx::ZERO {
+                self.rollers.0.extend(Rolling::of(constraint, work.bodies).map(|rolling| Roller {
+                    constraint: self.rows.len() as u32 - 1,
+                    slots: *slots,
+                    share: constraint.share,
+                    rolling,
+                    impulses: last.rolling.map(|impulse| recount(impulse, last, unit)),
+                    place: (0, 0),
+                }));
             }
         }
+    }
+
+    #[inline(never)]
+    pub fn fill(&mut self, simd: Simd, work: &Work, bodies: &SolverBodies) {
         let sizes = work.contact_constraints.iter().map(|constraint| constraint.count);
         self.colouring.arrange(bodies.speeds.len(), bodies.of_contacts.iter().copied().zip(sizes));
         self.batches.resize_with(self.batches.len().max(self.colouring.batches().len()), Batch::default);
         dispatch!(simd, self.fill_with(simd, work, bodies));
+        self.rollers.begin(self.colouring.batches(), &mut self.warm_start);
     }
 
     #[inline(always)]
@@ -123,12 +151,13 @@ impl ContactBatches {
                 (share, friction, restitution, relaxation);
             [
                 batch.push_out,
-                batch.bounce,
-                batch.slip[0],
-                batch.slip[1],
+                batch.impact,
+                batch.slip_step[0],
+                batch.slip_step[1],
                 batch.friction_power,
                 batch.most_pressure,
-                ..,
+                batch.bounce,
+                batch.settling,
             ] = columns!(|rows, _| rows[3]);
             for (index, impulse) in [along, across, twist].into_iter().enumerate() {
                 (batch.friction_rows[index].coefficients, batch.friction_rows[index].impulse) =
@@ -153,9 +182,10 @@ impl ContactBatches {
     fn run_with<L: Eight>(&mut self, token: L::Token, pass: Pass, bodies: &mut SolverBodies) {
         let batches = &mut self.batches[..self.colouring.batches().len()];
         let (limit, slots) = (L::splat(token, SPEED_LIMIT), bodies.touching.start..bodies.speeds.len());
-        let SolverBodies { speeds, pushes, travel, unpushed, pushed, .. } = bodies;
+        let SolverBodies { speeds, pushes, travel, unpushed, pushed, damping, .. } = bodies;
         match pass {
             Pass::WarmStart => {
+                damping.apply(speeds, pushes, &self.warm_start);
                 for slot in slots {
                     let forced = L::load(token, &speeds[slot]) + L::load(token, &pushes[slot]);
                     unpushed[slot] = forced.store();
@@ -175,9 +205,10 @@ impl ContactBatches {
                     (travel[slot], self.near_travel[slot]) = (moved.store(), moved.within(limit).store());
                     pushed[slot] = L::load(token, &pushed[slot]).max(added.size()).store();
                 }
-                for batch in batches {
+                for batch in &mut *batches {
                     kernel::relax::<L>(token, batch, speeds, &self.near_travel);
                 }
+                self.rollers.sweep(batches, speeds);
                 for slot in slots {
                     let added = L::load(token, &speeds[slot]) - L::load(token, &unpushed[slot]);
                     self.warm_start[slot] = added.store();
@@ -194,7 +225,7 @@ impl ContactBatches {
     }
 
     /// Sorts the batches' results by contact, and notes how far each fell short.
-    #[inline(never)]
+    #[inline(always)]
     pub fn measure(&mut self, clock: &Clock, work: &Work, bodies: &SolverBodies, residuals: &mut Residuals) {
         self.outcomes.resize(self.rows.len(), Outcome::default());
         for (batch, members) in self.batches.iter().zip(self.colouring.batches()) {
@@ -205,7 +236,7 @@ impl ContactBatches {
                     Outcome { friction, total, residual, bounced: batch.rebound[lane] > 0, ..Outcome::default() };
                 for (impulse, point) in outcome.normal.iter_mut().zip(&batch.points[..batch.count]) {
                     *impulse = point.row.impulse[lane];
-                    outcome.pressed |= point.peak[lane] > 0;
+                    outcome.pressed += u8::from(point.peak[lane] > 0);
                 }
                 self.outcomes[member as usize] = outcome;
             }
@@ -220,8 +251,8 @@ impl ContactBatches {
             // solved directly, it stays so until its loads have fallen by a third.
             if last.impulses.stiffness.is_some() {
                 let (pressure, total) = (last.impulses.pressure(), last.impulses.speed_change());
-                speed =
-                    speed.max(pressure.min((total - pressure) / (clock.substeps - 1)) * const { Fx::from_ratio(3, 2) });
+                let earlier = (total - pressure) / (clock.substeps - 1).max(1);
+                speed = speed.max(pressure.min(earlier) * const { Fx::from_ratio(3, 2) });
             }
             let residual = residuals.of(island);
             // While a blow passes through bodies of like mass, impulses are about as large as the changes of speed that they
@@ -234,27 +265,40 @@ impl ContactBatches {
             for (worst, per_metre) in residual.contact.iter_mut().zip(constraint.fineness) {
                 *worst = Fx::from_bits(yielded * i64::from(per_metre)).max(*worst);
             }
-            residual.constraints += u32::from(outcome.pressed);
+            residual.constraints += u32::from(outcome.pressed > 0);
+            if outcome.pressed > 0 && residual.constraints <= ROLLER_CONSTRAINTS {
+                let contact =
+                    Pressed { constraint, last: &last.impulses, slots, points: outcome.pressed, total: outcome.total };
+                contact.note_delicacy(clock, work.bodies, bodies, residual);
+            }
             // A bounce sees only its own two bodies, and none of what holds them.
             residual.failed |= outcome.bounced && bodies.has_joints(slots);
             residual.backoff = residual.backoff.max(last.impulses.backoff);
             residual.lively |= outcome.bounced;
-            residual.grounded |= outcome.pressed && slots[1] == 0;
+            residual.grounded |= outcome.pressed > 0 && slots[1] == 0;
             residual.powered |= constraint.b.is_some_and(|b| !work.bodies[b as usize].dynamic);
         }
     }
 
     /// Stores the impulses for the next tick to start from.
-    #[inline(never)]
+    #[inline(always)]
     pub fn finish(&self, work: &mut Work, bodies: &SolverBodies, residuals: &Residuals) {
         for (constraint, outcome) in work.contact_constraints.iter().zip(&self.outcomes) {
             let island = work.bodies[constraint.a as usize].island;
             if !residuals.refuses(island) {
-                let Outcome { normal, friction, total, pressed, .. } = *outcome;
+                let Outcome { normal, friction, total, pressed, bounced, .. } = *outcome;
+                // A pair that is parting bears nothing.
+                let (normal, friction) = if bounced { Default::default() } else { (normal, friction) };
                 let contact = &mut work.contacts[constraint.contact as usize];
-                contact.touching |= pressed;
+                contact.touching |= pressed > 0;
                 let impulses = constraint.carry_over(bodies.unit(island), normal, friction, total);
                 contact.impulses = Impulses { backoff: residuals.backoff(island), ..impulses };
+            }
+        }
+        for roller in self.rollers.0.iter().filter(|roller| !self.outcomes[roller.constraint as usize].bounced) {
+            let constraint = &work.contact_constraints[roller.constraint as usize];
+            if !residuals.refuses(work.bodies[constraint.a as usize].island) {
+                work.contacts[constraint.contact as usize].impulses.rolling = roller.impulses;
             }
         }
     }
@@ -268,25 +312,33 @@ fn relaxation(clock: &Clock, work: &Work, constraint: &ContactConstraint) -> i32
     Coefficient::of(rolling * clock.substep_seconds / RELAXATION_RADIANS) as i32
 }
 
+/// One of the `last` tick's impulses, in this one's unit.
+#[inline(always)]
+fn recount(impulse: i32, last: &Impulses, unit: SpeedUnit) -> i32 {
+    ((i64::from(impulse) << last.shift) >> unit.0).clamp((-IMPULSE_LIMIT).into(), IMPULSE_LIMIT.into()) as i32
+}
+
 /// What changes from tick to tick in one lane of a batch, in the order that [`ContactBatches::fill_with`] reads it.
-#[inline]
+#[inline(always)]
 fn lane_rows(clock: &Clock, unit: SpeedUnit, constraint: &ContactConstraint, last: &Impulses) -> [Octet; 4] {
-    let rescale = |impulse: i32| {
-        ((i64::from(impulse) << last.shift) >> unit.0).clamp((-IMPULSE_LIMIT).into(), IMPULSE_LIMIT.into()) as i32
-    };
+    let rescale = |impulse: i32| recount(impulse, last, unit);
     let ([n, first, second], friction) = (constraint.directions, last.friction.map(rescale));
-    let gaps = constraint.gaps.map(|gap| unit.count(gap * clock.rate, GAP_LIMIT));
+    let mut gaps = [0; 4];
+    for (count, gap) in gaps.iter_mut().zip(&constraint.gaps) {
+        *count = unit.count(Fx::from_bits(gap.to_bits().wrapping_mul(clock.rate.into())), GAP_LIMIT);
+    }
     let normal: [i32; 4] =
         from_fn(|point| if point < usize::from(constraint.count) { rescale(last.normal[point]).max(0) } else { 0 });
     let [along, across] = constraint.tangents.map(|tangent| project(tangent, friction));
     let twist = if constraint.count > 1 { rescale(last.twist) } else { 0 };
-    let [push_out, bounce] = [PUSH_OUT_SPEED, BOUNCE_SPEED].map(|speed| (speed.to_bits() >> unit.0) as i32);
+    let [push_out, impact, settling] =
+        [PUSH_OUT_SPEED, IMPACT_SPEED, SETTLING_SPEED].map(|speed| (speed.to_bits() >> unit.0) as i32);
     let excess = (constraint.friction >> (i32::BITS - 1)).checked_ilog2().map_or(0, |bits| bits + 1);
     let (mantissa, power) = ((constraint.friction >> excess) as i32, (PowerOfTwo::ONE as i32) << excess);
     [
         [n[0], n[1], n[2], first[0], first[1], first[2], constraint.share, mantissa],
         [second[0], second[1], second[2], along, across, twist, constraint.restitution, 0],
         [gaps[0], gaps[1], gaps[2], gaps[3], normal[0], normal[1], normal[2], normal[3]],
-        [push_out, bounce, 0, 0, power, IMPULSE_LIMIT >> excess, 0, 0],
+        [push_out, impact, 0, 0, power, IMPULSE_LIMIT >> excess, 0, settling],
     ]
 }

@@ -9,17 +9,22 @@ mod bodies;
 mod colouring;
 mod contact_kernel;
 mod contacts;
+mod damping;
+mod delicate;
+mod friction;
 mod joints;
 mod residual;
+mod rolling;
 
 use self::bodies::SolverBodies;
 use self::contacts::{ContactBatches, Pass};
+pub(super) use self::joints::Remembered;
 use self::joints::{Forest, JointBatches, Source};
 pub(super) use self::residual::Residuals;
 use super::joint::Prepared;
 use super::num::lanes::{Eight, Plain};
 use super::num::simd::vector;
-use super::{Clock, Simd, Work};
+use super::{Clock, Simd, Work, tuned};
 
 #[derive(Clone, Default)]
 pub(super) struct Iterated {
@@ -38,7 +43,7 @@ struct Shared {
 
 impl Iterated {
     /// Takes every island through the tick, and judges each. It writes nothing.
-    pub fn solve(&mut self, clock: &Clock, simd: Simd, prepared: &Prepared, work: &Work) {
+    pub fn solve(&mut self, clock: &Clock, simd: Simd, prepared: (&Prepared, &[Remembered]), work: &Work) {
         match simd {
             Simd::Scalar => self.shared.solve(&mut self.scalar, (), clock, simd, prepared, work),
             Simd::Vector(token) => self.shared.solve(&mut self.vector, token, clock, simd, prepared, work),
@@ -57,8 +62,8 @@ impl Iterated {
             Simd::Scalar => self.scalar.finish(clock, work, prepared, bodies, residuals),
             Simd::Vector(_) => self.vector.finish(clock, work, prepared, bodies, residuals),
         }
-        contacts.finish(work, bodies, residuals);
-        bodies.finish(clock, work.bodies, residuals);
+        tuned!(simd, contacts.finish(work, bodies, residuals));
+        tuned!(simd, bodies.finish(clock, work.bodies, residuals));
     }
 }
 
@@ -69,15 +74,16 @@ impl Shared {
         token: L::Token,
         clock: &Clock,
         simd: Simd,
-        prepared: &Prepared,
+        (prepared, remembered): (&Prepared, &[Remembered]),
         work: &Work,
     ) {
         let Self { bodies, contacts, forest, residuals } = self;
         residuals.reset(work.bodies.len());
-        bodies.assign(clock, work);
-        contacts.fill(clock, simd, work, bodies);
+        tuned!(simd, bodies.assign(clock, work));
+        tuned!(simd, contacts.stage(clock, work, bodies));
+        contacts.fill(simd, work, bodies);
         forest.plant(work.bodies.len(), work.joints);
-        joints.fill(token, Source { clock, work, prepared, bodies, forest }, residuals);
+        joints.fill(token, Source { clock, work, prepared, bodies, forest, remembered }, residuals);
         for _ in 0..clock.substeps {
             contacts.run(simd, Pass::WarmStart, bodies);
             joints.hold(token, bodies);
@@ -86,9 +92,10 @@ impl Shared {
             contacts.run(simd, Pass::Relax, bodies);
         }
         contacts.run(simd, Pass::Bounce, bodies);
-        residuals.note_jolts(clock, work, bodies);
-        contacts.measure(clock, work, bodies, residuals);
+        tuned!(simd, residuals.note_jolts(clock, work, bodies));
+        tuned!(simd, contacts.measure(clock, work, bodies, residuals));
         joints.measure(token, clock, work, bodies, residuals);
-        residuals.judge(clock, work, bodies);
+        bodies.damping.measure(residuals);
+        tuned!(simd, residuals.judge(clock, work, bodies));
     }
 }

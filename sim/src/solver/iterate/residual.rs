@@ -4,7 +4,8 @@ use alloc::vec::Vec;
 
 use super::bodies::{SolverBodies, SolverBody};
 use crate::constants::{
-    CHEAP_CONSTRAINTS, DIRECT_BACKOFF_TICKS, ENERGY_SLACK_BITS, LIFT_SLACK, LOOP_LENIENCE, SLOP, TRIMMED_ENERGY_BITS,
+    CHEAP_CONSTRAINTS, DIRECT_BACKOFF_TICKS, ENERGY_SLACK_BITS, LANDING_CONSTRAINTS, LIFT_SLACK, LOOP_LENIENCE,
+    ROLLER_CONSTRAINTS, SLOP, TRIMMED_ENERGY_BITS,
 };
 use crate::math::Fx;
 use crate::solver::num::lanes::{ONE, narrow};
@@ -37,6 +38,14 @@ pub struct Residual {
     pub heaviest: Fx,
     /// It went beyond what lanes can hold, or one of its joints did not stay closed or may break.
     pub failed: bool,
+    /// Whether a contact took a blow. A few sweeps do not share one out rightly, and the next substep would start from it.
+    pub landed: bool,
+    /// Whether it is more than a ball on something static, for which one sweep is exact.
+    pub tangled: bool,
+    /// Whether something flat rests on a roller, or the other way about.
+    pub rollered: bool,
+    /// Whether a jointed body has more damping than lanes follow well.
+    pub overdamped: bool,
     /// Whether it has joints or bounces. If not, it can gain energy only from a blow that is started from again, which
     /// matters to a few bodies and not to a heap.
     pub lively: bool,
@@ -100,7 +109,7 @@ impl Residuals {
         self.all[island as usize].backoff.saturating_sub(1)
     }
 
-    #[inline(never)]
+    #[inline(always)]
     pub fn note_jolts(&mut self, clock: &Clock, work: &Work, bodies: &SolverBodies) {
         for (slot, member) in bodies.members.iter().enumerate().take_while(|_| !work.contact_constraints.is_empty()) {
             let Some(SolverBody { body, island, .. }) = *member else { continue };
@@ -114,7 +123,7 @@ impl Residuals {
         }
     }
 
-    #[inline(never)]
+    #[inline(always)]
     pub fn judge(&mut self, clock: &Clock, work: &Work, bodies: &SolverBodies) {
         self.audit_energy(clock, work, bodies);
         (self.any, self.gained) = (false, false);
@@ -132,9 +141,14 @@ impl Residuals {
             } else {
                 Fx::ONE
             };
+            let rough = residual.landed
+                && (residual.tangled || residual.constraints > 1)
+                && residual.constraints <= LANDING_CONSTRAINTS
+                || residual.rollered && residual.constraints <= ROLLER_CONSTRAINTS
+                || residual.overdamped && size == Fx::ONE;
             residual.verdict = if residual.failed {
                 Verdict::Failed
-            } else if residual.backoff == 0 && (soft || gained) {
+            } else if residual.backoff == 0 && (soft || gained || rough) {
                 Verdict::Soft
             } else {
                 Verdict::Good
@@ -158,6 +172,7 @@ impl Residuals {
     }
 
     /// Forces do the work push · (travel − Δv / 2) over the tick, and whatever else a body gained came from constraints.
+    #[inline(always)]
     fn audit_energy(&mut self, clock: &Clock, work: &Work, bodies: &SolverBodies) {
         let lifts = [SLOP, LIFT_SLACK].map(|height| Scaled::of(clock.gravity * height * 2));
         for (slot, member) in bodies.members.iter().enumerate() {
@@ -170,10 +185,11 @@ impl Residuals {
                 continue;
             }
             let (mut after, mut gain) = (0_i64, 0_i64);
+            let (first, last) = (&bodies.first_speeds[slot], &bodies.speeds[slot]);
+            let (push, travel) = (&bodies.pushes[slot], &bodies.travel[slot]);
             for part in 0..6 {
-                let [first, last, push, travel] =
-                    [&bodies.first_speeds, &bodies.speeds, &bodies.pushes, &bodies.travel]
-                        .map(|of| i64::from(of[slot][part]));
+                let (first, last) = (i64::from(first[part]), i64::from(last[part]));
+                let (push, travel) = (i64::from(push[part]), i64::from(travel[part]));
                 after = after.wrapping_add(last * last);
                 gain = gain.wrapping_add(last * last - first * first - push * (2 * travel - last + first));
             }

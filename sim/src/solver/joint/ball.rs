@@ -2,7 +2,7 @@
 
 use super::parts::angle::Turn;
 use super::parts::motor::Goal;
-use super::parts::{Axis, Frames, point};
+use super::parts::{Axis, Frames, Winding, point};
 use super::{Jacobian, Limits, MAX_ROWS, RowKind, Rule};
 use crate::joint::{Aim, JointDef};
 use crate::math::Fx;
@@ -29,6 +29,12 @@ impl Options {
         u32::from(self.limited) + 2 * u32::from(self.driven)
     }
 
+    /// Whether it has a motor and limits.
+    #[inline]
+    pub(super) fn steers(self) -> bool {
+        self.limited && self.driven
+    }
+
     #[inline(always)]
     fn first_motor_row(self) -> usize {
         if self.limited { 5 } else { 3 }
@@ -41,7 +47,8 @@ impl Options {
 
     pub(super) fn rule(self, def: &JointDef, row: usize) -> Rule {
         let Some(axis) = row.checked_sub(self.first_motor_row()) else {
-            let (min, max) = if row == 3 { (def.min, def.max) } else { (None, def.swing) };
+            let [min, max] =
+                if row == 3 { def.reach.twist.map(|it| def.is_limited().then_some(it)) } else { [None, def.swing] };
             return Rule { limits: Limits { min, max }, ..Rule::default() };
         };
         let goal = if let Some(Aim::Spin(spin)) = def.aim { Goal::Speed(spin[axis]) } else { Goal::Target(Fx::ZERO) };
@@ -49,17 +56,17 @@ impl Options {
     }
 
     #[inline(always)]
-    pub(super) fn measure<R: Real>(self, frames: &Frames<R>, axes: &mut [Axis<R>; MAX_ROWS]) {
+    pub(super) fn measure<R: Real>(self, frames: &Frames<R>, winding: &mut Winding<R>, axes: &mut [Axis<R>; MAX_ROWS]) {
         point::measure(frames, axes);
         if !(self.limited || self.driven) {
             return;
         }
-        let turn = Turn::new(frames);
+        let (turn, mut side) = (Turn::new(frames), R::number(frames.context, Fx::ZERO));
         if self.limited {
-            [axes[3], axes[4]] = turn.twist_and_swing();
+            ([axes[3], axes[4]], side) = turn.twist_and_swing(frames.reach, winding);
         }
         if self.driven {
-            axes[self.first_motor_row()..][..3].copy_from_slice(&turn.past(*frames.target));
+            axes[self.first_motor_row()..][..3].copy_from_slice(&turn.past(*frames.target, side));
         }
     }
 }

@@ -3,9 +3,10 @@
 use super::Form;
 use crate::constants::{BREAK_RATE, MAX_FORCE};
 use crate::joint::{Aim, JointDef, hinge_side};
+use crate::math::quick;
 use crate::math::{Fx, Pose, Quat, Vec3};
 use crate::range::clamp_each;
-use crate::solver::num::quick;
+use crate::solver::num::scaled::Scaled;
 use crate::solver::{Body, Clock};
 use crate::state::Reaction;
 
@@ -23,6 +24,8 @@ pub(crate) struct JointConstraint {
     pub body: u32,
     /// Its place among the body's joints.
     pub held: u32,
+    /// And among those of the tick, which it keeps when it is dealt to a batch.
+    pub(in crate::solver) place: u32,
     pub(in crate::solver) form: Form,
     /// Whether B is dynamic.
     two_sided: bool,
@@ -47,13 +50,17 @@ pub(in crate::solver) struct Ends {
     pub offset: Vec3,
     /// As [`Frames::target`](super::Frames::target).
     pub target: Quat,
+    /// As [`Frames::reach`](super::Frames::reach).
+    pub reach: [Fx; 3],
 }
 
 /// A joint's stress after a substep under this load. It rises to a steady load in 1 / [`BREAK_RATE`] seconds, so a blow counts
 /// by its impulse however the substeps cut it up.
-pub(in crate::solver) fn stress_after(clock: &Clock, stress: Fx, load: Fx) -> Fx {
+pub(in crate::solver) fn stress_after(clock: &Clock, stress: Fx, load: Scaled) -> Fx {
+    // In a short substep, a blow's load is past the range of an `Fx`.
     let share = clock.substep_seconds * BREAK_RATE;
-    if load > stress { (stress + load * share).min(load) } else { stress - (stress - load) * share }
+    let (added, load) = (load.times(share), load.times(Fx::ONE));
+    if load > stress { (stress + added).min(load) } else { stress - (stress - load) * share }
 }
 
 impl JointConstraint {
@@ -62,6 +69,7 @@ impl JointConstraint {
         Self {
             body,
             held,
+            place: 0,
             form: Form::of(def),
             two_sided: matches!(partner, Partner::Body(other) if bodies[other as usize].dynamic),
             breakable: def.break_force.is_some() || def.break_torque.is_some(),
@@ -125,14 +133,19 @@ impl JointConstraint {
             frames: [own.rotation, far.rotation],
             offset,
             target: if let Some(Aim::Rotation(target)) = def.aim { target } else { Quat::IDENTITY },
+            reach: [def.reach.twist[0], def.reach.twist[1], def.reach.detour],
         }
     }
 
-    /// A hinge's angle to within a quarter turn, on the side of half a turn that its readings put it.
+    /// A hinge's angle to within a quarter turn, on the side of half a turn that its readings put it. For a ball, the
+    /// middle of its twist.
     #[inline]
     pub(in crate::solver) fn rough_angle(&self, bodies: &[Body]) -> Fx {
         if self.form != Form::Hinge {
-            return Fx::ZERO;
+            return if self.form.turns() { self.def(bodies).reach.middle() } else { Fx::ZERO };
+        } else if let Some(angle) = self.angle {
+            // An earlier slice of this step may have taken it past half a turn.
+            return angle;
         }
         let [a, b] = [bodies[self.body as usize].motion.pose, self.partner_pose(bodies)].map(|pose| pose.rotation);
         Fx::PI * Fx::HALF * hinge_side(self.def(bodies), a, b)

@@ -3,9 +3,9 @@
 
 use super::{Form, JointConstraint};
 use crate::constants::{MAX_SPEED, MAX_SPIN};
+use crate::math::quick;
 use crate::math::{Fx, Vec3};
 use crate::range::{clamp_each, clamp_length};
-use crate::solver::num::quick;
 use crate::solver::{Body, Clock};
 
 /// One body of the joint. Masses count in the pair's reduced mass.

@@ -16,6 +16,7 @@ mod constraint;
 mod distance;
 mod drag;
 mod hinge;
+mod load;
 mod locks;
 mod parts;
 mod prepare;
@@ -25,9 +26,11 @@ mod weld;
 pub(super) use self::constraint::{Ends, stress_after};
 pub(crate) use self::constraint::{JointConstraint, Partner};
 pub(crate) use self::drag::apply_drag;
+pub(super) use self::load::bound_loads;
 pub(super) use self::parts::limit::Limits;
 pub(crate) use self::parts::motor::Drive;
 use self::parts::motor::Goal;
+pub(super) use self::parts::spring::Tuning;
 pub(super) use self::parts::{Axis, Frames, Winding};
 pub(super) use self::prepare::{Bounds, Prepared};
 use super::num::real::Real;
@@ -144,7 +147,7 @@ impl Form {
     #[inline(always)]
     pub fn measure<R: Real>(self, frames: &Frames<R>, winding: &mut Winding<R>, axes: &mut [Axis<R>; MAX_ROWS]) {
         match self {
-            Self::Ball(options) => options.measure(frames, axes),
+            Self::Ball(options) => options.measure(frames, winding, axes),
             Self::Hinge => hinge::measure(frames, winding, axes),
             Self::Slider => slider::measure(frames, axes),
             Self::Weld => weld::measure(frames, axes),

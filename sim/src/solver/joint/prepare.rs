@@ -3,12 +3,12 @@
 use alloc::vec::Vec;
 
 use super::parts::motor::Goal;
-use super::{Axis, Drive, Form, Frames, Jacobian, JointConstraint, Limits, MAX_ROWS, Partner, Winding};
+use super::{Axis, Drive, Form, Frames, Jacobian, JointConstraint, Limits, MAX_ROWS, Partner, Rule, Winding};
 use crate::constants::{MOTOR_ARRIVED, SPRING_SETTLED};
+use crate::math::quick;
 use crate::math::{Fx, Quat, Vec3};
-use crate::solver::num::quick;
 use crate::solver::num::scaled::Scaled;
-use crate::solver::{Body, Clock};
+use crate::solver::{Body, Clock, Work};
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Bounds {
@@ -19,6 +19,8 @@ pub struct Bounds {
     pub shared: bool,
     /// Where a row with a target stands at the start of the tick.
     pub start: Fx,
+    /// The length of the route that it takes with them, if it has to steer round limits.
+    route: Option<Fx>,
 }
 
 impl Bounds {
@@ -27,13 +29,29 @@ impl Bounds {
         self.force.is_some() && matches!(self.drive, Drive::Motor { way, .. } if way.abs() > MOTOR_ARRIVED / 4)
     }
 
+    /// Whether it is a spring that is damped because it seems too stiff for the substep.
+    pub fn is_stifled(&self) -> bool {
+        matches!(self.drive, Drive::Spring { tuning, .. } if tuning.stifled)
+    }
+
     /// Takes the inertia in kg, or kg·m².
     pub fn set_inertia(&mut self, inertia: Scaled) {
         if let (Drive::Motor { way, .. }, Some(force)) = (self.drive, self.force) {
             // Three rows that share a ceiling can each count on 1/√3 of it.
             let force = if self.shared { force * const { Fx::from_ratio(4, 7) } } else { force };
-            self.drive = Drive::approaching(way, Some(Scaled::of(force) / inertia));
+            self.drive = Drive::approaching(way, self.route, Some(Scaled::of(force) / inertia));
         }
+    }
+
+    /// The same for an upper bound, if that slows the motor by under a sixteenth. Tells whether it is so.
+    pub fn set_light_inertia(&mut self, most: Scaled) -> bool {
+        let mut braked = *self;
+        braked.set_inertia(most);
+        let is_light = braked.drive.wanted_speed().abs() * 16 >= self.drive.wanted_speed().abs() * 15;
+        if is_light {
+            *self = braked;
+        }
+        is_light
     }
 
     /// Whether it keeps its island awake, having ended the tick at `position`. A spring may never reach its target, so
@@ -50,6 +68,8 @@ impl Bounds {
 #[derive(Clone, Default)]
 pub struct Prepared {
     bounds: Vec<Bounds>,
+    /// By body: how many springs it has. It is empty if there are none.
+    springs: Vec<u32>,
     /// By joint, with one more for the end: its first bounds.
     firsts: Vec<u32>,
 }
@@ -73,7 +93,7 @@ impl Prepared {
     }
 
     pub fn any_spring(&self) -> bool {
-        self.bounds.iter().any(|bounds| matches!(bounds.drive, Drive::Spring { .. }))
+        !self.springs.is_empty()
     }
 
     pub fn any_needs_inertia(&self) -> bool {
@@ -84,9 +104,13 @@ impl Prepared {
     pub fn prepare(&mut self, clock: &Clock, bodies: &mut [Body], joints: &[JointConstraint]) {
         self.bounds.clear();
         self.firsts.clear();
+        self.springs.clear();
         for joint in joints {
             self.firsts.push(self.bounds.len() as u32);
             if joint.form.is_bounded() {
+                if self.springs.is_empty() && joint.def(bodies).spring.is_some() {
+                    self.count_springs(bodies, joints);
+                }
                 self.add(clock, bodies, joint);
             }
             if joint.dynamic_partner().is_none() {
@@ -99,9 +123,46 @@ impl Prepared {
         self.firsts.push(self.bounds.len() as u32);
     }
 
+    /// Tunes the spring in this place among a joint's bounds for the `mobility` that the joints leave its row, if that is
+    /// less than it had.
+    pub fn retune(
+        &mut self,
+        clock: &Clock,
+        work: &Work,
+        (index, place): (u32, usize),
+        angular: bool,
+        mobility: Scaled,
+    ) {
+        let joint = &work.joints[index as usize];
+        let crowd = [Some(joint.body), joint.dynamic_partner()].map(|end| self.springs_on(end));
+        let (mobility, drive) = (mobility * crowd[0].max(crowd[1]), &mut self.of_mut(index)[place].drive);
+        if let (Drive::Spring { extension, tuning, .. }, Some(spring)) = (*drive, joint.def(work.bodies).spring) {
+            *drive = Drive::spring(
+                spring,
+                angular,
+                extension,
+                [mobility.min(tuning.mobility), tuning.mobility],
+                clock.substep,
+            );
+        }
+    }
+
+    fn springs_on(&self, body: Option<u32>) -> Scaled {
+        Scaled::new(body.map_or(0, |body| self.springs[body as usize].into()), 0)
+    }
+
+    fn count_springs(&mut self, bodies: &[Body], joints: &[JointConstraint]) {
+        self.springs.resize(bodies.len(), 0);
+        for joint in joints.iter().filter(|joint| joint.form.is_bounded() && joint.def(bodies).spring.is_some()) {
+            [joint.body].into_iter().chain(joint.dynamic_partner()).for_each(|end| self.springs[end as usize] += 1);
+        }
+    }
+
     fn add(&mut self, clock: &Clock, bodies: &[Body], joint: &JointConstraint) {
         let (def, mut measured) = (joint.def(bodies), None);
-        for (row, kind) in joint.form.rows().iter().enumerate().filter(|(_, kind)| kind.bounded) {
+        let route = joint.route(bodies);
+        let (rows, length) = (joint.form.rows(), route.map(Vec3::length));
+        for (row, kind) in rows.iter().enumerate().filter(|(_, kind)| kind.bounded) {
             let (rule, mut start) = (joint.form.rule(def, row), Fx::ZERO);
             let drive = match rule.goal {
                 None => Drive::Off,
@@ -110,22 +171,20 @@ impl Prepared {
                 Some(Goal::Target(target)) => {
                     let measured = measured.get_or_insert_with(|| joint.measure(bodies));
                     start = measured.axes[row].position;
-                    def.spring.map_or_else(
-                        || Drive::approaching(target - start, None),
-                        |spring| {
-                            let (speed, mobility) = joint.motion_of(bodies, measured, row, kind.jacobian);
-                            Drive::spring(
-                                spring,
-                                kind.jacobian == Jacobian::Angular,
-                                [start - target, speed],
-                                mobility,
-                                clock.substep,
-                            )
-                        },
-                    )
+                    if let Some(spring) = def.spring {
+                        // Each of a body's springs counts on its share of the mass.
+                        let [a, b] = joint.motion_of(bodies, measured, row).1;
+                        let mobility =
+                            a * self.springs_on(Some(joint.body)) + b * self.springs_on(joint.dynamic_partner());
+                        Drive::spring(spring, kind.group() == 1, start - target, [mobility; 2], clock.substep)
+                    } else {
+                        let way = route.map_or(target - start, |route| route[row + 3 - rows.len()]);
+                        Drive::approaching(way, length, None)
+                    }
                 }
             };
-            self.bounds.push(Bounds { limits: rule.limits, drive, force: def.force, shared: rule.shared, start });
+            let Rule { limits, shared, .. } = rule;
+            self.bounds.push(Bounds { limits, drive, force: def.force, shared, start, route: length });
         }
     }
 }
@@ -154,21 +213,32 @@ impl JointConstraint {
             rotations: [a.centre.rotation, b.map_or(Quat::IDENTITY, |b| b.centre.rotation)].map(Quat::to_array),
             frames: &ends.frames.map(Quat::to_array),
             target: &ends.target.to_array(),
+            reach: &ends.reach,
         };
         self.form.measure(&frames, &mut Winding::new(self.rough_angle(bodies)), &mut axes);
         levers[1] += if self.form.slides() { gap } else { Vec3::ZERO };
         Measured { axes, levers }
     }
 
-    /// The position and the speed of its last row, which is the free one of a joint that has one.
-    pub(in crate::solver) fn last_row(&self, bodies: &[Body]) -> [Fx; 2] {
-        let (measured, row) = (self.measure(bodies), self.form.rows().len() - 1);
-        [measured.axes[row].position, self.motion_of(bodies, &measured, row, self.form.rows()[row].jacobian).0]
+    /// As [`JointDef::route`](crate::joint::JointDef::route), for a ball whose motor has limits to steer by.
+    #[inline]
+    fn route(&self, bodies: &[Body]) -> Option<Vec3> {
+        let def = self.def(bodies);
+        let steers = matches!(self.form, Form::Ball(options) if options.steers()) && def.spring.is_none();
+        steers
+            .then(|| def.route(bodies[self.body as usize].motion.pose.rotation, self.partner_pose(bodies).rotation))?
     }
 
-    /// A row's speed, and what an impulse adds to that.
-    fn motion_of(&self, bodies: &[Body], measured: &Measured, row: usize, jacobian: Jacobian) -> (Fx, Scaled) {
-        let direction = Vec3::from_array(measured.axes[row].direction);
+    /// The position and the speed of each of its bounded rows.
+    pub(in crate::solver) fn bounded_rows(&self, bodies: &[Body]) -> impl Iterator<Item = [Fx; 2]> {
+        let (measured, rows) = (self.measure(bodies), self.form.rows().iter().enumerate());
+        rows.filter(|(_, kind)| kind.bounded)
+            .map(move |(row, _)| [measured.axes[row].position, self.motion_of(bodies, &measured, row).0])
+    }
+
+    /// A row's speed, and by side, what an impulse adds to that.
+    fn motion_of(&self, bodies: &[Body], measured: &Measured, row: usize) -> (Fx, [Scaled; 2]) {
+        let (direction, jacobian) = (Vec3::from_array(measured.axes[row].direction), self.form.rows()[row].jacobian);
         let side = |body: u32, lever: Vec3| {
             let body = &bodies[body as usize];
             let (along, about) = if jacobian == Jacobian::Angular {
@@ -178,11 +248,17 @@ impl JointConstraint {
             };
             let about = quick::inward(&body.axes, about);
             let turning = about.scale(body.definition.inertia.inverse_gyration);
-            let square = Scaled::square_of(along) + Scaled::square_of(turning);
+            let mut square = Scaled::square_of(along) + Scaled::square_of(turning);
+            if self.form == Form::Hinge && self.dynamic_partner().is_none() {
+                // It can turn only about the hinge's axis.
+                let gyration = about.scale(body.definition.inertia.gyration);
+                square = Scaled::ONE / (Scaled::square_of(gyration) + Scaled::square_of(lever.cross(direction)));
+            }
             let mobility = if body.dynamic { square / Scaled::of(body.mass) } else { Scaled::default() };
             (along.dot(body.motion.velocity) + about.dot(body.spin), mobility)
         };
         let (a, b) = (side(self.body, measured.levers[0]), self.moving_partner().map(|b| side(b, measured.levers[1])));
-        b.map_or(a, |b| (a.0 - b.0, a.1 + b.1))
+        let b = b.unwrap_or_default();
+        (a.0 - b.0, [a.1, b.1])
     }
 }

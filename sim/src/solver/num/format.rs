@@ -38,6 +38,9 @@ formats! {
     /// 64 bits, to ±2·10⁹: an [`Fx`].
     Public: 32;
 
+    /// 16 bits, to ±8: where a contact point is, in the arm of its manifold's twist.
+    Arm: 12;
+
     /// 32 bits, to ±8: directions, rotations, Jacobians, shares, and the entries of a matrix in lanes.
     Coefficient: 28;
     /// 32 bits, to ±32: metres or radians in lanes, in steps of 15 nm.
@@ -48,6 +51,8 @@ formats! {
     InverseRoot: 24;
     /// 32 bits, to ±512: inverse radii of gyration, and what turns a distance into a speed.
     Weight: 22;
+    /// 32 bits, to ±2,048: how much more one row answers an impulse than another does.
+    Response: 20;
     /// 32 bits, from 2⁻¹⁶ to 2¹⁴: a power of two, for shifting each lane by its own count.
     PowerOfTwo: 16;
 

@@ -1,9 +1,7 @@
 //! The solver's numbers: fixed-point formats, and arithmetic on them one at a time and eight at a time.
 
-pub mod fine;
 pub mod format;
 pub mod lanes;
-pub mod quick;
 pub mod real;
 pub mod scaled;
 pub mod simd;

@@ -5,9 +5,9 @@
 
 use core::ops::{Add, Sub};
 
-use super::fine::each;
 use super::format::{Coefficient, Format, Position, Public};
 use super::lanes::{LANES, Lanes};
+use crate::math::fine::each;
 use crate::math::{Fx, Vec3, rsqrt_mantissa};
 
 pub type Vector<R> = [R; 3];

@@ -4,7 +4,7 @@
 use core::iter::Sum;
 use core::ops::{Add, Div, Mul};
 
-use crate::math::{Fx, Vec3};
+use crate::math::{Fx, Vec3, fine, quick};
 
 /// `mantissa · 2^exponent`, with the mantissa in [2^31, 2^32) or zero. Operations round down.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -80,12 +80,12 @@ impl Scaled {
 
     #[inline]
     pub fn times_each(self, v: Vec3) -> Vec3 {
-        if (-62..0).contains(&self.exponent) && super::quick::size(v) < 1 << 62 >> (32 + self.exponent).max(0) {
+        if (-62..0).contains(&self.exponent) && quick::size(v) < 1 << 62 >> (32 + self.exponent).max(0) {
             // The usual case, in which nothing can saturate.
             let (factor, up) = ((self.mantissa << 31) as i64, self.exponent + 33);
             let part = |part: Fx| {
                 let bits = part.to_bits();
-                Fx::from_bits(super::fine::high(bits << up.max(0), factor) >> (-up).max(0))
+                Fx::from_bits(fine::high(bits << up.max(0), factor) >> (-up).max(0))
             };
             return Vec3::new(part(v.x), part(v.y), part(v.z));
         }

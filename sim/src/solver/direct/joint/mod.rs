@@ -1,7 +1,11 @@
 //! A joint's rows in the direct solver. A bounded row becomes up to three: one for each limit, and one for its drive.
 
+mod laws;
+mod mobility;
 mod reaction;
 mod swing;
+#[cfg(test)]
+mod tests;
 
 use alloc::vec::Vec;
 use core::array::from_fn;
@@ -13,16 +17,13 @@ use super::cholesky::Six;
 use super::load::Bulk;
 use super::row::{CUT, LIMIT, NONE, Row, RowScale, State};
 use super::system::System;
-use crate::constants::{
-    GIVEN_FORCE_BITS, JOINT_TOLERANCE, MAX_LEVER, PROJECTION_TOLERANCE, PUSH_OUT_SPEED, STALL_SPEED, UNTWIST_SPEED,
-    YIELD_SPEED,
-};
+use crate::constants::{GIVEN_FORCE_BITS, JOINT_TOLERANCE, MAX_LEVER, PROJECTION_TOLERANCE, STALL_SPEED};
+use crate::math::fine::{Triple, each};
+use crate::math::quick;
 use crate::math::{Fx, Quat, Vec3};
 use crate::range::clamp_each;
 use crate::solver::joint::{Axis, Bounds, Drive, Ends, Form, Frames, Jacobian, MAX_ROWS, Prepared, Winding};
-use crate::solver::num::fine::{Triple, each};
 use crate::solver::num::format::{Format, Public, Root, Speed, Unit, product};
-use crate::solver::num::quick;
 use crate::solver::num::real::{Vector, add, cross, inward, outward, sub};
 use crate::solver::num::scaled::Scaled;
 use crate::solver::{Clock, Work};
@@ -137,8 +138,8 @@ impl Joint {
         let levers = sub(&outward(&axes[0], &anchors[0]), &outward(&axes[1], &anchors[1]));
         let gap = add(&(self.ends.offset + a.moved - b.moved).to_array(), &levers);
         let (frames, target) = (self.ends.frames.map(Quat::to_array), self.ends.target.to_array());
-        let frames =
-            Frames { context: (), gap, rotations: [a.quaternion(), b.quaternion()], frames: &frames, target: &target };
+        let (rotations, reach) = ([a.quaternion(), b.quaternion()], &self.ends.reach);
+        let frames = Frames { context: (), gap, rotations, frames: &frames, target: &target, reach };
         self.form.measure(&frames, &mut self.winding, &mut self.axes);
         if self.form.slides() {
             self.levers[1] =
@@ -187,7 +188,7 @@ impl Joint {
             let per_newton = (clock.substep / self.unit[group]).shifted(-(Public::BITS as i32));
             self.last[group] = load.to_array().map(|part| per_newton.times_bits(part.to_bits()).clamp(-LIMIT, LIMIT));
         }
-        self.weigh(clock, movers, source.def(work.bodies).max);
+        self.weigh(clock, movers, source.def(work.bodies));
         let (first, mut bounded) = (system.rows.len(), prepared.of(self.index).iter().enumerate());
         for (axis, kind) in self.form.rows().iter().enumerate() {
             let (group, Axis { direction, position }) = (kind.group(), self.axes[axis]);
@@ -235,8 +236,7 @@ impl Joint {
         }
         self.rows = first..system.rows.len();
         if prepared.of(self.index).last().is_some_and(|bounds| bounds.shared) && self.block != CUT {
-            let bundle = *self.bundle.insert(system.bundle(self.rows.end - 3..self.rows.end));
-            system.bundles[bundle].bound = roles[self.rows.end - 1].ceiling;
+            self.bundle = Some(system.bundle(self.rows.end - 3..self.rows.end));
         }
     }
 
@@ -276,6 +276,11 @@ impl Joint {
         let far = movers.get(self.ranks[1] as usize).map_or(&self.far, |b| &b.start);
         let (matrices, mut aimed) =
             ([movers[self.ranks[0] as usize].start.matrix(), far.matrix()], (usize::MAX, Default::default(), 0));
+        let wrenched = self.is_wrenched(&roles[self.rows.clone()]);
+        if let Some(bundle) = self.bundle.filter(|_| !self.broken) {
+            let last = &roles[self.rows.end - 1];
+            system.bundles[bundle].bound = if wrenched && last.is_rigid() { 0 } else { last.ceiling };
+        }
         for (row, role) in system.rows[self.rows.clone()].iter_mut().zip(&mut roles[self.rows.clone()]) {
             if aimed.0 != role.axis {
                 let (g, carried) = self.aim(role.axis, &matrices);
@@ -291,6 +296,7 @@ impl Joint {
             row.first_speed = row.speed;
             match role.task {
                 _ if self.broken => Self::release(row, 0),
+                Task::Drive { rigid: true, .. } if wrenched && role.group == 1 => Self::release(row, 0),
                 Task::Drive { bounds: at, .. } => self.drive(clock, &bounds[at], row, role),
                 Task::Locked => self.hold(clock, row, role, position, system.headroom),
                 Task::Lower(min) => self.hold(clock, row, role, position - min, system.headroom),
@@ -300,47 +306,6 @@ impl Joint {
         if let Some([velocity, spin]) = self.carrier {
             self.far = self.far.after(clock, velocity, spin);
         }
-    }
-
-    /// A locked row or a limit, which takes out half of its `error` in a substep.
-    fn hold(&self, clock: &Clock, row: &mut Row, role: &Role, error: Fx, headroom: i32) {
-        let (scale, locked) = (self.scales[role.group], matches!(role.task, Task::Locked));
-        (row.low, row.high) = (if locked { -LIMIT } else { 0 }, LIMIT);
-        row.soften_if_cut(headroom);
-        if !locked && error >= Fx::ZERO {
-            return row.allow(scale.speed(error * clock.rate));
-        }
-        let most = if role.group == 0 { PUSH_OUT_SPEED } else { UNTWIST_SPEED };
-        let wanted = (-error * (clock.rate / 2)).clamp(-most, most);
-        row.correct(scale.speed(wanted), scale.speed(JOINT_TOLERANCE * clock.rate), scale.speed(YIELD_SPEED));
-    }
-
-    fn drive(&self, clock: &Clock, bounds: &Bounds, row: &mut Row, role: &Role) {
-        let (scale, gone) = (self.scales[role.group], role.position - bounds.start);
-        (row.low, row.high) = (-role.ceiling, role.ceiling);
-        (row.target, row.powered) = (-row.carried, bounds.drive.is_powered());
-        if row.block != CUT {
-            row.grip(role.ceiling);
-        }
-        match bounds.drive {
-            Drive::Off | Drive::Still => {}
-            Drive::Motor { speed, gain, .. } => {
-                row.target += scale.speed(speed - gain * gone);
-                row.powered |= gain != Fx::ZERO && gone != Fx::ZERO;
-            }
-            Drive::Spring { extension, stiffness, damping, .. } => {
-                let per_metre = (stiffness * clock.substep / self.unit[role.group]).shifted(-(Public::BITS as i32));
-                row.prior = -per_metre.times_bits((extension + gone).to_bits()).clamp(-LIMIT, LIMIT);
-                row.stiffness =
-                    (damping * clock.substep / self.stiffness(role)).min(Scaled::ONE).times_bits(Unit::ONE).max(1);
-            }
-        }
-    }
-
-    /// Holds a row at this impulse.
-    fn release(row: &mut Row, impulse: i64) {
-        (row.bias, row.excess, row.powered) = (0, 0, false);
-        (row.low, row.high, row.impulse) = (impulse, impulse, impulse);
     }
 
     /// Rows are linear and motion is not, so a fast turn opens a joint. This aims each row that far short, for taking the

@@ -4,12 +4,12 @@ use core::array::from_fn;
 
 use super::{Joint, Role};
 use crate::constants::BREAK_RATE;
+use crate::math::fine::{Triple, each};
 use crate::math::{Fx, Vec3};
 use crate::solver::direct::bundle::length;
 use crate::solver::direct::row::Row;
 use crate::solver::direct::system::System;
 use crate::solver::joint::{Prepared, stress_after};
-use crate::solver::num::fine::{Triple, each};
 use crate::solver::num::format::{Format, Public, Speed, product};
 use crate::solver::num::scaled::Scaled;
 use crate::solver::{Clock, Work};
@@ -45,11 +45,8 @@ impl Joint {
     }
 
     /// The sizes of the last impulses' force and torque.
-    fn loads(&self, clock: &Clock) -> [Fx; 2] {
-        from_fn(|group| {
-            (self.unit[group] * Scaled::new(clock.rate as u64, Public::BITS as i32))
-                .times(Fx::from_bits(length(self.borne(group))))
-        })
+    fn loads(&self, clock: &Clock) -> [Scaled; 2] {
+        from_fn(|group| self.unit[group] * Scaled::new(length(self.borne(group)).unsigned_abs(), 0) / clock.substep)
     }
 
     /// If the last impulses would break it: the share of them that it can pass on.
@@ -61,8 +58,8 @@ impl Joint {
         let share = |group: usize| {
             let strength =
                 self.strength[group].filter(|&most| stress_after(clock, self.stress[group], loads[group]) > most)?;
-            let left = ((strength - self.stress[group]) * clock.rate / BREAK_RATE).max(Fx::ZERO);
-            Some((left / loads[group].max(Fx::EPSILON)).min(Fx::ONE))
+            let (left, added) = ((strength - self.stress[group]).max(Fx::ZERO), loads[group] * clock.substep);
+            Some((Scaled::of(left / BREAK_RATE) / added).min(Scaled::ONE).times(Fx::ONE))
         };
         share(0).into_iter().chain(share(1)).min()
     }
@@ -90,7 +87,7 @@ impl Joint {
 
     pub fn finish(&self, clock: &Clock, prepared: &Prepared, work: &mut Work) {
         let source = &mut work.joints[self.index as usize];
-        let per_tick = Scaled::new((clock.rate / clock.substeps) as u64, Public::BITS as i32);
+        let per_tick = Scaled::new(clock.rate as u64, Public::BITS as i32) / Scaled::new(clock.substeps as u64, 0);
         let loads = from_fn(|group| {
             Vec3::from_array(self.sums[group].map(|sum| (self.unit[group] * per_tick).times(Fx::from_bits(sum))))
         });

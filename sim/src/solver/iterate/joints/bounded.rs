@@ -2,8 +2,8 @@
 
 use super::row::{ROW_LIMIT, Row};
 use super::stage::Lane;
-use crate::constants::JOINT_TOLERANCE;
-use crate::solver::num::format::{Format, Position};
+use crate::constants::{JOINT_TOLERANCE, SPRING_TOLERANCE};
+use crate::solver::num::format::{Coefficient, Format, Position};
 use crate::solver::num::lanes::{Eight, LANES, ONE};
 
 /// Units of speed or impulse by which rounding can seem to put a row past a bound.
@@ -13,17 +13,21 @@ const ROUNDING: i32 = 32;
 #[derive(Clone, Copy)]
 pub struct Bounded<L> {
     pub limits: [L; 2],
-    /// What the drive wants at the position `start`, and the share of the way from there that is taken off that.
+    /// What the drive wants at the position `start`, and half the share of the way from there that is taken off that.
     wanted_at_start: L,
     gain: L,
     pub start: L,
     compliance: L,
     ceiling: L,
     pub part: L,
-    /// Above zero for a weak spring. What it wants is then an impulse, less `damping` times the row's `speed`.
+    /// Above zero for a weak spring. What it wants is then an impulse, less `damping` times the row's speed, and it takes the
+    /// share `relaxation` of any change in that.
     weak: L,
     damping: L,
-    speed: L,
+    relaxation: L,
+    /// A spring also wants `memory` times the speed that the row had before the substep.
+    memory: L,
+    before: L,
     /// For this substep: the speeds that would reach the limits, the one wanted, and the drive's least and most impulse.
     reaching: [L; 2],
     wanted: L,
@@ -38,7 +42,8 @@ impl<L: Eight> Bounded<L> {
     pub fn new(token: L::Token, lanes: &[Lane; LANES], row: usize) -> Self {
         let [min, max, wanted_at_start, gain, start, compliance, ceiling, part] =
             L::columns(token, lanes.each_ref().map(|lane| &lane.bounds[row][0]));
-        let [weak, damping, speed, zero, ..] = L::columns(token, lanes.each_ref().map(|lane| &lane.bounds[row][1]));
+        let [weak, damping, relaxation, memory, zero, ..] =
+            L::columns(token, lanes.each_ref().map(|lane| &lane.bounds[row][1]));
         let (limits, reaching, range) = ([min, max], [zero; 2], [zero; 2]);
         let (wanted, at_limit, at_ceiling) = (zero, zero, zero);
         Self {
@@ -51,7 +56,9 @@ impl<L: Eight> Bounded<L> {
             part,
             weak,
             damping,
-            speed,
+            relaxation,
+            memory,
+            before: zero,
             reaching,
             wanted,
             range,
@@ -71,14 +78,44 @@ impl<L: Eight> Bounded<L> {
         self.at_ceiling = strained.if_positive(impulse.if_positive(one, zero - one), zero);
     }
 
+    #[inline(always)]
+    pub fn is_sprung(&self) -> bool {
+        self.weak.max(self.memory.size()).any_positive()
+    }
+
+    /// Before [`Self::aim`], for a spring: takes the speed that the row has before any force acts.
+    #[inline(always)]
+    pub fn remember(&mut self, speed: L) {
+        self.before = speed;
+    }
+
     /// Starts a substep, given the speeds that would reach the limits, and the one that would have come this far from `start`.
     #[inline(always)]
     pub fn aim(&mut self, reaching: [L; 2], gone: L) {
         self.reaching = reaching;
-        self.wanted = (self.wanted_at_start - gone.times(self.gain)).within(gone.constant(ROW_LIMIT));
-        let force = (self.wanted - self.speed.times(self.damping)).within(self.ceiling);
+        let half = gone.times(self.gain).within(gone.constant(2 * ROW_LIMIT));
+        self.wanted =
+            (self.wanted_at_start - half - half + self.before.times(self.memory)).within(gone.constant(ROW_LIMIT));
+        let force = self.force(self.before);
         let least = gone.constant(0) - self.ceiling;
         self.range = [self.weak.if_positive(force, least), self.weak.if_positive(force, self.ceiling)];
+    }
+
+    /// A weak spring's impulse, if the row ends the substep at this speed.
+    #[inline(always)]
+    fn force(&self, speed: L) -> L {
+        (self.wanted - speed.times(self.damping)).within(self.ceiling)
+    }
+
+    /// Brings a weak spring's impulse toward the one for this `speed`, and gives the change.
+    #[inline(always)]
+    pub fn follow(&mut self, speed: L) -> L {
+        let (zero, miss) = (speed.constant(0), self.force(speed) - self.range[0]);
+        let tolerance = (speed - self.before).size().times(zero.constant(Coefficient::of(SPRING_TOLERANCE) as i32));
+        let matters = (self.weak - self.at_limit.size()).min(miss.size() - tolerance - zero.constant(2));
+        let change = matters.if_positive(miss.times(self.relaxation), zero);
+        self.range = [self.range[0] + change, self.range[1] + change];
+        change
     }
 
     /// Sets the row up for its state, and gives what has to be added to its impulse outside the solve.
@@ -111,7 +148,6 @@ impl<L: Eight> Bounded<L> {
         let free = (at_ceiling - self.at_ceiling).size().if_positive(zero, passed);
         self.at_limit = held.if_positive(released.if_positive(zero, self.at_limit), free);
         self.at_ceiling = held.if_positive(released.if_positive(saturated, self.at_ceiling), at_ceiling);
-        self.speed = speed;
         (self.at_limit - before[0]).size().max((self.at_ceiling - before[1]).size())
     }
 }

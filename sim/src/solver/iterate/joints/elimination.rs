@@ -23,8 +23,9 @@ use super::batch::Batch;
 use super::pivot::{self, LEAST_PIVOT, Mobilities, Mobility, Pivot};
 use super::point_block;
 use super::row::{Row, Speeds};
+use crate::constants::LOOP_HASTE;
 use crate::solver::joint::MAX_ROWS;
-use crate::solver::num::format::{Format, Gain, InverseRoot};
+use crate::solver::num::format::{Coefficient, Format, Gain, InverseRoot};
 use crate::solver::num::lanes::{Eight, LANES, ONE, Octet};
 
 /// What a batch needs besides its [`Pivot`]s.
@@ -243,7 +244,7 @@ impl Plan {
         L::scatter(kick, kicks, &batch.slots[batch.child]);
     }
 
-    /// One step of Gauss-Seidel for joints that close loops.
+    /// One step of Gauss-Seidel for joints that close loops. If it `hurries`, it is over-relaxed.
     #[inline(always)]
     pub fn sweep<L: Eight>(
         &self,
@@ -251,12 +252,15 @@ impl Plan {
         rows: &mut [Row<L>],
         pivots: &mut [Pivot<L>],
         speeds: &mut [Octet],
-        chosen: L,
+        (chosen, hurries): (L, bool),
     ) {
         let token = batch.fault.token();
         let mut z = [L::gather(token, speeds, &batch.slots[0]), L::gather(token, speeds, &batch.slots[1])];
         let [linear, angular] = self.reduce(batch, rows, pivots, &z, chosen, true);
         batch.yields = [chosen.if_positive(linear, batch.yields[0]), chosen.if_positive(angular, batch.yields[1])];
+        for pivot in &mut pivots[..if hurries { self.count } else { 0 }] {
+            pivot.value = pivot.value.times(chosen.constant(Coefficient::of(LOOP_HASTE.1) as i32));
+        }
         self.substitute(batch, rows, pivots);
         for (side, z) in z.iter_mut().enumerate().take(1 + usize::from(batch.moves)) {
             self.spread(batch, rows, pivots, side, z);

@@ -6,7 +6,7 @@ use super::batch::Batch;
 use super::elimination::Plan;
 use super::motion::{self, AT_REST, Movers};
 use super::pivot::Pivot;
-use super::stage::{Fixed, Lane, Remembered, Source};
+use super::stage::{Fixed, Lane, Source};
 use super::{Entry, JointBatches, Member};
 use crate::joint::JointKind;
 use crate::solver::iterate::bodies::SolverBody;
@@ -25,15 +25,8 @@ impl<L: Eight> JointBatches<L> {
         self.rows.clear();
         self.bounded.clear();
         self.movers.clear();
-        self.remembered.truncate(work.joints.len());
         if work.joints.is_empty() {
             return self.entries.clear();
-        }
-        for (at, joint) in work.joints.iter().enumerate() {
-            match self.remembered.get_mut(at) {
-                Some(remembered) => remembered.update(joint, work.bodies),
-                None => self.remembered.push(Remembered::new(joint, work.bodies)),
-            }
         }
         let slots = bodies.touching.end;
         // All but slot 0 of these are written before they are read.
@@ -70,6 +63,10 @@ impl<L: Eight> JointBatches<L> {
             count += 1;
         }
         self.entries.truncate(count);
+        self.moved.clear();
+        if self.entries.iter().any(|entry| entry.batch.sprung) {
+            self.moved.extend_from_slice(&bodies.speeds[..slots]);
+        }
         self.trees = self.entries.partition_point(|entry| !entry.batch.closes_loop);
         self.pivots.resize(self.pivots.len().max(self.rows.len()), Pivot::new(L::splat(token, 0)));
     }
@@ -116,7 +113,7 @@ impl<L: Eight> JointBatches<L> {
         let (Entry { batch, members, len, .. }, idle) = (&mut self.entries[at], Fixed::default());
         let mut fixed = [&idle; LANES];
         for ((member, lane), fixed) in members[..*len].iter_mut().zip(&mut *lanes).zip(&mut fixed) {
-            let remembered = self.remembered[member.joint as usize].fixed.as_ref();
+            let remembered = source.remembered[source.work.joints[member.joint as usize].place as usize].fixed.as_ref();
             match remembered.and_then(|it| Some((it, source.stage(member.joint, it, lane)?))) {
                 Some(staged) => (*fixed, member.scale) = staged,
                 None => {

@@ -41,10 +41,10 @@ pub use self::forest::Forest;
 use self::motion::Movers;
 use self::pivot::{IDENTITY, Mobilities, Pivot};
 use self::row::Row;
-pub use self::stage::Source;
-use self::stage::{Remembered, Scale};
+use self::stage::Scale;
+pub use self::stage::{Remembered, Source};
 use super::bodies::SolverBodies;
-use crate::constants::{LANE_ACTIVE_SET_PASSES, LOOP_SWEEPS, PROJECTION_PASSES};
+use crate::constants::{LANE_ACTIVE_SET_PASSES, LOOP_HASTE, LOOP_SWEEPS, PROJECTION_PASSES, SPRING_PASSES};
 use crate::solver::Clock;
 use crate::solver::num::lanes::{Eight, LANES, Lanes, ONE, Octet};
 
@@ -71,8 +71,6 @@ pub struct JointBatches<L: Lanes> {
     /// The batches of trees, from the leaves to the roots, and then from `trees` on, those that close loops.
     entries: Vec<Entry<L>>,
     trees: usize,
-    /// By joint.
-    remembered: Vec<Remembered>,
     rows: Vec<Row<L>>,
     pivots: Vec<Pivot<L>>,
     bounded: Vec<Bounded<L>>,
@@ -85,6 +83,8 @@ pub struct JointBatches<L: Lanes> {
     kicks: Vec<Octet>,
     folded: Vec<bool>,
     mechanisms: Vec<u32>,
+    /// By slot, if there are springs: the speeds that the bodies last moved at.
+    moved: Vec<Octet>,
     /// The slots whose mobility is read before any joint has written it.
     unfolded: Vec<u32>,
     /// By mechanism: whether it has contacts or loops, whether more than a spring closes one, and whether the next solve is for it.
@@ -98,7 +98,6 @@ impl<L: Lanes> Default for JointBatches<L> {
         Self {
             entries: Vec::new(),
             trees: 0,
-            remembered: Vec::new(),
             rows: Vec::new(),
             pivots: Vec::new(),
             bounded: Vec::new(),
@@ -109,6 +108,7 @@ impl<L: Lanes> Default for JointBatches<L> {
             kicks: Vec::new(),
             folded: Vec::new(),
             mechanisms: Vec::new(),
+            moved: Vec::new(),
             unfolded: Vec::new(),
             disturbed: Vec::new(),
             looped: Vec::new(),
@@ -143,7 +143,7 @@ impl<L: Eight> JointBatches<L> {
         self.face_joints(token, bodies, true);
         in_lanes!(token, {
             for entry in &mut self.entries {
-                entry.batch.build(token, &mut self.rows, &mut self.bounded, &mut self.kicks);
+                entry.batch.build(token, &mut self.rows, &mut self.bounded, &self.moved, &mut self.kicks);
                 entry.chosen = L::splat(token, 1);
             }
         });
@@ -173,12 +173,13 @@ impl<L: Eight> JointBatches<L> {
             }
         });
         for sweep in 0..LOOP_SWEEPS[1] {
-            self.close_loops(token, bodies, sweep == 0);
+            self.close_loops(token, bodies, sweep);
             self.solve_marked(token, bodies);
             if !self.mark_loops(token, sweep + 1 < LOOP_SWEEPS[0]) {
                 break;
             }
         }
+        self.follow_springs(token, bodies);
         for _ in 0..LANE_ACTIVE_SET_PASSES {
             self.marked.fill(false);
             if !self.revise(token, 0..self.trees, bodies) {
@@ -201,6 +202,8 @@ impl<L: Eight> JointBatches<L> {
             self.solve_marked(token, bodies);
             projected = true;
         }
+        let slots = self.moved.len();
+        self.moved.copy_from_slice(&bodies.speeds[..slots]);
         in_lanes!(token, {
             for Entry { batch, .. } in &mut self.entries {
                 if projected {
@@ -222,13 +225,37 @@ impl<L: Eight> JointBatches<L> {
         });
     }
 
+    /// Corrects the weak springs, and has the trees answer, for as long as that changes them.
+    fn follow_springs(&mut self, token: L::Token, bodies: &mut SolverBodies) {
+        for _ in 0..if self.moved.is_empty() { 0 } else { SPRING_PASSES } {
+            let mut any = false;
+            self.marked.fill(false);
+            in_lanes!(token, {
+                for entry in self.entries.iter().filter(|entry| entry.batch.sprung) {
+                    let changed = entry.batch.follow_springs(
+                        token,
+                        &mut self.rows,
+                        &mut self.bounded,
+                        &bodies.speeds,
+                        &mut self.kicks,
+                    );
+                    any |= entry.mark(changed, &mut self.marked);
+                }
+            });
+            if !any {
+                break;
+            }
+            self.solve_marked(token, bodies);
+        }
+    }
+
     /// One sweep over the joints that close loops in the marked mechanisms.
-    fn close_loops(&mut self, token: L::Token, bodies: &mut SolverBodies, first: bool) {
+    fn close_loops(&mut self, token: L::Token, bodies: &mut SolverBodies, sweep: u32) {
         let loops = self.trees..self.entries.len();
         if loops.is_empty() || !self.marked.contains(&true) {
             return;
         }
-        if first {
+        if sweep == 0 {
             self.revise(token, loops.clone(), bodies);
             self.factor(token, loops.clone());
             self.apply_kicks(token, bodies);
@@ -237,7 +264,13 @@ impl<L: Eight> JointBatches<L> {
         in_lanes!(token, {
             for Entry { batch, plan, chosen, .. } in &mut self.entries[loops] {
                 let (rows, pivots) = (batch.rows(&mut self.rows), &mut self.pivots[batch.first_row..]);
-                plan.sweep(batch, rows, pivots, &mut bodies.speeds, *chosen);
+                plan.sweep(
+                    batch,
+                    rows,
+                    pivots,
+                    &mut bodies.speeds,
+                    (*chosen, (LOOP_HASTE.0..LOOP_SWEEPS[1] - 1).contains(&sweep)),
+                );
             }
         });
     }

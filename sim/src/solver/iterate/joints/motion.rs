@@ -4,12 +4,12 @@
 //! body's w is turned into those axes and back. That is a rotation, and changes neither its energy nor its inertia.
 
 use crate::constants::GYROSCOPIC_TURN;
+use crate::math::fine::{Rotation, each};
+use crate::math::quick;
 use crate::math::{Fx, Pose, Quat};
 use crate::solver::iterate::bodies::{SPEED_LIMIT, SolverBodies, widen};
-use crate::solver::num::fine::{Rotation, each};
 use crate::solver::num::format::{Coefficient, Format, Position, PowerOfTwo, Public, SpeedUnit, Unit, Weight, shifted};
 use crate::solver::num::lanes::{Eight, LANES, Lanes, ONE, Octet};
-use crate::solver::num::quick;
 use crate::solver::num::real::{Matrix, Quaternion, Vector, add, after, axes, cross, dot, inverse, inward, outward};
 use crate::solver::{Body, Clock};
 

@@ -8,6 +8,7 @@ use crate::solver::iterate::residual::Residuals;
 use crate::solver::joint::{Prepared, stress_after};
 use crate::solver::num::format::{Format, Position};
 use crate::solver::num::lanes::{Eight, LANES};
+use crate::solver::num::scaled::Scaled;
 use crate::solver::{Clock, Work};
 
 impl<L: Eight> JointBatches<L> {
@@ -70,7 +71,7 @@ impl<L: Eight> JointBatches<L> {
                 joint.report(loads, Position::to_fx(angles[lane].into()), false);
                 if joint.breakable {
                     for (stress, load) in joint.reaction.stress.iter_mut().zip(loads.map(Vec3::length)) {
-                        (0..clock.substeps).for_each(|_| *stress = stress_after(clock, *stress, load));
+                        (0..clock.substeps).for_each(|_| *stress = stress_after(clock, *stress, Scaled::of(load)));
                     }
                 }
                 let axes = batch.form.rows().iter().zip(&batch.axes).filter(|(kind, _)| kind.bounded);

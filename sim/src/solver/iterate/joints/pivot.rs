@@ -4,9 +4,9 @@ use alloc::vec::Vec;
 
 use super::row::Row;
 use crate::constants::LOOP_COMPLIANCE;
+use crate::math::fine::each;
 use crate::math::rsqrt_mantissa;
 use crate::solver::joint::{Jacobian, MAX_ROWS};
-use crate::solver::num::fine::each;
 use crate::solver::num::format::{Coefficient, Format, Gain, InverseRoot, excess};
 use crate::solver::num::lanes::{Eight, LANES, Lanes, ONE, Octet};
 

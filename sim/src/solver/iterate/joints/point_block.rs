@@ -5,7 +5,7 @@
 
 use super::pivot::{Mobility, Pivot, each_of_six, gain, inverse_roots, loop_compliance, triangle};
 use super::row::{Row, Speeds};
-use crate::solver::num::fine::each;
+use crate::math::fine::each;
 use crate::solver::num::format::{Format, Gain, InverseRoot};
 use crate::solver::num::lanes::Eight;
 

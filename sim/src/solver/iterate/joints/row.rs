@@ -3,8 +3,8 @@
 //! With the shares s of [`contact_kernel`](crate::solver::iterate::contact_kernel), a row g has the speed g_a·z_a + g_b·z_b,
 //! where z is a body's six speeds, and an impulse p adds s p g to each.
 
+use crate::math::fine::each;
 use crate::solver::joint::{Jacobian, RowKind};
-use crate::solver::num::fine::each;
 use crate::solver::num::lanes::{LANES, Lanes};
 
 /// No speed or impulse of a row is staged larger, so that a few can be added.

@@ -4,10 +4,12 @@
 //! under 1. An impulse p counts in velocity, as a contact's does: it is σ p times the pair's reduced mass.
 
 use alloc::sync::Arc;
+use alloc::vec::Vec;
 
 use super::forest::Forest;
 use super::row::ROW_LIMIT;
-use crate::constants::LANE_REACH;
+use crate::constants::{LANE_REACH, SPRING_PASSES};
+use crate::math::quick;
 use crate::math::{Fx, Pose, Vec3};
 use crate::object::Definition;
 use crate::range::within;
@@ -15,7 +17,6 @@ use crate::solver::iterate::bodies::SolverBodies;
 use crate::solver::joint::{Bounds, Drive, Form, JointConstraint, MAX_ROWS, Partner, Prepared};
 use crate::solver::num::format::{Coefficient, Format, Position, Public, SpeedUnit, Weight, shifted, shifted_within};
 use crate::solver::num::lanes::{ONE, Octet};
-use crate::solver::num::quick;
 use crate::solver::num::scaled::Scaled;
 use crate::solver::{Body, Clock, Work};
 
@@ -23,6 +24,8 @@ use crate::solver::{Body, Clock, Work};
 const NO_LIMIT: i32 = 16 << Position::BITS;
 /// A spring with more compliance than this is weak enough to apply as a plain force.
 const SOFTEST: Scaled = Scaled::new(3, 0);
+/// Past this impulse, what a spring wants may have been cut to [`ROW_LIMIT`].
+const STRONGEST_SPRING: i32 = ROW_LIMIT / 8;
 
 #[derive(Clone, Copy)]
 pub struct Source<'a, 'w> {
@@ -31,6 +34,7 @@ pub struct Source<'a, 'w> {
     pub prepared: &'a Prepared,
     pub bodies: &'a SolverBodies,
     pub forest: &'a Forest,
+    pub remembered: &'a [Remembered],
 }
 
 /// The part of a lane that follows from a joint's two objects alone, in the order that
@@ -172,6 +176,7 @@ impl Fixed {
         let [[p, q, r], [s, t, u]] = ends.anchors.map(narrow::<Position>);
         let [[a0, a1, a2, a3], [b0, b1, b2, b3], [x, y, z, w]] = [ends.frames[0], ends.frames[1], ends.target]
             .map(|turn| turn.to_array().map(|part| Coefficient::of(part) as i32));
+        let [min, max, _] = narrow::<Position>(Vec3::from_array(ends.reach));
         let on_a = Coefficient::of(dynamic_b.map_or(Fx::ONE, |b| a.share_with(b))) as i32;
         Some(Self {
             exponents,
@@ -180,14 +185,27 @@ impl Fixed {
             lever_weights: weights(0, Weight::BITS),
             frames: [a0, a1, a2, a3, b0, b1, b2, b3],
             turn_weights: weights(1, Coefficient::BITS),
-            target: [x, y, z, w, 0, 0, 0, 0],
+            target: [x, y, z, w, min, max, Coefficient::of(ends.reach[2]) as i32, 0],
             origin: a.centre.position - ends.offset,
         })
     }
 }
 
 impl Remembered {
-    pub fn new(joint: &JointConstraint, bodies: &[Body]) -> Self {
+    /// Makes these stand for a tick's joints, and tells each joint its place.
+    #[inline(never)]
+    pub fn renew(all: &mut Vec<Self>, joints: &mut [JointConstraint], bodies: &[Body]) {
+        all.truncate(joints.len());
+        for (place, joint) in (0..).zip(joints) {
+            joint.place = place;
+            match all.get_mut(place as usize) {
+                Some(remembered) => remembered.update(joint, bodies),
+                None => all.push(Self::new(joint, bodies)),
+            }
+        }
+    }
+
+    fn new(joint: &JointConstraint, bodies: &[Body]) -> Self {
         let b = match joint.partner {
             Partner::Body(b) => FarEnd::Moving(bodies[b as usize].definition.clone()),
             Partner::Fixed(pose) => FarEnd::Still(pose),
@@ -202,7 +220,7 @@ impl Remembered {
 
     /// Makes it stand for this joint.
     #[inline]
-    pub fn update(&mut self, joint: &JointConstraint, bodies: &[Body]) {
+    fn update(&mut self, joint: &JointConstraint, bodies: &[Body]) {
         let same_partner = match (&self.b, &joint.partner) {
             (FarEnd::Moving(definition), &Partner::Body(b)) => Arc::ptr_eq(definition, &bodies[b as usize].definition),
             (FarEnd::Still(old), Partner::Fixed(pose)) => old == pose,
@@ -249,7 +267,7 @@ impl Source<'_, '_> {
             lane.loads = [a, b, c, d, e, f, 0, 0];
             let rows = form.rows().iter().zip(&mut lane.bounds).filter(|(kind, _)| kind.bounded);
             for ((kind, staged), bounds) in rows.zip(bounds) {
-                *staged = stage_bounds(clock, bounds, &scale, kind.group(), per_newton[kind.group()]);
+                *staged = stage_bounds(clock, bounds, &scale, kind.group(), per_newton[kind.group()])?;
             }
         }
         Some(scale)
@@ -265,39 +283,44 @@ impl Source<'_, '_> {
 }
 
 /// In the order that [`Bounded::new`](super::bounded::Bounded::new) reads.
-fn stage_bounds(clock: &Clock, bounds: &Bounds, scale: &Scale, group: usize, per_newton: Scaled) -> [Octet; 2] {
+fn stage_bounds(clock: &Clock, bounds: &Bounds, scale: &Scale, group: usize, per_newton: Scaled) -> Option<[Octet; 2]> {
     let position = |limit: Fx| Position::of(limit.clamp(-LANE_REACH * 2, LANE_REACH * 2)) as i32;
     let (min, max) = (bounds.limits.min.map_or(-NO_LIMIT, position), bounds.limits.max.map_or(NO_LIMIT, position));
     let coefficient = |value: Scaled| value.times_bits(Coefficient::ONE).min(i32::MAX.into()) as i32;
     let mut ceiling = bounds.force.map_or(ROW_LIMIT, |force| impulse(per_newton, force));
-    let (mut wanted, mut gain, mut compliance, mut weak) = (0, 0, 0, [0; 3]);
+    let (mut wanted, mut gain, mut compliance, mut spring, mut part) = (0, 0, 0, [0; 4], ROW_LIMIT);
     match bounds.drive {
         Drive::Off => ceiling = 0,
         Drive::Still => {}
         Drive::Motor { speed, gain: rate, .. } => {
-            (wanted, gain) = (scale.count(group, speed), Coefficient::of(rate * clock.substep_seconds) as i32);
+            (wanted, gain) = (scale.count(group, speed), Coefficient::of(rate * clock.substep_seconds / 2) as i32);
         }
-        Drive::Spring { extension, speed, stiffness, damping } => {
+        Drive::Spring { extension, stiffness, damping, tuning } => {
             // The impulse that a damper of 1 N·s/m gives for one unit of the row's speed.
             let per_speed = per_newton.shifted(scale.unit.0 as i32 - scale.exponents[group] - Public::BITS as i32);
-            let firmness = damping * per_speed;
+            let (firmness, half) = (damping * per_speed, (stiffness * clock.substep).shifted(-1));
+            let memory = Coefficient::of(tuning.memory);
             if firmness * SOFTEST < Scaled::ONE {
-                (wanted, gain) =
-                    (-impulse(per_newton * stiffness, extension), coefficient(stiffness * clock.substep * per_speed));
-                weak = [1, coefficient(firmness), scale.count(group, speed)];
+                // Many weak springs on one body can make a stiff one, which corrections would not catch up with. A ball's
+                // three rows count as one in its mobility.
+                let most = if bounds.shared { Scaled::ONE } else { Scaled::new(SPRING_PASSES.into(), 0) };
+                let together = Some(damping * clock.substep * tuning.mobility).filter(|&it| it < most)?;
+                (wanted, gain) = (-impulse(per_newton * stiffness, extension), coefficient(half * per_speed));
+                let relaxation = coefficient(Scaled::ONE / (Scaled::ONE + together));
+                spring = [1, coefficient(firmness), relaxation, firmness.times_bits(memory) as i32];
             } else {
-                (wanted, gain) = (
-                    scale.count(group, -(stiffness / damping).times(extension)),
-                    coefficient(stiffness * clock.substep / damping),
-                );
-                compliance = coefficient(Scaled::ONE / firmness);
+                (wanted, gain) =
+                    (scale.count(group, -(stiffness / damping).times(extension)), coefficient(half / damping));
+                (compliance, spring[3]) = (coefficient(Scaled::ONE / firmness), memory as i32);
             }
+            part = STRONGEST_SPRING;
         }
     }
     // Rows that share a ceiling are left unbounded, and fail the lane if any of them passes its part of it.
-    let (ceiling, part) = if bounds.shared { (ROW_LIMIT, ceiling / 7 * 4) } else { (ceiling, ROW_LIMIT) };
-    [
+    let (ceiling, part) = if bounds.shared { (ROW_LIMIT, part.min(ceiling / 7 * 4)) } else { (ceiling, part) };
+    let [weak, damping, relaxation, memory] = spring;
+    Some([
         [min, max, wanted, gain, position(bounds.start), compliance, ceiling, part],
-        [weak[0], weak[1], weak[2], 0, 0, 0, 0, 0],
-    ]
+        [weak, damping, relaxation, memory, 0, 0, 0, 0],
+    ])
 }

@@ -8,16 +8,21 @@
 //! swing       C = θ                          n = s
 //! to a goal   C = log(q goal⁻¹)              n = X, Y, Z
 //! ```
+//!
+//! The twist's n grows without bound as θ nears half a turn. So there it shrinks with cos(θ/2), and so does the way to the
+//! nearer limit. The limit is the same, and an error counts as the turn that would mend it.
 
-use super::{Axis, Frames};
+use super::{Axis, Frames, Winding};
 use crate::math::Fx;
-use crate::solver::num::fine::each;
+use crate::math::fine::each;
 use crate::solver::num::real::{
     Matrix, Quaternion, Real, Vector, after, axes, column, dot, double_angle, inverse, outward, shortest,
 };
 
-/// The least cos(θ/2) that a twist's direction allows for. Past 112° of swing, the rate of twist is understated.
+/// cos(θ/2) at 112° of swing, past which the twist's row shrinks.
 const LEAST_COSINE: Fx = Fx::from_ratio(555, 1000);
+/// The same at 168°, past which a small turn can change the twist by any amount, so that it cannot be followed.
+const POLAR_COSINE: Fx = Fx::from_ratio(1, 10);
 
 pub struct Turn<R: Real> {
     context: R::Context,
@@ -66,32 +71,45 @@ impl<R: Real> Turn<R> {
         self.about_frame([twist, (y + y).radians(), (z + z).radians()])
     }
 
+    /// The two rows, for a ball with this [`Frames::reach`], and the `side` for [`Self::past`].
     #[inline(always)]
-    pub fn twist_and_swing(&self) -> [Axis<R>; 2] {
-        let (context, (twist, [cosine, y, z])) = (self.context, self.split());
+    pub fn twist_and_swing(&self, &[min, max, detour]: &Vector<R>, winding: &mut Winding<R>) -> ([Axis<R>; 2], R) {
+        let (context, (wrapped, [cosine, y, z])) = (self.context, self.split());
         let (zero, one) = (R::number(context, Fx::ZERO), R::number(context, Fx::ONE));
         let axis = R::unit(context, &[zero, y, z]);
         let swing = double_angle(context, R::rounded(y.product(axis[1]) + z.product(axis[2])), cosine);
+        let middle = (min + max).by(R::number(context, Fx::HALF));
+        winding.restart((max - min).choose(R::number(context, POLAR_COSINE) - cosine, one), middle);
+        let twist = winding.follow(context, wrapped);
         // Newton's method for 1 / cos(θ/2).
         let least = R::number(context, LEAST_COSINE);
-        let cosine = (cosine - least).choose(cosine, least);
-        let mut secant = one + one - cosine;
+        let bounded = (cosine - least).choose(cosine, least);
+        let mut secant = one + one - bounded;
         for _ in 0..3 {
-            secant = secant.by(one + one - secant.by(cosine));
+            secant = secant.by(one + one - secant.by(bounded));
         }
-        let lean = [one, z.by(secant), y.by(secant).negated()];
-        [
-            Axis { direction: outward(&self.frame, &lean), position: twist },
+        let shrunk = (bounded - cosine).by(secant);
+        let lean = [one - shrunk, z.by(secant), y.by(secant).negated()];
+        let position = twist + ((twist - middle).choose(max, min) - twist).by(shrunk);
+        let lap = twist - wrapped;
+        let side = (lap.choose(lap, lap.negated()) - one.radians()).choose(one.negated(), one);
+        let rows = [
+            Axis { direction: outward(&self.frame, &lean), position },
             Axis { direction: outward(&self.frame, &axis), position: swing },
-        ]
+        ];
+        (rows, (cosine - detour).choose(side, zero))
     }
 
-    /// How far the turn is past `target`, as axis times angle.
+    /// How far the turn is past `target`, as axis times angle. It goes the short way if `side` is 0. If that is ±1, it is the
+    /// sign of the turn's quaternion, and the way is the one that joins the two as they are signed.
     #[inline(always)]
-    pub fn past(&self, target: Quaternion<R>) -> [Axis<R>; 3] {
-        let [x, y, z, w] = shortest(after(self.rotation, inverse(target)));
-        let axis = R::unit(self.context, &[x, y, z]);
+    pub fn past(&self, target: Quaternion<R>, side: R) -> [Axis<R>; 3] {
+        let between = after(self.rotation, inverse(target));
+        let [x, y, z, w] = shortest(between);
+        let (axis, half) = (R::unit(self.context, &[x, y, z]), R::number(self.context, Fx::PI).radians());
         let angle = double_angle(self.context, R::rounded(dot(&axis, &[x, y, z])), w);
+        let sign = between[3].choose(side, side.negated());
+        let angle = sign.negated().choose(angle - half - half, angle);
         self.about_frame(each!(|part| angle.by(axis[part])))
     }
 }

@@ -5,9 +5,10 @@ pub mod axis;
 pub mod limit;
 pub mod motor;
 pub mod point;
+pub mod spring;
 
 use crate::math::Fx;
-use crate::solver::num::fine::each;
+use crate::math::fine::each;
 use crate::solver::num::real::{Quaternion, Real, Vector};
 
 /// Where a joint's two ends stand. A is the object that the joint holds, and B is its `to`.
@@ -20,6 +21,8 @@ pub struct Frames<'a, R: Real> {
     pub frames: &'a [Quaternion<R>; 2],
     /// The rotation that a ball's motor aims for.
     pub target: &'a Quaternion<R>,
+    /// A ball's [`Reach`](crate::joint::Reach): its least and most twist, and its `detour`.
+    pub reach: &'a Vector<R>,
 }
 
 /// One row's direction in the world's frame, and its position.
@@ -37,7 +40,7 @@ impl<R: Real> Axis<R> {
     }
 }
 
-/// Follows a hinge's angle through a tick, past half a turn.
+/// Follows a hinge's angle, or a ball's twist, through a tick, past half a turn.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Winding<R> {
     pub angle: R,
@@ -50,6 +53,12 @@ impl<R: Real> Winding<R> {
     #[inline(always)]
     pub fn new(roughly: R) -> Self {
         Self { angle: roughly, wrapped: roughly }
+    }
+
+    /// Starts again from `roughly`, if `whether` is above zero.
+    #[inline(always)]
+    pub(super) fn restart(&mut self, whether: R, roughly: R) {
+        (self.angle, self.wrapped) = (whether.choose(roughly, self.angle), whether.choose(roughly, self.wrapped));
     }
 
     /// Takes the short way to a new angle within ±π.

@@ -2,11 +2,11 @@
 //!
 //! ```text
 //! motor     u = wanted speed                     |λ| ≤ h · force
-//! spring    λ = −h (k (x − target) + γ u)        γ = c + θ h k
 //! ```
 //!
-//! θ = 0 keeps a spring's energy, and θ = 1 is stable at any stiffness. So θ = (h ω)², up to 1.
+//! Or it is a [`spring`](super::spring), under the same ceiling.
 
+use super::spring::{Tuning, tune};
 use crate::constants::{MAX_SPEED, MOTOR_BRAKING, MOTOR_CRUISE, MOTOR_RATE};
 use crate::joint::{Aim, Spring};
 use crate::math::{Fx, sqrt_wide};
@@ -16,6 +16,8 @@ use crate::solver::num::scaled::Scaled;
 const FARTHEST: Fx = Fx::from_int(10_000);
 /// Metres or radians a second squared. A motor that can brake harder than this need not brake early.
 const AMPLE_BRAKING: Fx = Fx::from_int(50_000);
+/// Radians. On a longer route, the rows' positions do not tell how much of it a tick has covered.
+const WINDING_ROUTE: Fx = Fx::from_int(2);
 
 #[derive(Clone, Copy, Debug)]
 pub enum Goal {
@@ -43,16 +45,19 @@ pub enum Drive {
     Still,
     /// It wants `speed`, less `gain` times the way that it goes in the tick. It is `way` from its target, if it has one.
     Motor { speed: Fx, gain: Fx, way: Fx },
-    /// `damping` is γ, and `speed` is the row's own.
-    Spring { extension: Fx, speed: Fx, stiffness: Scaled, damping: Scaled },
+    /// `damping` is γ.
+    Spring { extension: Fx, stiffness: Scaled, damping: Scaled, tuning: Tuning },
 }
 
 impl Drive {
     /// With a deceleration a to hand, v = √(2 a x + (a/k)²) − a/k closes the way x at the rate k when near, and never
     /// asks for more than a. `acceleration` is what the motor's force gives its load.
-    pub fn approaching(way: Fx, acceleration: Option<Scaled>) -> Self {
+    ///
+    /// A row that goes along a `route` of that length with two others keeps in step with them.
+    pub fn approaching(way: Fx, route: Option<Fx>, acceleration: Option<Scaled>) -> Self {
         let distance = way.abs().min(FARTHEST);
-        let (near, cruising) = (distance * MOTOR_RATE, distance * MOTOR_CRUISE.0 + MOTOR_CRUISE.1);
+        let share = route.map_or(Fx::ONE, |route| distance / route.max(Fx::EPSILON));
+        let (near, cruising) = (distance * MOTOR_RATE, distance * MOTOR_CRUISE.0 + MOTOR_CRUISE.1 * share);
         let (mut speed, mut gain) = (near, Fx::from_int(MOTOR_RATE)).min((cruising, Fx::from_int(MOTOR_CRUISE.0)));
         let braking = acceleration.map(|acceleration| acceleration.times(MOTOR_BRAKING));
         if let Some(braking) = braking.filter(|&braking| braking < AMPLE_BRAKING) {
@@ -61,15 +66,14 @@ impl Drive {
             (speed, gain) = (speed, gain).min((root - knee, braking / root.max(knee).max(Fx::EPSILON)));
         }
         let (speed, gain) = (speed, gain).min((MAX_SPEED, Fx::ZERO));
+        let gain = if route.is_some_and(|route| route > WINDING_ROUTE) { Fx::ZERO } else { gain };
         Self::Motor { speed: speed * way.signum(), gain, way }
     }
 
-    /// `mobility` is the speed that an impulse gives the row when nothing else holds its bodies.
-    pub fn spring(spring: Spring, angular: bool, [extension, speed]: [Fx; 2], mobility: Scaled, h: Scaled) -> Self {
-        let per_unit = Scaled::of(if angular { Fx::ONE.to_degrees() } else { Fx::ONE });
-        let [stiffness, damping] = [spring.stiffness, spring.damping].map(|value| Scaled::of(value) * per_unit);
-        let damping = (h * h * stiffness * mobility).min(Scaled::ONE) * h * stiffness + damping;
-        Self::Spring { extension, speed, stiffness, damping }
+    /// `mobility` is as for [`tune`].
+    pub fn spring(spring: Spring, angular: bool, extension: Fx, mobility: [Scaled; 2], h: Scaled) -> Self {
+        let (stiffness, damping, tuning) = tune(spring, angular, mobility, h);
+        Self::Spring { extension, stiffness, damping, tuning }
     }
 
     /// A motor's.

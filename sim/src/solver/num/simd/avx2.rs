@@ -36,15 +36,23 @@ macro_rules! with_avx2 {
     }};
 }
 
+/// It needs only SSE, and so is inlined into code that is not compiled for AVX2.
 #[inline(always)]
-pub fn prefetch(token: Token, start: *const i8, bytes: usize) {
-    with_avx2!(token, (start: *const i8 = start, bytes: usize = bytes) -> () {
-        let mut line = start.map_addr(|address| address & !63);
-        while line < start.wrapping_add(bytes) {
-            _mm_prefetch::<_MM_HINT_T0>(line);
-            line = line.wrapping_add(64);
+pub fn prefetch(start: *const i8, bytes: usize) {
+    fearless_simd::kernel!(
+        #[inline(always)]
+        fn line(_token: Sse2, at: *const i8) {
+            _mm_prefetch::<_MM_HINT_T0>(at);
         }
-    })
+    );
+    if let Some(token) = Level::baseline().as_sse2() {
+        for at in 0..bytes.div_ceil(64) {
+            line(token, start.wrapping_add(64 * at));
+        }
+        if bytes > 8 {
+            line(token, start.wrapping_add(bytes - 1));
+        }
+    }
 }
 
 macro_rules! binary {

@@ -42,14 +42,24 @@ impl Simd {
         vector::detect(Level::try_detect().unwrap_or(Level::baseline())).map_or(Self::Scalar, Self::Vector)
     }
 
+    /// Calls scalar `work`, with whatever is inlined into it compiled for a CPU that has these instructions. On x86 that
+    /// gives it wider copies, and quicker shifts and products.
+    #[inline(always)]
+    pub fn tuned<R>(self, work: impl FnOnce() -> R) -> R {
+        #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+        if let Self::Vector(token) = self {
+            return <avx2::Narrow as super::lanes::Eight>::enable(token, work);
+        }
+        let _ = self;
+        work()
+    }
+
     /// Asks for a value to be brought into the cache, where the CPU takes such hints.
     #[inline(always)]
     pub fn prefetch<T: ?Sized>(self, value: &T) {
         #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
-        if let Self::Vector(token) = self {
-            avx2::prefetch(token, core::ptr::from_ref(value).cast(), size_of_val(value));
-        }
-        let _ = value;
+        avx2::prefetch(core::ptr::from_ref(value).cast(), size_of_val(value));
+        let _ = (self, value);
     }
 
     pub fn name(self) -> &'static str {
@@ -74,4 +84,15 @@ macro_rules! dispatch {
     };
 }
 
+/// [`Simd::tuned`] for an expression.
+macro_rules! tuned {
+    ($simd:expr, $work:expr) => {
+        $simd.tuned(
+            #[inline(always)]
+            || $work,
+        )
+    };
+}
+
 pub(in crate::solver) use dispatch;
+pub(crate) use tuned;

@@ -2,10 +2,10 @@
 
 use super::Batch;
 use crate::constants::WIDEST_GAP;
+use crate::math::fine::each;
 use crate::solver::iterate::joints::bounded::Bounded;
 use crate::solver::iterate::joints::row::Row;
 use crate::solver::joint::{Axis, Form, Jacobian};
-use crate::solver::num::fine::each;
 use crate::solver::num::format::{Format, Position, Weight};
 use crate::solver::num::lanes::{Eight, ONE};
 

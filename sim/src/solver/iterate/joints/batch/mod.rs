@@ -1,6 +1,7 @@
 //! Eight joints of one form in lanes: measuring them and building their rows.
 
 mod checks;
+mod springs;
 
 use alloc::vec::Vec;
 
@@ -8,8 +9,8 @@ use super::bounded::Bounded;
 use super::row::Row;
 use super::stage::{Fixed, Lane};
 use crate::constants::{JOINT_TOLERANCE, LOOP_CORRECTION, LOOP_SHORTFALL};
+use crate::math::fine::each;
 use crate::solver::joint::{Axis, Form, Frames, Jacobian, MAX_ROWS, Winding};
-use crate::solver::num::fine::each;
 use crate::solver::num::format::{Coefficient, Format, Position, Weight, excess};
 use crate::solver::num::lanes::{Eight, LANES, Lanes, ONE, Octet};
 use crate::solver::num::real::{Matrix, Quaternion, Vector, add, axes, dot, inward, sub};
@@ -22,6 +23,8 @@ pub struct Batch<L: Lanes> {
     pub child: usize,
     /// Whether B moves in any lane.
     pub moves: bool,
+    /// Whether any lane has a spring.
+    pub sprung: bool,
     pub slots: [[u32; LANES]; 2],
     pub first_row: usize,
     pub count: usize,
@@ -31,6 +34,7 @@ pub struct Batch<L: Lanes> {
     anchors: [Vector<L>; 2],
     frames: [Quaternion<L>; 2],
     target: Quaternion<L>,
+    reach: Vector<L>,
     offset: Vector<L>,
     sigma: L,
     /// By side: σ over the radii of gyration, negated for B, for linear rows and for angular ones.
@@ -61,6 +65,7 @@ impl<L: Eight> Batch<L> {
             closes_loop: false,
             child: 0,
             moves: false,
+            sprung: false,
             slots: [[0; LANES]; 2],
             first_row: 0,
             count: 0,
@@ -69,6 +74,7 @@ impl<L: Eight> Batch<L> {
             anchors: [[zero; 3]; 2],
             frames: [[zero; 4]; 2],
             target: [zero; 4],
+            reach: [zero; 3],
             offset: [zero; 3],
             sigma: zero,
             lever_weights: [[zero; 3]; 2],
@@ -113,8 +119,8 @@ impl<L: Eight> Batch<L> {
         let [x, y, z, rate, far, bearable, ..] = columns!(lanes.linear);
         (self.offset, self.rate[0], self.far[0], self.bearable[0]) = ([x, y, z], rate, far, bearable);
         if self.form.turns() {
-            let ([a, b, c, d, e, f, g, h], [x, y, z, w, ..]) = (columns!(fixed.frames), columns!(fixed.target));
-            (self.frames, self.target) = ([[a, b, c, d], [e, f, g, h]], [x, y, z, w]);
+            let ([a, b, c, d, e, f, g, h], [x, y, z, w, p, q, r, _]) = (columns!(fixed.frames), columns!(fixed.target));
+            (self.frames, self.target, self.reach) = ([[a, b, c, d], [e, f, g, h]], [x, y, z, w], [p, q, r]);
             self.turn_weights = sides(columns!(fixed.turn_weights));
             let [rate, far, bearable, angle, ..] = columns!(lanes.angular);
             (self.rate[1], self.far[1], self.bearable[1], self.winding) = (rate, far, bearable, Winding::new(angle));
@@ -124,7 +130,7 @@ impl<L: Eight> Batch<L> {
         }
         (self.moves, self.first_row, self.count) = (self.slots[1] != [0; LANES], rows.len(), kinds.len());
         self.points = if kinds[0].jacobian == Jacobian::Point(0) && !kinds[0].bounded { 3 } else { 0 };
-        (self.errors, self.yields, self.fault) = ([zero; 2], [zero; 2], zero);
+        (self.errors, self.yields, self.fault, self.sprung) = ([zero; 2], [zero; 2], zero, false);
         for (index, &kind) in kinds.iter().enumerate() {
             let (active, g) = (zero.constant(1), [[zero; 6]; 2]);
             let (firm, [target, compliance, impulse, expected]) =
@@ -142,7 +148,7 @@ impl<L: Eight> Batch<L> {
                 bounded: bounded.len(),
             });
             if kind.bounded {
-                bounded.push(Bounded::new(token, lanes, index));
+                self.sprung |= bounded.push_mut(Bounded::new(token, lanes, index)).is_sprung();
             }
         }
         self.set_lever(0, self.anchors[0]);
@@ -172,7 +178,8 @@ impl<L: Eight> Batch<L> {
             dot(&self.rotations[0][axis], &self.anchors[0]) - dot(&self.rotations[1][axis], &self.anchors[1])
         ));
         let gap = add(&add(&self.offset, &sub(&[a[4], a[5], a[6]], &[b[4], b[5], b[6]])), &levers);
-        let frames = Frames { context: token, gap, rotations, frames: &self.frames, target: &self.target };
+        let frames =
+            Frames { context: token, gap, rotations, frames: &self.frames, target: &self.target, reach: &self.reach };
         self.form.measure(&frames, &mut self.winding, &mut self.axes);
         if self.form.slides() {
             self.set_lever(1, add(&self.anchors[1], &inward(&self.rotations[1], &gap)));
@@ -205,7 +212,14 @@ impl<L: Eight> Batch<L> {
 
     /// Works out g and the targets for a substep. The impulses that it starts with go to `kicks`.
     #[inline(always)]
-    pub fn build(&mut self, token: L::Token, rows: &mut [Row<L>], bounded: &mut [Bounded<L>], kicks: &mut [Octet]) {
+    pub fn build(
+        &mut self,
+        token: L::Token,
+        rows: &mut [Row<L>],
+        bounded: &mut [Bounded<L>],
+        moved: &[Octet],
+        kicks: &mut [Octet],
+    ) {
         let zero = L::splat(token, 0);
         let correction =
             zero.constant(if self.closes_loop { Coefficient::of(LOOP_CORRECTION) as i32 } else { ONE / 2 });
@@ -218,6 +232,9 @@ impl<L: Eight> Batch<L> {
         }
         for (row, axis) in rows.iter_mut().zip(&self.axes).skip(self.points) {
             self.aim(row, axis);
+        }
+        if self.sprung {
+            self.remember(token, rows, bounded, moved);
         }
         for (row, &Axis { position, .. }) in rows.iter_mut().zip(&self.axes) {
             let group = row.kind.group();
@@ -306,16 +323,39 @@ impl<L: Eight> Batch<L> {
         speeds: &[Octet],
         kicks: &mut [Octet],
     ) -> L {
+        self.adjust(
+            token,
+            rows,
+            speeds,
+            kicks,
+            #[inline(always)]
+            |row, speed| {
+                let bounded = &mut bounded[row.bounded];
+                let changed = bounded.revise(row.impulse, speed);
+                [bounded.engage(row), changed]
+            },
+        )
+    }
+
+    /// Calls `change` with each bounded row and its speed. That gives an impulse to add, and a mark, of which this
+    /// gives the greatest.
+    #[inline(always)]
+    fn adjust(
+        &self,
+        token: L::Token,
+        rows: &mut [Row<L>],
+        speeds: &[Octet],
+        kicks: &mut [Octet],
+        mut change: impl FnMut(&mut Row<L>, L) -> [L; 2],
+    ) -> L {
         let (a, b) = (L::gather(token, speeds, &self.slots[0]), L::gather(token, speeds, &self.slots[1]));
         let (rows, mut changed) = (self.rows(rows), L::splat(token, 0));
-        let mut changes = [changed; MAX_ROWS];
-        for (row, change) in rows.iter_mut().zip(&mut changes).filter(|(row, _)| row.kind.bounded) {
-            let bounded = &mut bounded[row.bounded];
-            changed = changed.max(bounded.revise(row.impulse, L::narrow(row.speed(0, &a) + row.speed(1, &b))));
-            *change = bounded.engage(row);
-            row.impulse = row.impulse + *change;
+        let mut impulses = [changed; MAX_ROWS];
+        for (row, impulse) in rows.iter_mut().zip(&mut impulses).filter(|(row, _)| row.kind.bounded) {
+            let [added, mark] = change(row, L::narrow(row.speed(0, &a) + row.speed(1, &b)));
+            (*impulse, row.impulse, changed) = (added, row.impulse + added, changed.max(mark));
         }
-        self.apply(token, rows, &changes, kicks);
+        self.apply(token, rows, &impulses, kicks);
         changed
     }
 

@@ -2,11 +2,10 @@
 //!
 //! Sums wrap. Only a quantity that has left the stated range can make them.
 
-use super::format::{Format, Unit};
 use crate::math::{Fx, Quat, Vec3};
 
 pub type Triple = [i64; 3];
-const ONE: i64 = Unit::ONE;
+const ONE: i64 = 1 << 62;
 
 /// With one factor in Q62, the product has two fraction bits fewer than the other.
 #[inline(always)]
@@ -166,9 +165,9 @@ impl Rotation {
         ])
     }
 
-    /// This rotation after a turn about its own axes, given as axis times radians, of any size.
-    #[inline]
-    pub fn turned(self, turn: Vec3) -> Self {
+    /// The turn that is given as axis times radians, of any size.
+    #[inline(always)]
+    pub fn by(turn: Vec3) -> Self {
         let turn = each!(|axis| bits(turn)[axis].clamp(-64 << 32, 64 << 32));
         // Until no part reaches half a radian.
         let halvings = 33_u32.saturating_sub((turn[0].abs() | turn[1].abs() | turn[2].abs()).leading_zeros());
@@ -176,7 +175,13 @@ impl Rotation {
         for _ in 0..halvings {
             step = step.after(step);
         }
-        self.after(step)
+        step
+    }
+
+    /// This rotation after such a turn about its own axes.
+    #[inline]
+    pub fn turned(self, turn: Vec3) -> Self {
+        self.after(Self::by(turn))
     }
 }
 

@@ -1,9 +1,9 @@
-//! Vector arithmetic for the solver's inner loops, without the checks that make [`Fx`] saturate.
+//! Vector arithmetic for inner loops, without the checks that make [`Fx`] saturate.
 //!
 //! Callers pass only quantities that the stated range bounds far inside I32F32: directions, levers and clamped speeds.
 
 use super::fine::{Rotation, narrowed};
-use crate::math::{Fx, Mat3, Quat, Vec3};
+use crate::math::{Fx, Mat3, Pose, Quat, Vec3};
 
 /// Rounds a sum of products to nearest, halves up.
 #[inline(always)]
@@ -61,6 +61,63 @@ pub fn cross(a: Vec3, b: Vec3) -> Vec3 {
 pub fn axes(rotation: Quat) -> Mat3 {
     let axes = Rotation::of(rotation).axes();
     Mat3 { x: narrowed(&axes.column(0)), y: narrowed(&axes.column(1)), z: narrowed(&axes.column(2)) }
+}
+
+/// The rotation by an axis times radians.
+#[inline]
+pub fn rotation(turn: Vec3) -> Quat {
+    let [x, y, z, w] = Rotation::by(turn).0;
+    let part = |part: i64| Fx::from_bits(super::fine::round(part, 30));
+    Quat::from_xyzw(part(x), part(y), part(z), part(w))
+}
+
+#[inline]
+pub fn rotate(rotation: Quat, v: Vec3) -> Vec3 {
+    // v + 2 (w t + q × t), where t = q × v.
+    let (q, w) = (rotation.vector(), rotation.w);
+    let t = cross(q, v);
+    let part = |t: Fx, [a, b, c, d]: [Fx; 4]| round([w.mul_wide(t), a.mul_wide(b).wrapping_sub(c.mul_wide(d))]);
+    let half =
+        Vec3::new(part(t.x, [q.y, t.z, q.z, t.y]), part(t.y, [q.z, t.x, q.x, t.z]), part(t.z, [q.x, t.y, q.y, t.x]));
+    add(v, add(half, half))
+}
+
+/// The rotation `a` after `b`.
+#[inline]
+pub fn compose(a: Quat, b: Quat) -> Quat {
+    let [x, y, z, w] = Rotation::of(a).after(Rotation::of(b)).0;
+    let part = |part: i64| Fx::from_bits(super::fine::round(part, 30));
+    Quat::from_xyzw(part(x), part(y), part(z), part(w))
+}
+
+/// As [`Pose::after`].
+#[inline]
+pub fn after(outer: &Pose, inner: &Pose) -> Pose {
+    Pose::new(add(outer.position, rotate(outer.rotation, inner.position)), compose(outer.rotation, inner.rotation))
+}
+
+/// As [`Pose::relative_to`].
+#[inline]
+pub fn relative(pose: &Pose, frame: &Pose) -> Pose {
+    let back = frame.rotation.conjugate();
+    Pose::new(rotate(back, sub(pose.position, frame.position)), compose(back, pose.rotation))
+}
+
+#[inline(always)]
+pub fn abs(v: Vec3) -> Vec3 {
+    zip(v, v, |part, _| Fx::from_bits(part.to_bits().wrapping_abs()))
+}
+
+/// Half the size of the bounds of a box that spans `-half` to `half` along these axes.
+#[inline(always)]
+pub fn extents(axes: &Mat3, half: Vec3) -> Vec3 {
+    outward(&Mat3 { x: abs(axes.x), y: abs(axes.y), z: abs(axes.z) }, half)
+}
+
+/// The exact dot product, with 64 fraction bits. Neither vector may be longer than 2^30.
+#[inline(always)]
+pub fn dot_wide(a: Vec3, b: Vec3) -> i128 {
+    a.x.mul_wide(b.x).wrapping_add(a.y.mul_wide(b.y)).wrapping_add(a.z.mul_wide(b.z))
 }
 
 #[inline(always)]
