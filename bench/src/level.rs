@@ -1,4 +1,4 @@
-//! Hulls on a large mesh: a step, and rays cast into it, beside Rapier.
+//! Hulls on a large mesh: a step beside both peers, and rays cast into it beside Rapier.
 
 use std::hint::black_box;
 use std::time::Instant;
@@ -6,11 +6,11 @@ use std::time::Instant;
 use lockjoint_sim::{BodyKind, Filter, Fx, Rng, Vec3, World, fx, vec3};
 
 use crate::Result;
+use crate::engines::Rapier;
 use crate::measure::{Engine, MEASURED_TICKS};
-use crate::rapier::Rapier;
 use crate::scenes::{self, Scene};
-use crate::table::{figure, heading, markdown};
-use crate::versus;
+use crate::steps;
+use crate::table::{figure, heading, markdown, row};
 
 const RAYS: usize = 10_000;
 const REACH: Fx = fx!(300);
@@ -70,8 +70,8 @@ fn measure_rays() -> Result<([f64; 2], String)> {
     let (hits, ground) = (ours.iter().flatten().count(), ours.iter().flatten().filter(|hit| hit.0 == 1).count());
     let (hulls, misses) = (hits - ground, RAYS - hits);
     let outcome = format!(
-        "Of the rays, {ground} hit the mesh, {hulls} a hull and {misses} nothing. On {same}, both engines give the same \
-         object and a distance within {AGREEMENT} m.\n"
+        "Of the rays, {ground} hit the mesh, {hulls} a hull and {misses} nothing. On {same}, Lockjoint and Rapier give \
+         the same object and a distance within {AGREEMENT} m.\n"
     );
 
     let time = |cast: &dyn Fn() -> Vec<Hit>| {
@@ -86,12 +86,11 @@ fn measure_rays() -> Result<([f64; 2], String)> {
 }
 
 pub fn table() -> Result<String> {
-    let stepped = versus::measure(&[("level", scenes::level)]).remove(0);
+    let steps = steps::measure(&[("level", scenes::level)], 1, false).remove(0).medians();
     let (rays, outcome) = measure_rays()?;
-    let mut rows = heading(&["Level", "Ours, ms", "Rapier's, ms", "Ratio"]);
-    for (name, [ours, theirs]) in [("Step", [stepped.ours.step_ms, stepped.theirs.step_ms]), ("10,000 rays", rays)] {
-        rows.push(vec![name.into(), figure(ours), figure(theirs), figure(ours / theirs)]);
-    }
+    let mut rows = heading(&["Level", "Lockjoint, ms", "Rapier, ms", "Box3D, ms"]);
+    rows.push(row("Step", steps.map(figure)));
+    rows.push(row("10,000 rays", [figure(rays[0]), figure(rays[1]), String::new()]));
     Ok(format!("{}\n{outcome}", markdown(&rows)))
 }
 

@@ -21,6 +21,10 @@ pub fn heading(titles: &[&str]) -> Vec<Vec<String>> {
     vec![titles.iter().map(|&title| title.into()).collect()]
 }
 
+pub fn row(name: &str, cells: impl IntoIterator<Item = String>) -> Vec<String> {
+    [name.to_owned()].into_iter().chain(cells).collect()
+}
+
 /// Three significant digits, or every digit before the point.
 pub fn figure(value: f64) -> String {
     let decimals = (2.0 - value.log10().floor()).clamp(0.0, 5.0) as usize;

@@ -3,8 +3,10 @@
 #[path = "../../../replay-tool/src/measure/mod.rs"]
 #[expect(dead_code)]
 mod measure;
-#[path = "../scenes.rs"]
-#[expect(dead_code)]
+#[path = "../ragdoll.rs"]
+mod ragdoll;
+#[path = "../scenes/mod.rs"]
+#[expect(dead_code, unused_imports)]
 mod scenes;
 #[path = "../table.rs"]
 mod table;
@@ -12,14 +14,14 @@ mod table;
 use std::collections::VecDeque;
 
 use measure::{Engine, MEASURED_TICKS, Ours};
-use scenes::Scene;
-use table::{figure, heading, markdown};
+use scenes::{SCALED, Scene};
+use table::{figure, heading, markdown, row};
 
 const HISTORY: usize = 30;
 
 /// Megabytes in a settled world, and then with a history that it has also rolled back through.
 fn megabytes(scene: &Scene) -> [f64; 2] {
-    let (events, mut engine, mut history) = (scene.events(), None, VecDeque::new());
+    let (events, mut engine, mut history) = (scene.edits(), None, VecDeque::new());
     let alone = allocation_counter::measure(|| {
         let engine = engine.insert(Ours { world: scene.world(), events: &events });
         (0..MEASURED_TICKS.start).for_each(|_| engine.step());
@@ -42,9 +44,10 @@ fn main() {
     let mut rows = heading(&["Scene", "World, MB", "With history, MB", "Ten times, MB", "Ratio"]);
     for (name, build) in scenes::ALL.into_iter().filter(|(name, _)| std::env::args().any(|word| word == *name)) {
         eprintln!("measuring the memory of {name}");
-        let larger = if name == "sleepy" { scenes::sleepers(100_000) } else { build().times(10) };
-        let ([alone, small], [_, large]) = (megabytes(&build()), megabytes(&larger));
-        rows.push(vec![name.into(), figure(alone), figure(small), figure(large), figure(large / small)]);
+        let larger = || if name == "sleepy" { scenes::sleepers(100_000) } else { build().times(10) };
+        let ([alone, small], large) = (megabytes(&build()), SCALED.contains(&name).then(|| megabytes(&larger())[1]));
+        let cells = [Some(alone), Some(small), large, large.map(|large| large / small)];
+        rows.push(row(name, cells.map(|cell| cell.map(figure).unwrap_or_default())));
     }
     print!("{}", markdown(&rows));
 }

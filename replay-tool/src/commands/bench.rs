@@ -6,7 +6,7 @@ use serde_json::json;
 
 use crate::console::{Console, Progress};
 use crate::failure::{Exit, Failure, Result};
-use crate::measure::{Figures, MEASURED_TICKS, Meter, Ours};
+use crate::measure::{Figures, FrameFigures, MEASURED_TICKS, Meter, Ours, turns};
 use crate::report::{Table, count};
 use crate::{files, stage};
 
@@ -33,19 +33,21 @@ pub fn execute(args: &Args, console: &mut Console) -> Result<Exit> {
         world.set_parallel(threads > 1);
         Ours { world, events: &events }
     };
-    let mut meter = Meter::new(start, 1);
+    let mut meter = Meter::new(start);
     let mut progress = Progress::new("measuring", MEASURED_TICKS.end);
-    while let Some(tick) = pool.install(|| meter.advance()) {
-        progress.reach(tick);
+    for ticks in turns() {
+        pool.install(|| meter.run(ticks.clone()));
+        progress.reach(ticks.end);
     }
     drop(progress);
 
     let world = start().world;
-    let Figures { step_ms, save_ms, restore_ms, hash_ms, full_frame_ms, corrected_frame_ms, snapshot_bytes } =
-        meter.figures();
+    let Figures { step_ms, mean_step_ms, worst_step_ms, frames } = meter.figures();
+    let FrameFigures { save_ms, restore_ms, hash_ms, full_frame_ms, corrected_frame_ms, snapshot_bytes } = frames;
     let json = || {
         json!({
-            "step_ms": step_ms, "save_ms": save_ms, "restore_ms": restore_ms, "hash_ms": hash_ms,
+            "step_ms": step_ms, "mean_step_ms": mean_step_ms, "worst_step_ms": worst_step_ms,
+            "save_ms": save_ms, "restore_ms": restore_ms, "hash_ms": hash_ms,
             "full_frame_ms": full_frame_ms, "corrected_frame_ms": corrected_frame_ms,
             "snapshot_bytes": snapshot_bytes, "simd": world.simd(), "threads": threads, "objects": world.len(),
         })
@@ -53,6 +55,8 @@ pub fn execute(args: &Args, console: &mut Console) -> Result<Exit> {
     console.result(json, || {
         let rows = [
             ("step", step_ms, ""),
+            ("mean step", mean_step_ms, "the mean of those steps, not the median"),
+            ("worst step", worst_step_ms, "the slowest of them"),
             ("save", save_ms, ""),
             ("restore", restore_ms, ""),
             ("hash", hash_ms, ""),

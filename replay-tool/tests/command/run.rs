@@ -181,6 +181,10 @@ fn bench_gives_every_figure() {
     for key in ["step_ms", "save_ms", "restore_ms", "hash_ms", "full_frame_ms", "corrected_frame_ms"] {
         assert!(figures[key].is_number(), "{key} in {figures}");
     }
+    let [median, mean, worst] = ["step_ms", "mean_step_ms", "worst_step_ms"].map(|key| figures[key].as_f64().unwrap());
+    assert!(0.0 < mean && mean <= worst && median <= worst, "{figures}");
+    let text = desk.ok("bench gate.json").out;
+    assert!(text.contains("mean step") && text.contains("worst step"), "{text}");
     desk.ok("run gate.json --ticks 420 --save end.ljs");
     assert_eq!(figures["snapshot_bytes"], desk.read("end.ljs").len());
 }
