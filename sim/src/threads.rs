@@ -24,6 +24,9 @@ impl Threads {
 
     /// Splits `items` into this many runs, and calls `work` with each and the index that it starts at.
     pub fn runs<T: Send>(self, items: &mut [T], shares: usize, work: impl Fn(usize, &mut [T]) + Sync + Send) {
+        if shares == 1 {
+            return work(0, items);
+        }
         let length = items.len().div_ceil(shares).max(1);
         let mut runs: alloc::vec::Vec<_> = items.chunks_mut(length).enumerate().collect();
         self.each(&mut runs, |(at, run)| work(*at * length, run));

@@ -3,10 +3,12 @@
 use crate::collide::{Aabb, Course};
 use crate::constants::MAX_PAIR_OFFSET;
 use crate::id::ObjectId;
-use crate::math::quick;
-use crate::math::{Fx, Mat3, Pose, Vec3};
+use crate::math::{Fx, Mat3, Pose, Quat, Vec3, fine, quick};
 use crate::object::Definition;
 use crate::range::clamp_each;
+
+/// The fraction bits of a rough rotation.
+const ROUGH_BITS: u32 = 8;
 
 #[derive(Clone, Copy, Debug, Default)]
 #[repr(C)]
@@ -29,6 +31,8 @@ pub(crate) struct Place {
     /// The object's own pose, and the box around it there.
     pose: Pose,
     pub tight: Aabb,
+    /// For a hull or compound that moves: its stamp and rough rotation, from which alone that box about its origin follows.
+    rough: (u64, [i16; 4]),
 }
 
 /// One object of a pair whose bounds overlap.
@@ -46,14 +50,26 @@ impl Place {
 
     pub fn heading(definition: &Definition, pose: &Pose, travel: Vec3) -> Self {
         let centre = definition.centre_at(pose);
-        Self::new(definition, [pose, &centre], quick::axes(centre.rotation), Course::straight(travel), Fx::ZERO)
+        Self::new(definition, [pose, &centre], quick::axes(centre.rotation), (Course::straight(travel), Fx::ZERO), None)
     }
 
-    /// From its own pose, and that of its centre, which has these `axes`.
+    /// From its own pose, and that of its centre, which has these `axes`. Given its `last` place, a shape that takes long to
+    /// bound is bounded loosely, and not again until it has turned.
     #[inline(always)]
-    pub fn new(definition: &Definition, [pose, centre]: [&Pose; 2], axes: Mat3, course: Course, swing: Fx) -> Self {
-        let own_axes = if definition.centre.is_some() { quick::axes(pose.rotation) } else { axes };
-        let tight = shifted(&definition.shape().bounds(&own_axes), [pose.position; 2], Fx::ZERO);
+    pub fn new(
+        definition: &Definition,
+        [pose, centre]: [&Pose; 2],
+        axes: Mat3,
+        (course, swing): (Course, Fx),
+        last: Option<&Self>,
+    ) -> Self {
+        let mut rough = Default::default();
+        let own = match last.filter(|_| definition.shape().is_bulky_solid()) {
+            Some(last) => last.rough_bounds(definition, pose.rotation, &mut rough),
+            None if definition.centre.is_some() => definition.shape().bounds(&quick::axes(pose.rotation)),
+            None => definition.shape().bounds(&axes),
+        };
+        let tight = shifted(&own, [pose.position; 2], Fx::ZERO);
         let bounds = swept(definition, &tight, course.travel, swing);
         let turn = centre.rotation.to_array().map(|part| ((part.to_bits() + 2) >> 2) as i32);
         Self {
@@ -68,7 +84,22 @@ impl Place {
             surges: false,
             pose: *pose,
             tight,
+            rough,
         }
+    }
+
+    /// A box about its origin that holds it at any rotation which rounds as this one does, and what to know that box by.
+    fn rough_bounds(&self, definition: &Definition, rotation: Quat, key: &mut (u64, [i16; 4])) -> Aabb {
+        let counts = rotation.to_array().map(|part| fine::round(part.to_bits(), 32 - ROUGH_BITS) as i16);
+        *key = (definition.stamp, counts);
+        if *key == self.rough {
+            return shifted(&self.tight, [-self.pose.position; 2], Fx::ZERO);
+        }
+        let [x, y, z, w] = counts.map(|count| Fx::from_int(count.into()));
+        let axes = quick::axes(Quat::from_xyzw(x, y, z, w).normalize().unwrap_or(rotation));
+        // Four parts are each out by half a count at most, so the rotation is out by two counts of a radian.
+        let spare = Fx::from_bits(definition.radius().to_bits() >> (ROUGH_BITS - 1));
+        definition.shape().bounds(&axes).grown(spare + spare / 64)
     }
 
     /// The same start, with another course.
@@ -88,9 +119,8 @@ impl Place {
         // A point moves by at most twice its distance from the origin times the change in the quaternion.
         let (from, to) = (self.pose.rotation, pose.rotation);
         let change = quick::spread(quick::sub(to.vector(), from.vector())) + (to.w - from.w).abs();
-        let radius = definition.sweep + definition.centre.map_or(Fx::ZERO, |centre| quick::spread(centre.position));
         let moved = clamp_each(pose.position - self.pose.position, MAX_PAIR_OFFSET * 1000);
-        shifted(&self.tight, [moved; 2], quick::mul(change, radius * 2) + Fx::from_bits(1 << 20))
+        shifted(&self.tight, [moved; 2], quick::mul(change, definition.radius() * 2) + Fx::from_bits(1 << 20))
     }
 }
 

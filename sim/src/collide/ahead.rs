@@ -38,7 +38,7 @@ impl Approach<'_> {
         mut make: impl FnMut(&Pose) -> Manifold,
     ) -> Option<Manifold> {
         if now.is_empty() {
-            let (t, pose) = self.first_unseen()?;
+            let (t, pose) = self.first_unseen(now.normal)?;
             return Some(self.carried_back(make(&pose), t))
                 .filter(|found| !found.is_empty())
                 .or_else(|| self.on_plane());
@@ -68,7 +68,8 @@ impl Approach<'_> {
     }
 
     /// When pieces meet that give no manifold now, though they are near: A is level with B's rim, or not yet over a triangle.
-    fn first_unseen(&self) -> Option<(Fx, Pose)> {
+    /// From a triangle, they are `apart` along this direction.
+    fn first_unseen(&self, apart: Vec3) -> Option<(Fx, Pose)> {
         let (start, level) = (self.pose_at(Fx::ZERO), tolerance::level(self.thickness()));
         if self.passage.reach <= level * 2 {
             return None;
@@ -85,7 +86,7 @@ impl Approach<'_> {
                 let depth = gap.min(Fx::ZERO) - tolerance::preference(self.thickness());
                 self.close_plane((Fx::ZERO, start), normal, depth, Fx::ONE)?;
             }
-            normal
+            apart
         } else {
             self.sight(&start).1
         };

@@ -13,11 +13,13 @@ use super::segment::exceeds;
 use super::simplex::across;
 use super::tolerance::{self, Footing, NOISE};
 use crate::fx;
+use crate::math::fine::each;
 use crate::math::{Fx, Vec3, quick};
 use crate::shape::{Convex, Triangle};
 
 /// The sine of 0.1°. A flatter edge is flat, and a normal may be this far outside its wedge.
 const FLAT: Fx = fx!(0.002);
+const FLAT_COSINE: Fx = fx!(0.999998);
 
 /// A contact with a triangle's face, for a piece that reaches well below the face and could leave sooner another way.
 ///
@@ -70,7 +72,8 @@ impl<'a> Visitor<'a> {
 
 /// The triangle is in its own frame. `near` is all of the surface's triangles that are near the piece.
 ///
-/// An empty manifold [skims](Manifold::skims) if the triangle is within the margin all the same.
+/// An empty manifold [skims](Manifold::skims) if the triangle is within the margin all the same. Its normal is then
+/// the best that is known to part the two.
 pub(super) fn collide(
     visitor: &Visitor,
     triangle: &Triangle,
@@ -78,7 +81,7 @@ pub(super) fn collide(
     doubt: &mut dyn FnMut(Doubtful),
 ) -> Manifold {
     let (a, margin, normal, corners) = (&visitor.piece, visitor.margin, triangle.normal, &triangle.corners);
-    let outward = [0, 1, 2].map(|edge| across(corners[(edge + 1) % 3] - corners[edge], normal));
+    let outward = each!(|edge| across(quick::sub(corners[(edge + 1) % 3], corners[edge]), normal));
     let Some((offset, past_edge)) = visitor.offset_from(triangle, &outward) else { return Manifold::EMPTY };
     let lowest = a.extreme(-normal);
     let face_gap = quick::dot(lowest - corners[0], normal);
@@ -93,9 +96,10 @@ pub(super) fn collide(
         Convex::Sphere { .. } => Manifold::of_ball(lowest, Fx::ZERO, normal, face_gap),
         _ => overlay(of_a, &Feature::leading(&b, normal), normal, skin, margin),
     };
-    let near_miss = |manifold: Manifold| if manifold.is_empty() { Manifold::SKIMMED } else { manifold };
+    let near_miss =
+        |manifold: Manifold, apart: Vec3| if manifold.is_empty() { Manifold::skimmed(apart) } else { manifold };
 
-    let past = [0, 1, 2].map(|edge| dot_wide(lowest - corners[edge], outward[edge]) > 0);
+    let past = each!(|edge| dot_wide(quick::sub(lowest, corners[edge]), outward[edge]) > 0);
     if past == [false; 3] && face_gap >= -level {
         let mut manifold = on_face(&Feature::leading(a, -normal));
         if manifold.least_gap() > face_gap + skin {
@@ -115,37 +119,40 @@ pub(super) fn collide(
         });
         manifold
     };
-    let convex = [0, 1, 2].map(|edge| is_convex_edge(triangle, edge));
+    let convex = each!(|edge| bends_down(triangle, edge, || outward[edge]));
     if convex == [false; 3] && face_gap >= -level {
-        return near_miss(over_face());
+        return near_miss(over_face(), normal);
     }
 
     let Some(found) = within_limit(a, &b, offset, margin) else { return Manifold::EMPTY };
     let skims =
         face_gap.abs() <= visitor.footing.level(thickness) && found.gap >= -level && found.normal.dot(normal) < SQUARE;
     if !skims && is_exposed(triangle, convex, near, found.normal) {
-        return near_miss(along(a, &b, &found, thickness, margin));
+        return near_miss(along(a, &b, &found, thickness, margin), found.normal);
     }
     let mut manifold = over_face();
     if found.gap < -level && manifold.least_gap() > found.gap + level && found.normal.dot(normal) > Fx::ONE - FLAT {
         manifold.include(found.on_a, found.gap);
     }
     if face_gap >= -level || manifold.least_gap() >= found.gap - skin {
-        return near_miss(manifold);
+        return near_miss(manifold, found.normal);
     } else if found.gap <= Fx::ZERO {
         manifold.raise_gaps_to(found.gap - level);
         doubt(Doubtful { manifold, way_out: found.normal });
     }
-    Manifold::SKIMMED
+    Manifold::skimmed(found.normal)
 }
 
 /// Whether the surface ends at this edge, or bends down from it.
 #[inline]
 pub(super) fn is_convex_edge(triangle: &Triangle, edge: usize) -> bool {
-    let outward = || across(triangle.corners[(edge + 1) % 3] - triangle.corners[edge], triangle.normal);
-    triangle.beyond[edge].is_none_or(|beyond| {
-        quick::dot(beyond, triangle.normal) < Fx::ONE - FLAT * FLAT / 2 && dot_wide(beyond, outward()) > 0
-    })
+    bends_down(triangle, edge, || across(triangle.corners[(edge + 1) % 3] - triangle.corners[edge], triangle.normal))
+}
+
+#[inline(always)]
+fn bends_down(triangle: &Triangle, edge: usize, outward: impl Fn() -> Vec3) -> bool {
+    triangle.beyond[edge]
+        .is_none_or(|beyond| quick::dot(beyond, triangle.normal) < FLAT_COSINE && dot_wide(beyond, outward()) > 0)
 }
 
 /// The edge that leads along `direction`, and the other edge at the leading corner unless the first is level.

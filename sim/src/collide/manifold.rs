@@ -38,6 +38,12 @@ impl Manifold {
         Self { normal, shift: Vec3::ZERO, scattered: false, skims: false, points, len: 0 }
     }
 
+    /// The same, for pieces that are apart along `normal`.
+    #[inline]
+    pub(super) const fn skimmed(normal: Vec3) -> Self {
+        Self { normal, ..Self::SKIMMED }
+    }
+
     /// The contact of a ball with whatever lies `gap` from it, against `normal`.
     #[inline]
     pub(super) fn of_ball(centre: Vec3, radius: Fx, normal: Vec3, gap: Fx) -> Self {

@@ -8,7 +8,7 @@ use super::segment::exceeds;
 use super::simplex::across;
 use super::spread::spread;
 use crate::fx;
-use crate::math::{Fx, Vec3};
+use crate::math::{Fx, Vec3, quick};
 
 const MOST_CORNERS: usize = 20;
 /// A face whose normal has a smaller cosine with the contact's is seen too nearly edge-on to cut with.
@@ -28,7 +28,7 @@ struct Polygon {
 /// The points within `margin` where A's feature lies over B's along `normal`. There are none if the two miss each
 /// other, or if neither has a face or a parallel line to offer.
 pub(super) fn overlay(a: &Feature, b: &Feature, normal: Vec3, skin: Fx, margin: Fx) -> Manifold {
-    let facing = |feature: &Feature, sign: i32| feature.normal.map_or(Fx::ZERO, |own| own.dot(normal) * sign);
+    let facing = |feature: &Feature, sign: i32| feature.normal.map_or(Fx::ZERO, |own| quick::dot(own, normal) * sign);
     let (of_a, of_b) = (facing(a, -1), facing(b, 1));
     if of_a.max(of_b) < EDGE_ON {
         return side_by_side(a, b, normal, margin);
@@ -42,7 +42,7 @@ pub(super) fn overlay(a: &Feature, b: &Feature, normal: Vec3, skin: Fx, margin: 
     let (cutter, subject, up, cosine) = if a_cuts { (a, b, -normal, of_a) } else { (b, a, normal, of_b) };
     let (anchor, plane) = (cutter.anchor(), cutter.normal.unwrap_or(up));
     let stretch = if plane == up { Fx::ONE } else { cosine.recip() };
-    let gap_at = |point: Vec3| (point - anchor).dot(plane) * stretch;
+    let gap_at = |point: Vec3| quick::mul(quick::dot(point - anchor, plane), stretch);
 
     let mut polygon = Polygon { corners: Corners::EMPTY, skin };
     subject.sample(|corner| polygon.corners.push(corner));
@@ -107,7 +107,7 @@ impl Polygon {
             self.corners.retain(|index, _| index % 2 == 0 && index / 2 < pairs);
         }
         let (len, corners) = (self.corners.len(), self.corners.take());
-        let beyond = |corner: Vec3| (corner, (corner - on_plane).dot(outward));
+        let beyond = |corner: Vec3| (corner, quick::dot(corner - on_plane, outward));
         let mut previous = beyond(corners[len - 1]);
         for (index, &corner) in corners.iter().enumerate() {
             let current = beyond(corner);
@@ -116,7 +116,7 @@ impl Polygon {
             if kept != (previous.1 <= self.skin) && (len > 2 || index > 0) {
                 let (inside, outside) = if kept { (current, previous) } else { (previous, current) };
                 if inside.1 < Fx::ZERO {
-                    self.corners.push(inside.0 + (outside.0 - inside.0) * (inside.1 / (inside.1 - outside.1)));
+                    self.corners.push(inside.0 + quick::times(outside.0 - inside.0, inside.1 / (inside.1 - outside.1)));
                 }
             }
             if kept {

@@ -13,7 +13,7 @@ use crate::constants::{RECYCLE_DISTANCE, RECYCLE_DIVISOR, SPECULATIVE_MARGINS};
 use crate::hash::hash_of;
 use crate::id::ObjectId;
 use crate::joint::{Joint, JointDef};
-use crate::math::{Fx, Pose, Vec3};
+use crate::math::{Fx, Pose, Vec3, quick};
 use crate::shape::{Geometry, Shape};
 
 /// An object in bytes: only the properties that differ from their defaults.
@@ -167,6 +167,12 @@ impl Definition {
     #[inline]
     pub fn shape(&self) -> &Shape {
         &self.stored.shape
+    }
+
+    /// At least how far its surface can move for each radian that it turns about its origin.
+    #[inline]
+    pub fn radius(&self) -> Fx {
+        self.sweep + self.centre.map_or(Fx::ZERO, |centre| quick::spread(centre.position))
     }
 
     #[inline]

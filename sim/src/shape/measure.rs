@@ -18,6 +18,12 @@ impl Shape {
         }
     }
 
+    /// Whether it is a hull or a compound.
+    #[inline]
+    pub(crate) fn is_bulky_solid(&self) -> bool {
+        self.solid().is_some()
+    }
+
     /// The box around the shape, in its own frame.
     #[inline]
     pub(crate) fn local_bounds(&self) -> Aabb {

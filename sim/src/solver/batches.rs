@@ -3,6 +3,7 @@
 
 use alloc::vec::Vec;
 
+use super::iterate::Forest;
 use super::num::lanes::LANES;
 use super::{
     Body, Clock, ContactConstraint, ContactJacobian, JointConstraint, Partner, Remembered, Simd, Solver, Work,
@@ -44,6 +45,8 @@ struct Deal {
 #[derive(Clone, Default)]
 pub(crate) struct IslandBatches {
     remembered: Vec<Remembered>,
+    /// By batch. It is planted again only if that has other joints.
+    forests: Vec<Forest>,
     deal: Deal,
     batches: Vec<IslandBatch>,
 }
@@ -59,19 +62,26 @@ impl IslandBatches {
         let total = unsolved * COSTS[0] + work.contact_constraints.len() * COSTS[1] + work.joints.len() * COSTS[2];
         let at_once = threads.shares(total / LEAST_BATCH);
         let count = at_once.max((work.contact_constraints.len() + work.joints.len() * JOINT_BULK) / CACHED_CONTACTS);
-        let Self { deal, batches, remembered } = self;
-        Remembered::renew(remembered, work.joints, work.bodies);
+        let Self { deal, batches, remembered, forests } = self;
+        Remembered::renew(remembered, work.joints, work.bodies, threads);
         batches.resize_with(batches.len().max(at_once), IslandBatch::default);
         if count == 1 || !deal.arrange(&work, total, count) {
             return batches[0].solver.solve(clock, simd, remembered, work);
         }
+        forests.resize_with(forests.len().max(count), Forest::default);
         for first in (0..count).step_by(at_once) {
             let batches = &mut batches[..at_once.min(count - first)];
             batches.iter_mut().zip(first as u32..).for_each(|(batch, number)| batch.number = number);
+            let mut swap_forests = |batches: &mut [IslandBatch]| {
+                let own = batches.iter_mut().map(|batch| batch.solver.iterated.forest());
+                own.zip(&mut forests[first..]).for_each(|(own, kept)| core::mem::swap(own, kept));
+            };
+            swap_forests(batches);
             threads.each(batches, |batch| {
                 batch.fill(deal, &work);
                 batch.solve(clock, simd, remembered, work.jacobians);
             });
+            swap_forests(batches);
             batches.iter().for_each(|batch| batch.hand_back(deal, &mut work));
         }
     }

@@ -15,9 +15,9 @@ const STRAIGHT_TURN: Fx = Fx::from_ratio(1, 32);
 /// How many welds away a body still swings about the joint that holds the first of them.
 const WELDS: usize = 6;
 
-/// `surge` is how much further a motor may move its surface.
+/// `surge` is how much further a motor may move its surface. Its `last` place only saves work.
 #[inline(always)]
-pub(super) fn place_of(body: &Body, clock: &Clock, surge: Fx) -> Place {
+pub(super) fn place_of(body: &Body, last: &Place, clock: &Clock, surge: Fx) -> Place {
     let definition = &*body.definition;
     let mut course = Course::straight(quick::times(body.motion.velocity, clock.tick_seconds));
     // Whatever held it up is expected to go on doing so.
@@ -39,7 +39,7 @@ pub(super) fn place_of(body: &Body, clock: &Clock, surge: Fx) -> Place {
             swing += quick::mul(quick::spread(course.twist).min(Fx::ONE), definition.sweep);
         }
     }
-    let mut place = Place::new(definition, [&body.motion.pose, &body.centre], body.axes, course, swing);
+    let mut place = Place::new(definition, [&body.motion.pose, &body.centre], body.axes, (course, swing), Some(last));
     place.surges = surge > Fx::ZERO;
     (place.even, place.held) = (surge == Fx::ZERO && course.twist == Vec3::ZERO, body.dynamic && body.habit.steady);
     place

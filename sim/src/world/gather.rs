@@ -64,7 +64,7 @@ impl Tick {
         let body = self.reserve_body(index, slot);
         body.take(mover, &index.slots[slot as usize].definition, load, clock);
         if body.can_meet {
-            index.set_place(slot, place_of(body, clock, Fx::ZERO));
+            index.set_place(slot, place_of(body, &index.slots[slot as usize].place, clock, Fx::ZERO));
         }
     }
 
@@ -77,7 +77,7 @@ impl Tick {
             }
         });
         for (body, &(_, slot)) in self.bodies.iter().zip(&self.slots).filter(|(body, _)| body.can_meet) {
-            index.set_place(slot, place_of(body, clock, Fx::ZERO));
+            index.set_place(slot, place_of(body, &index.slots[slot as usize].place, clock, Fx::ZERO));
         }
     }
 

@@ -14,7 +14,7 @@ use crate::narrowphase::NarrowPhase;
 use crate::sets::Sets;
 use crate::settings::Settings;
 use crate::solver::{
-    Body, Clock, ContactConstraint, ContactJacobian, IslandBatches, JointConstraint, Simd, Work, apply_drag,
+    Body, Clock, ContactConstraint, ContactJacobian, IslandBatches, JointConstraint, Simd, Work, apply_drag, let_glide,
 };
 use crate::state::{Contact, Frame};
 use crate::threads::Threads;
@@ -89,6 +89,7 @@ impl Tick {
     ) {
         let Self { bodies, contact_constraints, joints, solver, .. } = self;
         apply_drag(clock, bodies, joints);
+        let_glide(bodies, contact_constraints);
         solver.solve(clock, simd, threads, Work { bodies, contacts, contact_constraints, jacobians, joints });
     }
 }

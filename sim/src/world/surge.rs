@@ -42,7 +42,7 @@ impl Tick {
         for (at, (body, &(_, slot))) in (0..).zip(bodies.iter().zip(&*slots)).filter(|(_, (body, _))| body.can_meet) {
             let reach: Fx = carriers(index, bodies, at).map(|carrier| reach_of(surges, carrier, body)).sum();
             if reach > SLOP {
-                index.set_place(slot, place_of(body, clock, reach.min(MAX_LEVER)));
+                index.set_place(slot, place_of(body, &index.slots[slot as usize].place, clock, reach.min(MAX_LEVER)));
             }
         }
     }

@@ -90,3 +90,17 @@ fn a_flipper_that_starts_from_rest_sends_a_ball_off_its_face_as_that_stands_when
         near_vector(end.velocity, [-speed * angle.sin(), speed * angle.cos(), 0.0], speed / 25.0, "velocity");
     }
 }
+
+#[test]
+fn a_ball_too_small_to_roll_at_its_speed_is_not_braked_to_one_that_it_can() {
+    // It slides until it spins at the cap, at which its surface moves at 4.71 m/s. That takes 2/5 as much of its speed.
+    let end = world([ball(0.0135).at(v(-50, 0.0135, 0)).velocity(v(10, 0, 0)), ground()]).after(300);
+    near(end.velocity.x, 10.0 - 0.4 * 4.71, 0.1, "speed");
+    let backspun = ball(0.0135).at(v(0, 0.0135, 0)).velocity(v(5, 0, 0)).angular_velocity(v(0, 0, 20_000));
+    near(
+        world([backspun, ground()]).after(120).velocity.x,
+        (5.0 * 5.0 - 2.0 * 4.71) / 7.0,
+        0.05,
+        "speed after backspin",
+    );
+}

@@ -18,8 +18,8 @@ mod rolling;
 
 use self::bodies::SolverBodies;
 use self::contacts::{ContactBatches, Pass};
-pub(super) use self::joints::Remembered;
-use self::joints::{Forest, JointBatches, Source};
+pub(super) use self::joints::{Forest, Remembered};
+use self::joints::{JointBatches, Source};
 pub(super) use self::residual::Residuals;
 use super::joint::Prepared;
 use super::num::lanes::{Eight, Plain};
@@ -48,6 +48,10 @@ impl Iterated {
             Simd::Scalar => self.shared.solve(&mut self.scalar, (), clock, simd, prepared, work),
             Simd::Vector(token) => self.shared.solve(&mut self.vector, token, clock, simd, prepared, work),
         }
+    }
+
+    pub fn forest(&mut self) -> &mut Forest {
+        &mut self.shared.forest
     }
 
     pub fn residuals(&mut self) -> &mut Residuals {

@@ -46,7 +46,7 @@ pub(crate) fn apply_drag(clock: &Clock, bodies: &mut [Body], joints: &[JointCons
             Form::Ball(_) => {
                 // Turning about the lever and across it meet very different inertias.
                 let along = quick::outward(&a.axes, ends.anchors[0]).normalize().unwrap_or_else(axis);
-                let twist = along * turning.dot(along);
+                let twist = quick::times(along, quick::dot(turning, along));
                 resist_turning(bodies, sides, twist, strength);
                 resist_turning(bodies, sides, turning - twist, strength);
             }
@@ -63,7 +63,7 @@ pub(crate) fn apply_drag(clock: &Clock, bodies: &mut [Body], joints: &[JointCons
 
 /// The spin about `axis` that an angular impulse about it gives a body of unit mass.
 fn mobility(body: &Body, axis: Vec3) -> Fx {
-    let turning = quick::inward(&body.axes, axis).scale(body.definition.inertia.inverse_gyration);
+    let turning = quick::scale(quick::inward(&body.axes, axis), body.definition.inertia.inverse_gyration);
     turning.dot(turning)
 }
 
@@ -77,11 +77,12 @@ fn resist_turning(bodies: &mut [Body], sides: [Option<Side>; 2], turning: Vec3, 
     let sides = sides.iter().flatten().filter(|side| side.share != Fx::ZERO);
     // About the anchor, the part of the turn that is across the lever also swings the centre of mass.
     let about_anchor = |side: &Side| {
-        let (body, square) = (&bodies[side.body as usize], side.lever.dot(side.lever));
-        let along = side.lever.normalize().map_or(Vec3::ZERO, |lever| lever * axis.dot(lever));
-        let (across, share) = (axis - along, side.share.abs());
-        let (free, part) = (share * mobility(body, across), across.dot(across).max(Fx::EPSILON));
-        share * mobility(body, along) + free / (Fx::ONE + free * square / part)
+        let (body, square) = (&bodies[side.body as usize], quick::dot(side.lever, side.lever));
+        let along = side.lever.normalize().map_or(Vec3::ZERO, |lever| quick::times(lever, quick::dot(axis, lever)));
+        let (across, share) = (quick::sub(axis, along), side.share.abs());
+        let free = share * mobility(body, across);
+        let swung = Fx::ONE + free * square * quick::inverse(quick::dot(across, across));
+        share * mobility(body, along) + free * quick::inverse(swung)
     };
     let impulse = turning * (strength / sides.clone().map(about_anchor).sum::<Fx>().max(Fx::EPSILON));
     sides.for_each(|side| turn(&mut bodies[side.body as usize], impulse * -side.share));

@@ -234,7 +234,8 @@ impl Group {
         self.take_bodies(start, clock, true);
         self.places.clear();
         for (at, body) in (0..).zip(&self.part.bodies) {
-            let place = place_of(body, clock, Fx::ZERO);
+            let place =
+                place_of(body, &store.index.slots[self.part.slots[at as usize].1 as usize].place, clock, Fx::ZERO);
             let arc = (body.has_joints && !self.alone).then(|| self.part.arc_of(at, &place, clock));
             self.places.push(arc.flatten().unwrap_or(place));
         }

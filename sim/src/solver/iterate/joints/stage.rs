@@ -19,7 +19,10 @@ use crate::solver::num::format::{Coefficient, Format, Position, Public, SpeedUni
 use crate::solver::num::lanes::{ONE, Octet};
 use crate::solver::num::scaled::Scaled;
 use crate::solver::{Body, Clock, Work};
+use crate::threads::Threads;
 
+/// Joints that one thread is worth starting for.
+const LEAST_SHARE: usize = 1024;
 /// Stands for a limit that is not there.
 const NO_LIMIT: i32 = 16 << Position::BITS;
 /// A spring with more compliance than this is weak enough to apply as a plain force.
@@ -194,15 +197,13 @@ impl Fixed {
 impl Remembered {
     /// Makes these stand for a tick's joints, and tells each joint its place.
     #[inline(never)]
-    pub fn renew(all: &mut Vec<Self>, joints: &mut [JointConstraint], bodies: &[Body]) {
+    pub fn renew(all: &mut Vec<Self>, joints: &mut [JointConstraint], bodies: &[Body], threads: Threads) {
+        (0..).zip(&mut *joints).for_each(|(place, joint)| joint.place = place);
         all.truncate(joints.len());
-        for (place, joint) in (0..).zip(joints) {
-            joint.place = place;
-            match all.get_mut(place as usize) {
-                Some(remembered) => remembered.update(joint, bodies),
-                None => all.push(Self::new(joint, bodies)),
-            }
-        }
+        threads.runs(all, threads.shares(joints.len() / LEAST_SHARE), |first, run| {
+            run.iter_mut().zip(&joints[first..]).for_each(|(remembered, joint)| remembered.update(joint, bodies));
+        });
+        all.extend(joints[all.len()..].iter().map(|joint| Self::new(joint, bodies)));
     }
 
     fn new(joint: &JointConstraint, bodies: &[Body]) -> Self {
