@@ -163,3 +163,21 @@ fn a_ball_that_meets_two_walls_almost_at_once_bounces_off_both() {
         near_vector(afloat(60, [it].into_iter().chain(walls)).after(36).velocity, [-2.4, 0.0, -0.8], 0.01, "velocity");
     }
 }
+
+#[test]
+fn pucks_that_meet_on_a_table_part_by_the_book_and_stay_on_it() {
+    for case in 0..400 {
+        // Steps of irrational size cover each range evenly.
+        let share = |step: f64| (f64::from(case) * step).fract();
+        let (speed, aside, ahead) = (1.0 + 14.0 * share(0.819_17), 0.055 * share(0.671_04), 0.1 + 0.2 * share(0.549_7));
+        let (rate, height) = ([60, 144][case as usize % 2], [0.01, 0.025][case as usize / 2 % 2]);
+        let puck = |x: f64, z: f64| elastic(cylinder(0.03, height)).at(v(x, height / 2.0, z));
+        let objects = [puck(ahead, aside), puck(0.0, 0.0).velocity(v(speed, 0, 0)), ground().friction(n(0))];
+        let path = world_with(Settings::default().tick_rate(rate), objects).track(rate / 2);
+        let what = format!("case {case}");
+        at_most(highest(&path, |puck| puck.position.y), height / 2.0 + 0.001, &what);
+        let (sine, cosine) = (aside / 0.06, (1.0 - (aside / 0.06).powi(2)).sqrt());
+        let along_centres = [speed * cosine * cosine, 0.0, speed * cosine * sine];
+        near_vector(path[path.len() - 1].velocity, along_centres, speed / 100.0, &what);
+    }
+}

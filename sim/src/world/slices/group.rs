@@ -178,7 +178,7 @@ impl Group {
             let wait = self.next_impact(&clock).filter(|_| !is_last);
             if wait.is_some_and(|wait| wait <= INSTANT) && self.strike_all(start, &clock) {
                 continue;
-            } else if let Some(wait) = wait.filter(|&wait| wait > Fx::ZERO).map(|wait| wait.max(INSTANT * 2))
+            } else if let Some(wait) = wait.filter(|&wait| wait > Fx::ZERO).map(|wait| wait.max(INSTANT))
                 && wait < clock.tick_seconds
             {
                 (span, before) = (wait, before.max(span));

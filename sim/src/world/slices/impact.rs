@@ -55,10 +55,12 @@ impl Group {
         for ((constraint, jacobian), &least) in found.contact_constraints.iter().zip(&*jacobians).zip(&*thresholds) {
             let a = &part.bodies[constraint.a as usize];
             let impact = part.first_impact(constraint, jacobian, least, clock);
-            let near = a.definition.met + impact.map_or(Fx::ZERO, |impact| impact.speed * clock.tick_seconds);
+            let nearest = constraint.gaps[..constraint.count.into()].iter().copied().fold(Fx::MAX, Fx::min);
+            // An edge or a face strikes flat if it is about level with its nearest point, however near that has come.
+            let near = a.definition.met + impact.map_or(Fx::ZERO, |it| nearest.max(it.speed * clock.tick_seconds));
             let load = found.contacts[constraint.contact as usize].impulses.pressure() * start.clock.rate;
             let waits = constraint.restitution > 0 && load < LIGHT_LOAD;
-            if impact.is_some() || !waits && constraint.gaps[..constraint.count.into()].iter().any(|&gap| gap <= near) {
+            if impact.is_some() || !waits && nearest <= near {
                 let kept: &mut ContactConstraint = part.contact_constraints.push_mut(*constraint);
                 kept.gaps = kept.gaps.map(|gap| if gap <= near { Fx::ZERO } else { gap });
                 kept.restitution = impact.map_or(0, |_| kept.restitution);
