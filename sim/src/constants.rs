@@ -111,8 +111,8 @@ pub(crate) const RECYCLE_DISTANCE: Fx = Fx::from_ratio(10, 1000);
 pub(crate) const RECYCLE_DIVISOR: i32 = 48;
 /// How many of its speculative margins a box in the broad phase has to spare, so that a slow body seldom touches the tree.
 pub(crate) const BROAD_MARGIN: Fx = Fx::from_ratio(5, 2);
-/// Ticks of travel that a box in the broad phase anticipates...
-pub(crate) const BROAD_LOOKAHEAD_TICKS: i32 = 6;
+/// Ticks of travel that a box in the broad phase anticipates, in company and with only the ground near...
+pub(crate) const BROAD_LOOKAHEAD_TICKS: [i32; 2] = [6, 16];
 /// ...but no more than its body's bounding radius if it has over this many neighbours, as in an explosion.
 pub(crate) const BROAD_THRONG: usize = 8;
 /// Hertz, for iterated contacts. With two passes in a substep h, a large stack starts to shake when (ωh)² passes 2, which
@@ -188,7 +188,7 @@ pub(crate) const GYROSCOPIC_TURN: Fx = Fx::from_ratio(1, 64);
 /// Metres a second. An island's unit of speed leaves room for at least 32 times this.
 pub(crate) const SLOWEST_SCALE: Fx = Fx::from_ratio(1, 4);
 /// The least and the most sweeps in a substep over the joints that close loops...
-pub(crate) const LOOP_SWEEPS: [u32; 2] = [2, 13];
+pub(crate) const LOOP_SWEEPS: [u32; 2] = [2, 11];
 /// ...which go on while one of them is off by this many metres, or radians, in the substep.
 pub(crate) const LOOP_SHORTFALL: Fx = Fx::from_ratio(1, 100_000);
 /// A sweep takes the two bodies as free, and so falls short. After this many, each but the last goes this much further.

@@ -24,22 +24,36 @@ impl Threads {
 
     /// Splits `items` into this many runs, and calls `work` with each and the index that it starts at.
     pub fn runs<T: Send>(self, items: &mut [T], shares: usize, work: impl Fn(usize, &mut [T]) + Sync + Send) {
-        if shares == 1 {
-            return work(0, items);
-        }
         let length = items.len().div_ceil(shares).max(1);
-        let mut runs: alloc::vec::Vec<_> = items.chunks_mut(length).enumerate().collect();
-        self.each(&mut runs, |(at, run)| work(*at * length, run));
+        self.each(items.chunks_mut(length).enumerate(), |(at, run)| work(at * length, run));
     }
 
-    pub fn each<T: Send>(self, shares: &mut [T], work: impl Fn(&mut T) + Sync + Send) {
+    /// Has the `workers` take `jobs`, each the next as soon as it is free.
+    pub fn share_out<W: Send, T>(
+        self,
+        workers: &mut [W],
+        jobs: impl Iterator<Item = T> + Send,
+        work: impl Fn(&mut W, T) + Sync + Send,
+    ) {
+        #[cfg(feature = "parallel")]
+        if workers.len() > 1 {
+            let jobs = std::sync::Mutex::new(jobs);
+            let next = || jobs.lock().ok()?.next();
+            let workers = workers.iter_mut().take(rayon::current_num_threads());
+            return self.each(workers, |worker| core::iter::from_fn(next).for_each(|job| work(worker, job)));
+        }
+        jobs.for_each(|job| work(&mut workers[0], job));
+    }
+
+    pub fn each<T: Send>(self, shares: impl ExactSizeIterator<Item = T>, work: impl Fn(T) + Sync + Send) {
         #[cfg(feature = "parallel")]
         if shares.len() > 1 {
+            let shares: alloc::vec::Vec<T> = shares.collect();
             return rayon::iter::ParallelIterator::for_each(
                 rayon::iter::IntoParallelIterator::into_par_iter(shares),
                 work,
             );
         }
-        shares.iter_mut().for_each(work);
+        shares.for_each(work);
     }
 }

@@ -273,7 +273,7 @@ impl Index {
         let (id, kind) = (slot.id, slot.definition.kind);
         let (dynamic, keeps_list) = (kind == BodyKind::Dynamic, kind != BodyKind::Static);
         let bounds = slot.place.bounds.grown(slot.definition.margin * BROAD_MARGIN);
-        let mut ahead = slot.place.course.travel * BROAD_LOOKAHEAD_TICKS;
+        let mut ahead = slot.place.course.travel * BROAD_LOOKAHEAD_TICKS[usize::from(slot.near.len() <= 1)];
         if slot.near.len() > BROAD_THRONG {
             ahead = clamp_each(ahead, slot.definition.reach);
         }

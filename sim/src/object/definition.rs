@@ -57,6 +57,8 @@ pub(crate) struct Definition {
     pub convex: bool,
     /// Whether it is round about its own Y, so that spin about that moves no surface.
     pub axial: bool,
+    /// Whether any of its joints has a motor that is not a spring.
+    pub motored: bool,
     /// Along, then about, each of the world's axes. All false unless it is dynamic.
     pub locks: [[bool; 3]; 2],
     /// Both zero if the object touches nothing.
@@ -102,7 +104,9 @@ impl Definition {
     /// From a checked object. Its motion is left out.
     pub fn new(mut object: Object) -> Self {
         Motion::NONE.write_to(&mut object);
-        let stored = object.to_stored();
+        let mut stored = object.to_stored();
+        stored.properties.shrink_to_fit();
+        stored.joints.shrink_to_fit();
         let mut held: Vec<Held> = Vec::with_capacity(stored.joints.len());
         for (name, joint) in &stored.joints {
             // The zero's position and `to` are left out: they would make the key depend on place and on ids.
@@ -123,6 +127,7 @@ impl Definition {
         Self {
             hash: stored.hash(),
             stored,
+            motored: held.iter().any(|held| held.def.aim.is_some() && held.def.spring.is_none()),
             held,
             kind: object.kind,
             stamp: hash_of(&(shape.key(), (object.kind == BodyKind::Dynamic).then_some(mass))),

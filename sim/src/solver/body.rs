@@ -46,13 +46,12 @@ pub(crate) struct Body {
     pub driven: bool,
     pub dynamic: bool,
     pub has_joints: bool,
+    pub motored: bool,
     pub can_meet: bool,
     /// Whether it begins the tick at over [`TURNTABLE_SPIN`].
     pub(super) turning: bool,
     /// Whether it feels gyroscopic torque.
     pub(super) tumbles: bool,
-    /// Whether an edit put a torque on it. Drag adds to `twist` too, but only takes energy.
-    pub(super) torqued: bool,
     pub(super) damped: bool,
     pub mass: Fx,
     /// How far the solve moved its centre.
@@ -69,6 +68,11 @@ pub(crate) struct Body {
     pub twist: Vec3,
     pub axes: Mat3,
     pub support: Support,
+    /// Whether an edit put a torque on it. Drag adds to `twist` too, but only takes energy.
+    pub(super) torqued: bool,
+    /// Whether its centre is not its own frame, and whether it has locked axes. They save a look at the definition.
+    off_centre: bool,
+    locked: bool,
 }
 
 /// What holds a body at the end of a tick. Only the check for sleep fills it in, and reads it.
@@ -102,10 +106,13 @@ impl Body {
             driven: false,
             dynamic: false,
             has_joints: false,
+            motored: false,
             can_meet: false,
             turning: false,
             tumbles: false,
             torqued: false,
+            off_centre: false,
+            locked: false,
             damped: false,
             mass: Fx::ZERO,
             moved: Vec3::ZERO,
@@ -134,14 +141,16 @@ impl Body {
         (self.id, self.motion, self.habit) = (mover.id, mover.motion, mover.habit);
         (self.island, self.progress, self.driven, self.moved) = (0, Progress::Pending, false, Vec3::ZERO);
         (self.dynamic, self.has_joints) = (definition.is_dynamic(), !definition.held.is_empty());
-        (self.can_meet, self.mass) = (definition.can_meet(), definition.mass);
+        (self.can_meet, self.mass, self.motored) = (definition.can_meet(), definition.mass, definition.motored);
         self.tumbles = self.dynamic && definition.inertia.is_uneven();
         self.damped = self.dynamic && [definition.linear_damping, definition.angular_damping] != [Fx::ZERO; 2];
-        self.centre = definition.centre_at(&mover.motion.pose);
+        (self.off_centre, self.locked) = (definition.centre.is_some(), definition.locks != [[false; 3]; 2]);
+        self.centre = if self.off_centre { definition.centre_at(&mover.motion.pose) } else { mover.motion.pose };
         self.axes = quick::axes(self.centre.rotation);
         (self.push, self.twist) = (Vec3::ZERO, Vec3::ZERO);
         if self.dynamic {
-            self.push = quick::times(clock.fall, definition.gravity_scale);
+            let scale = definition.gravity_scale;
+            self.push = if scale == Fx::ONE { clock.fall } else { quick::times(clock.fall, scale) };
             if let Some(load) = load {
                 let (linear, angular) = response(definition, &self.axes, clock.substep, load.force, load.torque);
                 (self.push, self.twist) = (self.push + linear, clamp_length(angular, MAX_SPIN));
@@ -165,10 +174,13 @@ impl Body {
             driven: self.driven,
             dynamic: self.dynamic,
             has_joints: self.has_joints,
+            motored: self.motored,
             can_meet: self.can_meet,
             turning: self.turning,
             tumbles: self.tumbles,
             torqued: self.torqued,
+            off_centre: self.off_centre,
+            locked: self.locked,
             damped: self.damped,
             mass: self.mass,
             moved: self.moved,
@@ -278,7 +290,8 @@ impl Body {
     #[inline(always)]
     pub(super) fn arrive(&mut self, pose: Pose, velocity: Vec3, spin: Option<(Vec3, &Axes)>) {
         (self.moved, self.progress) = (quick::sub(pose.position, self.centre.position), Progress::Solved);
-        let own = self.definition.centre.map_or(pose, |centre| self.origin_for(&centre, &pose));
+        let centre = self.off_centre.then(|| self.definition.centre).flatten();
+        let own = centre.map_or(pose, |centre| self.origin_for(&centre, &pose));
         self.motion.pose = Pose::new(clamp_each(own.position, MAX_POSITION), own.rotation);
         self.motion.velocity = clamp_length(velocity, MAX_SPEED);
         if let Some((spin, axes)) = spin {
@@ -292,10 +305,10 @@ impl Body {
     /// them.
     #[inline]
     pub(super) fn arrive_held(&mut self, mut pose: Pose, mut velocity: Vec3, spin: Vec3, axes: &Axes) {
-        let [along, about] = self.definition.locks;
-        if [along, about] == [[false; 3]; 2] {
+        if !self.locked {
             return self.arrive(pose, velocity, Some((spin, axes)));
         }
+        let [along, about] = self.definition.locks;
         for axis in (0..3).filter(|&axis| along[axis]) {
             (pose.position[axis], velocity[axis]) = (self.centre.position[axis], Fx::ZERO);
         }

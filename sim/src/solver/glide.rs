@@ -14,7 +14,7 @@ fn is_at_cap(body: &Body) -> bool {
 
 /// Takes the friction out of the contacts of such balls.
 pub(crate) fn let_glide(bodies: &[Body], constraints: &mut [ContactConstraint]) {
-    if !bodies.iter().any(is_at_cap) {
+    if constraints.is_empty() || !bodies.iter().any(is_at_cap) {
         return;
     }
     for constraint in constraints {

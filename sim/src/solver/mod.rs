@@ -53,7 +53,7 @@ struct Solver {
 }
 
 impl Solver {
-    fn solve(&mut self, clock: &Clock, simd: Simd, remembered: &[Remembered], mut work: Work) {
+    fn solve(&mut self, clock: &Clock, simd: Simd, remembered: &[Option<Remembered>], mut work: Work) {
         let Self { prepared, iterated, direct, springs, joints, contacts } = self;
         prepared.prepare(clock, work.bodies, work.joints);
         let islands = work.bodies.len();

@@ -178,7 +178,8 @@ impl SpringAudit {
             if !(ledger.is_open() && is_sprung(prepared.of(index))) {
                 continue;
             }
-            for coil in coils(clock, prepared.of(index), joint.bounded_rows(work.bodies)) {
+            let bounds = prepared.of(index);
+            for coil in coils(clock, bounds, bounds.iter().map(|row| [row.start, row.speed])) {
                 let [stored, ripple] = coil.energy();
                 (ledger.allowed, ledger.found) = (ledger.allowed + stored, ledger.found + ripple);
                 ledger.wound = ledger.wound + coil.stiffness * Scaled::of(coil.extension).squared();

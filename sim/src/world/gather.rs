@@ -3,7 +3,7 @@
 pub(super) use super::course::place_of;
 use super::step::{AHEAD, LEAST_LIGHT_SHARE, Tick};
 use super::store::Store;
-use crate::broadphase::{Index, Slot};
+use crate::broadphase::Index;
 use crate::cursor::Cursor;
 use crate::math::Fx;
 use crate::solver::{Body, Clock, Simd, tuned};
@@ -28,8 +28,12 @@ impl Tick {
             for mover in state.movers() {
                 // The movers are usually those of the last tick.
                 let later = cursor.0.get(AHEAD).zip(self.bodies.get(self.slots.len() + AHEAD));
-                if let Some((&(_, slot), body)) = later.filter(|_| shares == 1) {
-                    prefetch(&index.slots[slot as usize], body, simd);
+                if let Some((&(_, slot), body)) = later {
+                    let slot = &index.slots[slot as usize];
+                    if body.can_meet { simd.prefetch(slot) } else { simd.prefetch(&slot.definition) }
+                    if shares == 1 {
+                        prefetch(body, simd);
+                    }
                 }
                 match index.next_slot_of(mover.id, &mut cursor) {
                     Some(slot) if shares == 1 => self.add_body(index, slot, mover, state.loads.get(mover.id), clock),
@@ -40,7 +44,7 @@ impl Tick {
         );
         self.bodies.truncate(self.slots.len());
         if shares > 1 {
-            self.fill_bodies(state, index, clock, threads, shares);
+            self.fill_bodies(state, index, clock, simd, (threads, shares));
         }
         index.recent = recent;
         index.recent.clone_from(&self.slots);
@@ -69,10 +73,11 @@ impl Tick {
     }
 
     /// Does for every reserved body what [`Self::add_body`] does, with all but the broad phase on threads.
-    fn fill_bodies(&mut self, state: &State, index: &mut Index, clock: &Clock, threads: Threads, shares: usize) {
+    fn fill_bodies(&mut self, state: &State, index: &mut Index, clock: &Clock, simd: Simd, (threads, shares): (Threads, usize)) {
         threads.runs(&mut self.bodies, shares, |first, bodies| {
-            for (body, &(id, slot)) in bodies.iter_mut().zip(&self.slots[first..]) {
-                let definition = &index.slots[slot as usize].definition;
+            for (at, &(id, slot)) in self.slots[first..][..bodies.len()].iter().enumerate() {
+                bodies.get(at + AHEAD).inspect(|later| prefetch(later, simd));
+                let (body, definition) = (&mut bodies[at], &index.slots[slot as usize].definition);
                 state.mover(id).inspect(|mover| body.take(mover, definition, state.loads.get(id), clock));
             }
         });
@@ -114,16 +119,12 @@ impl Tick {
     }
 }
 
-/// Asks for what [`Tick::add_body`] reads and writes.
+/// Asks for what [`Body::take`] reads and writes.
 #[inline(always)]
-fn prefetch(slot: &Slot, body: &Body, simd: Simd) {
-    if body.can_meet {
-        simd.prefetch(slot)
-    } else {
-        simd.prefetch(&slot.definition)
-    }
+fn prefetch(body: &Body, simd: Simd) {
     simd.prefetch(&body.definition.kind);
     simd.prefetch(&body.definition.mass);
-    simd.prefetch(&body.definition.centre);
+    simd.prefetch(&body.definition.held);
+    simd.prefetch(&body.definition.inertia);
     simd.prefetch(body);
 }

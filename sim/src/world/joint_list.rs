@@ -11,21 +11,30 @@ use crate::solver::{JointConstraint, Partner, Simd};
 use crate::state::Reaction;
 use crate::threads::Threads;
 
+/// The joints that one thread found, and how many its bodies have, with those that are reused.
+#[derive(Clone, Default)]
+pub(super) struct JointRun {
+    joints: Vec<JointConstraint>,
+    places: u32,
+}
+
 impl Tick {
     #[inline(never)]
     pub fn find_joints(&mut self, index: &Index, last: &[Reaction], simd: Simd, threads: Threads) {
         let (mut runs, bodies) = (core::mem::take(&mut self.joint_runs), self.bodies.len());
         let count = threads.shares(last.len() / LEAST_LIGHT_SHARE);
         runs.resize_with(runs.len().max(count), Default::default);
-        for (at, run) in runs[..count].iter_mut().enumerate() {
-            run.0 = bodies * at / count..bodies * (at + 1) / count;
-        }
         // The first run writes straight into the list that is wanted.
-        core::mem::swap(&mut runs[0].1, &mut self.joints);
-        threads
-            .each(&mut runs[..count], |(bodies, joints)| self.list_joints(bodies.clone(), index, last, simd, joints));
-        core::mem::swap(&mut runs[0].1, &mut self.joints);
-        runs[1..count].iter().for_each(|(_, joints)| self.joints.extend_from_slice(joints));
+        core::mem::swap(&mut runs[0].joints, &mut self.joints);
+        threads.each(runs[..count].iter_mut().enumerate(), |(at, run)| {
+            self.list_joints(bodies * at / count..bodies * (at + 1) / count, index, last, simd, run)
+        });
+        core::mem::swap(&mut runs[0].joints, &mut self.joints);
+        let mut before = runs[0].places;
+        for run in &runs[1..count] {
+            run.joints.iter().for_each(|&joint| self.joints.push_mut(joint).place += before);
+            before += run.places;
+        }
         self.joint_runs = runs;
     }
 
@@ -35,14 +44,19 @@ impl Tick {
         index: &Index,
         last: &[Reaction],
         simd: Simd,
-        joints: &mut Vec<JointConstraint>,
+        JointRun { joints, places }: &mut JointRun,
     ) {
         joints.clear();
+        *places = 0;
         let Some(&(first, _)) = self.slots.get(bodies.start) else { return };
         let mut last = Cursor(&last[last.partition_point(|reaction| reaction.object < first)..]);
-        let jointed = |at: usize| self.bodies.get(at).filter(|body| body.has_joints && !body.is_reused());
+        let jointed = |at: usize| self.bodies.get(at).filter(|body| body.has_joints);
         for (at, body) in bodies.filter_map(|at| Some((at as u32, jointed(at)?))) {
             jointed(at as usize + 2 * AHEAD).inspect(|later| simd.prefetch(&later.definition.held));
+            let first = core::mem::replace(places, *places + body.definition.held.len() as u32);
+            if body.is_reused() {
+                continue;
+            }
             jointed(at as usize + AHEAD).inspect(|later| simd.prefetch(&later.definition.held[0]));
             let own = last.run(body.id, |reaction| reaction.object);
             for (place, held) in (0..).zip(&body.definition.held) {
@@ -61,7 +75,8 @@ impl Tick {
                         let slot = held.def.to.and_then(|id| index.slot_of(id));
                         Partner::Fixed(slot.map_or(Pose::IDENTITY, |slot| *index.slots[slot as usize].pose()))
                     });
-                joints.push(JointConstraint::new(at, place, &held.def, partner, reaction, &self.bodies));
+                let joint = JointConstraint::new(at, place, &held.def, partner, reaction, &self.bodies);
+                joints.push_mut(joint).place = first + place;
             }
         }
     }

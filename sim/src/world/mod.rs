@@ -148,7 +148,7 @@ impl World {
         tick.find_crossings(&store.index, slicer.waypoints(), &clock);
         tick.settle_joints(store, reactions, frame);
         tick.watch_calm(settings, frame);
-        tick.publish(store, frame);
+        tick.publish(store, *simd, frame);
         tick.sense(store, frame);
         if step > 0 {
             frame.broken.extend_from_slice(&store.state.frame().broken);

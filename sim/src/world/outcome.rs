@@ -4,14 +4,14 @@ use alloc::collections::BTreeMap;
 use alloc::sync::Arc;
 use alloc::vec::Vec;
 
-use super::step::Tick;
+use super::step::{AHEAD, Tick};
 use super::store::Store;
 use crate::cursor::Cursor;
 use crate::id::{JointId, ObjectId};
 use crate::joint::Measure;
 use crate::math::Fx;
 use crate::object::Motion;
-use crate::solver::{Body, JointConstraint};
+use crate::solver::{Body, JointConstraint, Simd};
 use crate::state::{Dormant, Entry, Frame, Mover, Reaction, Rest};
 
 /// Radians. Past this, the last rounding of a pose could put a hinge on the other side of half a turn.
@@ -62,12 +62,16 @@ impl Tick {
 
     /// Puts the bodies that stay awake in the frame, and moves the rest, with their carry-over, out of it.
     #[inline(never)]
-    pub fn publish(&mut self, store: &mut Store, frame: &mut Frame) {
+    pub fn publish(&mut self, store: &mut Store, simd: Simd, frame: &mut Frame) {
         reserve(&mut frame.movers, self.bodies.len());
         let tick_seconds = store.state.settings.tick_seconds();
         let mut asleep: BTreeMap<ObjectId, Dormant> = BTreeMap::new();
         let mut island_of: Vec<(ObjectId, ObjectId)> = Vec::new();
-        for (body, &(id, slot)) in self.bodies.iter().zip(&self.slots) {
+        for (at, (body, &(id, slot))) in self.bodies.iter().zip(&self.slots).enumerate() {
+            if let Some((later, &(_, slot))) = self.bodies.get(at + AHEAD).zip(self.slots.get(at + AHEAD)) {
+                simd.prefetch(&later.motion);
+                simd.prefetch(store.index.slots[slot as usize].pose());
+            }
             store.index.slots[slot as usize].body = None;
             if self.restless[body.island as usize] {
                 frame.movers.push(Mover { id, motion: body.motion, habit: body.habit });

@@ -114,7 +114,7 @@ impl Tick {
         };
         exchange(&mut runs[0], self, frame);
         let search = Search { tick: self, index, jacobians, simd, last, predicted };
-        threads.each(&mut runs[..count], |run| tuned!(simd, run.search(search)));
+        threads.each(runs[..count].iter_mut(), |run| tuned!(simd, run.search(search)));
         for (at, run) in runs[..count].iter_mut().enumerate() {
             for built in &run.found.built {
                 let constraint = &mut run.found.contact_constraints[built.constraint as usize];

@@ -2,9 +2,9 @@
 //! phases in order. None is inlined, so that each shows in a profile.
 
 use alloc::vec::Vec;
-use core::ops::Range;
 
 use super::crowd::Crowds;
+use super::joint_list::JointRun;
 use super::pairs::Run;
 use super::store::Store;
 use super::surge::Surge;
@@ -20,7 +20,7 @@ use crate::state::{Contact, Frame};
 use crate::threads::Threads;
 
 /// How many bodies ahead a pass asks for what it is going to read. A large world does not fit the cache.
-pub(super) const AHEAD: usize = 4;
+pub(super) const AHEAD: usize = 8;
 /// Bodies that one thread is worth starting for, when each takes little work.
 pub(super) const LEAST_LIGHT_SHARE: usize = 512;
 
@@ -47,8 +47,7 @@ pub(super) struct Tick {
     pub surges: Vec<Surge>,
     sets: Sets,
     pub runs: Vec<Run>,
-    /// The joints that each thread found.
-    pub joint_runs: Vec<(Range<usize>, Vec<JointConstraint>)>,
+    pub joint_runs: Vec<JointRun>,
     comparison: Comparison,
     pub solver: IslandBatches,
     pub reached: Vec<ObjectId>,

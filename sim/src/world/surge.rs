@@ -5,8 +5,9 @@
 
 use super::gather::place_of;
 use super::step::Tick;
-use crate::broadphase::{Index, Slot};
+use crate::broadphase::Index;
 use crate::constants::{MAX_LEVER, SLOP};
+use crate::island::Roster;
 use crate::joint::{Aim, JointDef, JointKind, Measure, total_angle};
 use crate::math::quick;
 use crate::math::{Fx, Pose, Vec3};
@@ -28,11 +29,14 @@ impl Tick {
     #[inline(never)]
     pub fn expect_motors(&mut self, index: &mut Index, clock: &Clock) {
         let Self { bodies, slots, surges, .. } = self;
+        let roster = Roster { bodies, slots };
         surges.clear();
-        for (at, body) in (0..).zip(&*bodies).filter(|(_, body)| body.has_joints && body.dynamic) {
+        for (at, body) in (0..).zip(roster.bodies).filter(|(_, body)| body.motored && body.dynamic) {
             for def in body.definition.held.iter().map(|held| &held.def).filter(|def| def.aim.is_some()) {
-                let partner = partner_of(index, def);
-                let partner = partner.map(|slot| (slot.pose(), slot.body.map(|at| &bodies[at as usize])));
+                let partner = def.to.and_then(|id| match roster.body_of(id, at).map(|at| &bodies[at as usize]) {
+                    Some(other) => Some((&other.motion.pose, Some(other))),
+                    None => Some((index.slots[index.slot_of(id)? as usize].pose(), None)),
+                });
                 surges.extend(Surge::of(def, (at, body), partner, clock));
             }
         }
@@ -40,7 +44,8 @@ impl Tick {
             return;
         }
         for (at, (body, &(_, slot))) in (0..).zip(bodies.iter().zip(&*slots)).filter(|(_, (body, _))| body.can_meet) {
-            let reach: Fx = carriers(index, bodies, at).map(|carrier| reach_of(surges, carrier, body)).sum();
+            let motored = carriers(roster, at).filter(|&carrier| bodies[carrier as usize].motored);
+            let reach: Fx = motored.map(|carrier| reach_of(surges, carrier, body)).sum();
             if reach > SLOP {
                 index.set_place(slot, place_of(body, &index.slots[slot as usize].place, clock, reach.min(MAX_LEVER)));
             }
@@ -48,14 +53,11 @@ impl Tick {
     }
 }
 
-fn partner_of<'a>(index: &'a Index, def: &JointDef) -> Option<&'a Slot> {
-    Some(&index.slots[index.slot_of(def.to?)? as usize])
-}
-
 /// A dynamic body, the one that its first joint ties it to, and so on.
-fn carriers(index: &Index, bodies: &[Body], first: u32) -> impl Iterator<Item = u32> {
-    let next = |&at: &u32| partner_of(index, &bodies[at as usize].definition.held.first()?.def)?.body;
-    core::iter::successors(Some(first), next).take_while(|&at| bodies[at as usize].dynamic).take(CARRIED_JOINTS)
+fn carriers(roster: Roster, first: u32) -> impl Iterator<Item = u32> {
+    let next = move |&at: &u32| roster.body_of(roster.bodies[at as usize].definition.held.first()?.def.to?, at);
+    let chain = core::iter::successors(Some(first), next);
+    chain.take_while(move |&at| roster.bodies[at as usize].dynamic).take(CARRIED_JOINTS)
 }
 
 /// How far the surges of a `carrier`'s motors may move any point of `body`.

@@ -43,7 +43,7 @@ struct Shared {
 
 impl Iterated {
     /// Takes every island through the tick, and judges each. It writes nothing.
-    pub fn solve(&mut self, clock: &Clock, simd: Simd, prepared: (&Prepared, &[Remembered]), work: &Work) {
+    pub fn solve(&mut self, clock: &Clock, simd: Simd, prepared: (&Prepared, &[Option<Remembered>]), work: &Work) {
         match simd {
             Simd::Scalar => self.shared.solve(&mut self.scalar, (), clock, simd, prepared, work),
             Simd::Vector(token) => self.shared.solve(&mut self.vector, token, clock, simd, prepared, work),
@@ -78,7 +78,7 @@ impl Shared {
         token: L::Token,
         clock: &Clock,
         simd: Simd,
-        (prepared, remembered): (&Prepared, &[Remembered]),
+        (prepared, remembered): (&Prepared, &[Option<Remembered>]),
         work: &Work,
     ) {
         let Self { bodies, contacts, forest, residuals } = self;

@@ -24,8 +24,8 @@ pub(crate) struct JointConstraint {
     pub body: u32,
     /// Its place among the body's joints.
     pub held: u32,
-    /// And among those of the tick, which it keeps when it is dealt to a batch.
-    pub(in crate::solver) place: u32,
+    /// And among those of the tick, with the reused ones. It keeps that in a batch.
+    pub place: u32,
     pub(in crate::solver) form: Form,
     /// Whether B is dynamic.
     two_sided: bool,

@@ -41,14 +41,13 @@ pub(crate) fn apply_drag(clock: &Clock, bodies: &mut [Body], joints: &[JointCons
             Form::Hinge => {
                 let axis = axis();
                 sides.iter_mut().flatten().for_each(|side| side.lever -= axis * side.lever.dot(axis));
-                resist_turning(bodies, sides, axis * turning.dot(axis), strength);
+                resist_turning(bodies, sides, [axis * turning.dot(axis)], strength);
             }
             Form::Ball(_) => {
                 // Turning about the lever and across it meet very different inertias.
-                let along = quick::outward(&a.axes, ends.anchors[0]).normalize().unwrap_or_else(axis);
+                let along = sides[0].and_then(|side| side.lever.normalize()).unwrap_or_else(axis);
                 let twist = quick::times(along, quick::dot(turning, along));
-                resist_turning(bodies, sides, twist, strength);
-                resist_turning(bodies, sides, turning - twist, strength);
+                resist_turning(bodies, sides, [twist, turning - twist], strength);
             }
             Form::Slider => {
                 let (axis, levers) = (axis(), [Vec3::ZERO, clamp_each(ends.offset, crate::constants::MAX_LEVER)]);
@@ -72,20 +71,25 @@ fn turn(body: &mut Body, impulse: Vec3) {
     body.twist = clamp_length(body.twist + quick::inward(&body.axes, impulse).scale(inverse).scale(inverse), MAX_SPIN);
 }
 
-fn resist_turning(bodies: &mut [Body], sides: [Option<Side>; 2], turning: Vec3, strength: Fx) {
-    let Some(axis) = turning.normalize() else { return };
+/// Takes the parts of their turning, each of which has an inertia of its own.
+fn resist_turning<const N: usize>(bodies: &mut [Body], sides: [Option<Side>; 2], parts: [Vec3; N], strength: Fx) {
     let sides = sides.iter().flatten().filter(|side| side.share != Fx::ZERO);
-    // About the anchor, the part of the turn that is across the lever also swings the centre of mass.
-    let about_anchor = |side: &Side| {
+    let (axes, mut mobilities) = (parts.map(|part| part.normalize().unwrap_or_default()), [Fx::ZERO; N]);
+    for side in sides.clone() {
         let (body, square) = (&bodies[side.body as usize], quick::dot(side.lever, side.lever));
-        let along = side.lever.normalize().map_or(Vec3::ZERO, |lever| quick::times(lever, quick::dot(axis, lever)));
-        let (across, share) = (quick::sub(axis, along), side.share.abs());
-        let free = share * mobility(body, across);
-        let swung = Fx::ONE + free * square * quick::inverse(quick::dot(across, across));
-        share * mobility(body, along) + free * quick::inverse(swung)
-    };
-    let impulse = turning * (strength / sides.clone().map(about_anchor).sum::<Fx>().max(Fx::EPSILON));
-    sides.for_each(|side| turn(&mut bodies[side.body as usize], impulse * -side.share));
+        let (lever, share) = (side.lever.normalize().unwrap_or_default(), side.share.abs());
+        let twisting = share * mobility(body, lever);
+        for (sum, axis) in mobilities.iter_mut().zip(axes) {
+            // About the anchor, the part of the turn that is across the lever also swings the centre of mass.
+            let cosine = quick::dot(axis, lever);
+            let across = quick::sub(axis, quick::times(lever, cosine));
+            let free = share * mobility(body, across);
+            let swung = Fx::ONE + free * square * quick::inverse(quick::dot(across, across));
+            *sum += quick::mul(twisting, quick::mul(cosine, cosine)) + quick::mul(free, quick::inverse(swung));
+        }
+    }
+    let impulse: Vec3 = parts.iter().zip(mobilities).map(|(&part, sum)| part * (strength / sum.max(Fx::EPSILON))).sum();
+    sides.for_each(|side| turn(&mut bodies[side.body as usize], quick::times(impulse, -side.share)));
 }
 
 /// Slows the two anchors' motion against each other, or only its part along `axis`.

@@ -19,6 +19,8 @@ pub struct Bounds {
     pub shared: bool,
     /// Where a row with a target stands at the start of the tick.
     pub start: Fx,
+    /// A spring's speed then.
+    pub speed: Fx,
     /// The length of the route that it takes with them, if it has to steer round limits.
     route: Option<Fx>,
 }
@@ -163,7 +165,7 @@ impl Prepared {
         let route = joint.route(bodies);
         let (rows, length) = (joint.form.rows(), route.map(Vec3::length));
         for (row, kind) in rows.iter().enumerate().filter(|(_, kind)| kind.bounded) {
-            let (rule, mut start) = (joint.form.rule(def, row), Fx::ZERO);
+            let (rule, [mut start, mut speed]) = (joint.form.rule(def, row), [Fx::ZERO; 2]);
             let drive = match rule.goal {
                 None => Drive::Off,
                 Some(Goal::Still) => Drive::Still,
@@ -173,7 +175,8 @@ impl Prepared {
                     start = measured.axes[row].position;
                     if let Some(spring) = def.spring {
                         // Each of a body's springs counts on its share of the mass.
-                        let [a, b] = joint.motion_of(bodies, measured, row).1;
+                        let [a, b] = joint.mobilities(bodies, measured, row);
+                        speed = joint.speed_of(bodies, measured, row);
                         let mobility =
                             a * self.springs_on(Some(joint.body)) + b * self.springs_on(joint.dynamic_partner());
                         Drive::spring(spring, kind.group() == 1, start - target, [mobility; 2], clock.substep)
@@ -184,7 +187,7 @@ impl Prepared {
                 }
             };
             let Rule { limits, shared, .. } = rule;
-            self.bounds.push(Bounds { limits, drive, force: def.force, shared, start, route: length });
+            self.bounds.push(Bounds { limits, drive, force: def.force, shared, start, speed, route: length });
         }
     }
 }
@@ -233,32 +236,43 @@ impl JointConstraint {
     pub(in crate::solver) fn bounded_rows(&self, bodies: &[Body]) -> impl Iterator<Item = [Fx; 2]> {
         let (measured, rows) = (self.measure(bodies), self.form.rows().iter().enumerate());
         rows.filter(|(_, kind)| kind.bounded)
-            .map(move |(row, _)| [measured.axes[row].position, self.motion_of(bodies, &measured, row).0])
+            .map(move |(row, _)| [measured.axes[row].position, self.speed_of(bodies, &measured, row)])
     }
 
-    /// A row's speed, and by side, what an impulse adds to that.
-    fn motion_of(&self, bodies: &[Body], measured: &Measured, row: usize) -> (Fx, [Scaled; 2]) {
+    /// By side, if it moves: the body, and the row's parts for its travel, and for its turning in its own frame.
+    #[inline(always)]
+    fn sides<'a>(&self, bodies: &'a [Body], measured: &Measured, row: usize) -> [Option<(&'a Body, Vec3, Vec3)>; 2] {
         let (direction, jacobian) = (Vec3::from_array(measured.axes[row].direction), self.form.rows()[row].jacobian);
         let side = |body: u32, lever: Vec3| {
-            let body = &bodies[body as usize];
-            let (along, about) = if jacobian == Jacobian::Angular {
-                (Vec3::ZERO, direction)
-            } else {
-                (direction, lever.cross(direction))
-            };
-            let about = quick::inward(&body.axes, about);
-            let turning = about.scale(body.definition.inertia.inverse_gyration);
-            let mut square = Scaled::square_of(along) + Scaled::square_of(turning);
-            if self.form == Form::Hinge && self.dynamic_partner().is_none() {
-                // It can turn only about the hinge's axis.
-                let gyration = about.scale(body.definition.inertia.gyration);
-                square = Scaled::ONE / (Scaled::square_of(gyration) + Scaled::square_of(lever.cross(direction)));
-            }
-            let mobility = if body.dynamic { square / Scaled::of(body.mass) } else { Scaled::default() };
-            (along.dot(body.motion.velocity) + about.dot(body.spin), mobility)
+            let (body, turns) = (&bodies[body as usize], jacobian == Jacobian::Angular);
+            let (along, about) = if turns { (Vec3::ZERO, direction) } else { (direction, lever.cross(direction)) };
+            (body, along, quick::inward(&body.axes, about))
         };
-        let (a, b) = (side(self.body, measured.levers[0]), self.moving_partner().map(|b| side(b, measured.levers[1])));
-        let b = b.unwrap_or_default();
-        (a.0 - b.0, [a.1, b.1])
+        [Some(side(self.body, measured.levers[0])), self.moving_partner().map(|b| side(b, measured.levers[1]))]
+    }
+
+    fn speed_of(&self, bodies: &[Body], measured: &Measured, row: usize) -> Fx {
+        let speed = |(body, along, about): (&Body, _, _)| {
+            quick::dot(along, body.motion.velocity) + quick::dot(about, body.spin)
+        };
+        let [a, b] = self.sides(bodies, measured, row);
+        a.map_or(Fx::ZERO, speed) - b.map_or(Fx::ZERO, speed)
+    }
+
+    /// By side: what an impulse adds to a row's speed.
+    fn mobilities(&self, bodies: &[Body], measured: &Measured, row: usize) -> [Scaled; 2] {
+        let mobility = |(body, along, about): (&Body, Vec3, Vec3)| {
+            let inertia = &body.definition.inertia;
+            let square = if self.form == Form::Hinge && self.dynamic_partner().is_none() {
+                // It can turn only about the hinge's axis.
+                let arm = measured.levers[0].cross(Vec3::from_array(measured.axes[row].direction));
+                Scaled::ONE / (Scaled::square_of(about.scale(inertia.gyration)) + Scaled::square_of(arm))
+            } else {
+                Scaled::square_of(along) + Scaled::square_of(about.scale(inertia.inverse_gyration))
+            };
+            square / Scaled::of(body.mass)
+        };
+        let [a, b] = self.sides(bodies, measured, row);
+        [a, b].map(|side| side.filter(|side| side.0.dynamic).map_or(Scaled::default(), mobility))
     }
 }

@@ -113,8 +113,8 @@ impl<L: Eight> JointBatches<L> {
         let (Entry { batch, members, len, .. }, idle) = (&mut self.entries[at], Fixed::default());
         let mut fixed = [&idle; LANES];
         for ((member, lane), fixed) in members[..*len].iter_mut().zip(&mut *lanes).zip(&mut fixed) {
-            let remembered = source.remembered[source.work.joints[member.joint as usize].place as usize].fixed.as_ref();
-            match remembered.and_then(|it| Some((it, source.stage(member.joint, it, lane)?))) {
+            let remembered = source.remembered[source.work.joints[member.joint as usize].place as usize].as_ref();
+            match remembered.and_then(|it| it.fixed.as_ref()).and_then(|it| Some((it, source.stage(member.joint, it, lane)?))) {
                 Some(staged) => (*fixed, member.scale) = staged,
                 None => {
                     (*lane, member.scale) = Default::default();

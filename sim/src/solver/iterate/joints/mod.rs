@@ -91,6 +91,8 @@ pub struct JointBatches<L: Lanes> {
     disturbed: Vec<bool>,
     looped: Vec<bool>,
     marked: Vec<bool>,
+    /// The marks that the entries' lanes were last chosen by. It is empty if all are chosen.
+    chosen: Vec<bool>,
 }
 
 impl<L: Lanes> Default for JointBatches<L> {
@@ -113,6 +115,7 @@ impl<L: Lanes> Default for JointBatches<L> {
             disturbed: Vec::new(),
             looped: Vec::new(),
             marked: Vec::new(),
+            chosen: Vec::new(),
         }
     }
 }
@@ -126,8 +129,9 @@ impl<L: Eight> Entry<L> {
     #[inline(always)]
     fn mark(&self, lanes: L, marked: &mut [bool]) -> bool {
         let lanes = lanes.positive_lanes() % (1 << self.len);
-        if lanes != 0 {
-            self.members().for_each(|(lane, member)| marked[member.mechanism as usize] |= lanes >> lane & 1 == 1);
+        let mut left = lanes;
+        while let Some(member) = self.members.get(left.trailing_zeros() as usize) {
+            (marked[member.mechanism as usize], left) = (true, left & (left - 1));
         }
         lanes != 0
     }
@@ -148,6 +152,8 @@ impl<L: Eight> JointBatches<L> {
             }
         });
         self.factor(token, 0..self.trees);
+        self.apply_kicks(token, bodies);
+        self.chosen.clear();
         self.solve(token, bodies);
         in_lanes!(token, {
             for movers in &self.movers {
@@ -186,6 +192,7 @@ impl<L: Eight> JointBatches<L> {
                 break;
             }
             self.factor(token, 0..self.trees);
+            self.apply_kicks(token, bodies);
             self.solve_marked(token, bodies);
         }
         in_lanes!(token, {
@@ -245,6 +252,7 @@ impl<L: Eight> JointBatches<L> {
             if !any {
                 break;
             }
+            self.apply_kicks(token, bodies);
             self.solve_marked(token, bodies);
         }
     }
@@ -260,7 +268,7 @@ impl<L: Eight> JointBatches<L> {
             self.factor(token, loops.clone());
             self.apply_kicks(token, bodies);
         }
-        self.choose(token, loops.clone());
+        self.choose(token);
         in_lanes!(token, {
             for Entry { batch, plan, chosen, .. } in &mut self.entries[loops] {
                 let (rows, pivots) = (batch.rows(&mut self.rows), &mut self.pivots[batch.first_row..]);
@@ -287,8 +295,13 @@ impl<L: Eight> JointBatches<L> {
         self.marked.contains(&true)
     }
 
-    fn choose(&mut self, token: L::Token, entries: Range<usize>) {
-        for entry in &mut self.entries[entries] {
+    /// Makes the next solve one for the marked mechanisms.
+    fn choose(&mut self, token: L::Token) {
+        if self.chosen == self.marked {
+            return;
+        }
+        self.chosen.clone_from(&self.marked);
+        for entry in &mut self.entries {
             let mut chosen = Octet::default();
             entry.members().for_each(|(lane, member)| chosen[lane] = self.marked[member.mechanism as usize].into());
             entry.chosen = L::load(token, &chosen);
@@ -344,14 +357,13 @@ impl<L: Eight> JointBatches<L> {
 
     fn solve_marked(&mut self, token: L::Token, bodies: &mut SolverBodies) {
         if self.marked.contains(&true) {
-            self.choose(token, 0..self.trees);
+            self.choose(token);
             self.solve(token, bodies);
         }
     }
 
-    /// Brings the active rows of the trees to their targets.
+    /// Brings the active rows of the trees to their targets. There may be no kicks yet.
     fn solve(&mut self, token: L::Token, bodies: &mut SolverBodies) {
-        self.apply_kicks(token, bodies);
         let slots = self.estimates.len();
         self.estimates.copy_from_slice(&bodies.speeds[..slots]);
         in_lanes!(token, {

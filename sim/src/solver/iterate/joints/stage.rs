@@ -37,7 +37,7 @@ pub struct Source<'a, 'w> {
     pub prepared: &'a Prepared,
     pub bodies: &'a SolverBodies,
     pub forest: &'a Forest,
-    pub remembered: &'a [Remembered],
+    pub remembered: &'a [Option<Remembered>],
 }
 
 /// The part of a lane that follows from a joint's two objects alone, in the order that
@@ -195,15 +195,20 @@ impl Fixed {
 }
 
 impl Remembered {
-    /// Makes these stand for a tick's joints, and tells each joint its place.
+    /// Makes those in the places of a tick's joints stand for them. If there are no others, the work is `whole`.
     #[inline(never)]
-    pub fn renew(all: &mut Vec<Self>, joints: &mut [JointConstraint], bodies: &[Body], threads: Threads) {
-        (0..).zip(&mut *joints).for_each(|(place, joint)| joint.place = place);
-        all.truncate(joints.len());
+    pub fn renew(all: &mut Vec<Option<Self>>, Work { bodies, joints, .. }: &Work, whole: bool, threads: Threads) {
+        let places = joints.last().map_or(0, |last| last.place as usize + 1);
+        all.resize(if whole { places } else { places.max(all.len()) }, None);
         threads.runs(all, threads.shares(joints.len() / LEAST_SHARE), |first, run| {
-            run.iter_mut().zip(&joints[first..]).for_each(|(remembered, joint)| remembered.update(joint, bodies));
+            for joint in &joints[joints.partition_point(|joint| (joint.place as usize) < first)..] {
+                match run.get_mut(joint.place as usize - first) {
+                    Some(Some(remembered)) => remembered.update(joint, bodies),
+                    Some(place) => *place = Some(Self::new(joint, bodies)),
+                    None => break,
+                }
+            }
         });
-        all.extend(joints[all.len()..].iter().map(|joint| Self::new(joint, bodies)));
     }
 
     fn new(joint: &JointConstraint, bodies: &[Body]) -> Self {
