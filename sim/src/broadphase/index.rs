@@ -247,6 +247,10 @@ impl Index {
             sensor_leaf: None,
         };
         let index = self.free.pop().unwrap_or(self.slots.len() as u32);
+        if index as usize == self.slots.capacity() {
+            // A slot is large, and most of a level's are never stepped.
+            self.slots.reserve_exact(self.slots.len() / 8 + 4);
+        }
         match self.slots.get_mut(index as usize) {
             Some(reused) => *reused = slot,
             None => self.slots.push(slot),

@@ -1,5 +1,6 @@
 //! A character controller: a kinematic capsule that is moved by sweeps, and changes the world only by ordinary edits.
 
+mod around;
 mod flight;
 mod ground;
 mod movers;

@@ -1,18 +1,13 @@
 //! What moves during the coming step: the ground that carries a character, and the things that run into it.
 
-use alloc::vec::Vec;
-
+use super::GROUNDED;
+use super::around::LOOKOUT;
 use super::ground::Ground;
 use super::walker::Walker;
-use super::{GROUNDED, SKIN};
-use crate::collide::Aabb;
-use crate::math::{Fx, Pose, Quat, Vec3};
+use crate::Hit;
+use crate::math::{Fx, Quat, Vec3};
 use crate::object::BodyKind;
 use crate::world::ObjectRef;
-use crate::{Filter, Hit};
-
-/// Metres from which an approaching object is seen. One that comes further in a tick is left to recovery.
-const LOOKOUT: Fx = Fx::ONE;
 
 fn moves(object: &ObjectRef<'_>) -> bool {
     object.kind() != BodyKind::Static && (object.velocity(), object.angular_velocity()) != (Vec3::ZERO, Vec3::ZERO)
@@ -25,7 +20,7 @@ pub(super) fn velocity_at(object: &ObjectRef<'_>, point: Vec3) -> Vec3 {
     object.velocity() + object.angular_velocity().map(Fx::to_radians).cross(point - object.centre_of_mass())
 }
 
-impl<'a> Walker<'a> {
+impl Walker<'_> {
     /// How far a point that is fixed to the object goes in this tick: along the chord, so that a rider does not drift.
     fn shift(&self, object: &ObjectRef<'_>, point: Vec3) -> Vec3 {
         if !moves(object) {
@@ -56,22 +51,9 @@ impl<'a> Walker<'a> {
         self.slide((carry - missed) / self.rate, &[ground.object]) * self.rate + missed
     }
 
-    /// The solid objects that may be within `margin` of it, in id order.
-    pub fn neighbours(&self, margin: Fx) -> Vec<ObjectRef<'a>> {
-        let half = (self.up * self.half_spine).abs() + Vec3::splat(self.radius + margin);
-        let mut near =
-            self.world.objects_within(&Aabb::around(self.position, half), Filter::new().except(self.own.id()));
-        near.retain(|&other| self.is_solid(other));
-        near
-    }
-
     /// A lighter body bounces off it instead.
     pub fn yields_to(&self, object: &ObjectRef<'_>) -> bool {
         object.kind() != BodyKind::Dynamic || object.mass() >= self.own.mass()
-    }
-
-    fn sweep_at(&self, neighbour: &ObjectRef<'_>, from: Vec3, travel: Vec3) -> Option<Hit> {
-        neighbour.swept_by(self.own.shape(), Pose::new(from, self.own.rotation()), travel, SKIN)
     }
 
     /// Where an object will run into it, and how deeply. As the object sees it, the capsule comes the other way.

@@ -2,20 +2,21 @@
 
 use alloc::vec::Vec;
 
+use super::around::Around;
 use super::flight::Flight;
 use super::ground::Ground;
 use super::movers::velocity_at;
 use super::planes::{Plane, Planes};
 use super::push::Push;
-use super::{Character, GROUNDED, Intent, SKIN, SLIDES, Stride};
+use super::{Character, GROUNDED, Intent, SLIDES, Stride};
 use crate::constants::{MAX_POSITION, MAX_SPEED};
 use crate::edit::Edit;
 use crate::id::ObjectId;
-use crate::math::{Fx, Pose, Vec3};
+use crate::math::{Fx, Vec3, quick};
 use crate::object::{Property, Value};
 use crate::range::{clamp_each, clamp_length, within};
 use crate::world::{ObjectRef, World};
-use crate::{Filter, Hit};
+use crate::Hit;
 
 /// Metres a second. A character that leaves its ground faster than this has been thrown, and is not held to it.
 const LAUNCH_SPEED: Fx = Fx::from_int(3);
@@ -39,6 +40,7 @@ pub(super) struct Walker<'a> {
     pub rate: i32,
     /// As far as it has got.
     pub position: Vec3,
+    pub around: Around<'a>,
     pub pushes: Vec<Push>,
     pub stride: Stride,
 }
@@ -53,10 +55,11 @@ impl<'a> Walker<'a> {
             radius,
             half_spine: height / 2 - radius,
             up: own.rotation().rotate(Vec3::Y),
-            least_upness: rules.max_slope.to_radians().sin_cos().1 - SLOPE_TOLERANCE,
+            least_upness: quick::rotation(Vec3::X * rules.max_slope.to_radians() * 2).w - SLOPE_TOLERANCE,
             gravity: settings.gravity * own.definition().gravity_scale,
             rate: settings.tick_rate as i32,
             position: own.position(),
+            around: Around::default(),
             pushes: Vec::new(),
             stride: Stride::default(),
         }
@@ -64,6 +67,7 @@ impl<'a> Walker<'a> {
 
     pub fn act(mut self, intent: Intent) -> (Vec<Edit>, Stride) {
         let (wanted, before) = (self.level(intent.velocity), self.own.velocity());
+        self.look_around();
         let lead = self.recover();
         let velocity = match self.footing(before) {
             Some(ground) => {
@@ -152,13 +156,6 @@ impl<'a> Walker<'a> {
         let (own, theirs) = (self.own.definition(), other.definition());
         let tied = theirs.held.iter().any(|held| held.def.to == Some(self.own.id()) && !held.def.collide);
         other.id() != self.own.id() && own.layers & theirs.mask != 0 && theirs.layers & own.mask != 0 && !tied
-    }
-
-    /// The first of the solid objects that `counts` to be in the way.
-    pub fn sweep(&self, from: Vec3, travel: Vec3, counts: impl Fn(ObjectId) -> bool) -> Option<Hit> {
-        let test = |other: ObjectRef<'_>| counts(other.id()) && self.is_solid(other);
-        let pose = Pose::new(from, self.own.rotation());
-        self.world.sweep_shape(self.own.shape(), pose, travel, SKIN, Filter::new().only(&test))
     }
 
     /// Moves until something that it may not `pass` is in the way. Gives that, and the share of `travel` left.

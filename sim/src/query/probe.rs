@@ -110,8 +110,8 @@ impl Probe for Line<'_> {
         if skipped > limit {
             return None;
         }
-        let start = pose.rotation.unrotate(offset + self.cast.direction * skipped);
-        let direction = pose.rotation.unrotate(self.cast.direction);
+        let own = |v: Vec3| if pose.rotation == Quat::IDENTITY { v } else { pose.rotation.unrotate(v) };
+        let (start, direction) = (own(offset + self.cast.direction * skipped), own(self.cast.direction));
         let impact = match self.shape {
             None => Ray { origin: start, direction }.cast(shape, limit - skipped),
             Some(moving) => {

@@ -28,6 +28,7 @@ use core::fmt;
 
 pub use self::filter::Filter;
 use self::pool::Pool;
+pub(crate) use self::queries::sweep_among;
 use self::slices::{Attempt, Slicer, Start};
 use self::step::Tick;
 use self::store::Store;

@@ -9,7 +9,7 @@ use super::{Filter, ObjectRef, World};
 use crate::broadphase::Slot;
 use crate::collide::{Aabb, Impact};
 use crate::id::ObjectId;
-use crate::math::{Fx, Mat3, Pose, Vec3};
+use crate::math::{Fx, Pose, Vec3, quick};
 use crate::object::BodyKind;
 use crate::query::{Hit, Line, Point, Probe, Volume};
 use crate::shape::Shape;
@@ -89,11 +89,15 @@ impl World {
         self.all(Point::new(point, distance), filter)
     }
 
-    /// In id order, every object that reaches into `bounds`, and some that only come near. The caller must test each.
-    pub(crate) fn objects_within(&self, bounds: &Aabb, filter: Filter<'_>) -> Vec<ObjectRef<'_>> {
-        let ids =
-            self.ids_near(bounds, filter, |slot| bounds_of(slot.definition.shape(), slot.pose()).overlaps(bounds));
-        ids.into_iter().filter_map(|id| self.object(id)).collect()
+    /// In id order, every object whose bounds overlap `bounds`, with those.
+    pub(crate) fn objects_within(&self, bounds: &Aabb, filter: Filter<'_>) -> Vec<(ObjectRef<'_>, Aabb)> {
+        let mut found = Vec::new();
+        self.store.index.each_near(BodyKind::ALL, bounds, |slot| {
+            let own = filter.admits(self, slot).then(|| bounds_of(slot.definition.shape(), slot.pose()));
+            found.extend(own.filter(|own| own.overlaps(bounds)).and_then(|own| Some((self.object(slot.id)?, own))));
+        });
+        found.sort_unstable_by_key(|(object, _)| object.id());
+        found
     }
 
     fn ids_near(&self, bounds: &Aabb, filter: Filter<'_>, test: impl Fn(&Slot) -> bool) -> Vec<ObjectId> {
@@ -141,18 +145,25 @@ impl World {
     }
 }
 
-impl ObjectRef<'_> {
-    /// As [`World::sweep_shape`] in a world of this object alone.
-    pub(crate) fn swept_by(&self, shape: &Shape, pose: Pose, travel: Vec3, skin: Fx) -> Option<Hit> {
-        let (line, own) = (Line::sweep(shape, pose, travel, skin)?, self.pose());
-        line.distance_to(&bounds_of(self.shape(), &own)).filter(|&clear| clear <= line.limit())?;
-        line.ask(self.shape(), &own, line.limit()).map(|impact| hit_on(self.id(), impact))
-    }
+/// As [`World::sweep_shape`] in a world of these objects alone.
+pub(crate) fn sweep_among<'a>(
+    objects: impl Iterator<Item = ObjectRef<'a>>,
+    shape: &Shape,
+    pose: Pose,
+    travel: Vec3,
+    skin: Fx,
+) -> Option<Hit> {
+    let mut objects = objects.peekable();
+    let line = objects.peek().and_then(|_| Line::sweep(shape, pose, travel, skin))?;
+    objects.fold(None, |best: Option<Hit>, object| {
+        let impact = line.ask(object.shape(), &object.pose(), best.map_or(line.limit(), |best| best.distance));
+        best.into_iter().chain(impact.map(|impact| hit_on(object.id(), impact))).min_by_key(rank)
+    })
 }
 
 #[inline]
 fn bounds_of(shape: &Shape, pose: &Pose) -> Aabb {
-    shape.bounds(&Mat3::from_quat(pose.rotation)).moved(pose.position)
+    shape.bounds(&quick::axes(pose.rotation)).moved(pose.position)
 }
 
 #[inline]

@@ -5,10 +5,11 @@
 //! once the slope stops falling there is no contact at all.
 
 use super::{Cast, Impact, Path, bounds_at, seam};
+use crate::collide::axis::face_normal;
 use crate::collide::placed::Placed;
 use crate::collide::tolerance::NOISE;
 use crate::collide::{Aabb, Separation, separation};
-use crate::math::{Fx, Mat3, Pose, Vec3};
+use crate::math::{Fx, Mat3, Pose, Vec3, quick};
 use crate::shape::{Convex, Triangle};
 
 /// 0.06 mm: a gap this near the skin has arrived. Steps aim at half of it, where a normal is still well defined.
@@ -76,7 +77,23 @@ impl Pair<'_> {
 
     #[inline]
     fn separation(&self, distance: Fx) -> Separation {
-        separation(self.a, self.b, &Pose::new(self.position(distance), self.start.rotation))
+        let pose = Pose::new(self.position(distance), self.start.rotation);
+        self.over_face(&pose).unwrap_or_else(|| separation(self.a, self.b, &pose))
+    }
+
+    /// A capsule that stands on a box, as a character mostly does, is nearest to it at its lower end.
+    #[inline]
+    fn over_face(&self, pose: &Pose) -> Option<Separation> {
+        let (&Convex::Capsule { radius, half_spine }, Convex::Cuboid { half }) = (self.a, self.b) else { return None };
+        let spine = quick::rotate(pose.rotation, Vec3::Y);
+        (0..3).filter(|&axis| spine[axis].abs() > STEEP).find_map(|axis| {
+            let normal = face_normal(axis, pose.position[axis]);
+            let end = pose.position - quick::times(spine, half_spine * quick::dot(spine, normal).signum());
+            let height = quick::dot(end, normal) - half[axis];
+            let is_over = (1..3).map(|next| (axis + next) % 3).all(|other| end[other].abs() <= half[other]);
+            (is_over && height > Fx::ZERO)
+                .then(|| Separation::new(height - radius, normal, end - quick::times(normal, radius)))
+        })
     }
 
     /// How fast a gap with this normal shrinks, unless it does so too slowly to matter over the whole cast.
