@@ -61,6 +61,7 @@ mod cursor;
 mod draw;
 mod edit;
 mod error;
+mod growth;
 mod hash;
 mod id;
 pub mod ik;

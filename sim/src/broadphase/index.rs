@@ -13,6 +13,7 @@ use super::tree::Tree;
 use super::{Place, Side};
 use crate::constants::{BROAD_LOOKAHEAD_TICKS, BROAD_MARGIN, BROAD_THRONG};
 use crate::cursor::Cursor;
+use crate::growth;
 use crate::id::ObjectId;
 use crate::math::{Aabb, Fx, Pose, Vec3};
 use crate::object::{BodyKind, Definition, Motion};
@@ -247,13 +248,9 @@ impl Index {
             sensor_leaf: None,
         };
         let index = self.free.pop().unwrap_or(self.slots.len() as u32);
-        if index as usize == self.slots.capacity() {
-            // A slot is large, and most of a level's are never stepped.
-            self.slots.reserve_exact(self.slots.len() / 8 + 4);
-        }
         match self.slots.get_mut(index as usize) {
             Some(reused) => *reused = slot,
-            None => self.slots.push(slot),
+            None => _ = growth::push(&mut self.slots, slot),
         }
         self.by_id.insert(id, index);
         index

@@ -9,6 +9,7 @@ use super::movers::velocity_at;
 use super::planes::{Plane, Planes};
 use super::push::Push;
 use super::{Character, GROUNDED, Intent, SLIDES, Stride};
+use crate::Hit;
 use crate::constants::{MAX_POSITION, MAX_SPEED};
 use crate::edit::Edit;
 use crate::id::ObjectId;
@@ -16,7 +17,6 @@ use crate::math::{Fx, Vec3, quick};
 use crate::object::{Property, Value};
 use crate::range::{clamp_each, clamp_length, within};
 use crate::world::{ObjectRef, World};
-use crate::Hit;
 
 /// Metres a second. A character that leaves its ground faster than this has been thrown, and is not held to it.
 const LAUNCH_SPEED: Fx = Fx::from_int(3);

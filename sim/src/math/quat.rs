@@ -4,6 +4,7 @@ use core::ops::{Mul, MulAssign};
 
 use serde::{Deserialize, Serialize};
 
+use super::fine::each;
 use super::fx::{Fx, operator};
 use super::{Vec3, root, trig};
 
@@ -74,11 +75,11 @@ impl Quat {
     pub fn rotate(self, v: Vec3) -> Vec3 {
         // v + 2 (w t + q × t), where t = q × v.
         let (q, t) = (self.vector(), self.vector().cross(v));
-        let part = |i: usize, j: usize, k: usize| {
+        Vec3::from_array(each!(|i| {
+            let (j, k) = ((i + 1) % 3, (i + 2) % 3);
             let half = Fx::sum_wide([self.w.mul_wide(t[i]), q[j].mul_wide(t[k]), -q[k].mul_wide(t[j])]);
             v[i] + half + half
-        };
-        Vec3::new(part(0, 1, 2), part(1, 2, 0), part(2, 0, 1))
+        }))
     }
 
     /// Turns a vector by the opposite rotation.

@@ -4,6 +4,7 @@
 use alloc::vec::Vec;
 
 use crate::broadphase::Near;
+use crate::growth;
 use crate::solver::ContactJacobian;
 
 /// A pair's tag in the broad phase is the index of its first.
@@ -49,7 +50,7 @@ impl Jacobians {
 
     fn take(&mut self) -> u32 {
         self.free.pop().unwrap_or_else(|| {
-            self.all.push(ContactJacobian::default());
+            growth::push(&mut self.all, ContactJacobian::default());
             self.next.push(None);
             self.all.len() as u32 - 1
         })

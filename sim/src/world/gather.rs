@@ -5,6 +5,7 @@ use super::step::{AHEAD, LEAST_LIGHT_SHARE, Tick};
 use super::store::Store;
 use crate::broadphase::Index;
 use crate::cursor::Cursor;
+use crate::growth;
 use crate::math::Fx;
 use crate::solver::{Body, Clock, Simd, tuned};
 use crate::state::{Load, Mover, State};
@@ -30,7 +31,11 @@ impl Tick {
                 let later = cursor.0.get(AHEAD).zip(self.bodies.get(self.slots.len() + AHEAD));
                 if let Some((&(_, slot), body)) = later {
                     let slot = &index.slots[slot as usize];
-                    if body.can_meet { simd.prefetch(slot) } else { simd.prefetch(&slot.definition) }
+                    if body.can_meet {
+                        simd.prefetch(slot)
+                    } else {
+                        simd.prefetch(&slot.definition)
+                    }
                     if shares == 1 {
                         prefetch(body, simd);
                     }
@@ -55,7 +60,7 @@ impl Tick {
     fn reserve_body(&mut self, index: &mut Index, slot: u32) -> &mut Body {
         let (at, entry) = (self.slots.len(), &mut index.slots[slot as usize]);
         if at == self.bodies.len() {
-            self.bodies.push(Body::blank(&entry.definition));
+            growth::push(&mut self.bodies, Body::blank(&entry.definition));
         }
         entry.body = Some(at as u32);
         index.work += 1;
@@ -73,7 +78,14 @@ impl Tick {
     }
 
     /// Does for every reserved body what [`Self::add_body`] does, with all but the broad phase on threads.
-    fn fill_bodies(&mut self, state: &State, index: &mut Index, clock: &Clock, simd: Simd, (threads, shares): (Threads, usize)) {
+    fn fill_bodies(
+        &mut self,
+        state: &State,
+        index: &mut Index,
+        clock: &Clock,
+        simd: Simd,
+        (threads, shares): (Threads, usize),
+    ) {
         threads.runs(&mut self.bodies, shares, |first, bodies| {
             for (at, &(id, slot)) in self.slots[first..][..bodies.len()].iter().enumerate() {
                 bodies.get(at + AHEAD).inspect(|later| prefetch(later, simd));

@@ -7,6 +7,7 @@ use alloc::vec::Vec;
 use super::step::{AHEAD, Tick};
 use super::store::Store;
 use crate::cursor::Cursor;
+use crate::growth::make_room;
 use crate::id::{JointId, ObjectId};
 use crate::joint::Measure;
 use crate::math::Fx;
@@ -17,18 +18,11 @@ use crate::state::{Dormant, Entry, Frame, Mover, Reaction, Rest};
 /// Radians. Past this, the last rounding of a pose could put a hinge on the other side of half a turn.
 const NEARLY_HALF_A_TURN: Fx = Fx::from_ratio(3141, 1000);
 
-/// Every save keeps a frame, so its lists grow by an eighth and not by doubling.
-fn reserve<T>(empty: &mut Vec<T>, len: usize) {
-    if empty.capacity() < len {
-        empty.reserve_exact(len + len / 8);
-    }
-}
-
 impl Tick {
     /// Stores loads and turn counts, and removes the joints that broke.
     #[inline(never)]
     pub fn settle_joints(&mut self, store: &mut Store, predicted: &[Reaction], frame: &mut Frame) {
-        reserve(&mut frame.reactions, self.joints.len().max(predicted.len()));
+        make_room(&mut frame.reactions, self.joints.len().max(predicted.len()));
         let (mut joints, mut predicted) = (Cursor(&self.joints), Cursor(predicted));
         for (at, body) in (0..).zip(&self.bodies).filter(|(_, body)| body.has_joints) {
             if body.is_reused() {
@@ -63,7 +57,7 @@ impl Tick {
     /// Puts the bodies that stay awake in the frame, and moves the rest, with their carry-over, out of it.
     #[inline(never)]
     pub fn publish(&mut self, store: &mut Store, simd: Simd, frame: &mut Frame) {
-        reserve(&mut frame.movers, self.bodies.len());
+        make_room(&mut frame.movers, self.bodies.len());
         let tick_seconds = store.state.settings.tick_seconds();
         let mut asleep: BTreeMap<ObjectId, Dormant> = BTreeMap::new();
         let mut island_of: Vec<(ObjectId, ObjectId)> = Vec::new();

@@ -12,15 +12,10 @@ use crate::threads::Threads;
 
 /// Bodies that one thread is worth starting for.
 const LEAST_SHARE: usize = 64;
+/// Bodies that one thread searches before it stores their new Jacobians, which are then still in the cache.
+const STRETCH: usize = 32;
 
-/// What was found for a run of bodies. Runs only read the index, so they can be searched at the same time.
-#[derive(Clone, Default)]
-pub(super) struct Run {
-    bodies: Range<usize>,
-    found: Findings,
-}
-
-/// What every run reads.
+/// What every run of bodies reads. Runs only read the index, so they can be searched at the same time.
 #[derive(Clone, Copy)]
 struct Search<'a> {
     tick: &'a Tick,
@@ -50,32 +45,27 @@ fn prefetch_after(body: usize, Search { tick, index, jacobians, simd, .. }: Sear
     }
 }
 
-impl Run {
+impl Search<'_> {
     #[inline(always)]
-    fn search(&mut self, search @ Search { tick, index, last, predicted, .. }: Search) {
-        self.found.clear();
-        let Some(&(first, _)) = tick.slots.get(self.bodies.start) else { return };
+    fn run(self, bodies: Range<usize>, found: &mut Findings) {
+        let Self { tick, index, last, predicted, .. } = self;
+        let Some(&(first, _)) = tick.slots.get(bodies.start) else { return };
         let [mut last, mut predicted] =
             [last, predicted].map(|all| Cursor(&all[all.partition_point(|old| old.a < first)..]));
-        for body in self.bodies.clone() {
+        for body in bodies {
             let (id, slot) = tick.slots[body];
             if tick.bodies[body].is_reused() {
-                self.found.contacts.extend_from_slice(predicted.run(id, |contact| contact.a));
+                found.contacts.extend_from_slice(predicted.run(id, |contact| contact.a));
             } else if tick.bodies[body].dynamic && tick.bodies[body].can_meet {
-                prefetch_after(body, search);
-                self.search_around(body as u32, &index.slots[slot as usize], search, &mut last);
+                prefetch_after(body, self);
+                self.around(body as u32, &index.slots[slot as usize], &mut last, found);
             }
         }
     }
 
     #[inline(always)]
-    fn search_around(
-        &mut self,
-        body: u32,
-        a: &Slot,
-        Search { tick, index, jacobians, .. }: Search,
-        last: &mut Cursor<Contact>,
-    ) {
+    fn around(self, body: u32, a: &Slot, last: &mut Cursor<Contact>, found: &mut Findings) {
+        let Self { tick, index, jacobians, .. } = self;
         let neighbour = |(place, near): (u32, &Near)| {
             let b = (near.id > a.id || !near.dynamic).then(|| &index.slots[near.slot as usize])?;
             let meets = b.island.is_none()
@@ -84,7 +74,7 @@ impl Run {
             meets.then(|| Neighbour { side: b.side(), body: b.body, place, tag: near.tag })
         };
         let subject = Subject { side: a.side(), body, last: last.run(a.id, |contact| contact.a) };
-        self.found.renew_around(subject, (0..).zip(&a.near).filter_map(neighbour), jacobians);
+        found.renew_around(subject, (0..).zip(&a.near).filter_map(neighbour), jacobians);
     }
 }
 
@@ -103,35 +93,40 @@ impl Tick {
         self.crowds.find(index, &self.slots, &mut self.narrow_phase);
         let (mut runs, bodies) = (core::mem::take(&mut self.runs), self.bodies.len());
         let count = threads.shares(bodies / LEAST_SHARE);
-        runs.resize_with(runs.len().max(count), Run::default);
-        for (at, run) in runs[..count].iter_mut().enumerate() {
-            run.bodies = bodies * at / count..bodies * (at + 1) / count;
-        }
+        runs.resize_with(runs.len().max(count), Findings::default);
         // The first run writes straight into the lists that are wanted.
-        let exchange = |run: &mut Run, tick: &mut Self, frame: &mut Frame| {
-            core::mem::swap(&mut run.found.contacts, &mut frame.contacts);
-            core::mem::swap(&mut run.found.contact_constraints, &mut tick.contact_constraints);
+        let exchange = |found: &mut Findings, tick: &mut Self, frame: &mut Frame| {
+            core::mem::swap(&mut found.contacts, &mut frame.contacts);
+            core::mem::swap(&mut found.contact_constraints, &mut tick.contact_constraints);
         };
         exchange(&mut runs[0], self, frame);
-        let search = Search { tick: self, index, jacobians, simd, last, predicted };
-        threads.each(runs[..count].iter_mut(), |run| tuned!(simd, run.search(search)));
-        for (at, run) in runs[..count].iter_mut().enumerate() {
-            for built in &run.found.built {
-                let constraint = &mut run.found.contact_constraints[built.constraint as usize];
-                let neighbours = &mut index.slots[self.slots[constraint.a as usize].1 as usize].near;
-                constraint.jacobian =
-                    jacobians.set(&mut neighbours[built.neighbour as usize], built.rank, &built.jacobian);
+        runs[..count].iter_mut().for_each(Findings::clear);
+        let stretch = if count > 1 { bodies } else { STRETCH };
+        for first in (0..bodies).step_by(stretch) {
+            let (search, length) =
+                (Search { tick: self, index, jacobians, simd, last, predicted }, stretch.min(bodies - first));
+            threads.each(runs[..count].iter_mut().enumerate(), |(at, found)| {
+                tuned!(simd, search.run(first + length * at / count..first + length * (at + 1) / count, found))
+            });
+            runs[..count].iter_mut().for_each(|found| self.store_jacobians(found, index, jacobians));
+        }
+        exchange(&mut runs[0], self, frame);
+        for found in &runs[1..count] {
+            let offset = frame.contacts.len() as u32;
+            for &constraint in &found.contact_constraints {
+                self.contact_constraints.push_mut(constraint).contact += offset;
             }
-            if at == 0 {
-                exchange(run, self, frame);
-            } else {
-                let offset = frame.contacts.len() as u32;
-                for &found in &run.found.contact_constraints {
-                    self.contact_constraints.push_mut(found).contact += offset;
-                }
-                frame.contacts.extend_from_slice(&run.found.contacts);
-            }
+            frame.contacts.extend_from_slice(&found.contacts);
         }
         self.runs = runs;
+    }
+
+    fn store_jacobians(&self, found: &mut Findings, index: &mut Index, jacobians: &mut Jacobians) {
+        for built in &found.built {
+            let constraint = &mut found.contact_constraints[built.constraint as usize];
+            let neighbours = &mut index.slots[self.slots[constraint.a as usize].1 as usize].near;
+            constraint.jacobian = jacobians.set(&mut neighbours[built.neighbour as usize], built.rank, &built.jacobian);
+        }
+        found.built.clear();
     }
 }

@@ -5,12 +5,11 @@ use alloc::vec::Vec;
 
 use super::crowd::Crowds;
 use super::joint_list::JointRun;
-use super::pairs::Run;
 use super::store::Store;
 use super::surge::Surge;
 use crate::id::ObjectId;
 use crate::island::{self, Comparison, Prediction, Roster};
-use crate::narrowphase::NarrowPhase;
+use crate::narrowphase::{Findings, NarrowPhase};
 use crate::sets::Sets;
 use crate::settings::Settings;
 use crate::solver::{
@@ -46,7 +45,8 @@ pub(super) struct Tick {
     /// In the order of their bodies.
     pub surges: Vec<Surge>,
     sets: Sets,
-    pub runs: Vec<Run>,
+    /// What each thread found.
+    pub runs: Vec<Findings>,
     pub joint_runs: Vec<JointRun>,
     comparison: Comparison,
     pub solver: IslandBatches,

@@ -1,6 +1,8 @@
-//! The same bits on any number of threads.
+//! The same bits on any number of threads, and in any number of batches.
 
-use lockjoint_sim::{Edit, World};
+use std::ops::Range;
+
+use lockjoint_sim::{Edit, Object, ObjectId, World};
 use proptest::prelude::*;
 use rayon::ThreadPoolBuilder;
 
@@ -34,6 +36,33 @@ fn thousands_of_jointed_bodies_give_the_same_bits_on_threads() {
             assert_same(&alone, &shared);
         }
     });
+}
+
+/// A ragdoll and the belt that it lands on, whose ids are this far apart.
+fn doll_on_belt(place: u64, apart: u64) -> impl Iterator<Item = (ObjectId, Object)> {
+    let (first, at) = (1000 + 12 * place, v(5 * place as i32, 0, 0));
+    let belt = block(3, 0.2, 3).kinematic().at(at).velocity(v(0, 0, 0.01 * place as f64));
+    (first..).map(id).zip(ragdoll(first, at + v(0, 0.15, 0))).chain([(id(first + 11 + apart), belt)])
+}
+
+#[test]
+fn a_world_that_is_solved_in_batches_moves_each_island_as_it_would_alone() {
+    // Each belt's id follows its own ragdoll's, or the fifth next one's, or all of them.
+    for apart in [0, 60, 12_000] {
+        let after_a_while = |places: Range<u64>| {
+            let mut world = World::new();
+            world.apply(&Edit::Insert(places.flat_map(|place| doll_on_belt(place, apart)).collect())).unwrap();
+            (0..20).for_each(|_| world.step());
+            world
+        };
+        let all = after_a_while(0..100);
+        for place in (0..100).step_by(3) {
+            for alone in after_a_while(place..place + 1).objects() {
+                let among = all.object(alone.id()).unwrap();
+                assert_eq!((alone.pose(), alone.velocity()), (among.pose(), among.velocity()), "{apart}, {place}");
+            }
+        }
+    }
 }
 
 proptest! {

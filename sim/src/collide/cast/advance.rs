@@ -166,3 +166,28 @@ impl Pair<'_> {
         false
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::math::{Quat, Rng};
+    use crate::{fx, vec3};
+
+    #[test]
+    fn a_capsule_over_a_face_has_the_separation_that_the_general_method_finds() {
+        let (a, b) =
+            (Convex::Capsule { radius: fx!(0.3), half_spine: fx!(0.6) }, Convex::Cuboid { half: vec3!(2, 0.5, 1) });
+        let cast = Cast { direction: Vec3::Y, length: Fx::ONE, skin: Fx::ZERO, solid: false };
+        let (pair, mut rng, mut found) = (Pair { a: &a, b: &b, start: Pose::IDENTITY, cast }, Rng::new(5), 0);
+        for _ in 0..2000 {
+            let mut any = |most: Vec3| most.map(|most| rng.between(-most, most));
+            let pose = Pose::new(any(vec3!(3, 2, 2)), Quat::from_euler(any(vec3!(180, 180, 180))));
+            let Some(quick) = pair.over_face(&pose) else { continue };
+            let general = separation(&a, &b, &pose);
+            let misses = [(quick.gap - general.gap).abs(), (quick.on_b - general.on_b).length()];
+            assert!(misses.iter().all(|&miss| miss < TOLERANCE), "{quick:?} {general:?}");
+            found += 1;
+        }
+        assert!(found > 300, "{found}");
+    }
+}

@@ -44,7 +44,12 @@ impl Deal {
     }
 
     /// Gives each batch a run of islands with about its share of the cost. It declines if one island is nearly all.
-    pub fn arrange(&mut self, Work { bodies, contact_constraints, joints, .. }: &Work, total: usize, count: usize) -> bool {
+    pub fn arrange(
+        &mut self,
+        Work { bodies, contact_constraints, joints, .. }: &Work,
+        total: usize,
+        count: usize,
+    ) -> bool {
         let island = |body: u32| bodies[body as usize].island as usize;
         let unsolved = (0..bodies.len() as u32).filter(|&body| !bodies[body as usize].is_reused());
         let owners = (contact_constraints.iter().map(|constraint| constraint.a), joints.iter().map(|joint| joint.body));

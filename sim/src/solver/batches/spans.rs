@@ -89,7 +89,8 @@ impl Spans {
         self.firsts.extend(bodies.iter().inspect(|body| any_kinematic |= !body.dynamic).map(|body| body.island));
         if any_kinematic {
             let touching = contact_constraints.iter().filter_map(|constraint| Some([constraint.a, constraint.b?]));
-            for [a, b] in touching.chain(joints.iter().filter_map(|joint| Some([joint.body, joint.moving_partner()?]))) {
+            for [a, b] in touching.chain(joints.iter().filter_map(|joint| Some([joint.body, joint.moving_partner()?])))
+            {
                 let first = &mut self.firsts[a.max(b) as usize];
                 *first = a.min(b).min(*first);
             }

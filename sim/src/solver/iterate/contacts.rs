@@ -13,6 +13,7 @@ use crate::constants::{
     BLOW_LENIENCE, IMPACT_SPEED, LIKE_MASS_RATIO, PUSH_OUT_SPEED, RELAXATION_RADIANS, ROLLER_CONSTRAINTS,
     SETTLING_SPEED,
 };
+use crate::growth::make_room;
 use crate::math::quick;
 use crate::math::{Fx, Vec3};
 use crate::solver::contact::project;
@@ -72,6 +73,7 @@ impl ContactBatches {
             octets.resize(bodies.speeds.len(), Octet::default());
         }
         self.rows.clear();
+        make_room(&mut self.rows, work.contact_constraints.len());
         self.rollers.0.clear();
         for (constraint, slots) in work.contact_constraints.iter().zip(&bodies.of_contacts) {
             let unit = bodies.unit(work.bodies[constraint.a as usize].island);
@@ -104,6 +106,7 @@ impl ContactBatches {
     pub fn fill(&mut self, simd: Simd, work: &Work, bodies: &SolverBodies) {
         let sizes = work.contact_constraints.iter().map(|constraint| constraint.count);
         self.colouring.arrange(bodies.speeds.len(), bodies.of_contacts.iter().copied().zip(sizes));
+        make_room(&mut self.batches, self.colouring.batches().len());
         self.batches.resize_with(self.batches.len().max(self.colouring.batches().len()), Batch::default);
         dispatch!(simd, self.fill_with(simd, work, bodies));
         self.rollers.begin(self.colouring.batches(), &mut self.warm_start);

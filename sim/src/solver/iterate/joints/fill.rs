@@ -8,6 +8,7 @@ use super::motion::{self, AT_REST, Movers};
 use super::pivot::Pivot;
 use super::stage::{Fixed, Lane, Source};
 use super::{Entry, JointBatches, Member};
+use crate::growth;
 use crate::joint::JointKind;
 use crate::solver::iterate::bodies::SolverBody;
 use crate::solver::iterate::residual::Residuals;
@@ -50,13 +51,10 @@ impl<L: Eight> JointBatches<L> {
         for joints in forest.order.chunk_by(|a, b| key(a) == key(b)).flat_map(|alike| alike.chunks(LANES)) {
             if count == self.entries.len() {
                 let (zero, members) = (L::splat(token, 0), [Member::default(); LANES]);
-                self.entries.push(Entry {
-                    batch: Batch::blank(zero),
-                    plan: Plan::default(),
-                    members,
-                    len: 0,
-                    chosen: zero,
-                });
+                growth::push(
+                    &mut self.entries,
+                    Entry { batch: Batch::blank(zero), plan: Plan::default(), members, len: 0, chosen: zero },
+                );
             }
             self.enrol(count, joints, source, residuals);
             self.fill_entry(token, count, source, &mut lanes, residuals);
@@ -68,6 +66,7 @@ impl<L: Eight> JointBatches<L> {
             self.moved.extend_from_slice(&bodies.speeds[..slots]);
         }
         self.trees = self.entries.partition_point(|entry| !entry.batch.closes_loop);
+        growth::make_room(&mut self.pivots, self.rows.len());
         self.pivots.resize(self.pivots.len().max(self.rows.len()), Pivot::new(L::splat(token, 0)));
     }
 
@@ -114,7 +113,10 @@ impl<L: Eight> JointBatches<L> {
         let mut fixed = [&idle; LANES];
         for ((member, lane), fixed) in members[..*len].iter_mut().zip(&mut *lanes).zip(&mut fixed) {
             let remembered = source.remembered[source.work.joints[member.joint as usize].place as usize].as_ref();
-            match remembered.and_then(|it| it.fixed.as_ref()).and_then(|it| Some((it, source.stage(member.joint, it, lane)?))) {
+            match remembered
+                .and_then(|it| it.fixed.as_ref())
+                .and_then(|it| Some((it, source.stage(member.joint, it, lane)?)))
+            {
                 Some(staged) => (*fixed, member.scale) = staged,
                 None => {
                     (*lane, member.scale) = Default::default();
@@ -123,6 +125,8 @@ impl<L: Eight> JointBatches<L> {
             }
         }
         lanes[*len..].fill(Lane::default());
+        let rows = self.rows.len() + batch.form.rows().len();
+        growth::make_room(&mut self.rows, rows);
         in_lanes!(token, {
             batch.fill(fixed, lanes, &mut self.rows, &mut self.bounded);
             batch.measure(token, &self.poses);
