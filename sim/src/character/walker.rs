@@ -55,6 +55,7 @@ impl<'a> Walker<'a> {
             radius,
             half_spine: height / 2 - radius,
             up: own.rotation().rotate(Vec3::Y),
+            // A rotation holds the cosine of half its angle, and is quicker to find.
             least_upness: quick::rotation(Vec3::X * rules.max_slope.to_radians() * 2).w - SLOPE_TOLERANCE,
             gravity: settings.gravity * own.definition().gravity_scale,
             rate: settings.tick_rate as i32,

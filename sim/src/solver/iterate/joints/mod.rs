@@ -362,7 +362,7 @@ impl<L: Eight> JointBatches<L> {
         }
     }
 
-    /// Brings the active rows of the trees to their targets. There may be no kicks yet.
+    /// Brings the active rows of the trees to their targets. All kicks must have been applied.
     fn solve(&mut self, token: L::Token, bodies: &mut SolverBodies) {
         let slots = self.estimates.len();
         self.estimates.copy_from_slice(&bodies.speeds[..slots]);
