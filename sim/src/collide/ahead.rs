@@ -47,11 +47,14 @@ impl Approach<'_> {
         if least <= touch || least > self.passage.reach && !partial {
             return None;
         }
+        if !partial && !now.skims && self.passage.keeps_apart(least - touch, now.normal) {
+            return None;
+        }
         let outlook = self.outlook(now, touch.max(self.passage.leeway));
         if outlook != Outlook::Closes && !partial && self.passage.angle() < SLIGHT_TURN {
             return None;
         }
-        let own = || self.part.map_or(now.normal, |part| part.rotation.unrotate(now.normal));
+        let own = || self.part.map_or(now.normal, |part| quick::rotate(part.rotation.conjugate(), now.normal));
         let (normal, mut last) = (if now.skims { self.sight(&self.pose_at(Fx::ZERO)).1 } else { own() }, None);
         let met = self.first_within(Fx::ZERO, Fx::ONE, normal, |pose| {
             if matches!(self.b, Convex::Triangle(_)) {
@@ -78,7 +81,7 @@ impl Approach<'_> {
             let (corner, normal) = (triangle.corners[0], triangle.normal);
             let own = quick::rotate(start.rotation.conjugate(), normal);
             let (piece, height) = (Placed::home(self.a), quick::dot(start.position - corner, normal));
-            let gap = height + quick::dot(piece.extreme(-own), own);
+            let gap = height - piece.extent(-own);
             if height + quick::dot(piece.centre(), own) < Fx::ZERO || gap > self.passage.closing(normal) + level {
                 return None;
             } else if gap >= -level || !(0..3).any(|edge| is_convex_edge(triangle, edge)) {
@@ -105,6 +108,7 @@ impl Approach<'_> {
     }
 
     /// How far the row at a point of A, and one of B, takes them to have moved apart by `t`.
+    #[inline(always)]
     fn way(&self, t: Fx, [lever_a, lever_b]: [Vec3; 2], travel: Vec3) -> Vec3 {
         let Passage { a, b, .. } = self.passage;
         quick::add(travel, quick::sub(quick::cross(a.turned(t), lever_a), quick::cross(b.turned(t), lever_b)))
@@ -113,14 +117,22 @@ impl Approach<'_> {
     fn outlook(&self, now: &Manifold, touch: Fx) -> Outlook {
         let (passage, normal, mut outlook) = (self.passage, now.normal, Outlook::Open);
         let slack = passage.slack(now.points()[0].on_a);
+        // A row closes by n · (travel + turn_a × lever_a − turn_b × lever_b), which is linear in its place.
+        let (a, b, first) = (&passage.a, &passage.b, now.points()[0].on_a);
+        let (turn_a, turn_b) = (a.turned(Fx::ONE), b.turned(Fx::ONE));
+        let at_first = self.way(Fx::ONE, [quick::sub(first, a.centre), quick::sub(first, b.centre)], passage.travel);
+        let (turn, tilt) = (quick::sub(turn_a, turn_b), quick::cross(normal, quick::sub(turn_a, turn_b)));
+        let first_closing = -quick::dot(normal, at_first);
         for point in now.points() {
-            let on_b = point.on_a - quick::times(normal, point.gap);
-            let way = self.way(Fx::ONE, [point.on_a - passage.a.centre, on_b - passage.b.centre], passage.travel);
-            let closing = -quick::dot(normal, way);
+            let offset = quick::sub(point.on_a, first);
+            let closing = first_closing - quick::dot(offset, tilt);
             if closing + slack < point.gap {
                 continue;
             }
-            let aside = quick::times(way + quick::times(normal, closing), point.gap / closing.max(point.gap));
+            let across = quick::times(normal, point.gap);
+            let way = quick::add(at_first, quick::add(quick::cross(turn, offset), quick::cross(turn_b, across)));
+            let share = if closing > point.gap { point.gap / closing } else { Fx::ONE };
+            let (on_b, aside) = (point.on_a - across, quick::times(way + quick::times(normal, closing), share));
             if now.skims || aside.abs().max_element() > touch && !self.is_on_face(normal, [on_b, on_b + aside]) {
                 return Outlook::Closes;
             }
@@ -151,14 +163,14 @@ impl Approach<'_> {
     /// A manifold of the time `t`, as the solver needs it at the start of the step.
     fn carried_back(&self, found: Manifold, t: Fx) -> Manifold {
         let (a, b, frame) = (&self.passage.a, &self.passage.b, self.passage.b.at(t));
-        let found = found.seen_from_around(&self.part.map_or(frame, |part| frame.after(part)));
+        let found = found.seen_from_around(&self.part.map_or(frame, |part| quick::after(&frame, part)));
         let (moved, normal, mut back) = ([a.moved(t), b.moved(t)], found.normal, Manifold::new(found.normal));
         for point in found.points() {
             let (on_a, on_b) = (point.on_a - moved[0], point.on_a - quick::times(normal, point.gap) - moved[1]);
             let way = self.way(t, [on_a - a.centre, on_b - b.centre], moved[0] - moved[1]);
             let gap = (point.gap - quick::dot(normal, way)).max(Fx::ZERO);
             if back.is_empty() {
-                back.shift = on_b - (on_a - normal * gap);
+                back.shift = on_b - (on_a - quick::times(normal, gap));
             }
             back.push(on_a, gap);
         }

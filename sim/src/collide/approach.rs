@@ -4,11 +4,12 @@
 //! curves up faster than a known bound. So the gap lies above the chord between any two samples, less that bound's parabola,
 //! and time can safely go on to where this lower bound closes. When the plane has closed, a new one is found.
 
+use super::box_box;
 use super::course::Passage;
 use super::gjk::separation;
 use super::placed::Placed;
 use super::tolerance;
-use crate::math::{Fx, Mat3, Pose, Vec3, quick, sqrt_wide};
+use crate::math::{Fx, Pose, Vec3, quick, sqrt_wide};
 use crate::shape::Convex;
 
 /// The most planes in a search, and steps along each. A search that runs out of planes takes the pieces to have met.
@@ -38,11 +39,17 @@ impl Approach<'_> {
 
     /// A's piece in the frame of B's.
     pub fn pose_at(&self, t: Fx) -> Pose {
-        let pose = if t == Fx::ZERO { *self.pose } else { quick::after(&self.passage.at(t), self.pose) };
+        let pose = if t == Fx::ZERO { *self.pose } else { self.passage.carry(self.pose, t) };
         self.part.map_or(pose, |part| quick::relative(&pose, part))
     }
 
+    /// The gap is along the normal. Between boxes that are apart, it may be less than their distance.
     pub fn sight(&self, pose: &Pose) -> Sighting {
+        if let (&Convex::Cuboid { half }, &Convex::Cuboid { half: other }) = (&self.a, &self.b)
+            && let Some(found) = box_box::widest_gap([half, other], pose)
+        {
+            return found;
+        }
         let found = separation(&self.a, &self.b, pose);
         (found.gap, found.normal)
     }
@@ -80,25 +87,31 @@ impl Approach<'_> {
         limit: Fx,
     ) -> Option<(Fx, Pose)> {
         let (a, b) = (Placed::home(self.a), Placed::home(self.b));
+        let arrival = tolerance::arrival(self.thickness());
+        let spare_along = |pose: &Pose, normal: Vec3| {
+            let own = || quick::rotate(pose.rotation.conjugate(), normal);
+            let depth = if let Convex::Sphere { radius } = self.a { radius } else { a.extent(-own()) };
+            quick::dot(pose.position, normal) - depth - b.extent(normal) - target - arrival / 2
+        };
+        let (mut spare, mut span) = (spare_along(&pose, normal), limit - t);
+        let outward = || self.part.map_or(normal, |part| quick::rotate(part.rotation, normal));
+        if spare <= arrival / 2 {
+            return Some((t, pose));
+        } else if t == Fx::ZERO && self.passage.keeps_apart(spare, outward()) {
+            return None;
+        }
         // The plane goes with the larger piece, whose face it is likely to be.
-        let with_a = self.passage.a.turned(Fx::ONE) != Vec3::ZERO
-            && !matches!(self.b, Convex::Triangle(_))
-            && a.reach() > b.reach();
+        let with_a = self.passage.a.turns() && !matches!(self.b, Convex::Triangle(_)) && a.reach() > b.reach();
+        let centre = |piece: &Placed, frame: &Pose| {
+            if piece.centre() == Vec3::ZERO { frame.position } else { frame.transform(piece.centre()) }
+        };
         let curvature = if with_a {
-            self.passage.curvature(false, self.part.map_or(b.centre(), |part| part.transform(b.centre())), b.reach())
+            self.passage.curvature(false, self.part.map_or(b.centre(), |part| centre(&b, part)), b.reach())
         } else {
-            self.passage.curvature(true, self.pose.transform(a.centre()), a.reach())
+            self.passage.curvature(true, centre(&a, self.pose), a.reach())
         };
-        let (own, arrival) = (quick::rotate(pose.rotation.conjugate(), normal), tolerance::arrival(self.thickness()));
-        let spare_at = |pose: &Pose| {
-            if let (Convex::Sphere { radius }, false) = (self.a, with_a) {
-                return quick::dot(pose.position - b.extreme(normal), normal) - radius - target - arrival / 2;
-            }
-            let axes = Mat3::from_quat(pose.rotation);
-            let normal = if with_a { quick::outward(&axes, own) } else { normal };
-            Placed::new(self.a, pose.position, &axes).gap_along(&b, normal) - target - arrival / 2
-        };
-        let (mut spare, mut span) = (spare_at(&pose), limit - t);
+        let own = with_a.then(|| quick::rotate(pose.rotation.conjugate(), normal));
+        let spare_at = |pose: &Pose| spare_along(pose, own.map_or(normal, |own| quick::rotate(pose.rotation, own)));
         for _ in 0..STEPS {
             if spare <= arrival / 2 {
                 break;

@@ -6,7 +6,7 @@ use super::segment::{PARALLEL, Segment, beyond_box, exceeds};
 use super::sphere_box::skimmed_face;
 use super::tolerance::{self, Footing, NOISE};
 use crate::fx;
-use crate::math::{Fx, Vec3};
+use crate::math::{Fx, Vec3, quick};
 
 /// A spine that crosses an edge at a sine below this lies along it.
 const ALONG_EDGE: Fx = fx!(0.1);
@@ -15,7 +15,8 @@ const SAME_SIDE: Fx = fx!(0.99);
 
 /// The box spans `-half` to `half`.
 pub(super) fn collide(spine: &Segment, radius: Fx, half: Vec3, margin: Fx, footing: Footing) -> Manifold {
-    let face_gaps = spine.centre.abs() - spine.direction.abs() * spine.half_length - half - Vec3::splat(radius);
+    let face_gaps =
+        spine.centre.abs() - quick::times(quick::abs(spine.direction), spine.half_length) - half - Vec3::splat(radius);
     if face_gaps.max_element() > margin {
         return Manifold::EMPTY;
     }
@@ -25,7 +26,7 @@ pub(super) fn collide(spine: &Segment, radius: Fx, half: Vec3, margin: Fx, footi
     if exceeds(offset, radius + margin) {
         return Manifold::EMPTY;
     }
-    let Some(normal) = offset.normalize().filter(|_| exceeds(offset, NOISE)) else {
+    let Some(normal) = quick::unit(offset).filter(|_| exceeds(offset, NOISE)) else {
         return pierced(spine, radius, half, face_gaps, margin);
     };
 
@@ -39,7 +40,7 @@ pub(super) fn collide(spine: &Segment, radius: Fx, half: Vec3, margin: Fx, footi
     let gap_at = |point| {
         let offset = beyond_box(point, half);
         let distance = offset.length();
-        if offset.dot(normal) >= distance * SAME_SIDE { distance - radius } else { Fx::MAX }
+        if quick::dot(offset, normal) >= quick::mul(distance, SAME_SIDE) { distance - radius } else { Fx::MAX }
     };
     let face = skimmed_face(normal, offset.length() - radius, face_gaps, footing.level(radius));
     let mut manifold = spine.contact(radius, face.unwrap_or(normal), nearest, span, margin, gap_at);

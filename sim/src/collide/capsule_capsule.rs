@@ -6,7 +6,7 @@ use super::segment::{PARALLEL, Segment, exceeds};
 use super::sphere_capsule::beyond_spine;
 use super::tolerance::NOISE;
 use crate::fx;
-use crate::math::{Fx, Vec3};
+use crate::math::{Fx, Vec3, quick};
 
 /// Spines within about 8° of parallel touch along a line.
 const SIDE_BY_SIDE: Fx = fx!(0.99);
@@ -14,7 +14,7 @@ const SIDE_BY_SIDE: Fx = fx!(0.99);
 /// B is upright at the origin. Spines that cross part at right angles to both.
 pub(super) fn collide(spine: &Segment, radius: Fx, half_spine_b: Fx, radius_b: Fx, margin: Fx) -> Manifold {
     let radii = radius + radius_b;
-    let nearest = spine.nearest_to_segment(&Segment::upright(half_spine_b));
+    let nearest = spine.nearest_to_upright(half_spine_b);
     let offset = beyond_spine(spine.at(nearest), half_spine_b);
     if exceeds(offset, radii + margin) {
         return Manifold::EMPTY;
@@ -32,6 +32,6 @@ pub(super) fn collide(spine: &Segment, radius: Fx, half_spine_b: Fx, radius_b: F
     } else {
         [nearest; 2]
     };
-    let normal = away.normalize().unwrap_or(Vec3::X);
+    let normal = quick::unit(away).unwrap_or(Vec3::X);
     spine.contact(radius, normal, nearest, span, margin, |point| beyond_spine(point, half_spine_b).length() - radii)
 }

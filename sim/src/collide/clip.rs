@@ -3,99 +3,191 @@
 //! The work is done in patch coordinates. X and Y are where a point lands on the reference face when it moves against
 //! the normal, and Z is how far it moves, which is its gap. An edge contact is then the same problem as a face contact.
 
-use super::axis::{greatest_axis, other_axes, signed};
-use super::corners::Corners;
-use super::cuboid::Cuboid;
+use super::axis::{greatest_axis, other_axes};
+use super::cuboid::{View, share_of};
 use super::manifold::Manifold;
-use crate::math::{Fx, Vec3, quick};
+use crate::math::fine::{self, Triple, each, vector};
+use crate::math::{Fx, quick};
 
-/// A quadrilateral gains at most one corner from each of four cuts.
-type Polygon = Corners<8>;
+/// The lowest bit of each byte of a ring.
+const EACH: u64 = u64::MAX / 0xFF;
 
-/// The contact along `normal` of `incident` with the reference box, which spans `-half` to `half`.
-///
-/// A face that overhangs by less than `skin` is left whole, so that stacked boxes keep their four corners.
-pub(super) fn patch(incident: &Cuboid, half: Vec3, normal: Vec3, skin: Fx, margin: Fx) -> Manifold {
-    let up = greatest_axis(normal.abs());
-    let [u, v] = other_axes(up);
-    let height = signed(half[up], normal[up]);
-    let square_on = normal[up].abs() == Fx::ONE;
-    let stretch = if square_on { normal[up] } else { normal[up].recip() };
-
-    let facing = quick::inward(&incident.axes, normal);
-    let axis = greatest_axis(facing.abs());
-    let mut polygon = Polygon::EMPTY;
-    for corner in incident.face(axis, -facing[axis]) {
-        let gap = quick::mul(corner[up] - height, stretch);
-        polygon.push(Vec3::new(corner[u] - quick::mul(normal[u], gap), corner[v] - quick::mul(normal[v], gap), gap));
-    }
-    polygon.cut(|corner| corner.x, half[u], skin);
-    polygon.cut(|corner| -corner.x, half[u], skin);
-    polygon.cut(|corner| corner.y, half[v], skin);
-    polygon.cut(|corner| -corner.y, half[v], skin);
-    polygon.retain(|_, corner| corner.z <= margin);
-    polygon.reduce();
-
-    let mut manifold = Manifold::new(normal);
-    for corner in polygon.iter() {
-        let mut on_b = Vec3::ZERO;
-        (on_b[u], on_b[v], on_b[up]) = (corner.x, corner.y, height);
-        manifold.push(quick::add(on_b, quick::times(normal, corner.z)), corner.z);
-    }
-    manifold
+/// A quadrilateral that is cut by the four sides of the reference face. Lengths are the bits of an [`Fx`].
+#[derive(Default)]
+pub(super) struct Patch {
+    /// Each cut makes two more at most. None is ever moved.
+    corners: [Triple; 12],
+    made: usize,
+    /// A byte for each corner that is left, in order: its index in the high half, and in the low half a bit for each side
+    /// that it is beyond. So a cut has no loop to mispredict.
+    ring: u64,
+    len: u32,
+    /// Half the reference face, and how far a corner may overhang it.
+    limits: [i64; 2],
+    skin: i64,
+    /// The reference box's axis for each patch coordinate, and the face's place on the last.
+    frame: [usize; 3],
+    height: i64,
 }
 
-impl Polygon {
-    /// Cuts away the part where `coordinate` is above `limit` (Sutherland and Hodgman).
+impl Patch {
+    /// Becomes the contact along `normal`, in Q62, of `incident` with the reference box, which spans `-half` to `half`.
+    ///
+    /// A face that overhangs by less than `skin` is left whole, so that stacked boxes keep their four corners.
+    pub fn clip(&mut self, incident: &View, half: &Triple, normal: &Triple, skin: i64, margin: i64) {
+        let up = greatest_axis(vector(each!(|axis| normal[axis].abs())));
+        let [u, v] = other_axes(up);
+        (self.frame, self.height) = ([u, v, up], if normal[up] < 0 { -half[up] } else { half[up] });
+        (self.limits, self.skin) = ([half[u], half[v]], skin);
+
+        let facing = each!(|axis| fine::dot(&incident.axes[axis], normal));
+        let axis = greatest_axis(vector(each!(|axis| facing[axis].abs())));
+        let [one, other] = other_axes(axis);
+        let (back, sign) = (&incident.spokes[axis], if facing[axis] > 0 { -1 } else { 1 });
+        let mut middle = each!(|at| incident.centre[at] + back[at] * sign);
+        middle[up] -= self.height;
+        let stretch = quick::inverse(Fx::from_bits(normal[up].abs() >> 30)).to_bits() + 1;
+        let stretch = (stretch << 30) * normal[up].signum();
+        let seen = |point: &Triple| {
+            let gap = share_of(point[up], stretch);
+            [point[u] - share_of(gap, normal[u]), point[v] - share_of(gap, normal[v]), gap]
+        };
+        let (middle, one, other) = (seen(&middle), seen(&incident.spokes[one]), seen(&incident.spokes[other]));
+
+        (self.made, self.ring, self.len) = (0, 0, 0);
+        for [x, y] in [[1, 1], [-1, 1], [-1, -1], [1, -1]] {
+            self.push(each!(|at| middle[at] + one[at] * x + other[at] * y));
+        }
+        let mut uncut = 0xF;
+        loop {
+            let halved = self.ring | self.ring >> 32;
+            let crossed = (halved | halved >> 8 | halved >> 16 | halved >> 24) & uncut;
+            if crossed == 0 {
+                break;
+            }
+            uncut &= 0xE << crossed.trailing_zeros();
+            self.cut(crossed.trailing_zeros());
+        }
+        self.keep_within(margin);
+        if self.len as usize > Manifold::CAPACITY {
+            self.reduce();
+        }
+    }
+
+    /// `i64::MAX` if it has no points.
     #[inline]
-    fn cut(&mut self, coordinate: impl Fn(&Vec3) -> Fx, limit: Fx, skin: Fx) {
-        let outer = limit + skin;
-        if self.iter().all(|corner| coordinate(corner) <= outer) {
-            return;
+    pub fn least_gap(&self) -> i64 {
+        self.entries().fold(i64::MAX, |least, entry| least.min(self.corner(entry)[2]))
+    }
+
+    /// Each point on the reference face, in that box's frame, with its gap.
+    #[inline]
+    pub fn points(&self) -> impl Iterator<Item = (Triple, i64)> {
+        let [u, v, up] = self.frame;
+        self.entries().map(move |entry| {
+            let (&[x, y, gap], mut point) = (self.corner(entry), [0; 3]);
+            (point[u], point[v], point[up]) = (x, y, self.height);
+            (point, gap)
+        })
+    }
+
+    #[inline(always)]
+    fn entries(&self) -> impl Iterator<Item = u64> + use<> {
+        let ring = self.ring;
+        (0..self.len).map(move |at| ring >> (8 * at) & 0xFF)
+    }
+
+    /// The one in the lowest byte of `ring`.
+    #[inline(always)]
+    fn corner(&self, ring: u64) -> &Triple {
+        &self.corners[(ring >> 4 & 0xF) as usize]
+    }
+
+    #[inline(always)]
+    fn push(&mut self, corner @ [x, y, _]: Triple) {
+        let [wide, deep] = [self.limits[0] + self.skin, self.limits[1] + self.skin];
+        let beyond =
+            u64::from(x > wide) | u64::from(-x > wide) << 1 | u64::from(y > deep) << 2 | u64::from(-y > deep) << 3;
+        self.corners[self.made] = corner;
+        self.ring |= ((self.made as u64) << 4 | beyond) << (8 * self.len);
+        (self.made, self.len) = (self.made + 1, self.len + 1);
+    }
+
+    /// Cuts away what is beyond a side (Sutherland and Hodgman). The patch is convex, so one run of its corners is left.
+    #[inline(always)]
+    fn cut(&mut self, side: u32) {
+        let (bits, outside) = (8 * self.len, self.ring >> side & EACH);
+        let all = (1 << bits) - 1;
+        let starts = !outside & (outside << 8 | outside >> (bits - 8)) & all;
+        if starts == 0 {
+            return (self.ring, self.len) = (0, 0);
         }
-        let corners = self.take();
-        let mut previous = corners[corners.len() - 1];
-        for &corner in corners.iter() {
-            let kept = coordinate(&corner) <= outer;
-            if kept != (coordinate(&previous) <= outer) {
-                let (inside, outside) = if kept { (corner, previous) } else { (previous, corner) };
-                let room = limit - coordinate(&inside);
-                // A corner within the skin of the cut already stands for the crossing.
-                if room > Fx::ZERO {
-                    let share = room / (coordinate(&outside) - coordinate(&inside));
-                    self.push(quick::add(inside, quick::times(quick::sub(outside, inside), share)));
-                }
+        let start = starts.trailing_zeros();
+        let ring = (self.ring >> start | self.ring << (bits - start)) & all;
+        let kept = (ring >> side & EACH).trailing_zeros();
+        (self.ring, self.len) = (ring & ((1 << kept) - 1), kept / 8);
+        let (axis, sign) = (side as usize / 2 % 2, if side % 2 == 0 { 1 } else { -1 });
+        for [inside, outside] in [[kept - 8, kept], [0, bits - 8]] {
+            let (inside, outside) = (self.corner(ring >> inside), self.corner(ring >> outside));
+            let room = self.limits[axis] - inside[axis] * sign;
+            // A corner within the skin of the cut already stands for the crossing.
+            if room > 0 {
+                let share = ratio(room, (outside[axis] - inside[axis]) * sign);
+                self.push(each!(|at| inside[at] + share_of(outside[at] - inside[at], share)));
             }
-            if kept {
-                self.push(corner);
-            }
-            previous = corner;
         }
+    }
+
+    #[inline(always)]
+    fn keep_within(&mut self, margin: i64) {
+        let (mut ring, mut len) = (0, 0);
+        for entry in self.entries() {
+            let is_near = self.corner(entry)[2] <= margin;
+            ring |= (entry * u64::from(is_near)) << (8 * len);
+            len += u32::from(is_near);
+        }
+        (self.ring, self.len) = (ring, len);
     }
 
     /// Keeps the deepest corner, the one farthest from it, and the two that add the most area.
-    #[inline]
     fn reduce(&mut self) {
-        if self.len() <= Manifold::CAPACITY {
-            return;
-        }
         // A slight slope settles which corner of a level patch counts as deepest, so that noise does not.
-        let first = self.best(|c| ((c.x / 8192 + c.y / 16384) - c.z).to_bits().into());
-        let second = self.best(|c| (c.x - first.x).mul_wide(c.x - first.x) + (c.y - first.y).mul_wide(c.y - first.y));
-        let area = |a: Vec3, b: Vec3, c: Vec3| (b.x - a.x).mul_wide(c.y - a.y) - (b.y - a.y).mul_wide(c.x - a.x);
-        let third = self.best(|c| area(first, second, c).abs());
-        let (a, b) = if area(first, second, third) < 0 { (second, first) } else { (first, second) };
-        let fourth = self.best(|c| -area(a, b, c).min(area(b, third, c)).min(area(third, a, c)));
-        self.clear();
-        for corner in [first, second, third, fourth] {
-            if !self.contains(&corner) {
-                self.push(corner);
+        let first = self.best(|&[x, y, z]| (x >> 13) + (y >> 14) - z);
+        let origin = *self.corner(first);
+        let size = |[x, y, _]: &Triple| (x - origin[0]).abs() | (y - origin[1]).abs();
+        let size = self.entries().fold(1, |all, entry| all | size(self.corner(entry)));
+        // Areas then leave room for an entry below them.
+        let dropped = size.ilog2().saturating_sub(25);
+        let flat = |[x, y, _]: &Triple| [(x - origin[0]) >> dropped, (y - origin[1]) >> dropped];
+        let area = |a: [i64; 2], b: [i64; 2]| a[0] * b[1] - a[1] * b[0];
+        let second = self.best(|corner| flat(corner)[0].pow(2) + flat(corner)[1].pow(2));
+        let b = flat(self.corner(second));
+        let third = self.best(|corner| area(b, flat(corner)).abs());
+        let c = flat(self.corner(third));
+        let (whole, sign) = (area(b, c).abs(), if area(b, c) < 0 { -1 } else { 1 });
+        let fourth = self.best(|corner| {
+            let (beside_b, beside_c) = (area(b, flat(corner)) * sign, area(flat(corner), c) * sign);
+            -beside_b.min(beside_c).min(whole - beside_b - beside_c)
+        });
+        (self.ring, self.len) = (0, 0);
+        for entry in [first, second, third, fourth] {
+            if self.entries().all(|other| other != entry) {
+                (self.ring, self.len) = (self.ring | entry << (8 * self.len), self.len + 1);
             }
         }
     }
 
-    #[inline]
-    fn best(&self, score: impl Fn(Vec3) -> i128) -> Vec3 {
-        self.iter().copied().max_by_key(|&corner| score(corner)).unwrap_or_default()
+    /// The entry with the best score, which has to fit 56 bits.
+    #[inline(always)]
+    fn best(&self, score: impl Fn(&Triple) -> i64) -> u64 {
+        self.entries().fold(i64::MIN, |best, entry| best.max(score(self.corner(entry)) << 8 | entry as i64)) as u64
+            & 0xFF
     }
+}
+
+/// `part / whole` in Q62, to 31 bits. `part` is above zero and at most `whole`.
+#[inline(always)]
+fn ratio(part: i64, whole: i64) -> i64 {
+    let (part, whole) = ((part as u64) << whole.leading_zeros(), (whole as u64) << whole.leading_zeros());
+    ((part / ((whole >> 32) + 1)) << 30) as i64
 }

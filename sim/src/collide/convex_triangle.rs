@@ -56,14 +56,14 @@ impl<'a> Visitor<'a> {
     /// edges' directions. With it goes how far the centre is past an edge. `None` if it is behind the triangle or out of range.
     #[inline]
     fn offset_from(&self, triangle: &Triangle, outward: &[Vec3; 3]) -> Option<(Vec3, Fx)> {
-        let offsets = triangle.corners.map(|corner| self.centre - corner);
+        let offsets = each!(|at| self.centre - triangle.corners[at]);
         let height = quick::dot(offsets[0], triangle.normal);
         if height < Fx::ZERO || height > self.range {
             return None;
         }
         let passed = (0..3).filter(|&edge| dot_wide(offsets[edge], outward[edge]) > 0);
         let beside =
-            passed.filter_map(|edge| outward[edge].normalize().map(|out| (quick::dot(offsets[edge], out), out)));
+            passed.filter_map(|edge| quick::unit(outward[edge]).map(|out| (quick::dot(offsets[edge], out), out)));
         let (distance, out) = beside.max_by_key(|&(distance, _)| distance).unwrap_or_default();
         let offset = quick::add(quick::times(triangle.normal, height), quick::times(out, distance));
         (!exceeds(offset, self.range)).then_some((offset, distance))
@@ -110,7 +110,7 @@ pub(super) fn collide(
     // Where A slopes down past the triangle's rim, it is for the rim to hold it, or for some other triangle.
     let over_face = || {
         let at_rim = |point: Vec3| {
-            (0..3).any(|edge| outward[edge].normalize().is_some_and(|out| (point - corners[edge]).dot(out) > -skin))
+            (0..3).any(|edge| quick::unit(outward[edge]).is_some_and(|out| (point - corners[edge]).dot(out) > -skin))
         };
         let of_a = Feature::leading(a, -normal);
         let mut manifold = on_face(&of_a);
@@ -158,7 +158,8 @@ fn bends_down(triangle: &Triangle, edge: usize, outward: impl Fn() -> Vec3) -> b
 /// The edge that leads along `direction`, and the other edge at the leading corner unless the first is level.
 fn leading_edges(triangle: &Triangle, direction: Vec3) -> (usize, Option<usize>) {
     let corners = &triangle.corners;
-    let rise = |edge: usize| (corners[(edge + 1) % 3] - corners[edge]).normalize().unwrap_or_default().dot(direction);
+    let rise =
+        |edge: usize| quick::dot(quick::unit(corners[(edge + 1) % 3] - corners[edge]).unwrap_or_default(), direction);
     let after = farthest(corners, direction);
     let before = (after + 2) % 3;
     let (fall_after, fall_before) = (-rise(after), rise(before));
@@ -172,13 +173,16 @@ fn is_exposed(triangle: &Triangle, convex: [bool; 3], near: &[Triangle], directi
         None => direction.dot(triangle.normal) >= -FLAT,
         Some(beyond) => {
             let along = triangle.corners[(edge + 1) % 3] - triangle.corners[edge];
-            across(along, beyond).normalize().is_some_and(|onward| onward.dot(direction) <= FLAT)
+            quick::unit(across(along, beyond)).is_some_and(|onward| quick::dot(onward, direction) <= FLAT)
         }
     };
     let (edge, other) = leading_edges(triangle, direction);
     let Some(other) = other else { return convex[edge] && falls_away(edge) };
     let corner = triangle.corners[if other == (edge + 1) % 3 { other } else { edge }];
-    let rises = |to: &Vec3| (*to - corner).normalize().is_some_and(|along| along.dot(direction) > FLAT);
+    let rises = |to: &Vec3| {
+        let way = *to - corner;
+        dot_wide(way, direction) > 0 && quick::unit(way).is_some_and(|along| quick::dot(along, direction) > FLAT)
+    };
     let mut around = near.iter().filter(|other| other.corners.contains(&corner));
     falls_away(edge) && falls_away(other) && !around.any(|other| other.corners.iter().any(rises))
 }

@@ -1,7 +1,6 @@
 //! How two bodies move through a step. Time t runs from 0 to 1, and paths are followed to second order in it.
 
-use core::cell::OnceCell;
-
+use crate::math::fine::Rotation;
 use crate::math::quick::{self, mul, rotation};
 use crate::math::{Fx, Pose, Quat, Vec3};
 
@@ -43,12 +42,26 @@ pub(crate) struct Passage {
     pub(super) reach: Fx,
     /// How far the two may slide before a manifold that is made now is no longer right, if they need not be exact.
     pub(super) leeway: Fx,
-    /// [`Self::at`] the end, and each one's [`Trajectory::rates`].
-    end: OnceCell<Pose>,
-    rates: OnceCell<[[Fx; 2]; 2]>,
 }
 
-#[inline]
+/// How far A can come toward B in a step, in the frame that B's shape has at its start.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Drift {
+    /// Of A's centre, less B's.
+    pub travel: Vec3,
+    /// The most that their surfaces stray from that straight way.
+    pub stray: Fx,
+}
+
+impl Drift {
+    /// The most that a gap along this direction, from B toward A, can close.
+    #[inline(always)]
+    pub fn closing(&self, normal: Vec3) -> Fx {
+        self.stray - quick::dot(normal, self.travel).min(Fx::ZERO)
+    }
+}
+
+#[inline(always)]
 fn parabola(straight: Vec3, bend: Vec3, t: Fx) -> Vec3 {
     if t == Fx::ONE { straight } else { quick::add(quick::times(straight, t), quick::times(bend, mul(t, t - Fx::ONE))) }
 }
@@ -64,11 +77,16 @@ impl Course {
     }
 
     /// In a frame where its centre starts at `centre`, and which `inward` turns the world's directions to.
-    #[inline]
+    #[inline(always)]
     pub fn seen(&self, centre: Vec3, inward: impl Fn(Vec3) -> Vec3) -> Trajectory {
-        let [travel, bend, turn, twist, arm] = [self.travel, self.bend, self.turn, self.twist, self.arm]
-            .map(|part| if part == Vec3::ZERO { part } else { inward(part) });
-        let travel = if arm == Vec3::ZERO { travel } else { travel + quick::rotate(rotation(turn), arm) - arm };
+        let inward = |part: Vec3| if part == Vec3::ZERO { part } else { inward(part) };
+        let (travel, bend, turn, twist) =
+            (inward(self.travel), inward(self.bend), inward(self.turn), inward(self.twist));
+        if self.arm == Vec3::ZERO {
+            return Trajectory { centre, pivot: centre, travel, bend, turn, twist };
+        }
+        let arm = inward(self.arm);
+        let travel = travel + quick::rotate(rotation(turn), arm) - arm;
         Trajectory { centre, pivot: centre + arm, travel, bend, turn, twist }
     }
 }
@@ -84,44 +102,61 @@ impl Trajectory {
         Pose::new(self.pivot + moved - quick::rotate(rotation, self.pivot), rotation)
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn turned(&self, t: Fx) -> Vec3 {
         parabola(self.turn, self.twist, t)
     }
 
+    #[inline(always)]
+    pub(super) fn turns(&self) -> bool {
+        quick::size(self.turn) | quick::size(self.twist) != 0
+    }
+
     /// How far its centre has gone.
-    #[inline]
+    #[inline(always)]
     pub(super) fn moved(&self, t: Fx) -> Vec3 {
-        if self.pivot == self.centre {
-            parabola(self.travel, self.bend, t)
-        } else {
-            self.at(t).transform(self.centre) - self.centre
-        }
+        if self.pivot == self.centre { parabola(self.travel, self.bend, t) } else { self.swung(t) }
+    }
+
+    #[inline(never)]
+    fn swung(&self, t: Fx) -> Vec3 {
+        let lever = self.centre - self.pivot;
+        parabola(self.travel, self.bend, t) + quick::rotate(rotation(self.turned(t)), lever) - lever
     }
 
     /// The most radians that it would turn in a step at any moment's rate, and how much of that is its twist.
     #[inline]
     fn rates(&self) -> [Fx; 2] {
-        let twist = self.twist.length();
-        [self.turn.length() + twist, twist]
+        let twist = quick::length_bound(self.twist);
+        [quick::length_bound(self.turn) + twist, twist]
     }
 }
 
 impl Passage {
-    #[inline]
+    #[inline(always)]
     pub fn new(a: Trajectory, b: Trajectory, [swing, reach, leeway]: [Fx; 3]) -> Self {
-        let travel = a.moved(Fx::ONE) - b.moved(Fx::ONE);
-        let reach = reach.min(travel.length() + swing);
-        Self { a, b, travel, swing, reach, leeway, end: OnceCell::new(), rates: OnceCell::new() }
+        let travel = quick::sub(a.moved(Fx::ONE), b.moved(Fx::ONE));
+        Self { a, b, travel, swing, reach: reach.min(quick::length_bound(travel) + swing), leeway }
     }
 
-    /// Takes a point that goes with A from where it starts to where B sees it at `t`.
-    pub(super) fn at(&self, t: Fx) -> Pose {
-        let at = || match (self.a.at(t), self.b.at(t)) {
-            (a, b) if b.rotation == Quat::IDENTITY => Pose::new(quick::sub(a.position, b.position), a.rotation),
-            (a, b) => quick::relative(&a, &b),
-        };
-        if t == Fx::ONE { *self.end.get_or_init(at) } else { at() }
+    /// Takes a pose that goes with A from where it starts to where B sees it at `t`.
+    pub(super) fn carry(&self, start: &Pose, t: Fx) -> Pose {
+        let (a, b) = (&self.a, &self.b);
+        let (mut lever, mut turned) = (quick::sub(start.position, a.pivot), Rotation::of(start.rotation));
+        if a.turns() {
+            let turn = Rotation::by(a.turned(t));
+            turned = turn.after(turned);
+            if lever != Vec3::ZERO {
+                lever = turn.rotate(lever);
+            }
+        }
+        let moved = parabola(quick::sub(a.travel, b.travel), quick::sub(a.bend, b.bend), t);
+        let mut position = quick::add(quick::add(a.pivot, moved), lever);
+        if b.turns() {
+            let back = Rotation::by(b.turned(t)).inverse();
+            (position, turned) = (quick::add(b.pivot, back.rotate(quick::sub(position, b.pivot))), back.after(turned));
+        }
+        Pose::new(position, turned.rounded())
     }
 
     /// The most that A comes nearer to a plane of B's that has this normal.
@@ -131,32 +166,38 @@ impl Passage {
         self.reach.min(self.swing - quick::dot(normal, self.travel).min(Fx::ZERO)) + bend / 4
     }
 
+    /// Whether two pieces that begin this `gap` apart along `normal` are sure to stay apart.
+    #[inline]
+    pub(super) fn keeps_apart(&self, gap: Fx, normal: Vec3) -> bool {
+        // Past a radian, a swing no longer bounds how far one piece of a body goes.
+        gap > self.closing(normal) && self.angle() < Fx::HALF
+    }
+
     /// The most that either body turns about any axis.
     #[inline]
     pub(super) fn angle(&self) -> Fx {
-        self.a.turn.abs().max(self.b.turn.abs()).max_element()
+        quick::abs(self.a.turn).max(quick::abs(self.b.turn)).max_element()
     }
 
     /// The most by which a contact's row at this point can be off the straight line between its ends.
     pub(super) fn slack(&self, point: Vec3) -> Fx {
-        let turning = |it: &Trajectory| {
-            if it.turn == Vec3::ZERO { Fx::ZERO } else { quick::dot(it.turn, it.turn) * (point - it.pivot).length() }
-        };
-        (self.a.bend - self.b.bend).abs().max_element() / 4 + turning(&self.a) + turning(&self.b)
+        let turning =
+            |it: &Trajectory| mul(quick::dot(it.turn, it.turn), quick::length_bound(quick::sub(point, it.pivot)));
+        quick::abs(quick::sub(self.a.bend, self.b.bend)).max_element() / 4 + turning(&self.a) + turning(&self.b)
     }
 
     /// Half a bound on the acceleration of any point of a ball that goes with one body, as the other body sees it.
     /// The ball is A's if `of_a`.
     pub(super) fn curvature(&self, of_a: bool, centre: Vec3, radius: Fx) -> Fx {
-        let [a, b] = *self.rates.get_or_init(|| [self.a.rates(), self.b.rates()]);
-        let ((own, [spin, own_twist]), (frame, [whirl, frame_twist])) =
-            if of_a { ((&self.a, a), (&self.b, b)) } else { ((&self.b, b), (&self.a, a)) };
+        let (own, frame) = if of_a { (&self.a, &self.b) } else { (&self.b, &self.a) };
+        let ([spin, own_twist], [whirl, frame_twist]) = (own.rates(), frame.rates());
+        let between = |from: Vec3, to: Vec3| quick::length_bound(quick::sub(to, from));
         let bend = quick::spread(quick::sub(own.bend, frame.bend));
-        let lever = (centre - own.pivot).length() + radius;
+        let lever = between(own.pivot, centre) + radius;
         let mut most = (spin * spin + own_twist * 2) * lever + bend * 2;
         if whirl > Fx::ZERO {
-            let speed = (own.travel - frame.travel).length() + bend + spin * lever;
-            let distance = (centre - frame.pivot).length() + radius + speed;
+            let speed = between(frame.travel, own.travel) + bend + spin * lever;
+            let distance = between(frame.pivot, centre) + radius + speed;
             most += whirl * speed * 2 + (whirl * whirl + frame_twist * 2) * distance;
         }
         most / 2

@@ -1,33 +1,74 @@
 //! One box as seen from another, which is centred on the origin and lies along the axes.
 
-use super::axis::{other_axes, signed};
+use super::axis::other_axes;
 use super::segment::{Segment, beyond_box};
+use crate::math::fine::{Triple, each, high, narrowed, vector};
 use crate::math::{Fx, Mat3, Vec3, quick};
+
+/// The form for inner loops. Lengths are the bits of an [`Fx`], and directions are in Q62.
+pub(super) struct View {
+    pub centre: Triple,
+    pub axes: [Triple; 3],
+    pub half: Triple,
+    /// From its centre to the middle of a face on each axis.
+    pub spokes: [Triple; 3],
+}
+
+/// A length times a number in Q62, rounded down.
+#[inline(always)]
+pub(super) fn share_of(length: i64, share: i64) -> i64 {
+    high(length << 2, share)
+}
+
+/// How far a point is along a direction in Q62.
+#[inline(always)]
+pub(super) fn height_of(point: &Triple, direction: &Triple) -> i64 {
+    share_of(point[0], direction[0]) + share_of(point[1], direction[1]) + share_of(point[2], direction[2])
+}
+
+impl View {
+    #[inline(always)]
+    pub fn new(centre: Triple, axes: [Triple; 3], half: Triple) -> Self {
+        Self { centre, axes, half, spokes: each!(|axis| each!(|at| share_of(half[axis], axes[axis][at]))) }
+    }
+
+    /// The box at the origin, which spans `-half` to `half`, as seen from this one.
+    #[inline(always)]
+    pub fn view_of(&self, half: Triple) -> Self {
+        let centre = each!(|axis| -height_of(&self.centre, &self.axes[axis]));
+        Self::new(centre, each!(|axis| each!(|at| self.axes[at][axis])), half)
+    }
+
+    /// How far this box is beyond each pair of faces of the box at the origin.
+    #[inline(always)]
+    pub fn face_gaps(&self, half: &Triple) -> Triple {
+        let [x, y, z] = &self.spokes;
+        each!(|at| self.centre[at].abs() - x[at].abs() - y[at].abs() - z[at].abs() - half[at])
+    }
+
+    /// Takes a point from its own frame.
+    #[inline(always)]
+    pub fn place(&self, point: &Triple) -> Triple {
+        each!(|at| self.centre[at] + height_of(point, &each!(|axis| self.axes[axis][at])))
+    }
+
+    pub fn cuboid(&self) -> Cuboid {
+        let [x, y, z] = each!(|axis| narrowed(&self.axes[axis]));
+        Cuboid { centre: vector(self.centre), axes: Mat3 { x, y, z }, half: vector(self.half) }
+    }
+}
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Cuboid {
-    pub centre: Vec3,
-    pub axes: Mat3,
-    pub half: Vec3,
+    centre: Vec3,
+    axes: Mat3,
+    half: Vec3,
 }
 
 impl Cuboid {
     #[inline]
-    pub fn axis(&self, index: usize) -> Vec3 {
+    fn axis(&self, index: usize) -> Vec3 {
         *[&self.axes.x, &self.axes.y, &self.axes.z][index]
-    }
-
-    /// The box at the origin, which spans `-half` to `half`, as seen from this one.
-    #[inline]
-    pub fn view_of(&self, half: Vec3) -> Self {
-        let [x, y, z] = quick::rows(&self.axes);
-        Self { centre: -quick::inward(&self.axes, self.centre), axes: Mat3 { x, y, z }, half }
-    }
-
-    /// How far this box is beyond each pair of faces of the box at the origin.
-    #[inline]
-    pub fn face_gaps(&self, half: Vec3) -> Vec3 {
-        self.centre.abs() - quick::add(quick::extents(&self.axes, self.half), half)
     }
 
     /// This box's nearest point to the box at the origin, and the offset to it from there, if they are within `limit`.
@@ -66,12 +107,6 @@ impl Cuboid {
             direction: self.axis(axis),
             half_length: self.half[axis],
         })
-    }
-
-    /// The corners, in order, of the face on the side of `axis` that has the sign of `side`.
-    #[inline]
-    pub fn face(&self, axis: usize, side: Fx) -> [Vec3; 4] {
-        self.around(quick::add(self.centre, quick::times(self.axis(axis), signed(self.half[axis], side))), axis)
     }
 
     /// The corners of the cross-section at right angles to `axis` whose middle is `middle`.

@@ -1,12 +1,14 @@
 //! Two shapes that are near each other, and the pairs of their convex pieces that are.
 
 use super::approach::Approach;
-use super::course::Passage;
+use super::box_box;
+use super::course::{Drift, Passage};
 use super::manifold::Manifold;
 use super::pair::between;
 use super::placed::Placed;
+use super::sieve::may_reach;
 use super::tolerance::{self, Footing};
-use crate::math::{Aabb, Fx, Mat3, Pose, Vec3};
+use crate::math::{Fx, Mat3, Pose, Vec3, quick};
 use crate::shape::{Convex, Shape};
 
 /// Metres. The box around a shorter sweep holds few more pieces than the sweep does, and is quicker to search.
@@ -44,6 +46,20 @@ impl<'a> Encounter<'a> {
         pieces.map_or(Manifold::EMPTY, |(a, b)| between(a, b, &self.pose, self.margin, self.footing))
     }
 
+    /// The same, but it may have no points if `drift` cannot bring the two together.
+    #[inline]
+    pub fn manifold_within(&self, drift: &Drift) -> Manifold {
+        match (self.a.as_convex(), self.b.as_convex()) {
+            (Some(Convex::Cuboid { half }), Some(Convex::Cuboid { half: other }))
+                if half.max_element() <= other.max_element() =>
+            {
+                box_box::collide([half, other], &self.pose, self.margin, self.footing, Some(drift))
+            }
+            (Some(a), Some(b)) => between(a, b, &self.pose, self.margin, self.footing),
+            _ => Manifold::EMPTY,
+        }
+    }
+
     /// What to use in place of that manifold, if it will not do for this passage.
     pub fn look_ahead(&self, now: &Manifold, passage: &Passage) -> Option<Manifold> {
         let (a, b) = self.a.as_convex().zip(self.b.as_convex())?;
@@ -63,32 +79,39 @@ impl<'a> Encounter<'a> {
         });
     }
 
-    /// Visits the pieces of B that are within the margin of these bounds. Given a passage, only those along it.
+    /// Visits the pieces of B that are within the margin of a piece of A. Given a passage, only those along it.
     pub(super) fn pieces_of_b(
         &self,
-        bounds: &Aabb,
+        piece: &Placed,
         passage: Option<&Passage>,
         mut visit: impl FnMut(u32, Convex<'a>, Option<&'a Pose>),
     ) {
-        let Some(&Passage { travel, swing, .. }) = passage else {
-            return self.b.pieces(&bounds.grown(self.margin), visit);
+        let drift =
+            passage.map_or(Drift { travel: Vec3::ZERO, stray: self.margin }, |&Passage { travel, swing, .. }| Drift {
+                travel,
+                stray: (self.margin - quick::length_bound(travel)).max(swing + tolerance::NOISE),
+            });
+        let mut each = |index: u32| {
+            if self.b.corners(index).is_none_or(|corners| may_reach(piece, &drift, &corners)) {
+                self.b.with_piece(index, &mut visit);
+            }
         };
-        let beside = (self.margin - travel.abs().dot(Vec3::splat(Fx::ONE))).max(swing + tolerance::NOISE);
-        let bounds = bounds.grown(beside);
-        if travel.abs().max_element() < SHORT_WAY {
-            return self.b.pieces(&bounds.union(&bounds.moved(travel)), visit);
+        let (bounds, travel) = (piece.bounds().grown(drift.stray), drift.travel);
+        if quick::abs(travel).max_element() < SHORT_WAY {
+            self.b.indices(&bounds.union(&bounds.moved(travel)), each);
+        } else {
+            self.b.indices_along(&bounds, travel, |index| (each(index), Fx::ONE).1);
         }
-        self.b.pieces_along(&bounds, travel, |index, piece, part| (visit(index, piece, part), Fx::ONE).1);
     }
 
     /// The time in a passage at which the two first overlap in this way.
     pub fn first_overlap(&self, passage: &Passage, overlap: Overlap) -> Option<Fx> {
         let mut first = None;
         self.pieces_of_a(|_, a, pose| {
-            let axes = Mat3::from_quat(pose.rotation);
+            let axes = quick::axes(pose.rotation);
             let piece = Placed::new(a, pose.position, &axes);
             let depth = if let Overlap::Deep(most) = overlap { most.min(piece.half_thickness() / 2) } else { Fx::ZERO };
-            self.pieces_of_b(&piece.bounds(), Some(passage), |_, b, part| {
+            self.pieces_of_b(&piece, Some(passage), |_, b, part| {
                 let (approach, limit) = (Approach { a, b, pose, part, passage }, first.unwrap_or(Fx::ONE));
                 let start = approach.pose_at(Fx::ZERO);
                 if let (Convex::Triangle(triangle), Overlap::New | Overlap::Deep(_)) = (&b, overlap)
@@ -115,7 +138,7 @@ impl<'a> Encounter<'a> {
 
 /// How far a convex shape reaches along a unit vector, in its own frame.
 pub(crate) fn extent(shape: &Shape, direction: Vec3) -> Option<Fx> {
-    shape.as_convex().map(|piece| Placed::home(piece).extreme(direction).dot(direction))
+    shape.as_convex().map(|piece| Placed::home(piece).extent(direction))
 }
 
 /// A manifold with a wider gap than this may be made again where the pair will meet.

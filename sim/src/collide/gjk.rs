@@ -5,7 +5,7 @@ use super::epa;
 use super::placed::{Placed, dot_wide, radial};
 use super::simplex::{Corner, Simplex, across, witness};
 use super::tolerance::precision;
-use crate::math::{Fx, Mat3, Pose, Vec3, quick};
+use crate::math::{Fx, Pose, Vec3, quick};
 use crate::shape::{Convex, Triangle};
 
 /// Flat pieces take about five steps. A cylinder's rim gains a bit of direction in each.
@@ -38,7 +38,7 @@ impl Separation {
 
 /// A triangle counts as a solid with no thickness and two sides.
 pub(crate) fn separation(a: &Convex, b: &Convex, a_in_b: &Pose) -> Separation {
-    let axes = Mat3::from_quat(a_in_b.rotation);
+    let axes = quick::axes(a_in_b.rotation);
     let (a, b) = (Placed::new(*a, a_in_b.position, &axes), Placed::home(*b));
     within_limit(&a, &b, a.centre() - b.centre(), Fx::MAX).unwrap_or_else(|| {
         let normal = a.origin.normalize().unwrap_or(Vec3::Y);
@@ -118,11 +118,11 @@ fn from_triangle(point: Vec3, Triangle { corners, normal, .. }: &Triangle) -> Op
     }
     let from_edge = |edge: usize| {
         let (offset, along) = (offsets[edge], quick::sub(offsets[edge], offsets[(edge + 1) % 3]));
-        let unit = (dot_wide(offset, across(along, *normal)) > 0).then(|| along.normalize())??;
+        let unit = (dot_wide(offset, across(along, *normal)) > 0).then(|| quick::unit(along))??;
         Some(quick::sub(offset, quick::times(unit, quick::dot(offset, unit).clamp(Fx::ZERO, quick::dot(along, unit)))))
     };
     let (distance, normal) = match (0..3).filter_map(from_edge).min_by_key(|offset| offset.length_squared_wide()) {
-        Some(offset) => offset.normalize().map(|normal| (quick::dot(offset, normal), normal))?,
+        Some(offset) => quick::unit(offset).map(|normal| (quick::dot(offset, normal), normal))?,
         None => {
             let height = quick::dot(offsets[0], *normal);
             (height.abs(), signed(*normal, height))
@@ -133,8 +133,8 @@ fn from_triangle(point: Vec3, Triangle { corners, normal, .. }: &Triangle) -> Op
 
 fn between_cores(a: &Placed, b: &Placed, guess: Vec3, limit: Fx) -> Option<Separation> {
     let radii = a.radius() + b.radius();
-    let cores = nearest(a, b, guess.normalize().unwrap_or(Vec3::Y), limit + radii)?;
-    Some(Separation::new(cores.gap - radii, cores.normal, cores.on_a - cores.normal * a.radius()))
+    let cores = nearest(a, b, quick::unit(guess).unwrap_or(Vec3::Y), limit + radii)?;
+    Some(Separation::new(cores.gap - radii, cores.normal, cores.on_a - quick::times(cores.normal, a.radius())))
 }
 
 fn nearest(a: &Placed, b: &Placed, mut normal: Vec3, limit: Fx) -> Option<Separation> {
@@ -160,5 +160,5 @@ fn nearest(a: &Placed, b: &Placed, mut normal: Vec3, limit: Fx) -> Option<Separa
             _ => return Some(epa::deepest(a, b, simplex, widest.1, tolerance)),
         }
     }
-    Some(Separation::new(widest.0, widest.1, witness(simplex.corners(), normal * distance)))
+    Some(Separation::new(widest.0, widest.1, witness(simplex.corners(), quick::times(normal, distance))))
 }

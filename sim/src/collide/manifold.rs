@@ -97,7 +97,7 @@ impl Manifold {
     /// The same contact in the frame around the present one, in which that has the pose `frame`.
     pub(super) fn seen_from_around(mut self, frame: &Pose) -> Self {
         if self.len > 0 {
-            let axes = Mat3::from_quat(frame.rotation);
+            let axes = quick::axes(frame.rotation);
             for point in &mut self.points[..self.len.into()] {
                 point.on_a = frame.position + quick::outward(&axes, point.on_a);
             }
@@ -108,7 +108,7 @@ impl Manifold {
 
     /// The same contact in a frame that is given in B's.
     pub fn seen_from(mut self, frame: &Pose) -> Self {
-        let axes = Mat3::from_quat(frame.rotation);
+        let axes = quick::axes(frame.rotation);
         for point in &mut self.points[..self.len.into()] {
             point.on_a = quick::inward(&axes, point.on_a - frame.position);
         }

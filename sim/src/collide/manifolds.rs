@@ -13,7 +13,7 @@ use super::placed::Placed;
 use super::spread::{left_out, spread};
 use super::tolerance::{self, Footing};
 use crate::fx;
-use crate::math::{Fx, Mat3, Pose, quick};
+use crate::math::{Fx, Pose, quick};
 use crate::shape::{Convex, Shape, Triangle};
 
 /// Normals within about 2.5° of each other share a manifold...
@@ -121,14 +121,16 @@ impl Manifolds {
     ) -> bool {
         let Self { found, triangles, doubtful, sources, .. } = self;
         let (source, mut lasting) = (sources.len() as u32, true);
-        let mut keep = |found: &mut Vec<Found>, other: Piece, now: Manifold, later: Option<Manifold>| {
+        let mut keep = |found: &mut Vec<Found>, other: Piece, now: &Manifold, later: Option<&Manifold>| {
             let (manifold, ahead) = (later.unwrap_or(now), later.is_some());
-            found.extend((!manifold.is_empty()).then_some(Found { manifold, source, own, other, ahead }));
+            if !manifold.is_empty() {
+                found.push(Found { manifold: *manifold, source, own, other, ahead });
+            }
             lasting &= !ahead;
         };
-        let axes = Mat3::from_quat(pose.rotation);
+        let axes = quick::axes(pose.rotation);
         let (placed, first) = (Placed::new(a, pose.position, &axes), triangles.len());
-        encounter.pieces_of_b(&placed.bounds(), along, |index, b, part| {
+        encounter.pieces_of_b(&placed, along, |index, b, part| {
             if let Convex::Triangle(triangle) = b {
                 return triangles.push(triangle);
             }
@@ -137,14 +139,14 @@ impl Manifolds {
             let passage = passage.filter(|_| !now.is_empty() || now.skims);
             let later =
                 passage.and_then(|passage| Approach { a, b, pose, part, passage }.look_ahead(&now, false, make));
-            keep(found, Piece::Solid(index), now, later);
+            keep(found, Piece::Solid(index), &now, later.as_ref());
         });
 
         let (visitor, near, sure) = (Visitor::new(placed, margin, footing), &triangles[first..], found.len());
         for (triangle, index) in near.iter().zip(first as u32..) {
             let now = convex_triangle::collide(&visitor, triangle, near, &mut |doubt| doubtful.push((doubt, index)));
             let make = |pose: &Pose| {
-                let axes = Mat3::from_quat(pose.rotation);
+                let axes = quick::axes(pose.rotation);
                 let visitor = Visitor::new(Placed::new(a, pose.position, &axes), margin, footing);
                 convex_triangle::collide(&visitor, triangle, near, &mut |_| ())
             };
@@ -152,12 +154,12 @@ impl Manifolds {
             let approach = |passage| Approach { a, b: Convex::Triangle(*triangle), pose, part: None, passage };
             let passage = passage.filter(|_| !now.is_empty() || now.skims);
             let later = passage.and_then(|passage| approach(passage).look_ahead(&now, along.is_some(), make));
-            keep(found, Piece::Triangle(index), now, later);
+            keep(found, Piece::Triangle(index), &now, later.as_ref());
         }
         let sure = sure..found.len();
         for (doubt, index) in doubtful.drain(..) {
             if !found[sure.clone()].iter().any(|other| doubt.yields_to(&other.manifold)) {
-                keep(found, Piece::Triangle(index), doubt.manifold, None);
+                keep(found, Piece::Triangle(index), &doubt.manifold, None);
             }
         }
         lasting
@@ -169,6 +171,10 @@ impl Manifolds {
         let Self { merged, found, waiting, points, sources, .. } = self;
         let own = found.iter().zip(0..).filter(|(found, _)| found.source == source && !found.manifold.is_empty());
         merged.clear();
+        if let [only] = &found[..] {
+            merged.extend(own.map(|_| only.manifold));
+            return sources[source as usize];
+        }
         waiting.clear();
         waiting.extend(own.map(|(found, index)| (found.manifold.least_gap(), index)));
         waiting.sort_unstable();
@@ -179,7 +185,7 @@ impl Manifolds {
             waiting.retain(|&(_, index)| {
                 let Found { manifold, own, ahead, .. } = &found[index as usize];
                 let least = if *ahead || nearest.ahead { VERY_SAME_WAY } else { SAME_WAY };
-                let joins = manifold.normal.dot(nearest.manifold.normal) >= least;
+                let joins = quick::dot(manifold.normal, nearest.manifold.normal) >= least;
                 if joins {
                     points.extend_from_slice(manifold.points());
                     (widest, parts) = (widest.max(manifold.width_squared()), parts || *own != nearest.own);

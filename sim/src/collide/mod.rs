@@ -24,6 +24,7 @@ mod pair;
 mod placed;
 mod seams;
 mod segment;
+mod sieve;
 mod simplex;
 mod sphere_box;
 mod sphere_capsule;
@@ -33,7 +34,7 @@ mod tolerance;
 
 pub(crate) use crate::math::Aabb;
 pub(crate) use cast::{Cast, Impact, Nearest, Path, SLACK, SPAN, bounds_at, cast, overlaps};
-pub(crate) use course::{Course, Passage};
+pub(crate) use course::{Course, Drift, Passage};
 pub(crate) use encounter::{Encounter, Overlap, extent, meeting_gap};
 pub(crate) use gjk::{Separation, separation};
 pub(crate) use manifold::Manifold;

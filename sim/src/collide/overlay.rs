@@ -95,7 +95,7 @@ impl Polygon {
     fn cut_at_edge(&mut self, on_edge: Vec3, outward: Vec3) {
         let limit = dot_wide(on_edge, outward);
         if self.corners.iter().any(|&corner| dot_wide(corner, outward) > limit) {
-            self.cut(on_edge, outward.normalize().unwrap_or(Vec3::ZERO));
+            self.cut(on_edge, quick::unit(outward).unwrap_or(Vec3::ZERO));
         }
     }
 

@@ -1,7 +1,6 @@
 //! Picks the method for a pair of convex pieces.
 
 use super::convex_triangle::Visitor;
-use super::cuboid::Cuboid;
 use super::manifold::Manifold;
 use super::placed::Placed;
 use super::segment::Segment;
@@ -9,7 +8,7 @@ use super::tolerance::Footing;
 use super::{
     box_box, capsule_box, capsule_capsule, convex_convex, convex_triangle, sphere_box, sphere_capsule, sphere_sphere,
 };
-use crate::math::{Fx, Mat3, Pose, quick};
+use crate::math::{Fx, Pose, quick};
 use crate::shape::Convex;
 
 /// Where `a` touches `b`, or comes within `margin` of it. Everything is in B's frame.
@@ -17,7 +16,7 @@ pub(super) fn between(a: Convex, b: Convex, a_in_b: &Pose, margin: Fx, footing: 
     use Convex::{Capsule, Cuboid as Box, Sphere, Triangle};
 
     let centre = a_in_b.position;
-    let axes = || Mat3::from_quat(a_in_b.rotation);
+    let axes = || quick::axes(a_in_b.rotation);
     let spine = |half_length| Segment { centre, direction: axes().y, half_length };
     match (a, b) {
         (Sphere { radius }, Sphere { radius: other }) => sphere_sphere::collide(centre, radius, other, margin),
@@ -33,7 +32,7 @@ pub(super) fn between(a: Convex, b: Convex, a_in_b: &Pose, margin: Fx, footing: 
         }
         // Rounding in a rotation grows with distance, so the work is done in the larger box's frame.
         (Box { half }, Box { half: other }) if half.max_element() <= other.max_element() => {
-            box_box::collide(&Cuboid { centre, axes: axes(), half }, other, margin, footing)
+            box_box::collide([half, other], a_in_b, margin, footing, None)
         }
         (_, Triangle(triangle)) => convex_triangle::collide(
             &Visitor::new(Placed::new(a, centre, &axes()), margin, footing),

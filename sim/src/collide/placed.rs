@@ -81,15 +81,16 @@ impl<'a> Placed<'a> {
         }
     }
 
-    /// How far the surface reaches from [`Placed::centre`].
+    /// At least how far the surface reaches from [`Placed::centre`].
+    #[inline]
     pub fn reach(&self) -> Fx {
         match self.convex {
-            Convex::Cuboid { half } => half.length(),
+            Convex::Cuboid { half } => quick::length_bound(half),
             Convex::Sphere { radius } => radius,
             Convex::Capsule { radius, half_spine } => radius + half_spine,
-            Convex::Cylinder { radius, half_height } => Vec3::new(radius, half_height, Fx::ZERO).length(),
+            Convex::Cylinder { radius, half_height } => quick::length_bound(Vec3::new(radius, half_height, Fx::ZERO)),
             Convex::Hull(hull) => hull.reach(),
-            Convex::Triangle(Triangle { corners: [a, b, c], .. }) => (b - a).length() + (c - a).length(),
+            Convex::Triangle(Triangle { corners: [a, b, c], .. }) => quick::spread(b - a) + quick::spread(c - a),
         }
     }
 
@@ -122,6 +123,18 @@ impl<'a> Placed<'a> {
         if radius == Fx::ZERO { point } else { point + quick::times(direction, radius) }
     }
 
+    /// How far the surface reaches along the unit vector `direction`, for a piece in its own frame.
+    #[inline(always)]
+    pub fn extent(&self, direction: Vec3) -> Fx {
+        debug_assert!(self.axes.is_none());
+        match &self.convex {
+            Convex::Sphere { radius } => *radius,
+            Convex::Capsule { radius, half_spine } => *radius + quick::mul(*half_spine, direction.y.abs()),
+            Convex::Cuboid { half } => quick::dot(*half, quick::abs(direction)),
+            _ => quick::dot(self.support(direction), direction),
+        }
+    }
+
     /// How far this is beyond `other` along the unit vector `direction`.
     #[inline]
     pub fn gap_along(&self, other: &Self, direction: Vec3) -> Fx {
@@ -133,8 +146,8 @@ impl<'a> Placed<'a> {
         match self.convex {
             Convex::Sphere { radius } => around(Vec3::ZERO, Vec3::ZERO).grown(radius),
             Convex::Capsule { radius, half_spine } => {
-                let (top, bottom) = (self.spine() * half_spine, self.spine() * -half_spine);
-                around(top.min(bottom), top.max(bottom)).grown(radius)
+                let half = quick::times(quick::abs(self.spine()), half_spine);
+                around(-half, half).grown(radius)
             }
             Convex::Cuboid { half } => {
                 let half = self.axes.map_or(half, |axes| quick::extents(axes, half));
@@ -155,7 +168,7 @@ impl<'a> Placed<'a> {
 /// The unit vector at right angles to Y that is nearest to `direction`.
 #[inline]
 pub(super) fn radial(direction: Vec3) -> Vec3 {
-    Vec3 { y: Fx::ZERO, ..direction }.normalize().unwrap_or(Vec3::X)
+    quick::unit(Vec3 { y: Fx::ZERO, ..direction }).unwrap_or(Vec3::X)
 }
 
 /// Which of a triangle's corners is farthest along the unit vector `direction`.

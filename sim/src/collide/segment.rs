@@ -1,6 +1,5 @@
 //! Line segments: a capsule's spine or a box's edge. A place on one is its distance from the centre.
 
-use super::axis::signed;
 use super::manifold::Manifold;
 use super::tolerance::NOISE;
 use crate::math::{Fx, Vec3, quick};
@@ -17,12 +16,6 @@ pub(super) struct Segment {
 }
 
 impl Segment {
-    /// The spine of a capsule, in its own frame.
-    #[inline]
-    pub fn upright(half_length: Fx) -> Self {
-        Self { centre: Vec3::ZERO, direction: Vec3::Y, half_length }
-    }
-
     #[inline]
     pub fn at(&self, place: Fx) -> Vec3 {
         self.centre + quick::times(self.direction, place)
@@ -42,17 +35,37 @@ impl Segment {
     pub fn nearest_to_segment(&self, other: &Self) -> Fx {
         // Take the nearest place between the two whole lines, then clamp to each segment in turn.
         let across = quick::cross(self.direction, other.direction);
-        let (square, mut place) = (quick::dot_wide(across, across), Fx::ZERO);
-        if square > PARALLEL.mul_wide(PARALLEL) {
-            let way = quick::dot_wide(quick::cross(other.direction, self.centre - other.centre), across);
-            // The divisor keeps 32 bits, which the CPU can divide by.
-            let dropped = square.ilog2().saturating_sub(31);
-            let (way, square) = (way << (32 - dropped.min(32)) >> dropped.saturating_sub(32), square >> dropped);
-            let most = i128::from(self.half_length.to_bits()) * square;
-            place = if way.abs() < most { Fx::narrow(way / square) } else { signed(self.half_length, Fx::narrow(way)) };
-        }
-        let start = self.at(place);
+        let way = quick::dot_wide(quick::cross(other.direction, self.centre - other.centre), across);
+        let start = self.at(self.nearest_to_line(way, quick::dot_wide(across, across)));
         self.nearest_to_point(other.at(other.nearest_to_point(start)))
+    }
+
+    /// The same, for the spine of a capsule in its own frame.
+    #[inline(always)]
+    pub fn nearest_to_upright(&self, half_length: Fx) -> Fx {
+        let (centre, along) = (self.centre, self.direction);
+        let way = -centre.x.mul_wide(along.x) - centre.z.mul_wide(along.z);
+        let place = self.nearest_to_line(way, along.x.mul_wide(along.x) + along.z.mul_wide(along.z));
+        let height = (centre.y + quick::mul(along.y, place)).clamp(-half_length, half_length);
+        self.nearest_to_point(Vec3 { y: height, ..Vec3::ZERO })
+    }
+
+    /// The place `way / square`, where `square` is the squared sine of its angle with some line.
+    #[inline(always)]
+    fn nearest_to_line(&self, way: i128, square: i128) -> Fx {
+        if square <= PARALLEL.mul_wide(PARALLEL) {
+            return Fx::ZERO;
+        }
+        // The divisor keeps 32 bits, which the CPU can divide by.
+        let dropped = square.ilog2().saturating_sub(31);
+        let (size, square) =
+            (way.unsigned_abs() << (32 - dropped.min(32)) >> dropped.saturating_sub(32), square >> dropped);
+        let most = self.half_length.mul_wide(Fx::from_bits(square as i64)).unsigned_abs();
+        let place = match u64::try_from(size.min(most)) {
+            Ok(size) => size / square as u64,
+            Err(_) => (size.min(most) / square as u128) as u64,
+        };
+        Fx::from_bits(if way < 0 { -(place as i64) } else { place as i64 })
     }
 
     /// The place nearest to the box that spans `-half` to `half`.
@@ -88,7 +101,7 @@ impl Segment {
     /// Shortens `span`, as far as it can, to where the coordinate on `axis` is from `least` to `most`.
     pub fn trim(&self, span: [Fx; 2], axis: usize, least: Fx, most: Fx) -> [Fx; 2] {
         span.map(|place| {
-            let coordinate = self.centre[axis] + self.direction[axis] * place;
+            let coordinate = self.centre[axis] + quick::mul(self.direction[axis], place);
             let limit = coordinate.clamp(least, most);
             if (limit - coordinate).abs() <= NOISE { place } else { self.crossing(axis, limit).clamp(span[0], span[1]) }
         })

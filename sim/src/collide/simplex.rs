@@ -69,7 +69,7 @@ impl Simplex {
     }
 
     fn toward(&self, kept: u8, direction: Vec3) -> Nearest {
-        let normal = direction.normalize().unwrap_or(Vec3::ZERO);
+        let normal = quick::unit(direction).unwrap_or(Vec3::ZERO);
         Nearest { kept, normal, distance: quick::dot(normal, self.corners[kept.trailing_zeros() as usize].at) }
     }
 

@@ -60,6 +60,11 @@ pub fn narrowed(v: &Triple) -> Vec3 {
     vector(each!(|axis| round(v[axis], 30)))
 }
 
+#[inline(always)]
+pub fn widened(unit: Vec3) -> Triple {
+    each!(|axis| bits(unit)[axis] << 30)
+}
+
 /// A rotation matrix, by rows: row i is the world's axis i in the body's frame.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Axes(pub [Triple; 3]);
@@ -100,6 +105,24 @@ impl Rotation {
         let excess = (dot(&[x, y, z], &[x, y, z]) + high(w, w) - ONE / 4) << 3;
         let part = |part: i64| Fx::from_bits(round(part - high(part, excess), 30));
         Quat::from_xyzw(part(x), part(y), part(z), part(w))
+    }
+
+    /// The nearest [`Quat`], at the length that it has.
+    #[inline(always)]
+    pub fn rounded(self) -> Quat {
+        let ([x, y, z, w], part) = (self.0, |part: i64| Fx::from_bits(round(part, 30)));
+        Quat::from_xyzw(part(x), part(y), part(z), part(w))
+    }
+
+    /// Turns a vector of up to 2^22 along each axis.
+    #[inline(always)]
+    pub fn rotate(self, v: Vec3) -> Vec3 {
+        // v + 2 (w t + q × t), where t = q × v. It starts with eight more fraction bits.
+        let [x, y, z, w] = self.0;
+        let cross = |[a, b, c]: Triple| [high(y, c) - high(z, b), high(z, a) - high(x, c), high(x, b) - high(y, a)];
+        let t = cross(each!(|axis| bits(v)[axis] << 8));
+        let around = cross(t);
+        vector(each!(|axis| bits(v)[axis].wrapping_add(round(high(w, t[axis]) + around[axis], 3))))
     }
 
     #[inline(always)]

@@ -2,7 +2,8 @@
 //!
 //! Callers pass only quantities that the stated range bounds far inside I32F32: directions, levers and clamped speeds.
 
-use super::fine::{Rotation, narrowed};
+use super::fine::{self, Rotation, each, high, narrowed};
+use super::root::rsqrt_mantissa;
 use crate::math::{Fx, Mat3, Pose, Quat, Vec3};
 
 /// Rounds a sum of products to nearest, halves up.
@@ -66,9 +67,7 @@ pub fn axes(rotation: Quat) -> Mat3 {
 /// The rotation by an axis times radians.
 #[inline]
 pub fn rotation(turn: Vec3) -> Quat {
-    let [x, y, z, w] = Rotation::by(turn).0;
-    let part = |part: i64| Fx::from_bits(super::fine::round(part, 30));
-    Quat::from_xyzw(part(x), part(y), part(z), part(w))
+    Rotation::by(turn).rounded()
 }
 
 #[inline]
@@ -85,9 +84,7 @@ pub fn rotate(rotation: Quat, v: Vec3) -> Vec3 {
 /// The rotation `a` after `b`.
 #[inline]
 pub fn compose(a: Quat, b: Quat) -> Quat {
-    let [x, y, z, w] = Rotation::of(a).after(Rotation::of(b)).0;
-    let part = |part: i64| Fx::from_bits(super::fine::round(part, 30));
-    Quat::from_xyzw(part(x), part(y), part(z), part(w))
+    Rotation::of(a).after(Rotation::of(b)).rounded()
 }
 
 /// As [`Pose::after`].
@@ -143,6 +140,26 @@ pub fn inward(axes: &Mat3, v: Vec3) -> Vec3 {
 pub fn spread(v: Vec3) -> Fx {
     let (x, y, z) = (v.x.to_bits().wrapping_abs(), v.y.to_bits().wrapping_abs(), v.z.to_bits().wrapping_abs());
     Fx::from_bits(x.wrapping_add(y).wrapping_add(z))
+}
+
+/// At least the length, and at most 1.17 times it.
+#[inline(always)]
+pub fn length_bound(v: Vec3) -> Fx {
+    // The longest part, and √2 − 1 times the other two.
+    let longest = abs(v).max_element().to_bits();
+    let rest = spread(v).to_bits().wrapping_sub(longest);
+    Fx::from_bits(longest.wrapping_add(rest.wrapping_sub(rest >> 1).wrapping_sub(rest >> 4).wrapping_sub(rest >> 6)))
+}
+
+/// As [`Vec3::normalize`], to within a least bit.
+#[inline(always)]
+pub fn unit(v: Vec3) -> Option<Vec3> {
+    let spare = core::num::NonZero::new(size(v))?.leading_zeros().saturating_sub(1);
+    let parts = each!(|axis| fine::bits(v)[axis] << spare);
+    let [x, y, z] = each!(|axis| high(parts[axis], parts[axis]) as u64);
+    let halvings = u32::from(x + y + z < 1 << 62);
+    let inverse = (rsqrt_mantissa((x + y + z) << (2 * halvings)) >> (2 - halvings)) as i64;
+    Some(fine::vector(each!(|axis| fine::round(high(parts[axis], inverse), 28))))
 }
 
 /// `1 / value`, for a value above zero, rounded down.

@@ -101,8 +101,8 @@ impl Findings {
         }
         welded.clear();
         for Neighbour { side: b, .. } in fixed.clone() {
-            let now = relation(a, b);
-            welded.add(&encounter(a.definition, b.definition, &now), passage_if_any(a, b, &now).as_ref());
+            let (now, motion) = relation(a, b);
+            welded.add(&encounter(a.definition, b.definition, &now), passage_if_any(a, b, &now, motion).as_ref());
         }
         let source = |at: u32| fixed.clone().nth(at as usize);
         let material = |it: &Definition| (it.friction_root, it.restitution, it.rolling_resistance);
@@ -131,7 +131,7 @@ impl Findings {
             let mut source = self.welded.merge(source as u32);
             source.lasting = false;
             self.narrow_phase.take(b.definition, Some(&self.welded), source);
-            self.add_found(&pair, relation(pair.a, b));
+            self.add_found(&pair, relation(pair.a, b).0);
         }
     }
 

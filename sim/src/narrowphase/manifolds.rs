@@ -3,7 +3,7 @@
 use alloc::vec::Vec;
 
 use crate::broadphase::{Place, Side};
-use crate::collide::{Encounter, Footing, Manifold, Manifolds, Overlap, Passage, Source};
+use crate::collide::{Drift, Encounter, Footing, Manifold, Manifolds, Overlap, Passage, Source};
 use crate::constants::{MAX_PAIR_OFFSET, SLOP};
 use crate::math::quick;
 use crate::math::{Fx, Pose, Vec3};
@@ -46,7 +46,8 @@ fn step_bits(a: &Definition, b: &Definition) -> u32 {
 /// At least as much as any gap between the two can change in this step.
 #[inline(always)]
 pub(super) fn motion(a: Side, b: Side) -> Fx {
-    let most = quick::spread(quick::sub(a.place.course.travel, b.place.course.travel)) + a.place.swing + b.place.swing;
+    let travel = quick::sub(a.place.course.travel, b.place.course.travel);
+    let most = quick::length_bound(travel) + a.place.swing + b.place.swing;
     let [rider, carrier] = if a.definition.reach > b.definition.reach { [b, a] } else { [a, b] };
     let is_carried = carrier.place.swing > rider.definition.met * 2 && a.place.even && b.place.even;
     if is_carried { most.min(motion_on(rider, carrier)) } else { most }
@@ -57,8 +58,8 @@ pub(super) fn motion(a: Side, b: Side) -> Fx {
 fn motion_on(rider: Side, carrier: Side) -> Fx {
     let (own, frame) = (&rider.place.course, &carrier.place.course);
     let (travel, arm) = (quick::sub(own.travel, frame.travel), quick::sub(rider.place.centre, carrier.place.centre));
-    let slip = quick::spread(quick::sub(travel, quick::cross(frame.turn, arm)));
-    let turn = quick::mul(quick::spread(quick::sub(own.turn, frame.turn)), rider.definition.sweep);
+    let slip = quick::length_bound(quick::sub(travel, quick::cross(frame.turn, arm)));
+    let turn = quick::mul(quick::length_bound(quick::sub(own.turn, frame.turn)), rider.definition.sweep);
     slip + turn + quick::mul(quick::spread(frame.turn), quick::spread(travel) / 2)
 }
 
@@ -97,10 +98,11 @@ fn pass_clear([a, b]: [&Place; 2], offset: Vec3, range: Fx) -> bool {
     quick::dot_wide(nearest, nearest) > range.mul_wide(range)
 }
 
-/// How the pair stands now.
+/// How the pair stands now, and its [`motion`].
 #[inline(always)]
-pub(super) fn relation(a: Side, b: Side) -> Reference {
-    relation_in(a, b, motion(a, b))
+pub(super) fn relation(a: Side, b: Side) -> (Reference, Fx) {
+    let motion = motion(a, b);
+    (relation_in(a, b, motion), motion)
 }
 
 #[inline(always)]
@@ -116,7 +118,7 @@ pub(super) fn relation_in(a: Side, b: Side, motion: Fx) -> Reference {
 }
 
 /// A reference counts between centres of mass, and an encounter between the shapes' own frames.
-#[inline]
+#[inline(always)]
 pub(super) fn encounter<'a>(a: &'a Definition, b: &'a Definition, reference: &Reference) -> Encounter<'a> {
     let mut pose = reference.pose();
     if let Some(origin) = &a.origin {
@@ -125,40 +127,55 @@ pub(super) fn encounter<'a>(a: &'a Definition, b: &'a Definition, reference: &Re
     Encounter {
         a: a.shape(),
         b: b.shape(),
-        pose: b.centre.map_or(pose, |centre| quick::after(&centre, &pose)),
+        pose: b.centre.as_ref().map_or(pose, |centre| quick::after(centre, &pose)),
         margin: a.margin.min(b.margin) + Fx::from_bits(i64::from(reference.reach) << step_bits(a, b)),
         footing: if b.is_dynamic() { Footing::Loose } else { Footing::Firm },
     }
 }
 
-fn passage(a: Side, b: Side, now: &Reference) -> Passage {
-    let frame = b.definition.centre;
-    let inward = |direction: Vec3| {
-        let direction = quick::inward(&b.place.axes, direction);
-        frame.map_or(direction, |frame| quick::rotate(frame.rotation, direction))
-    };
+/// Turns a direction from the world's frame to that of an object's shape.
+#[inline(always)]
+fn inward(side: Side, direction: Vec3) -> Vec3 {
+    let direction = quick::inward(&side.place.axes, direction);
+    side.definition.centre.as_ref().map_or(direction, |frame| quick::rotate(frame.rotation, direction))
+}
+
+fn passage(a: Side, b: Side, now: &Reference, motion: Fx) -> Passage {
+    let frame = b.definition.centre.as_ref();
     let centres = frame.map_or([now.offset, Vec3::ZERO], |frame| [frame.transform(now.offset), frame.position]);
-    let bounds = [a.place.swing + b.place.swing, motion(a, b), leeway(a, b)];
+    let (bounds, inward) = ([a.place.swing + b.place.swing, motion, leeway(a, b)], |it: Vec3| inward(b, it));
     Passage::new(a.place.course.seen(centres[0], inward), b.place.course.seen(centres[1], inward), bounds)
 }
 
 /// Their passage, unless they move too little to close any gap that counts as open.
-pub(super) fn passage_if_any(a: Side, b: Side, now: &Reference) -> Option<Passage> {
-    (motion(a, b) > a.definition.met.min(b.definition.met)).then(|| passage(a, b, now))
+#[inline(always)]
+pub(super) fn passage_if_any(a: Side, b: Side, now: &Reference, motion: Fx) -> Option<Passage> {
+    (motion > a.definition.met.min(b.definition.met)).then(|| passage(a, b, now, motion))
+}
+
+/// How near they can come, with this much to spare.
+#[inline(always)]
+fn drift(a: Side, b: Side, spare: Fx) -> Drift {
+    let (own, other) = (&a.place.course, &b.place.course);
+    let bend = Fx::from_bits(quick::spread(quick::sub(own.bend, other.bend)).to_bits() / 4);
+    Drift {
+        travel: inward(b, quick::sub(own.travel, other.travel)),
+        stray: a.place.swing + b.place.swing + bend + spare,
+    }
 }
 
 /// The share of the step at which two objects first overlap in this way, as they follow their courses.
 pub(crate) fn first_overlap(a: Side, b: Side, overlap: Overlap) -> Option<Fx> {
-    let now = relation(a, b);
-    encounter(a.definition, b.definition, &now).first_overlap(&passage(a, b, &now), overlap)
+    let (now, motion) = relation(a, b);
+    encounter(a.definition, b.definition, &now).first_overlap(&passage(a, b, &now, motion), overlap)
 }
 
 /// The same for a ball that goes with A, given by its centre in A's own frame and its radius.
 pub(crate) fn first_overlap_of_ball(a: Side, (centre, radius): (Vec3, Fx), b: Side, overlap: Overlap) -> Option<Fx> {
-    let (now, ball) = (relation(a, b), Shape::sphere(radius));
+    let ((now, motion), ball) = (relation(a, b), Shape::sphere(radius));
     let whole = encounter(a.definition, b.definition, &now);
     let pose = Pose::new(whole.pose.transform(centre), whole.pose.rotation);
-    Encounter { a: &ball, pose, ..whole }.first_overlap(&passage(a, b, &now), overlap)
+    Encounter { a: &ball, pose, ..whole }.first_overlap(&passage(a, b, &now, motion), overlap)
 }
 
 /// The middle of a manifold's nearest points, on B.
@@ -181,23 +198,35 @@ impl Reference {
 impl NarrowPhase {
     /// Takes the manifolds that `pieces` has merged for a source.
     pub(super) fn take(&mut self, b: &Definition, pieces: Option<&Manifolds>, source: Source) {
-        let seen = |found: &Manifold| b.centre.map_or(*found, |centre| found.seen_from(&centre));
         self.found.clear();
-        self.found.extend(pieces.unwrap_or(&self.pieces).iter().map(seen));
+        self.found.extend_from_slice(pieces.unwrap_or(&self.pieces));
+        self.centre_on(b);
         (self.lasting, self.lent) = (source.lasting, source.lent);
     }
 
-    fn take_one(&mut self, b: &Definition, found: Manifold, lasting: bool) {
+    #[inline(always)]
+    fn take_one(&mut self, b: &Definition, found: &Manifold, lasting: bool) {
         self.found.clear();
-        self.found.extend((!found.is_empty()).then(|| b.centre.map_or(found, |centre| found.seen_from(&centre))));
+        if !found.is_empty() {
+            self.found.push(*found);
+            self.centre_on(b);
+        }
         (self.lasting, self.lent) = (lasting, None);
+    }
+
+    /// Takes what was found from the frame of B's shape to that of its centre.
+    #[inline(always)]
+    fn centre_on(&mut self, b: &Definition) {
+        if let Some(centre) = &b.centre {
+            self.found.iter_mut().for_each(|found| *found = found.seen_from(centre));
+        }
     }
 
     /// The manifold that a lasting contact was made from, unless the contact was never real.
     pub(super) fn recall(&mut self, a: &Definition, b: &Definition, reference: &Reference) -> Option<&Manifold> {
         let encounter = encounter(a, b, reference);
         if a.convex && b.convex {
-            self.take_one(b, encounter.manifold(), true);
+            self.take_one(b, &encounter.manifold(), true);
         } else {
             let source = self.pieces.find(&encounter, None);
             self.take(b, None, source);
@@ -215,35 +244,32 @@ impl NarrowPhase {
 
     /// Whether the pair would have contact points in this step.
     pub(crate) fn would_touch(&mut self, a: Side, b: Side) -> bool {
-        self.find(a, b, &relation(a, b));
+        let (now, motion) = relation(a, b);
+        self.find(a, b, &now, motion);
         !self.found.is_empty()
     }
 
     #[inline(never)]
-    pub(super) fn find(&mut self, a: Side, b: Side, now: &Reference) {
+    pub(super) fn find(&mut self, a: Side, b: Side, now: &Reference, motion: Fx) {
         let encounter = encounter(a.definition, b.definition, now);
         if !(a.definition.convex && b.definition.convex) {
-            let source = self.pieces.find(&encounter, passage_if_any(a, b, now).as_ref());
+            let source = self.pieces.find(&encounter, passage_if_any(a, b, now, motion).as_ref());
             return self.take(b.definition, None, source);
         }
-        let found = encounter.manifold();
-        let (gap, motion) = (found.least_gap(), motion(a, b));
-        let looks_ahead = if found.skims && found.is_empty() {
-            motion > SLOP
-        } else {
-            gap > a.definition.met.min(b.definition.met) && may_close(a, b, gap, motion)
-        };
-        match looks_ahead.then(|| encounter.look_ahead(&found, &passage(a, b, now))).flatten() {
-            Some(later) => self.take_one(b.definition, later, false),
-            None => self.take_one(b.definition, found, true),
-        }
         // What stays well clear would only join two islands.
-        if let Some(found) = self.found.first().filter(|_| self.lasting && now.reach > 0) {
-            let travel = quick::inward(&b.place.axes, quick::sub(a.place.course.travel, b.place.course.travel));
-            let least = gap + quick::dot(found.normal, travel).min(Fx::ZERO) - a.place.swing - b.place.swing;
-            if least > a.definition.margin.min(b.definition.margin) {
-                self.found.clear();
-            }
+        let (margin, met) = (a.definition.margin.min(b.definition.margin), a.definition.met.min(b.definition.met));
+        let drift = drift(a, b, margin);
+        let found = if now.reach > 0 { encounter.manifold_within(&drift) } else { encounter.manifold() };
+        let gap = found.least_gap();
+        let closing = if found.is_empty() { Fx::ZERO } else { drift.closing(found.normal) };
+        let looks_ahead = if found.is_empty() {
+            found.skims && motion > SLOP
+        } else {
+            gap > met && may_close(a, b, gap, motion) && (found.skims || gap - met <= closing - margin)
+        };
+        if looks_ahead && let Some(later) = &encounter.look_ahead(&found, &passage(a, b, now, motion)) {
+            return self.take_one(b.definition, later, false);
         }
+        self.take_one(b.definition, if now.reach > 0 && gap > closing { &Manifold::EMPTY } else { &found }, true);
     }
 }

@@ -76,7 +76,7 @@ impl Findings {
             return false;
         }
         self.truncate(marks);
-        self.narrow_phase.find(pair.a, pair.b.side, &now);
+        self.narrow_phase.find(pair.a, pair.b.side, &now, motion);
         self.add_found(pair, now);
         true
     }

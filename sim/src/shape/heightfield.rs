@@ -5,13 +5,14 @@
 
 use alloc::sync::Arc;
 use alloc::vec::Vec;
+use core::ops::Range;
 
 use super::check::{DYNAMIC_THINNEST, at_most, positive, within_range};
-use super::exact::Area;
 use super::shared::{Digest, known_by_digest};
 use super::slab::{Coarse, Sweep};
 use super::{Geometry, Shape, ShapeError, Triangle};
-use crate::math::{Aabb, Fx, Vec3};
+use crate::math::fine::{high, vector};
+use crate::math::{Aabb, Fx, Vec3, quick};
 
 /// The grid of a [`Shape::heightfield`].
 #[derive(Clone)]
@@ -92,16 +93,20 @@ impl Heightfield {
         self.0.bounds
     }
 
+    #[inline(always)]
+    pub(super) fn corners(&self, index: u32) -> [Vec3; 3] {
+        let [x, z, half] = self.0.place(index);
+        self.0.corners(x, z, half)
+    }
+
     pub(super) fn triangle(&self, index: u32) -> Triangle {
-        let (data, [across, down]) = (&*self.0, self.0.squares(0));
-        let (x, z, half) = (index as usize / 2 % across, index as usize / 2 / across, index as usize % 2);
-        let normal = |x, z, half| (x < across && z < down).then(|| Area::of(data.corners(x, z, half)).normal());
+        let (data, [across, down], [x, z, half]) = (&*self.0, self.0.squares(0), self.0.place(index));
+        let normal = |x, z| (x < across && z < down).then(|| data.normal(x, z, 1 - half));
         let beyond = match half {
-            0 => [normal(x.wrapping_sub(1), z, 1), normal(x, z, 1), normal(x, z.wrapping_sub(1), 1)],
-            _ => [normal(x, z, 0), normal(x, z + 1, 0), normal(x + 1, z, 0)],
+            0 => [normal(x.wrapping_sub(1), z), normal(x, z), normal(x, z.wrapping_sub(1))],
+            _ => [normal(x, z), normal(x, z + 1), normal(x + 1, z)],
         };
-        let corners = data.corners(x, z, half);
-        Triangle { corners, normal: Area::of(corners).normal(), beyond }
+        Triangle { corners: data.corners(x, z, half), normal: data.normal(x, z, half), beyond }
     }
 
     pub(super) fn within(&self, bounds: &Aabb, mut visit: impl FnMut(u32)) {
@@ -109,14 +114,15 @@ impl Heightfield {
         if !data.bounds.overlaps(bounds) {
             return;
         }
-        let cells = |lines: &[Fx], low: Fx, high: Fx| {
-            lines[1..].partition_point(|&line| line < low)..lines[..lines.len() - 1].partition_point(|&at| at <= high)
-        };
         let columns = cells(&data.xs, bounds.min.x, bounds.max.x);
         for z in cells(&data.zs, bounds.min.z, bounds.max.z) {
-            for (x, half) in columns.clone().flat_map(|x| [(x, 0), (x, 1)]) {
-                if Aabb::of(data.corners(x, z, half)).overlaps(bounds) {
-                    visit(data.index(x, z, half));
+            for x in columns.clone() {
+                let (one, other) = (data.height(x + 1, z), data.height(x, z + 1));
+                for half in 0..2 {
+                    let own = data.height(x + half, z + half);
+                    if own.min(one).min(other) <= bounds.max.y && own.max(one).max(other) >= bounds.min.y {
+                        visit(data.index(x, z, half));
+                    }
                 }
             }
         }
@@ -125,6 +131,16 @@ impl Heightfield {
     pub(super) fn along(&self, from: &Aabb, travel: Vec3, mut visit: impl FnMut(u32) -> Fx) {
         self.0.descend(self.0.pyramid.len(), [0, 0], &mut Sweep::new(from, travel), &mut visit);
     }
+}
+
+/// The cells between these evenly spaced lines that meet the span from `low` to `high`.
+#[inline]
+fn cells(lines: &[Fx], low: Fx, high: Fx) -> Range<usize> {
+    // Rounding widens a cell by a least bit at most, so this guess is never too far on.
+    let (count, widest) = (lines.len() - 1, (lines[1] - lines[0]).to_bits() as u64 + 1);
+    let guess = ((low - lines[0]).to_bits().saturating_sub(1).max(0) as u64 / widest).min(count as u64) as usize;
+    let first = (guess..count).find(|&cell| lines[cell + 1] >= low).unwrap_or(count);
+    first..(first..count).find(|&cell| lines[cell] > high).unwrap_or(count)
 }
 
 impl Data {
@@ -138,13 +154,34 @@ impl Data {
         (2 * (z * (self.xs.len() - 1) + x) + half) as u32
     }
 
-    #[inline]
+    /// The opposite of [`Self::index`].
+    #[inline(always)]
+    fn place(&self, index: u32) -> [usize; 3] {
+        let across = self.xs.len() as u32 - 1;
+        [(index / 2 % across) as usize, (index / 2 / across) as usize, index as usize % 2]
+    }
+
+    #[inline(always)]
+    fn height(&self, x: usize, z: usize) -> Fx {
+        self.heights[z * self.xs.len() + x]
+    }
+
+    #[inline(always)]
     fn corners(&self, x: usize, z: usize, half: usize) -> [Vec3; 3] {
-        let at = |x: usize, z: usize| Vec3::new(self.xs[x], self.heights[z * self.xs.len() + x], self.zs[z]);
-        match half {
-            0 => [at(x, z), at(x, z + 1), at(x + 1, z)],
-            _ => [at(x + 1, z), at(x, z + 1), at(x + 1, z + 1)],
-        }
+        let at = |x: usize, z: usize| Vec3::new(self.xs[x], self.height(x, z), self.zs[z]);
+        [at(x + half, z), at(x, z + 1), at(x + 1, z + half)]
+    }
+
+    #[inline(always)]
+    fn normal(&self, x: usize, z: usize, half: usize) -> Vec3 {
+        let [wide, deep] = [self.xs[x + 1] - self.xs[x], self.zs[z + 1] - self.zs[z]].map(Fx::to_bits);
+        let fall_x = (self.height(x, z + half) - self.height(x + 1, z + half)).to_bits();
+        let fall_z = (self.height(x + half, z) - self.height(x + half, z + 1)).to_bits();
+        // The first factors are scaled up together, and so are the second.
+        let first = (wide | deep).leading_zeros() - 1;
+        let second = (deep | fall_x.abs() | fall_z.abs()).leading_zeros() - 1;
+        let product = |a: i64, b: i64| high(a << first, b << second);
+        quick::unit(vector([product(deep, fall_x), product(wide, deep), product(wide, fall_z)])).unwrap_or(Vec3::Y)
     }
 
     /// The least and greatest [`Coarse`] height in a square.

@@ -9,6 +9,7 @@ use super::shared::{Digest, known_by_digest};
 use super::tree::Tree;
 use super::{Geometry, Shape, ShapeError, Triangle};
 use crate::fx;
+use crate::math::fine::each;
 use crate::math::{Aabb, Fx, Vec3};
 
 /// No triangle lies across the edge.
@@ -91,14 +92,17 @@ impl Mesh {
         &self.0.triangles
     }
 
+    #[inline(always)]
+    pub(super) fn corners(&self, index: u32) -> [Vec3; 3] {
+        let corners = &self.0.triangles[index as usize];
+        each!(|at| self.0.vertices[corners[at] as usize])
+    }
+
     #[inline]
     pub(super) fn triangle(&self, index: u32) -> Triangle {
-        let (data, index) = (&*self.0, index as usize);
-        Triangle {
-            corners: data.triangles[index].map(|corner| data.vertices[corner as usize]),
-            normal: data.normals[index],
-            beyond: data.neighbours[index].map(|other| (other != OPEN).then(|| facing(&data.normals, other))),
-        }
+        let (normals, others) = (&self.0.normals, &self.0.neighbours[index as usize]);
+        let beyond = each!(|at| (others[at] != OPEN).then(|| facing(normals, others[at])));
+        Triangle { corners: self.corners(index), normal: normals[index as usize], beyond }
     }
 
     pub(super) fn tree(&self) -> &Tree {

@@ -40,12 +40,16 @@ impl Shape {
     /// Visits the pieces that may meet `bounds`, with their index and a part's pose. Any two come in the same order
     /// whatever the bounds. A convex shape is piece 0, and is always visited.
     pub(crate) fn pieces<'a>(&'a self, bounds: &Aabb, mut visit: impl FnMut(u32, Convex<'a>, Option<&'a Pose>)) {
-        let each = |index| self.with_piece(index, &mut visit).unwrap_or(());
+        self.indices(bounds, |index| self.with_piece(index, &mut visit).unwrap_or(()));
+    }
+
+    /// The same, without making the pieces.
+    pub(crate) fn indices(&self, bounds: &Aabb, mut each: impl FnMut(u32)) {
         match &self.0 {
             Geometry::Compound(compound) => compound.tree().within(bounds, each),
             Geometry::Mesh(mesh) => mesh.tree().within(bounds, each),
             Geometry::Heightfield(field) => field.within(bounds, each),
-            _ => [0].into_iter().for_each(each),
+            _ => each(0),
         }
     }
 
@@ -57,7 +61,11 @@ impl Shape {
         travel: Vec3,
         mut visit: impl FnMut(u32, Convex<'a>, Option<&'a Pose>) -> Fx,
     ) {
-        let mut each = |index| self.with_piece(index, &mut visit).unwrap_or(Fx::ONE);
+        self.indices_along(from, travel, |index| self.with_piece(index, &mut visit).unwrap_or(Fx::ONE));
+    }
+
+    /// The same, without making the pieces.
+    pub(crate) fn indices_along(&self, from: &Aabb, travel: Vec3, mut each: impl FnMut(u32) -> Fx) {
         match &self.0 {
             Geometry::Compound(compound) => compound.tree().along(from, travel, each),
             Geometry::Mesh(mesh) => mesh.tree().along(from, travel, each),
@@ -71,13 +79,23 @@ impl Shape {
         self.with_piece(index, &mut |_, piece, pose| (piece, pose))
     }
 
+    /// The corners of the piece with this index, if it is a triangle.
+    #[inline(always)]
+    pub(crate) fn corners(&self, index: u32) -> Option<[Vec3; 3]> {
+        match &self.0 {
+            Geometry::Mesh(mesh) => Some(mesh.corners(index)),
+            Geometry::Heightfield(field) => Some(field.corners(index)),
+            _ => None,
+        }
+    }
+
     #[inline]
     pub(crate) fn is_heightfield(&self) -> bool {
         matches!(self.0, Geometry::Heightfield(_))
     }
 
     #[inline]
-    fn with_piece<'a, T>(
+    pub(crate) fn with_piece<'a, T>(
         &'a self,
         index: u32,
         visit: &mut impl FnMut(u32, Convex<'a>, Option<&'a Pose>) -> T,

@@ -9,15 +9,15 @@
 //! J is kept through the tick, and C follows it linearly. It is held in the two bodies' own frames, with the parts for
 //! turning divided by the radii of gyration, so it serves until they move apart.
 
+mod build;
 mod patch;
 
 pub(super) use self::patch::{Footprint, Patch};
-use crate::collide::Manifold;
-use crate::constants::{BOUNCE_RATE, BOUNCE_SPEED, CONTACT_TOLERANCES};
+use crate::constants::{BOUNCE_RATE, BOUNCE_SPEED};
 use crate::math::fine::each;
 use crate::math::quick;
 use crate::math::{Fx, Mat3, Vec3};
-use crate::object::{BodyKind, Definition};
+use crate::object::Definition;
 use crate::range::no_longer;
 use crate::solver::num::format::{Coefficient, Format, SpeedUnit};
 use crate::solver::num::lanes::{ONE, Octet, narrow};
@@ -94,132 +94,10 @@ fn coefficients(v: Vec3) -> [i32; 3] {
     [coefficient(v.x), coefficient(v.y), coefficient(v.z)]
 }
 
-/// Whether it can roll where its surface has this normal, in its own frame.
-#[inline]
-fn is_round(definition: &Definition, normal: Vec3) -> bool {
-    definition.sweep == Fx::ZERO || definition.axial && normal.y.abs() < Fx::ONE - Fx::ONE / 32
-}
-
-impl ContactJacobian {
-    pub fn build(&mut self, a: &Definition, b: &Definition, reference: Reference, manifold: &Manifold) {
-        let points = manifold.points();
-        (self.reference, self.stamps, self.count) = (reference, [a.stamp, b.stamp], points.len() as u8);
-        if points.is_empty() {
-            return;
-        }
-        // A face that yields also tilts what is stacked on it, so it is allowed less.
-        let thinnest = a.inverse_thickness.max(if b.is_dynamic() { b.inverse_thickness } else { Fx::ZERO });
-        let (divisor, range) = &CONTACT_TOLERANCES[usize::from(points.len() > 2 && b.is_dynamic())];
-        let fine = (thinnest * *divisor).to_int().clamp(*range.start(), *range.end());
-        self.fineness = [fine, (thinnest * CONTACT_TOLERANCES[0].0).to_int().min(fine)].map(|it| it as u16);
-        let (origin, axes) = (reference.offset, quick::axes(reference.pose().rotation));
-        let normal = manifold.normal;
-        let [first, second] = quick::tangents(normal);
-        let in_a = [quick::inward(&axes, normal), quick::inward(&axes, first), quick::inward(&axes, second)];
-        self.follows_a = b.is_dynamic() && is_round(b, normal) && !is_round(a, in_a[0]);
-        let directions = if self.follows_a { in_a } else { [normal, first, second] };
-        (self.normal, self.directions) = (coefficients(normal), each!(|at| coefficients(directions[at])));
-        self.share = if b.is_dynamic() { coefficient(b.mass / (a.mass + b.mass)) } else { ONE };
-        // A kinematic B stands in the solver as its motion at A's origin, with A's reach for a radius of gyration.
-        let (per_a, per_b) = match b.kind {
-            BodyKind::Dynamic => (a.inertia.inverse_gyration, b.inertia.inverse_gyration),
-            BodyKind::Kinematic => (a.inertia.inverse_gyration, Vec3::splat(a.inverse_reach)),
-            BodyKind::Static => (a.inertia.inverse_gyration, Vec3::ZERO),
-        };
-        let jacobian = |[lever_a, lever_b]: [Vec3; 2], in_a: Vec3, in_b: Vec3| {
-            row(quick::scale(quick::cross(lever_a, in_a), per_a), quick::scale(quick::cross(lever_b, in_b), per_b))
-        };
-        let mut levers = [[Vec3::ZERO; 2]; 4];
-        (self.points, self.gaps, self.spots) = Default::default();
-        for (index, point) in points.iter().enumerate() {
-            let from_a = quick::sub(point.on_a, origin);
-            let on_b = || quick::add(quick::sub(point.on_a, quick::times(normal, point.gap)), manifold.shift);
-            let lever_b = match b.kind {
-                BodyKind::Dynamic => on_b(),
-                BodyKind::Kinematic if manifold.shift != Vec3::ZERO => quick::sub(on_b(), origin),
-                _ => from_a,
-            };
-            levers[index] = [quick::inward(&axes, from_a), lever_b];
-            let row = &mut self.points[index];
-            *row = jacobian(levers[index], in_a[0], normal);
-            row[6] = inverse(i64::from(ONE) + coupling(self.share, row, row));
-            self.gaps[index] = point.gap;
-            let (lever, small) = if b.is_dynamic() && b.reach < a.reach { (lever_b, b) } else { (levers[index][0], a) };
-            self.spots[index] = coefficients(quick::times(lever, small.inverse_reach)).map(|part| (part >> 22) as i8);
-        }
-
-        let weights = self.nearness(a.recycle_distance.min(b.recycle_distance));
-        let centre = centre(&levers[..points.len()], weights);
-        let (mut along, mut across) = (jacobian(centre, in_a[1], first), jacobian(centre, in_a[2], second));
-        // One response for both tangents, so that sliding friction opposes the slip and not some skew of it.
-        let stiffest = coupling(self.share, &along, &along).max(coupling(self.share, &across, &across));
-        let response = i64::from(ONE) + stiffest + coupling(self.share, &along, &across).abs();
-        along[6] = inverse(response);
-        across[6] = along[6];
-        self.friction_rows = [along, across, Octet::default()];
-        if points.len() > 1 {
-            // The twist is a force at whatever arm makes its largest coefficient 1.
-            let (on_a, on_b) = (quick::scale(in_a[0], per_a), quick::scale(normal, per_b));
-            let per_arm = on_a.abs().max(on_b.abs()).max_element();
-            let arm = quick::inverse(per_arm);
-            let mut twist = row(quick::times(on_a, arm), quick::times(on_b, arm));
-            twist[6] = inverse(coupling(self.share, &twist, &twist));
-            self.friction_rows[2] = twist;
-            let moment = |tangent: Vec3| quick::times(quick::cross(tangent, in_a[0]), per_arm);
-            let (moments, mut arms) = ([moment(in_a[1]), moment(in_a[2])], [[Fx::ZERO; 2]; 4]);
-            for (arms, [lever, _]) in arms.iter_mut().zip(&levers[..points.len()]) {
-                let offset = quick::sub(*lever, centre[0]);
-                *arms = [quick::dot(offset, moments[0]), quick::dot(offset, moments[1])];
-            }
-            let is_disc = |radius: Fx| {
-                let radius = quick::mul(radius, arm);
-                patch::has_cap(a, in_a[0], radius) || patch::has_cap(b, normal, radius)
-            };
-            self.set_footprint(&arms[..points.len()], weights, manifold.scattered, is_disc, response);
-        }
-    }
-
-    /// A weight for each point, which leaves out by degrees those that cannot touch before the pair has moved by `distance`.
-    /// They add up to 1.
-    fn nearness(&self, distance: Fx) -> [Fx; 4] {
-        let (gaps, mut weights) = (&self.gaps[..self.count.into()], [Fx::ONE, Fx::ZERO, Fx::ZERO, Fx::ZERO]);
-        if self.count > 1 {
-            let least = gaps.iter().copied().fold(Fx::MAX, Fx::min).max(Fx::ZERO);
-            for (weight, &gap) in weights.iter_mut().zip(gaps) {
-                *weight = (distance - (gap - least)).clamp(Fx::ZERO, distance / 2) * 256;
-            }
-            let per_total = quick::inverse(weights.iter().copied().sum());
-            weights.iter_mut().for_each(|weight| *weight = quick::mul(*weight, per_total));
-        }
-        weights
-    }
-}
-
-/// Where friction's rows are.
-#[inline]
-fn centre(levers: &[[Vec3; 2]], weights: [Fx; 4]) -> [Vec3; 2] {
-    if let [only] = levers {
-        return *only;
-    }
-    let [mut on_a, mut on_b] = [Vec3::ZERO; 2];
-    for (&[a, b], weight) in levers.iter().zip(weights) {
-        (on_a, on_b) = (quick::add(on_a, quick::times(a, weight)), quick::add(on_b, quick::times(b, weight)));
-    }
-    [on_a, on_b]
-}
-
 #[inline]
 pub(super) fn row(on_a: Vec3, on_b: Vec3) -> Octet {
     let ([a, b, c], [d, e, f]) = (coefficients(on_a), coefficients(on_b));
     [a, b, c, d, e, f, 0, 0]
-}
-
-/// How much an impulse on one row changes the other's speed by turning the bodies, as a coefficient.
-#[inline]
-fn coupling(share: i32, one: &Octet, other: &Octet) -> i64 {
-    let dot =
-        |from: usize| (from..from + 3).map(|at| (i64::from(one[at]) * i64::from(other[at])) >> 2).sum::<i64>() >> POINT;
-    (dot(0) * i64::from(share) + dot(3) * i64::from(ONE - share)) >> (POINT - 2)
 }
 
 /// At most 2. A smaller inverse only makes a row converge more slowly.

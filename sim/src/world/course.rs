@@ -12,6 +12,10 @@ use crate::state::{Mover, State};
 
 /// Radians in a step. With less, a body's axis and its centre's path are as good as straight.
 const STRAIGHT_TURN: Fx = Fx::from_ratio(1, 32);
+/// Whole turns in a radian.
+const PER_TURN: Fx = Fx::from_ratio(1 << 31, Fx::PI.to_bits());
+/// The cosine of half of half a radian.
+const SLIGHT_COSINE: Fx = Fx::from_ratio(969, 1000);
 /// How many welds away a body still swings about the joint that holds the first of them.
 const WELDS: usize = 6;
 
@@ -30,13 +34,13 @@ pub(super) fn place_of(body: &Body, last: &Place, clock: &Clock, surge: Fx) -> P
     if definition.sweep != Fx::ZERO && body.spin != Vec3::ZERO {
         let turn = quick::times(body.spin, clock.tick_seconds);
         let (moving, is_free) = (visible(definition, turn), body.dynamic && !body.has_joints);
-        swing += quick::mul(quick::spread(moving).min(Fx::ONE), definition.sweep);
+        swing += quick::mul(quick::length_bound(moving).min(Fx::ONE), definition.sweep);
         course.turn = quick::outward(&body.axes, if is_free { free_turn(definition, turn) } else { moving });
         if is_free && !definition.axial && quick::spread(turn) > STRAIGHT_TURN && definition.inertia.is_uneven() {
             let midway = definition.inertia.tumble(body.spin, clock.tick_seconds / 2);
             course.twist = quick::outward(&body.axes, quick::times(midway, clock.tick_seconds) - turn);
             course.turn += course.twist;
-            swing += quick::mul(quick::spread(course.twist).min(Fx::ONE), definition.sweep);
+            swing += quick::mul(quick::length_bound(course.twist).min(Fx::ONE), definition.sweep);
         }
     }
     let mut place = Place::new(definition, [&body.motion.pose, &body.centre], body.axes, (course, swing), Some(last));
@@ -63,20 +67,24 @@ fn free_turn(definition: &Definition, turn: Vec3) -> Vec3 {
 
 /// How far an arc is from its chord.
 fn sagitta(course: &Course) -> Fx {
+    if course.arm == Vec3::ZERO {
+        return Fx::ZERO;
+    }
     course.arm.length() * (course.turn.dot(course.turn) / 8).min(Fx::from_int(2))
 }
 
 /// The course of a centre between two poses. Of the turns that would do, it takes the nearest to `guess`.
 fn course_between(definition: &Definition, [from, to]: [&Pose; 2], guess: Vec3) -> Course {
     let mut course = Course::straight(to.position - from.position);
-    let shortest = |sine: Vec3, cosine: Fx| sine.normalize().map(|axis| (axis, sine.length().atan2(cosine)));
+    let shortest = |sine: Vec3, cosine: Fx| quick::unit(sine).map(|axis| (axis, quick::dot(sine, axis).atan2(cosine)));
     let change = quick::compose(to.rotation, from.rotation.conjugate());
     if definition.axial {
         let guessed = quick::compose(quick::rotation(guess), from.rotation);
         let [from, to] = [guessed, to.rotation].map(|rotation| quick::axes(rotation).y);
         course.turn = guess + shortest(from.cross(to), from.dot(to)).map_or(Vec3::ZERO, |(axis, angle)| axis * angle);
     } else if let Some((axis, half)) = shortest(change.vector(), change.w).filter(|_| definition.sweep != Fx::ZERO) {
-        course.turn = axis * (half + Fx::PI * ((axis.dot(guess) / 2 - half) / Fx::PI).round()) * 2;
+        let turns = quick::mul(quick::dot(axis, guess) - half * 2, PER_TURN).round();
+        course.turn = quick::times(axis, (half + quick::mul(Fx::PI, turns)) * 2);
     }
     course
 }
@@ -91,10 +99,23 @@ pub(super) fn place_taken(body: &Body, expected: &Place, clock: &Clock) -> Place
     let guess = if definition.axial {
         expected.course.turn
     } else {
-        quick::radians(body.motion.angular_velocity) * clock.tick_seconds
+        quick::times(quick::radians(body.motion.angular_velocity), clock.tick_seconds)
     };
     let course = course_between(definition, [&body.centre, &definition.centre_at(&body.motion.pose)], guess);
     along(definition, expected, Course { arm: expected.course.arm, ..course })
+}
+
+/// After the solve, for a body that ends it turning slowly: whether the turn that it took is sure to have left its surface this
+/// near to where it was `expected`. It is much quicker than [`place_taken`].
+#[inline]
+pub(super) fn ended_within(body: &Body, expected: &Place, distance: Fx) -> bool {
+    let (definition, turn) = (&*body.definition, expected.course.turn);
+    let change = quick::compose(definition.centre_at(&body.motion.pose).rotation, body.centre.rotation.conjugate());
+    // Up to half a radian, a turn is within a twentieth of its square of twice its quaternion's vector.
+    let sine = change.vector();
+    let taken = quick::add(sine, sine);
+    let miss = quick::length_bound(quick::sub(taken, turn)) + quick::dot(taken, taken) / 20;
+    !definition.axial && change.w > SLIGHT_COSINE && quick::mul(miss, definition.sweep) < distance
 }
 
 /// For an object that goes straight from one pose to another.

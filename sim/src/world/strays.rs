@@ -5,7 +5,7 @@
 //! that it really went, to see whether it sank into anything. A bounce is the other case: the solver has it at the end of a
 //! substep, and for all that touch at once.
 
-use super::course::{place_taken, visible};
+use super::course::{ended_within, place_taken, visible};
 use super::step::Tick;
 use crate::broadphase::{Index, Place, Side};
 use crate::collide::Overlap;
@@ -45,7 +45,8 @@ impl Stray {
         let is_thin = core < definition.margin * 2 && aside > core / 64;
         let depth = (core / 8).min(SWERVE);
         let swerved = aside > depth && !body.has_joints && quick::spread(expected.course.travel) > core;
-        if aside + quick::mul(turn, definition.sweep) + expected.swing <= allowed && !is_thin && !swerved {
+        let is_slow = aside + quick::mul(turn, definition.sweep) + expected.swing <= allowed;
+        if !is_thin && !swerved && (is_slow || turn <= FAST_TURN && ended_within(body, expected, allowed - aside)) {
             return None;
         }
         let place = place_taken(body, expected, clock);
