@@ -191,7 +191,16 @@ impl Rotation {
     /// The turn that is given as axis times radians, of any size.
     #[inline(always)]
     pub fn by(turn: Vec3) -> Self {
-        let turn = each!(|axis| bits(turn)[axis].clamp(-64 << 32, 64 << 32));
+        let turn = bits(turn);
+        if (turn[0].unsigned_abs() | turn[1].unsigned_abs() | turn[2].unsigned_abs()) >> 31 == 0 {
+            return Self::by_half(&each!(|axis| turn[axis] << 29));
+        }
+        Self::by_halving(turn)
+    }
+
+    #[inline(never)]
+    fn by_halving(turn: Triple) -> Self {
+        let turn = each!(|axis| turn[axis].clamp(-64 << 32, 64 << 32));
         // Until no part reaches half a radian.
         let halvings = 33_u32.saturating_sub((turn[0].abs() | turn[1].abs() | turn[2].abs()).leading_zeros());
         let mut step = Self::by_half(&each!(|axis| turn[axis] << (29 - halvings)));

@@ -82,8 +82,7 @@ fn to_coefficients(direction: &Triple) -> [i32; 3] {
 #[inline(always)]
 fn axes(turn: [i32; 4]) -> [Triple; 3] {
     let [x, y, z, w] = turn.map(i64::from);
-    // Clamping keeps every later sum within 64 bits, whatever the turn's length.
-    let twice = |a: i64, b: i64| round(a.wrapping_add(b), UNIT - 1).clamp(-1 << UNIT, 1 << UNIT);
+    let twice = |a: i64, b: i64| round(a + b, UNIT - 1);
     let diagonal = |a: i64, b: i64| twice((1 << (2 * UNIT - 1)) - a * a, -b * b);
     [
         [diagonal(y, z), twice(x * y, w * z), twice(z * x, -w * y)],
@@ -178,8 +177,8 @@ impl ContactJacobian {
             let mut row = jacobian(&levers[index], 0);
             row[6] = inverse(i64::from(ONE) + coupling(self.share, &row, &row));
             (self.points[index], self.gaps[index]) = (row, point.gap);
-            // In 64ths of the smaller body's reach.
-            self.spots[index] = each!(|axis| high(levers[index][side][axis], per_reach) as i8);
+            // In 64ths of the smaller body's reach. Rounding at a finer step first keeps a point on an axis from flickering.
+            self.spots[index] = each!(|axis| (round(high(levers[index][side][axis] << 24, per_reach), 8) >> 16) as i8);
         }
 
         let levers = &levers[..points.len()];
