@@ -161,9 +161,9 @@ impl Approach<'_> {
     }
 
     /// A manifold of the time `t`, as the solver needs it at the start of the step.
-    fn carried_back(&self, found: Manifold, t: Fx) -> Manifold {
+    fn carried_back(&self, mut found: Manifold, t: Fx) -> Manifold {
         let (a, b, frame) = (&self.passage.a, &self.passage.b, self.passage.b.at(t));
-        let found = found.seen_from_around(&self.part.map_or(frame, |part| quick::after(&frame, part)));
+        found.leave(&self.part.map_or(frame, |part| quick::after(&frame, part)));
         let (moved, normal, mut back) = ([a.moved(t), b.moved(t)], found.normal, Manifold::new(found.normal));
         for point in found.points() {
             let (on_a, on_b) = (point.on_a - moved[0], point.on_a - quick::times(normal, point.gap) - moved[1]);

@@ -19,11 +19,7 @@ pub(super) fn signed<T: core::ops::Neg<Output = T>>(value: T, sign: Fx) -> T {
 /// The axis of the greatest part. Ties go to Y, so that coincident bodies part vertically, and then to X.
 #[inline]
 pub(super) fn greatest_axis(v: Vec3) -> usize {
-    match (v.y >= v.x.max(v.z), v.x >= v.z) {
-        (true, _) => 1,
-        (false, true) => 0,
-        (false, false) => 2,
-    }
+    core::hint::select_unpredictable(v.y >= v.x.max(v.z), 1, 2 * usize::from(v.x < v.z))
 }
 
 /// The other two axes, in right-handed order.

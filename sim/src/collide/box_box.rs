@@ -5,7 +5,7 @@ use super::axis::{greatest_axis, other_axes};
 use super::clip::Patch;
 use super::course::Drift;
 use super::cuboid::{View, height_of, share_of};
-use super::manifold::Manifold;
+use super::manifold::{Manifold, Point};
 use super::tolerance::{self, Footing, NOISE};
 use crate::math::fine::{Rotation, Triple, bits, each, high, narrowed, vector, widened};
 use crate::math::{Fx, Pose, Vec3, quick, rsqrt_mantissa};
@@ -229,12 +229,12 @@ impl Pair {
     /// The patch is on a face of B, unless it is `on_a`.
     #[inline(always)]
     fn manifold(&self, patch: &Patch, on_a: bool, normal: &Triple) -> Manifold {
-        let mut manifold = Manifold::new(narrowed(normal));
-        for (point, gap) in patch.points() {
+        let place = |at: u32| {
+            let Some((point, gap)) = patch.point(at) else { return Point::default() };
             let point = if on_a { self.a.place(&point) } else { each!(|at| point[at] + share_of(gap, normal[at])) };
-            manifold.push(vector(point), Fx::from_bits(gap));
-        }
-        manifold
+            Point { on_a: vector(point), gap: Fx::from_bits(gap) }
+        };
+        Manifold::of_points(narrowed(normal), [place(0), place(1), place(2), place(3)], patch.len() as u8)
     }
 
     /// The contact of boxes that are `apart` along an axis, and nearest at a corner and an edge, two corners, or two

@@ -39,10 +39,10 @@ pub(super) fn collide(spine: &Segment, radius: Fx, half: Vec3, margin: Fx, footi
     }
     let gap_at = |point| {
         let offset = beyond_box(point, half);
-        let distance = offset.length();
+        let distance = quick::length(offset);
         if quick::dot(offset, normal) >= quick::mul(distance, SAME_SIDE) { distance - radius } else { Fx::MAX }
     };
-    let face = skimmed_face(normal, offset.length() - radius, face_gaps, footing.level(radius));
+    let face = skimmed_face(normal, quick::length(offset) - radius, face_gaps, footing.level(radius));
     let mut manifold = spine.contact(radius, face.unwrap_or(normal), nearest, span, margin, gap_at);
     manifold.skims = face.is_some();
     manifold

@@ -33,5 +33,7 @@ pub(super) fn collide(spine: &Segment, radius: Fx, half_spine_b: Fx, radius_b: F
         [nearest; 2]
     };
     let normal = quick::unit(away).unwrap_or(Vec3::X);
-    spine.contact(radius, normal, nearest, span, margin, |point| beyond_spine(point, half_spine_b).length() - radii)
+    spine.contact(radius, normal, nearest, span, margin, |point| {
+        quick::length(beyond_spine(point, half_spine_b)) - radii
+    })
 }

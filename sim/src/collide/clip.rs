@@ -25,8 +25,8 @@ pub(super) struct Patch {
     /// Half the reference face, and how far a corner may overhang it.
     limits: [i64; 2],
     skin: i64,
-    /// The reference box's axis for each patch coordinate, and the face's place on the last.
-    frame: [usize; 3],
+    /// The reference face's axis, and its place on that.
+    up: usize,
     height: i64,
 }
 
@@ -37,7 +37,7 @@ impl Patch {
     pub fn clip(&mut self, incident: &View, half: &Triple, normal: &Triple, skin: i64, margin: i64) {
         let up = greatest_axis(vector(each!(|axis| normal[axis].abs())));
         let [u, v] = other_axes(up);
-        (self.frame, self.height) = ([u, v, up], if normal[up] < 0 { -half[up] } else { half[up] });
+        (self.up, self.height) = (up, if normal[up] < 0 { -half[up] } else { half[up] });
         (self.limits, self.skin) = ([half[u], half[v]], skin);
 
         let facing = each!(|axis| fine::dot(&incident.axes[axis], normal));
@@ -46,9 +46,13 @@ impl Patch {
         let (back, sign) = (&incident.spokes[axis], if facing[axis] > 0 { -1 } else { 1 });
         let mut middle = each!(|at| incident.centre[at] + back[at] * sign);
         middle[up] -= self.height;
-        let stretch = quick::inverse(Fx::from_bits(normal[up].abs() >> 30)).to_bits() + 1;
-        let stretch = (stretch << 30) * normal[up].signum();
+        let (is_square_on, way) = (normal[u] | normal[v] == 0, normal[up].signum());
+        let cosine = Fx::from_bits(normal[up].abs() >> 30);
+        let stretch = if is_square_on { 0 } else { (quick::inverse(cosine).to_bits() << 30) * way };
         let seen = |point: &Triple| {
+            if is_square_on {
+                return [point[u], point[v], point[up] * way];
+            }
             let gap = share_of(point[up], stretch);
             [point[u] - share_of(gap, normal[u]), point[v] - share_of(gap, normal[v]), gap]
         };
@@ -80,15 +84,21 @@ impl Patch {
         self.entries().fold(i64::MAX, |least, entry| least.min(self.corner(entry)[2]))
     }
 
-    /// Each point on the reference face, in that box's frame, with its gap.
-    #[inline]
-    pub fn points(&self) -> impl Iterator<Item = (Triple, i64)> {
-        let [u, v, up] = self.frame;
-        self.entries().map(move |entry| {
-            let (&[x, y, gap], mut point) = (self.corner(entry), [0; 3]);
-            (point[u], point[v], point[up]) = (x, y, self.height);
-            (point, gap)
-        })
+    #[inline(always)]
+    pub fn len(&self) -> u32 {
+        self.len
+    }
+
+    /// A point on the reference face, in that box's frame, with its gap.
+    #[inline(always)]
+    pub fn point(&self, at: u32) -> Option<(Triple, i64)> {
+        let &[x, y, gap] = (at < self.len).then(|| self.corner(self.ring >> (8 * at)))?;
+        let point = match self.up {
+            0 => [self.height, x, y],
+            1 => [y, self.height, x],
+            _ => [x, y, self.height],
+        };
+        Some((point, gap))
     }
 
     #[inline(always)]

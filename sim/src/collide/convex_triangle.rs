@@ -90,7 +90,7 @@ pub(super) fn collide(
     }
     let thickness = a.half_thickness();
     let (skin, level) = (tolerance::preference(thickness), tolerance::level(thickness));
-    let b = Placed::home(Convex::Triangle(*triangle));
+    let b = Placed::home(Convex::Triangle(triangle));
     let on_face = |of_a: &Feature| match a.convex {
         Convex::Sphere { .. } if past_edge > skin => Manifold::EMPTY,
         Convex::Sphere { .. } => Manifold::of_ball(lowest, Fx::ZERO, normal, face_gap),

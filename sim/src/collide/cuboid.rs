@@ -1,9 +1,13 @@
 //! One box as seen from another, which is centred on the origin and lies along the axes.
 
-use super::axis::other_axes;
+use super::axis::{greatest_axis, other_axes, signed};
 use super::segment::{Segment, beyond_box};
+use super::tolerance::NOISE;
 use crate::math::fine::{Triple, each, high, narrowed, vector};
 use crate::math::{Fx, Mat3, Vec3, quick};
+
+/// Edges to try for the nearest before trying them all.
+const GUESSES: u32 = 3;
 
 /// The form for inner loops. Lengths are the bits of an [`Fx`], and directions are in Q62.
 pub(super) struct View {
@@ -73,7 +77,35 @@ impl Cuboid {
 
     /// This box's nearest point to the box at the origin, and the offset to it from there, if they are within `limit`.
     /// The boxes must be apart along the unit vector `apart`.
-    pub fn nearest(&self, half: Vec3, apart: Vec3, mut limit: Fx) -> Option<(Vec3, Vec3)> {
+    pub fn nearest(&self, half: Vec3, apart: Vec3, limit: Fx) -> Option<(Vec3, Vec3)> {
+        // It is nearly always on the edge that leads toward the other box. It is if the gap along its offset is as wide.
+        let mut own = quick::inward(&self.axes, apart);
+        for _ in 0..GUESSES {
+            let edge = self.lowest_edge(own);
+            let point = edge.at(edge.nearest_to_box(half));
+            let offset = beyond_box(point, half);
+            let Some(normal) = quick::unit(offset) else { break };
+            own = quick::inward(&self.axes, normal);
+            let reaches = quick::dot(quick::abs(own), self.half) + quick::dot(quick::abs(normal), half);
+            let (gap, distance) = (quick::dot(self.centre, normal) - reaches, quick::dot(offset, normal));
+            if gap > limit || distance <= gap + NOISE / 4 {
+                return (distance <= limit).then_some((point, offset));
+            }
+        }
+        self.nearest_of_all(half, apart, limit)
+    }
+
+    /// The edge that is lowest along a direction in this box's own frame.
+    fn lowest_edge(&self, own: Vec3) -> Segment {
+        let (axis, mut middle) = (greatest_axis(-quick::abs(own)), self.half);
+        middle[axis] = Fx::ZERO;
+        let middle = Vec3::from_array(each!(|at| signed(middle[at], own[at])));
+        let centre = self.centre - quick::outward(&self.axes, middle);
+        Segment { centre, direction: self.axis(axis), half_length: self.half[axis] }
+    }
+
+    /// As [`Self::nearest`], by trying every feature.
+    pub(super) fn nearest_of_all(&self, half: Vec3, apart: Vec3, mut limit: Fx) -> Option<(Vec3, Vec3)> {
         // The nearest pair has a point on one of this box's edges, or else is a corner of the other box and a face.
         let floor = apart.abs().dot(half);
         let mut nearest = None;

@@ -68,7 +68,7 @@ impl<'a> Encounter<'a> {
     }
 
     /// Visits the pieces of A that are within the margin of B's bounds, each with its index and its pose.
-    pub(super) fn pieces_of_a(&self, mut visit: impl FnMut(u32, Convex<'a>, &Pose)) {
+    pub(super) fn pieces_of_a(&self, mut visit: impl FnMut(u32, Convex<'_>, &Pose)) {
         if let Some(piece) = self.a.as_convex() {
             return visit(0, piece, &self.pose);
         }
@@ -84,7 +84,7 @@ impl<'a> Encounter<'a> {
         &self,
         piece: &Placed,
         passage: Option<&Passage>,
-        mut visit: impl FnMut(u32, Convex<'a>, Option<&'a Pose>),
+        mut visit: impl FnMut(u32, Convex<'_>, Option<&'a Pose>),
     ) {
         let drift =
             passage.map_or(Drift { travel: Vec3::ZERO, stray: self.margin }, |&Passage { travel, swing, .. }| Drift {

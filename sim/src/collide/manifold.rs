@@ -1,5 +1,6 @@
 //! What the narrow phase tells the solver about a pair: one normal and up to four points.
 
+use crate::constants::SLOP;
 use crate::math::{Fx, Mat3, Pose, Vec3, quick};
 
 /// One place where two shapes touch, or may soon.
@@ -44,12 +45,17 @@ impl Manifold {
         Self { normal, ..Self::SKIMMED }
     }
 
+    /// With the first `len` of these points.
+    #[inline(always)]
+    pub(super) fn of_points(normal: Vec3, points: [Point; Self::CAPACITY], len: u8) -> Self {
+        Self { points, len, ..Self::new(normal) }
+    }
+
     /// The contact of a ball with whatever lies `gap` from it, against `normal`.
     #[inline]
     pub(super) fn of_ball(centre: Vec3, radius: Fx, normal: Vec3, gap: Fx) -> Self {
-        let mut manifold = Self::new(normal);
-        manifold.push(centre - quick::times(normal, radius), gap);
-        manifold
+        let (point, none) = (Point { on_a: centre - quick::times(normal, radius), gap }, Point::default());
+        Self::of_points(normal, [point, none, none, none], 1)
     }
 
     #[inline]
@@ -94,26 +100,32 @@ impl Manifold {
         self.points[..self.len.into()].iter_mut().for_each(|point| point.gap = point.gap.max(least));
     }
 
-    /// The same contact in the frame around the present one, in which that has the pose `frame`.
-    pub(super) fn seen_from_around(mut self, frame: &Pose) -> Self {
+    /// Takes it to the frame around the present one, in which that has the pose `frame`.
+    pub(super) fn leave(&mut self, frame: &Pose) {
         if self.len > 0 {
             let axes = quick::axes(frame.rotation);
             for point in &mut self.points[..self.len.into()] {
                 point.on_a = frame.position + quick::outward(&axes, point.on_a);
             }
-            (self.normal, self.shift) = (quick::outward(&axes, self.normal), quick::outward(&axes, self.shift));
+            self.turn(|direction| quick::outward(&axes, direction));
         }
-        self
     }
 
-    /// The same contact in a frame that is given in B's.
-    pub fn seen_from(mut self, frame: &Pose) -> Self {
+    /// Takes it to a frame that is given in B's.
+    pub fn enter(&mut self, frame: &Pose) {
         let axes = quick::axes(frame.rotation);
         for point in &mut self.points[..self.len.into()] {
             point.on_a = quick::inward(&axes, point.on_a - frame.position);
         }
-        (self.normal, self.shift) = (quick::inward(&axes, self.normal), quick::inward(&axes, self.shift));
-        self
+        self.turn(|direction| quick::inward(&axes, direction));
+    }
+
+    #[inline(always)]
+    fn turn(&mut self, turned: impl Fn(Vec3) -> Vec3) {
+        self.normal = turned(self.normal);
+        if self.shift != Vec3::ZERO {
+            self.shift = turned(self.shift);
+        }
     }
 
     /// The least gap, or `Fx::MAX` if there are no points.
@@ -122,15 +134,22 @@ impl Manifold {
         self.points().iter().fold(Fx::MAX, |least, point| least.min(point.gap))
     }
 
-    /// The same contact with the shapes' roles exchanged, given where the present B lies in the present A's frame.
-    pub(super) fn flipped(mut self, origin: Vec3, axes: &Mat3) -> Self {
-        if self.len == 0 {
-            return self;
+    /// The middle of its nearest points, on B.
+    pub fn middle(&self) -> Vec3 {
+        let least = self.least_gap();
+        let nearest = || self.points().iter().filter(|point| point.gap <= least + SLOP);
+        let sum: Vec3 = nearest().map(|point| point.on_a - quick::times(self.normal, point.gap)).sum();
+        sum / nearest().count() as i32 + self.shift
+    }
+
+    /// Exchanges the shapes' roles, given where the present B lies in the present A's frame.
+    pub(super) fn flip(&mut self, origin: Vec3, axes: &Mat3) {
+        if self.len > 0 {
+            for point in &mut self.points[..self.len.into()] {
+                let on_b = quick::sub(point.on_a, quick::times(self.normal, point.gap));
+                point.on_a = origin + quick::outward(axes, on_b);
+            }
+            self.normal = -quick::outward(axes, self.normal);
         }
-        for point in &mut self.points[..self.len.into()] {
-            point.on_a = origin + quick::outward(axes, quick::sub(point.on_a, quick::times(self.normal, point.gap)));
-        }
-        self.normal = -quick::outward(axes, self.normal);
-        self
     }
 }

@@ -13,7 +13,7 @@ use super::placed::Placed;
 use super::spread::{left_out, spread};
 use super::tolerance::{self, Footing};
 use crate::fx;
-use crate::math::{Fx, Pose, quick};
+use crate::math::{Fx, Pose, Vec3, quick};
 use crate::shape::{Convex, Shape, Triangle};
 
 /// Normals within about 2.5° of each other share a manifold...
@@ -56,16 +56,22 @@ pub(super) enum Piece {
 
 /// One of the shapes that A meets.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Source {
+pub(super) struct Source {
     /// A's, in its frame.
-    pub(super) pose: Pose,
-    pub(super) margin: Fx,
+    pub pose: Pose,
+    pub margin: Fx,
     /// Half the thickness of A's thinnest piece near it.
-    pub(super) thickness: Fx,
-    /// Whether its manifolds follow from that pose alone, and so will serve for as long as it stays the same.
+    pub thickness: Fx,
+    pub outcome: Outcome,
+}
+
+/// What became of a source, beside its manifolds.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Outcome {
+    /// Whether its manifolds follow from A's pose alone, and so will serve for as long as that stays the same.
     pub lasting: bool,
-    /// The nearest of its manifolds that went to make up another source's.
-    pub lent: Option<Manifold>,
+    /// The nearest of its manifolds that went to make up another source's: its least gap, and its middle and normal.
+    pub lent: Option<(Fx, [Vec3; 2])>,
 }
 
 impl Deref for Manifolds {
@@ -86,7 +92,7 @@ impl Manifolds {
     pub const CAPACITY: usize = 8;
 
     /// Becomes the manifolds of one pair.
-    pub fn find(&mut self, encounter: &Encounter, passage: Option<&Passage>) -> Source {
+    pub fn find(&mut self, encounter: &Encounter, passage: Option<&Passage>) -> Outcome {
         self.clear();
         self.add(encounter, passage);
         self.hide_seams(encounter.a, |_| encounter.b);
@@ -104,12 +110,12 @@ impl Manifolds {
         let Encounter { pose, margin, .. } = *encounter;
         // Growing A's bounds by a long way would take in far more than lies along it.
         let along = passage.filter(|passage| passage.travel.abs().max_element() > margin / 4 + fx!(0.04));
-        let mut source = Source { pose, margin, thickness: Fx::MAX, lasting: along.is_none(), lent: None };
+        let (mut thickness, mut lasting) = (Fx::MAX, along.is_none());
         encounter.pieces_of_a(|own, piece, pose| {
-            source.thickness = source.thickness.min(Placed::home(piece).half_thickness());
-            source.lasting &= self.add_piece(encounter, [passage, along], (own, piece, pose));
+            thickness = thickness.min(Placed::home(piece).half_thickness());
+            lasting &= self.add_piece(encounter, [passage, along], (own, piece, pose));
         });
-        self.sources.push(source);
+        self.sources.push(Source { pose, margin, thickness, outcome: Outcome { lasting, lent: None } });
     }
 
     /// Tells whether the passage made no difference.
@@ -132,10 +138,13 @@ impl Manifolds {
         let (placed, first) = (Placed::new(a, pose.position, &axes), triangles.len());
         encounter.pieces_of_b(&placed, along, |index, b, part| {
             if let Convex::Triangle(triangle) = b {
-                return triangles.push(triangle);
+                return triangles.push(*triangle);
             }
             let make = |pose: &Pose| between(a, b, pose, margin, footing);
-            let now = part.map_or_else(|| make(pose), |part| make(&quick::relative(pose, part)).seen_from_around(part));
+            let mut now = make(&part.map_or(*pose, |part| quick::relative(pose, part)));
+            if let Some(part) = part {
+                now.leave(part);
+            }
             let passage = passage.filter(|_| !now.is_empty() || now.skims);
             let later =
                 passage.and_then(|passage| Approach { a, b, pose, part, passage }.look_ahead(&now, false, make));
@@ -151,7 +160,7 @@ impl Manifolds {
                 convex_triangle::collide(&visitor, triangle, near, &mut |_| ())
             };
             // A fast piece's leading point may now be over a triangle that is not on its way.
-            let approach = |passage| Approach { a, b: Convex::Triangle(*triangle), pose, part: None, passage };
+            let approach = |passage| Approach { a, b: Convex::Triangle(triangle), pose, part: None, passage };
             let passage = passage.filter(|_| !now.is_empty() || now.skims);
             let later = passage.and_then(|passage| approach(passage).look_ahead(&now, along.is_some(), make));
             keep(found, Piece::Triangle(index), &now, later.as_ref());
@@ -167,18 +176,18 @@ impl Manifolds {
 
     /// Becomes the manifolds of one source. The nearest takes in all that face its way, then the nearest of the rest, and
     /// so on.
-    pub fn merge(&mut self, source: u32) -> Source {
+    pub fn merge(&mut self, source: u32) -> Outcome {
         let Self { merged, found, waiting, points, sources, .. } = self;
         let own = found.iter().zip(0..).filter(|(found, _)| found.source == source && !found.manifold.is_empty());
         merged.clear();
         if let [only] = &found[..] {
             merged.extend(own.map(|_| only.manifold));
-            return sources[source as usize];
+            return sources[source as usize].outcome;
         }
         waiting.clear();
         waiting.extend(own.map(|(found, index)| (found.manifold.least_gap(), index)));
         waiting.sort_unstable();
-        let source = sources[source as usize];
+        let source = &sources[source as usize];
         while let Some(&(_, nearest)) = waiting.first().filter(|_| merged.len() < Self::CAPACITY) {
             let (nearest, mut widest, mut parts) = (&found[nearest as usize], 0, false);
             points.clear();
@@ -206,6 +215,6 @@ impl Manifolds {
                 merged.extend((!rest.is_empty()).then_some(rest));
             }
         }
-        source
+        source.outcome
     }
 }

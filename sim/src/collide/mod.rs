@@ -38,7 +38,7 @@ pub(crate) use course::{Course, Drift, Passage};
 pub(crate) use encounter::{Encounter, Overlap, extent, meeting_gap};
 pub(crate) use gjk::{Separation, separation};
 pub(crate) use manifold::Manifold;
-pub(crate) use manifolds::{Manifolds, Source, manifolds};
+pub(crate) use manifolds::{Manifolds, Outcome, manifolds};
 pub(crate) use tolerance::Footing;
 
 #[cfg(test)]

@@ -36,7 +36,7 @@ pub(super) fn between(a: Convex, b: Convex, a_in_b: &Pose, margin: Fx, footing: 
         }
         (_, Triangle(triangle)) => convex_triangle::collide(
             &Visitor::new(Placed::new(a, centre, &axes()), margin, footing),
-            &triangle,
+            triangle,
             &[],
             &mut |_| (),
         ),
@@ -45,7 +45,9 @@ pub(super) fn between(a: Convex, b: Convex, a_in_b: &Pose, margin: Fx, footing: 
         | (Triangle(_), _) => {
             let axes = axes();
             let b_in_a = Pose::new(-quick::inward(&axes, centre), a_in_b.rotation.conjugate());
-            between(b, a, &b_in_a, margin, footing).flipped(centre, &axes)
+            let mut manifold = between(b, a, &b_in_a, margin, footing);
+            manifold.flip(centre, &axes);
+            manifold
         }
         _ => convex_convex::collide(&Placed::new(a, centre, &axes()), &Placed::home(b), margin, footing),
     }

@@ -90,7 +90,7 @@ impl<'a> Placed<'a> {
             Convex::Capsule { radius, half_spine } => radius + half_spine,
             Convex::Cylinder { radius, half_height } => quick::length_bound(Vec3::new(radius, half_height, Fx::ZERO)),
             Convex::Hull(hull) => hull.reach(),
-            Convex::Triangle(Triangle { corners: [a, b, c], .. }) => quick::spread(b - a) + quick::spread(c - a),
+            Convex::Triangle(&Triangle { corners: [a, b, c], .. }) => quick::spread(b - a) + quick::spread(c - a),
         }
     }
 

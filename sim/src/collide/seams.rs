@@ -67,7 +67,7 @@ impl Manifolds {
             if let Some((cover, manifold)) = hidden.next() {
                 let victim = &mut self.found[self.waiting[at].1 as usize];
                 victim.manifold = manifold;
-                self.sources[victim.source as usize].lasting &= cover == victim.source;
+                self.sources[victim.source as usize].outcome.lasting &= cover == victim.source;
                 across |= cover != victim.source;
             }
         }
@@ -89,7 +89,7 @@ impl Manifolds {
         let (source, normal) = (&self.sources[victim.source as usize], plane.normal);
         let (other, part) = match victim.other {
             Piece::Solid(index) => shape_of(victim.source).piece(index)?,
-            Piece::Triangle(index) => (Convex::Triangle(self.triangles[index as usize]), None),
+            Piece::Triangle(index) => (Convex::Triangle(&self.triangles[index as usize]), None),
         };
         let part = part.map(|part| (part.position, Mat3::from_quat(part.rotation)));
         let other = part.as_ref().map_or(Placed::home(other), |(origin, axes)| Placed::new(other, *origin, axes));
@@ -137,11 +137,13 @@ impl Manifolds {
             let Some((owner, frame)) = owner.and_then(|it| Some((it, self.frame(lender.source, it)?))) else {
                 continue;
             };
-            let source = &mut self.sources[lender.source as usize];
-            source.lent = source.lent.into_iter().chain([lender.manifold]).min_by_key(Manifold::least_gap);
-            (source.lasting, any) = (false, true);
-            self.sources[owner as usize].lasting = false;
-            self.found[at] = Found { manifold: lender.manifold.seen_from_around(&frame), source: owner, ..lender };
+            let (outcome, lent) = (&mut self.sources[lender.source as usize].outcome, &lender.manifold);
+            let lent = (lent.least_gap(), [lent.middle(), lent.normal]);
+            outcome.lent = outcome.lent.into_iter().chain([lent]).min_by_key(|&(gap, _)| gap);
+            (outcome.lasting, any) = (false, true);
+            self.sources[owner as usize].outcome.lasting = false;
+            self.found[at].manifold.leave(&frame);
+            self.found[at].source = owner;
         }
         any
     }

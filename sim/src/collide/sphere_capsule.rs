@@ -2,7 +2,7 @@
 
 use super::manifold::Manifold;
 use super::segment::{beyond_box, exceeds};
-use crate::math::{Fx, Vec3};
+use crate::math::{Fx, Vec3, quick};
 
 /// The capsule is upright at the origin. A sphere centred on its spine leaves along X.
 pub(super) fn collide(centre: Vec3, radius: Fx, half_spine: Fx, radius_b: Fx, margin: Fx) -> Manifold {
@@ -10,7 +10,7 @@ pub(super) fn collide(centre: Vec3, radius: Fx, half_spine: Fx, radius_b: Fx, ma
     if exceeds(offset, radius + radius_b + margin) {
         return Manifold::EMPTY;
     }
-    Manifold::of_ball(centre, radius, offset.normalize().unwrap_or(Vec3::X), offset.length() - radius - radius_b)
+    Manifold::of_ball(centre, radius, quick::unit(offset).unwrap_or(Vec3::X), quick::length(offset) - radius - radius_b)
 }
 
 /// The offset to `point` from the nearest point of an upright spine.

@@ -162,6 +162,29 @@ pub fn unit(v: Vec3) -> Option<Vec3> {
     Some(fine::vector(each!(|axis| fine::round(high(parts[axis], inverse), 28))))
 }
 
+/// The square root, to a least bit and 2^-33 of itself. It is 0 for a negative number.
+#[inline(always)]
+pub fn sqrt(value: Fx) -> Fx {
+    Fx::from_bits(root(value.to_bits().max(0) as u64, 16))
+}
+
+/// The length, as precise as [`sqrt`].
+#[inline(always)]
+pub fn length(v: Vec3) -> Fx {
+    let spare = (size(v) | 1).leading_zeros().saturating_sub(1);
+    let [x, y, z] = each!(|axis| high(fine::bits(v)[axis] << spare, fine::bits(v)[axis] << spare) as u64);
+    Fx::from_bits(root(x + y + z, 32 - spare as i32))
+}
+
+/// The root of `square`, times 2^`up`. It has to be under 2^59.
+#[inline(always)]
+fn root(square: u64, up: i32) -> i64 {
+    let Some(halvings) = core::num::NonZero::new(square).map(|square| square.leading_zeros() / 2) else { return 0 };
+    let mantissa = square << (2 * halvings);
+    let root = ((u128::from(mantissa) * u128::from(rsqrt_mantissa(mantissa))) >> 64) as i64;
+    fine::round(root, (30 + halvings as i32 - up).max(1) as u32)
+}
+
 /// `1 / value`, for a value above zero, rounded down.
 #[inline]
 pub fn inverse(value: Fx) -> Fx {

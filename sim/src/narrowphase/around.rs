@@ -4,7 +4,7 @@ use super::cache::Jacobians;
 use super::manifolds::{encounter, passage_if_any, relation};
 use super::pair::{Findings, Neighbour, Pair};
 use crate::broadphase::Side;
-use crate::collide::extent;
+use crate::collide::{Outcome, extent};
 use crate::cursor::Cursor;
 use crate::math::Fx;
 use crate::math::quick;
@@ -60,14 +60,18 @@ impl Findings {
     ) {
         let (marks, mut last, mut refreshed) = (self.marks(), Cursor(subject.last), false);
         self.surfaces.clear();
-        for neighbour in neighbours.clone() {
-            let before = self.contact_constraints.len();
-            let fresh = self.renew(&subject.pair(neighbour, &mut last), jacobians);
-            if !neighbour.side.definition.is_dynamic() {
-                refreshed |= fresh;
-                self.surfaces.extend((self.contact_constraints.len() > before).then_some(neighbour.side.id));
-            }
-        }
+        // A `for` loop would leave the search for each neighbour as a call.
+        neighbours.clone().for_each(
+            #[inline(always)]
+            |neighbour| {
+                let before = self.contact_constraints.len();
+                let fresh = self.renew(&subject.pair(neighbour, &mut last), jacobians);
+                if !neighbour.side.definition.is_dynamic() {
+                    refreshed |= fresh;
+                    self.surfaces.extend((self.contact_constraints.len() > before).then_some(neighbour.side.id));
+                }
+            },
+        );
         if !refreshed {
             return;
         }
@@ -128,10 +132,9 @@ impl Findings {
                 self.renew(&pair, jacobians);
                 continue;
             };
-            let mut source = self.welded.merge(source as u32);
-            source.lasting = false;
-            self.narrow_phase.take(b.definition, Some(&self.welded), source);
-            self.add_found(&pair, relation(pair.a, b).0);
+            let outcome = Outcome { lasting: false, ..self.welded.merge(source as u32) };
+            self.narrow_phase.take(b.definition, Some(&self.welded), outcome);
+            self.add_found(&pair, &relation(pair.a, b).0);
         }
     }
 

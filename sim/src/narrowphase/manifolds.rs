@@ -3,7 +3,7 @@
 use alloc::vec::Vec;
 
 use crate::broadphase::{Place, Side};
-use crate::collide::{Drift, Encounter, Footing, Manifold, Manifolds, Overlap, Passage, Source};
+use crate::collide::{Drift, Encounter, Footing, Manifold, Manifolds, Outcome, Overlap, Passage};
 use crate::constants::{MAX_PAIR_OFFSET, SLOP};
 use crate::math::quick;
 use crate::math::{Fx, Pose, Vec3};
@@ -19,8 +19,8 @@ pub(crate) struct NarrowPhase {
     pub(super) found: Vec<Manifold>,
     /// Whether those follow from the pair's [`Reference`] alone.
     pub(super) lasting: bool,
-    /// As [`Source::lent`].
-    pub(super) lent: Option<Manifold>,
+    /// As [`Outcome::lent`].
+    pub(super) lent: Option<(Fx, [Vec3; 2])>,
     pieces: Manifolds,
 }
 
@@ -178,13 +178,6 @@ pub(crate) fn first_overlap_of_ball(a: Side, (centre, radius): (Vec3, Fx), b: Si
     Encounter { a: &ball, pose, ..whole }.first_overlap(&passage(a, b, &now, motion), overlap)
 }
 
-/// The middle of a manifold's nearest points, on B.
-pub(super) fn middle(found: &Manifold) -> Vec3 {
-    let least = found.least_gap();
-    let nearest = || found.points().iter().filter(|point| point.gap <= least + SLOP);
-    nearest().map(|point| point.on_a - found.normal * point.gap).sum::<Vec3>() / nearest().count() as i32 + found.shift
-}
-
 impl Reference {
     /// For a contact that cannot be made again from a pose. It keeps only what a touch reports: a point and a normal in B's
     /// frame.
@@ -197,11 +190,11 @@ impl Reference {
 
 impl NarrowPhase {
     /// Takes the manifolds that `pieces` has merged for a source.
-    pub(super) fn take(&mut self, b: &Definition, pieces: Option<&Manifolds>, source: Source) {
+    pub(super) fn take(&mut self, b: &Definition, pieces: Option<&Manifolds>, outcome: Outcome) {
         self.found.clear();
         self.found.extend_from_slice(pieces.unwrap_or(&self.pieces));
         self.centre_on(b);
-        (self.lasting, self.lent) = (source.lasting, source.lent);
+        (self.lasting, self.lent) = (outcome.lasting, outcome.lent);
     }
 
     #[inline(always)]
@@ -218,7 +211,7 @@ impl NarrowPhase {
     #[inline(always)]
     fn centre_on(&mut self, b: &Definition) {
         if let Some(centre) = &b.centre {
-            self.found.iter_mut().for_each(|found| *found = found.seen_from(centre));
+            self.found.iter_mut().for_each(|found| found.enter(centre));
         }
     }
 
@@ -228,8 +221,8 @@ impl NarrowPhase {
         if a.convex && b.convex {
             self.take_one(b, &encounter.manifold(), true);
         } else {
-            let source = self.pieces.find(&encounter, None);
-            self.take(b, None, source);
+            let outcome = self.pieces.find(&encounter, None);
+            self.take(b, None, outcome);
         }
         self.found.get(usize::from(reference.part))
     }
@@ -239,7 +232,7 @@ impl NarrowPhase {
         if reference.part >= Reference::FLEETING {
             return Some([reference.offset, reference.pose().rotation.vector()]);
         }
-        self.recall(a, b, reference).map(|found| [middle(found), found.normal])
+        self.recall(a, b, reference).map(|found| [found.middle(), found.normal])
     }
 
     /// Whether the pair would have contact points in this step.
@@ -253,8 +246,8 @@ impl NarrowPhase {
     pub(super) fn find(&mut self, a: Side, b: Side, now: &Reference, motion: Fx) {
         let encounter = encounter(a.definition, b.definition, now);
         if !(a.definition.convex && b.definition.convex) {
-            let source = self.pieces.find(&encounter, passage_if_any(a, b, now, motion).as_ref());
-            return self.take(b.definition, None, source);
+            let outcome = self.pieces.find(&encounter, passage_if_any(a, b, now, motion).as_ref());
+            return self.take(b.definition, None, outcome);
         }
         // What stays well clear would only join two islands.
         let (margin, met) = (a.definition.margin.min(b.definition.margin), a.definition.met.min(b.definition.met));

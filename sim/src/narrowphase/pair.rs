@@ -4,7 +4,7 @@
 use alloc::vec::Vec;
 
 use super::cache::Jacobians;
-use super::manifolds::{NarrowPhase, are_clear, may_close, middle, motion, relation_in, turn_between};
+use super::manifolds::{NarrowPhase, are_clear, may_close, motion, relation_in, turn_between};
 use crate::broadphase::Side;
 use crate::collide::Manifolds;
 use crate::constants::SLOP;
@@ -77,7 +77,7 @@ impl Findings {
         }
         self.truncate(marks);
         self.narrow_phase.find(pair.a, pair.b.side, &now, motion);
-        self.add_found(pair, now);
+        self.add_found(pair, &now);
         true
     }
 
@@ -97,7 +97,7 @@ impl Findings {
                 cached
             } else {
                 let Some(found) = self.narrow_phase.recall(a, b, &last.reference) else { continue };
-                let jacobian = &mut self.built.push_mut(Built::new(&self.contact_constraints, pair, rank)).jacobian;
+                let jacobian = Built::add(&mut self.built, &self.contact_constraints, pair, rank);
                 jacobian.build(a, b, last.reference, found);
                 (0, &*jacobian)
             };
@@ -115,12 +115,12 @@ impl Findings {
 
     /// Adds contacts for the manifolds that the narrow phase has found.
     #[inline(never)]
-    pub(super) fn add_found(&mut self, pair: &Pair, now: Reference) {
+    pub(super) fn add_found(&mut self, pair: &Pair, now: &Reference) {
         let (a, b, lasting) = (pair.a, pair.b.side, self.narrow_phase.lasting);
         let blank = Contact {
             a: a.id,
             b: b.id,
-            reference: now,
+            reference: *now,
             count: 0,
             touching: false,
             spots: Default::default(),
@@ -128,8 +128,8 @@ impl Findings {
         };
         let (touching, mut taken) = (pair.last.iter().any(|last| last.touching), 0_u32);
         if self.narrow_phase.found.is_empty() {
-            if let Some(lent) = self.narrow_phase.lent.filter(|lent| lent.least_gap() <= pair.slop(touching)) {
-                let reference = Reference::fleeting(0, [middle(&lent), lent.normal]);
+            if let Some((_, place)) = self.narrow_phase.lent.filter(|&(gap, _)| gap <= pair.slop(touching)) {
+                let reference = Reference::fleeting(0, place);
                 self.contacts.push(Contact { reference, touching: true, ..blank });
             } else if lasting && now.reach == 0 {
                 // A fast pair that missed may only have missed in that direction, so the next step has to look again.
@@ -137,11 +137,12 @@ impl Findings {
             }
         }
         for rank in 0..self.narrow_phase.found.len() as u8 {
-            let (found, mut reference) = (&self.narrow_phase.found[usize::from(rank)], Reference { part: rank, ..now });
-            let jacobian = &mut self.built.push_mut(Built::new(&self.contact_constraints, pair, rank.into())).jacobian;
+            let (found, mut reference) =
+                (&self.narrow_phase.found[usize::from(rank)], Reference { part: rank, ..*now });
+            let jacobian = Built::add(&mut self.built, &self.contact_constraints, pair, rank.into());
             jacobian.build(a.definition, b.definition, reference, found);
             if !lasting {
-                reference = Reference::fleeting(rank, [middle(found), found.normal]);
+                reference = Reference::fleeting(rank, [found.middle(), found.normal]);
                 jacobian.reference = reference;
             }
             let mut contact = Contact { reference, count: jacobian.count, touching, spots: jacobian.spots, ..blank };
@@ -175,10 +176,20 @@ impl Findings {
 }
 
 impl Built {
-    /// For the next of these constraints.
+    /// Adds one for the next of these constraints, and gives its blank Jacobian.
     #[inline(always)]
-    fn new(constraints: &[ContactConstraint], pair: &Pair, rank: u32) -> Self {
-        Self { constraint: constraints.len() as u32, neighbour: pair.b.place, rank, ..Self::default() }
+    fn add<'a>(
+        all: &'a mut Vec<Self>,
+        constraints: &[ContactConstraint],
+        pair: &Pair,
+        rank: u32,
+    ) -> &'a mut ContactJacobian {
+        // This writes it in its place, where pushing would copy it there.
+        let at = all.len();
+        all.resize_with(at + 1, Self::default);
+        let built = &mut all[at];
+        (built.constraint, built.neighbour, built.rank) = (constraints.len() as u32, pair.b.place, rank);
+        &mut built.jacobian
     }
 }
 

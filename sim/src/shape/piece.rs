@@ -10,7 +10,7 @@ pub(crate) enum Convex<'a> {
     Capsule { radius: Fx, half_spine: Fx },
     Cylinder { radius: Fx, half_height: Fx },
     Hull(&'a Hull),
-    Triangle(Triangle),
+    Triangle(&'a Triangle),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -23,15 +23,21 @@ pub(crate) struct Triangle {
     pub beyond: [Option<Vec3>; 3],
 }
 
+/// Half of a size, rounded up as dividing would.
+#[inline(always)]
+fn halved(size: Fx) -> Fx {
+    Fx::from_bits(size.to_bits() - (size.to_bits() >> 1))
+}
+
 impl Shape {
     /// `None` for a compound, mesh or heightfield.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn as_convex(&self) -> Option<Convex<'_>> {
         Some(match self.0 {
-            Geometry::Cuboid { size } => Convex::Cuboid { half: size / 2 },
+            Geometry::Cuboid { size } => Convex::Cuboid { half: size.map(halved) },
             Geometry::Sphere { radius } => Convex::Sphere { radius },
             Geometry::Capsule { radius, height } => Convex::Capsule { radius, half_spine: half_spine(radius, height) },
-            Geometry::Cylinder { radius, height } => Convex::Cylinder { radius, half_height: height / 2 },
+            Geometry::Cylinder { radius, height } => Convex::Cylinder { radius, half_height: halved(height) },
             Geometry::Hull(ref hull) => Convex::Hull(hull),
             Geometry::Compound(_) | Geometry::Mesh(_) | Geometry::Heightfield(_) => return None,
         })
@@ -39,7 +45,7 @@ impl Shape {
 
     /// Visits the pieces that may meet `bounds`, with their index and a part's pose. Any two come in the same order
     /// whatever the bounds. A convex shape is piece 0, and is always visited.
-    pub(crate) fn pieces<'a>(&'a self, bounds: &Aabb, mut visit: impl FnMut(u32, Convex<'a>, Option<&'a Pose>)) {
+    pub(crate) fn pieces<'a>(&'a self, bounds: &Aabb, mut visit: impl FnMut(u32, Convex<'_>, Option<&'a Pose>)) {
         self.indices(bounds, |index| self.with_piece(index, &mut visit).unwrap_or(()));
     }
 
@@ -59,7 +65,7 @@ impl Shape {
         &'a self,
         from: &Aabb,
         travel: Vec3,
-        mut visit: impl FnMut(u32, Convex<'a>, Option<&'a Pose>) -> Fx,
+        mut visit: impl FnMut(u32, Convex<'_>, Option<&'a Pose>) -> Fx,
     ) {
         self.indices_along(from, travel, |index| self.with_piece(index, &mut visit).unwrap_or(Fx::ONE));
     }
@@ -74,9 +80,12 @@ impl Shape {
         }
     }
 
-    /// The piece with this index, and a part's pose.
+    /// The piece with this index, and a part's pose, unless it is a triangle.
+    #[inline(always)]
     pub(crate) fn piece(&self, index: u32) -> Option<(Convex<'_>, Option<&Pose>)> {
-        self.with_piece(index, &mut |_, piece, pose| (piece, pose))
+        let Geometry::Compound(compound) = &self.0 else { return Some((self.as_convex()?, None)) };
+        let (part, pose) = &compound.parts()[index as usize];
+        Some((part.as_convex()?, Some(pose)))
     }
 
     /// The corners of the piece with this index, if it is a triangle.
@@ -98,16 +107,19 @@ impl Shape {
     pub(crate) fn with_piece<'a, T>(
         &'a self,
         index: u32,
-        visit: &mut impl FnMut(u32, Convex<'a>, Option<&'a Pose>) -> T,
+        visit: &mut impl FnMut(u32, Convex<'_>, Option<&'a Pose>) -> T,
     ) -> Option<T> {
+        let triangle;
         let (piece, pose) = match &self.0 {
-            Geometry::Compound(compound) => {
-                let (part, pose) = &compound.parts()[index as usize];
-                (part.as_convex()?, Some(pose))
+            Geometry::Mesh(mesh) => {
+                triangle = mesh.triangle(index);
+                (Convex::Triangle(&triangle), None)
             }
-            Geometry::Mesh(mesh) => (Convex::Triangle(mesh.triangle(index)), None),
-            Geometry::Heightfield(field) => (Convex::Triangle(field.triangle(index)), None),
-            _ => (self.as_convex()?, None),
+            Geometry::Heightfield(field) => {
+                triangle = field.triangle(index);
+                (Convex::Triangle(&triangle), None)
+            }
+            _ => self.piece(index)?,
         };
         Some(visit(index, piece, pose))
     }

@@ -90,7 +90,7 @@ fn course_between(definition: &Definition, [from, to]: [&Pose; 2], guess: Vec3) 
 }
 
 fn along(definition: &Definition, start: &Place, course: Course) -> Place {
-    start.along(definition, course, course.turn.length().min(Fx::ONE) * definition.sweep + sagitta(&course))
+    start.along(definition, course, quick::length(course.turn).min(Fx::ONE) * definition.sweep + sagitta(&course))
 }
 
 /// After the solve: a body's `expected` place, with the course that it really took.

@@ -51,7 +51,7 @@ impl Stray {
         }
         let place = place_taken(body, expected, clock);
         let [travel, twist] = [place.course.travel - expected.course.travel, place.course.turn - expected.course.turn];
-        let error = travel.length() + twist.length() * definition.sweep;
+        let error = quick::length(travel) + quick::length(twist) * definition.sweep;
         let is_far = swerved || error > allowed || turn > FAST_TURN && place.swing > allowed;
         let is_uneven = error > allowed || expected.course.twist != Vec3::ZERO;
         let is_wild = is_uneven && !body.has_joints && turn > WILD_TURN;

@@ -59,7 +59,7 @@ impl Any {
     pub fn convex(&self) -> Convex<'_> {
         match self {
             Self::Solid(shape) => shape.as_convex().unwrap(),
-            Self::Flat(triangle) => Convex::Triangle(*triangle),
+            Self::Flat(triangle) => Convex::Triangle(triangle),
         }
     }
 }

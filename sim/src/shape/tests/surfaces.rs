@@ -12,7 +12,7 @@ pub(super) fn triangles(shape: &Shape, bounds: &Aabb) -> BTreeMap<u32, Triangle>
     let mut found = BTreeMap::new();
     shape.pieces(bounds, |index, piece, _| {
         let Convex::Triangle(triangle) = piece else { panic!("not a triangle") };
-        assert!(found.insert(index, triangle).is_none());
+        assert!(found.insert(index, *triangle).is_none());
     });
     found
 }

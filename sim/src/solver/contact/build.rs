@@ -52,6 +52,24 @@ impl Leverage {
     }
 }
 
+/// What a manifold's rows share. Each pair is A's and then B's.
+struct Rows {
+    sides: [Leverage; 2],
+    /// The normal and two tangents, in each body's frame.
+    directions: [[Triple; 3]; 2],
+    turns_b: bool,
+}
+
+impl Rows {
+    /// The row at these levers, along one of the directions.
+    #[inline(always)]
+    fn at(&self, [on_a, on_b]: &[Triple; 2], direction: usize) -> Octet {
+        let [x, y, z] = self.sides[0].turning(on_a, &self.directions[0][direction]);
+        let [u, v, w] = if self.turns_b { self.sides[1].turning(on_b, &self.directions[1][direction]) } else { [0; 3] };
+        [x, y, z, u, v, w, 0, 0]
+    }
+}
+
 /// Shifts up a number that is not below zero, and saturates.
 #[inline(always)]
 fn raised(value: i64, by: u32) -> i64 {
@@ -163,20 +181,17 @@ impl ContactJacobian {
             (*reach, sizes) = ([from_a, from_b], [sizes[0] | quick::size(from_a), sizes[1] | quick::size(from_b)]);
         }
         let sides = [Leverage::new(sizes[0], per_a), Leverage::new(sizes[1], per_b)];
-        let jacobian = |[on_a, on_b]: &[Triple; 2], at: usize| -> Octet {
-            let [x, y, z] = sides[0].turning(on_a, &in_a[at]);
-            let [u, v, w] = if b.kind == BodyKind::Static { [0; 3] } else { sides[1].turning(on_b, &in_b[at]) };
-            [x, y, z, u, v, w, 0, 0]
-        };
+        let rows = Rows { sides, directions: [in_a, in_b], turns_b: b.kind != BodyKind::Static };
+        let sides = &rows.sides;
         let (side, small) = if b.is_dynamic() && b.reach < a.reach { (1, b) } else { (0, a) };
         let per_reach = raised(small.inverse_reach.to_bits(), sides[side].dropped + 6);
         let mut levers = [[[0; 3]; 2]; 4];
         (self.points, self.gaps, self.spots) = Default::default();
         for (index, (point, [from_a, from_b])) in points.iter().zip(reaches).enumerate() {
             levers[index] = [inward(&sides[0].lever(from_a)), sides[1].lever(from_b)];
-            let mut row = jacobian(&levers[index], 0);
-            row[6] = inverse(i64::from(ONE) + coupling(self.share, &row, &row));
+            let row = rows.at(&levers[index], 0);
             (self.points[index], self.gaps[index]) = (row, point.gap);
+            self.points[index][6] = inverse(i64::from(ONE) + coupling(self.share, &row, &row));
             // In 64ths of the smaller body's reach. Rounding at a finer step first keeps a point on an axis from flickering.
             self.spots[index] = each!(|axis| (round(high(levers[index][side][axis] << 24, per_reach), 8) >> 16) as i8);
         }
@@ -185,13 +200,12 @@ impl ContactJacobian {
         let distance = a.recycle_distance.min(b.recycle_distance);
         let weights = (levers.len() > 1).then(|| nearness(&self.gaps[..levers.len()], distance));
         let centre = weights.map_or(levers[0], |weights| centre(levers, weights));
-        let (mut along, mut across) = (jacobian(&centre, 1), jacobian(&centre, 2));
+        let (along, across) = (rows.at(&centre, 1), rows.at(&centre, 2));
         // One response for both tangents, so that sliding friction opposes the slip and not some skew of it.
         let stiffest = coupling(self.share, &along, &along).max(coupling(self.share, &across, &across));
         let response = i64::from(ONE) + stiffest + coupling(self.share, &along, &across).abs();
-        along[6] = inverse(response);
-        across[6] = along[6];
         self.friction_rows = [along, across, Octet::default()];
+        [self.friction_rows[0][6], self.friction_rows[1][6]] = [inverse(response); 2];
         let Some(weights) = weights else { return };
 
         // The twist is a force at whatever arm makes its largest coefficient 1.
@@ -199,9 +213,9 @@ impl ContactJacobian {
         let (on_a, on_b) = (quick::scale(normal_in_a, per_a), quick::scale(manifold.normal, per_b));
         let per_arm = quick::abs(on_a).max(quick::abs(on_b)).max_element();
         let arm = quick::inverse(per_arm);
-        let mut twist = row(quick::times(on_a, arm), quick::times(on_b, arm));
-        twist[6] = inverse(coupling(self.share, &twist, &twist));
+        let twist = row(quick::times(on_a, arm), quick::times(on_b, arm));
         self.friction_rows[2] = twist;
+        self.friction_rows[2][6] = inverse(coupling(self.share, &twist, &twist));
         // Each tangent crossed with the normal is the other tangent, or its opposite.
         let (hand, mut arms) = (if manifold.normal.y < Fx::ZERO { -1 } else { 1 }, [[Fx::ZERO; 2]; 4]);
         for (arms, [lever, _]) in arms.iter_mut().zip(levers) {

@@ -56,7 +56,7 @@ impl ContactJacobian {
             let (wx, wy) = (mul(weight, x), mul(weight, y));
             (xx, xy, yy) = (xx + mul(wx, x), xy + mul(wx, y), yy + mul(wy, y));
         }
-        let (spread, [line, triangle, square, disc]) = ((xx + yy).sqrt(), PATCH_SHARES);
+        let (spread, [line, triangle, square, disc]) = (quick::sqrt(xx + yy), PATCH_SHARES);
         let share = match arms.len() {
             _ if scattered => Fx::ONE,
             2 => line,
@@ -94,8 +94,8 @@ impl Footprint {
     #[inline]
     pub fn under(&self, pressures: [i32; 4]) -> Patch {
         let [mut total, mut x_sum, mut y_sum, mut squares] = [0; 4];
-        for (at, &pressure) in pressures.iter().enumerate().filter(|(_, pressure)| **pressure > 0) {
-            let (pressure, [x, y]) = (i64::from(pressure), self.point(at));
+        for (at, &pressure) in pressures.iter().enumerate() {
+            let (pressure, [x, y]) = (i64::from(pressure.max(0)), self.point(at));
             (total, x_sum, y_sum) = (total + pressure, x_sum + pressure * x, y_sum + pressure * y);
             squares += pressure * (x * x + y * y);
         }
@@ -104,7 +104,7 @@ impl Footprint {
             |sum: i64, bits: u32| Fx::from_bits(((i128::from(sum) * i128::from(per_total)) >> (30 + bits)) as i64);
         let [x, y] = [mean(x_sum, Arm::BITS), mean(y_sum, Arm::BITS)];
         let square = mean(squares, 2 * Arm::BITS) - mul(x, x) - mul(y, y);
-        let spread = if square > mul(LEAST_PATCH, LEAST_PATCH) { square.sqrt() } else { Fx::ZERO };
+        let spread = if square > mul(LEAST_PATCH, LEAST_PATCH) { quick::sqrt(square) } else { Fx::ZERO };
         Patch { arms: [x, y], radius: mul(spread, Coefficient::to_fx(self.share.into())).max(LEAST_PATCH) }
     }
 }
