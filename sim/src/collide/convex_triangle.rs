@@ -131,8 +131,13 @@ pub(super) fn collide(
         return near_miss(along(a, &b, &found, thickness, margin), found.normal);
     }
     let mut manifold = over_face();
-    if found.gap < -level && manifold.least_gap() > found.gap + level && found.normal.dot(normal) > Fx::ONE - FLAT {
-        manifold.include(found.on_a, found.gap);
+    if found.gap < -level && manifold.least_gap() > found.gap + level {
+        if found.normal.dot(normal) > Fx::ONE - FLAT {
+            manifold.include(found.on_a, found.gap);
+        } else if convex == [false; 3] {
+            // A goes through it, and may end too far under the next triangle for that to hold it.
+            manifold = on_face(&Feature::leading(a, -normal));
+        }
     }
     if face_gap >= -level || manifold.least_gap() >= found.gap - skin {
         return near_miss(manifold, found.normal);

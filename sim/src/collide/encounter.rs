@@ -9,7 +9,7 @@ use super::placed::Placed;
 use super::sieve::may_reach;
 use super::tolerance::{self, Footing};
 use crate::math::{Fx, Mat3, Pose, Vec3, quick};
-use crate::shape::{Convex, Shape};
+use crate::shape::{Convex, Shape, Triangle};
 
 /// Metres. The box around a shorter sweep holds few more pieces than the sweep does, and is quicker to search.
 const SHORT_WAY: Fx = Fx::from_ratio(1, 4);
@@ -31,7 +31,8 @@ pub(crate) struct Encounter<'a> {
 pub(crate) enum Overlap {
     /// Any at all, from either side of a triangle.
     Any,
-    /// Any with a piece that it began clear of, and in front of.
+    /// Any with a piece that it began clear of, and in front of. For a ball that began in a triangle: its centre has
+    /// come half way to the plane.
     New,
     /// A piece of A has gone a quarter of its own thickness deeper into B than it began, or this many metres if that is less,
     /// unless it began half way in.
@@ -114,15 +115,19 @@ impl<'a> Encounter<'a> {
             self.pieces_of_b(&piece, Some(passage), |_, b, part| {
                 let (approach, limit) = (Approach { a, b, pose, part, passage }, first.unwrap_or(Fx::ONE));
                 let start = approach.pose_at(Fx::ZERO);
+                let height = |triangle: &Triangle| quick::dot(piece.centre() - triangle.corners[0], triangle.normal);
                 if let (Convex::Triangle(triangle), Overlap::New | Overlap::Deep(_)) = (&b, overlap)
-                    && ((piece.centre() - triangle.corners[0]).dot(triangle.normal) < Fx::ZERO
+                    && (height(triangle) < Fx::ZERO
                         || approach.close_plane((Fx::ZERO, start), triangle.normal, -depth, limit).is_none())
                 {
                     return;
                 }
                 let (gap, normal) = approach.sight(&start);
                 let target = match overlap {
-                    Overlap::New if gap < Fx::ZERO => return,
+                    Overlap::New if gap < Fx::ZERO => match b {
+                        Convex::Triangle(triangle) => height(triangle) / 2 - piece.half_thickness(),
+                        _ => return,
+                    },
                     Overlap::New => Fx::ZERO,
                     Overlap::Any => -tolerance::arrival(approach.thickness()) * 2,
                     Overlap::Deep(_) if gap < -piece.half_thickness() => return,
