@@ -136,7 +136,7 @@ impl Patch {
         let ring = (self.ring >> start | self.ring << (bits - start)) & all;
         let kept = (ring >> side & EACH).trailing_zeros();
         (self.ring, self.len) = (ring & ((1 << kept) - 1), kept / 8);
-        let (axis, sign) = (side as usize / 2 % 2, if side % 2 == 0 { 1 } else { -1 });
+        let (axis, sign) = (side as usize / 2 % 2, if side.is_multiple_of(2) { 1 } else { -1 });
         for [inside, outside] in [[kept - 8, kept], [0, bits - 8]] {
             let (inside, outside) = (self.corner(ring >> inside), self.corner(ring >> outside));
             let room = self.limits[axis] - inside[axis] * sign;

@@ -101,6 +101,9 @@ pub(super) fn collide(
 
     let past = each!(|edge| dot_wide(quick::sub(lowest, corners[edge]), outward[edge]) > 0);
     if past == [false; 3] && face_gap >= -level {
+        if matches!(a.convex, Convex::Sphere { .. }) {
+            return Manifold::of_ball(lowest, Fx::ZERO, normal, face_gap);
+        }
         let mut manifold = on_face(&Feature::leading(a, -normal));
         if manifold.least_gap() > face_gap + skin {
             manifold.include(lowest, face_gap);

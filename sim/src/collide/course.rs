@@ -66,6 +66,12 @@ fn parabola(straight: Vec3, bend: Vec3, t: Fx) -> Vec3 {
     if t == Fx::ONE { straight } else { quick::add(quick::times(straight, t), quick::times(bend, mul(t, t - Fx::ONE))) }
 }
 
+/// Most parts of most courses are zero.
+#[inline(always)]
+fn unless_zero(part: Vec3, change: &impl Fn(Vec3) -> Vec3) -> Vec3 {
+    if part == Vec3::ZERO { part } else { change(part) }
+}
+
 impl Course {
     pub fn straight(travel: Vec3) -> Self {
         Self { travel, ..Self::default() }
@@ -79,9 +85,8 @@ impl Course {
     /// In a frame where its centre starts at `centre`, and which `inward` turns the world's directions to.
     #[inline(always)]
     pub fn seen(&self, centre: Vec3, inward: impl Fn(Vec3) -> Vec3) -> Trajectory {
-        let inward = |part: Vec3| if part == Vec3::ZERO { part } else { inward(part) };
-        let (travel, bend, turn, twist) =
-            (inward(self.travel), inward(self.bend), inward(self.turn), inward(self.twist));
+        let (travel, bend) = (unless_zero(self.travel, &inward), unless_zero(self.bend, &inward));
+        let (turn, twist) = (unless_zero(self.turn, &inward), unless_zero(self.twist, &inward));
         if self.arm == Vec3::ZERO {
             return Trajectory { centre, pivot: centre, travel, bend, turn, twist };
         }

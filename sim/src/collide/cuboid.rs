@@ -105,7 +105,7 @@ impl Cuboid {
     }
 
     /// As [`Self::nearest`], by trying every feature.
-    pub(super) fn nearest_of_all(&self, half: Vec3, apart: Vec3, mut limit: Fx) -> Option<(Vec3, Vec3)> {
+    fn nearest_of_all(&self, half: Vec3, apart: Vec3, mut limit: Fx) -> Option<(Vec3, Vec3)> {
         // The nearest pair has a point on one of this box's edges, or else is a corner of the other box and a face.
         let floor = apart.abs().dot(half);
         let mut nearest = None;

@@ -2,6 +2,8 @@
 //! another pair left behind is merely out of date.
 
 use alloc::vec::Vec;
+use core::ops::Deref;
+use core::slice::Iter;
 
 use crate::broadphase::Near;
 use crate::solver::ContactJacobian;
@@ -53,5 +55,58 @@ impl Jacobians {
             self.next.push(None);
             self.all.len() as u32 - 1
         })
+    }
+}
+
+/// A Jacobian that was out of date, for the caller to keep.
+#[derive(Clone, Default)]
+pub(crate) struct Built {
+    pub constraint: u32,
+    /// The pair's `neighbour`, and which of the pair's contacts this is.
+    pub neighbour: u32,
+    pub rank: u32,
+    pub jacobian: ContactJacobian,
+}
+
+/// A list of them. Its places are used again as they are, since building a Jacobian writes all of it.
+#[derive(Clone, Default)]
+pub(crate) struct Builds {
+    places: Vec<Built>,
+    len: usize,
+}
+
+impl Builds {
+    /// Adds one, and gives the Jacobian to build.
+    #[inline(always)]
+    pub(super) fn add(&mut self, constraint: u32, neighbour: u32, rank: u32) -> &mut ContactJacobian {
+        if self.len == self.places.len() {
+            self.places.push(Built::default());
+        }
+        let built = &mut self.places[self.len];
+        (built.constraint, built.neighbour, built.rank, self.len) = (constraint, neighbour, rank, self.len + 1);
+        &mut built.jacobian
+    }
+
+    #[inline(always)]
+    pub(super) fn truncate(&mut self, len: usize) {
+        self.len = self.len.min(len);
+    }
+}
+
+impl Deref for Builds {
+    type Target = [Built];
+
+    #[inline(always)]
+    fn deref(&self) -> &[Built] {
+        &self.places[..self.len]
+    }
+}
+
+impl<'a> IntoIterator for &'a Builds {
+    type Item = &'a Built;
+    type IntoIter = Iter<'a, Built>;
+
+    fn into_iter(self) -> Self::IntoIter {
+        self.iter()
     }
 }

@@ -3,10 +3,11 @@
 use alloc::vec::Vec;
 
 use crate::broadphase::{Place, Side};
-use crate::collide::{Drift, Encounter, Footing, Manifold, Manifolds, Outcome, Overlap, Passage};
+use crate::collide::{Drift, Encounter, Footing, Manifold, Manifolds, Outcome, Overlap, Passage, Trajectory};
 use crate::constants::{MAX_PAIR_OFFSET, SLOP};
+use crate::math::fine::each;
 use crate::math::quick;
-use crate::math::{Fx, Pose, Vec3};
+use crate::math::{Fx, Mat3, Pose, Vec3};
 use crate::object::Definition;
 use crate::range::clamp_each;
 use crate::shape::Shape;
@@ -133,18 +134,29 @@ pub(super) fn encounter<'a>(a: &'a Definition, b: &'a Definition, reference: &Re
     }
 }
 
-/// Turns a direction from the world's frame to that of an object's shape.
+/// The axes of an object's shape.
 #[inline(always)]
-fn inward(side: Side, direction: Vec3) -> Vec3 {
-    let direction = quick::inward(&side.place.axes, direction);
-    side.definition.centre.as_ref().map_or(direction, |frame| quick::rotate(frame.rotation, direction))
+fn shape_axes(side: Side) -> Mat3 {
+    let Some(centre) = &side.definition.centre else { return side.place.axes };
+    let rows = quick::rows(&quick::axes(centre.rotation));
+    let [x, y, z] = each!(|axis| quick::outward(&side.place.axes, rows[axis]));
+    Mat3 { x, y, z }
+}
+
+#[inline(always)]
+fn seen(side: Side, centre: Vec3, axes: &Mat3) -> Trajectory {
+    side.place.course.seen(
+        centre,
+        #[inline(always)]
+        |direction| quick::inward(axes, direction),
+    )
 }
 
 fn passage(a: Side, b: Side, now: &Reference, motion: Fx) -> Passage {
-    let frame = b.definition.centre.as_ref();
+    let (frame, axes) = (b.definition.centre.as_ref(), shape_axes(b));
     let centres = frame.map_or([now.offset, Vec3::ZERO], |frame| [frame.transform(now.offset), frame.position]);
-    let (bounds, inward) = ([a.place.swing + b.place.swing, motion, leeway(a, b)], |it: Vec3| inward(b, it));
-    Passage::new(a.place.course.seen(centres[0], inward), b.place.course.seen(centres[1], inward), bounds)
+    let bounds = [a.place.swing + b.place.swing, motion, leeway(a, b)];
+    Passage::new(seen(a, centres[0], &axes), seen(b, centres[1], &axes), bounds)
 }
 
 /// Their passage, unless they move too little to close any gap that counts as open.
@@ -158,10 +170,9 @@ pub(super) fn passage_if_any(a: Side, b: Side, now: &Reference, motion: Fx) -> O
 fn drift(a: Side, b: Side, spare: Fx) -> Drift {
     let (own, other) = (&a.place.course, &b.place.course);
     let bend = Fx::from_bits(quick::spread(quick::sub(own.bend, other.bend)).to_bits() / 4);
-    Drift {
-        travel: inward(b, quick::sub(own.travel, other.travel)),
-        stray: a.place.swing + b.place.swing + bend + spare,
-    }
+    let travel = quick::inward(&b.place.axes, quick::sub(own.travel, other.travel));
+    let travel = b.definition.centre.as_ref().map_or(travel, |centre| quick::rotate(centre.rotation, travel));
+    Drift { travel, stray: a.place.swing + b.place.swing + bend + spare }
 }
 
 /// The share of the step at which two objects first overlap in this way, as they follow their courses.

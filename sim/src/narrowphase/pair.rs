@@ -3,7 +3,7 @@
 
 use alloc::vec::Vec;
 
-use super::cache::Jacobians;
+use super::cache::{Builds, Jacobians};
 use super::manifolds::{NarrowPhase, are_clear, may_close, motion, relation_in, turn_between};
 use crate::broadphase::Side;
 use crate::collide::Manifolds;
@@ -19,22 +19,12 @@ use crate::state::{Contact, Impulses, Reference};
 /// A normal with less than this along each free axis lies along the locked ones.
 const LOCKED_WAY: Fx = Fx::from_ratio(1, 256);
 
-/// A jacobian that was out of date, for the caller to keep.
-#[derive(Clone, Default)]
-pub(crate) struct Built {
-    pub constraint: u32,
-    /// The pair's `neighbour`, and which of the pair's contacts this is.
-    pub neighbour: u32,
-    pub rank: u32,
-    pub jacobian: ContactJacobian,
-}
-
 /// The contacts of the pairs seen so far, in order.
 #[derive(Clone, Default)]
 pub(crate) struct Findings {
     pub contacts: Vec<Contact>,
     pub contact_constraints: Vec<ContactConstraint>,
-    pub built: Vec<Built>,
+    pub built: Builds,
     pub(super) narrow_phase: NarrowPhase,
     /// The static and kinematic objects that the present body has points with, in order, and its manifolds with them all.
     pub(super) surfaces: Vec<ObjectId>,
@@ -97,7 +87,7 @@ impl Findings {
                 cached
             } else {
                 let Some(found) = self.narrow_phase.recall(a, b, &last.reference) else { continue };
-                let jacobian = Built::add(&mut self.built, &self.contact_constraints, pair, rank);
+                let jacobian = self.built.add(self.contact_constraints.len() as u32, pair.b.place, rank);
                 jacobian.build(a, b, last.reference, found);
                 (0, &*jacobian)
             };
@@ -139,7 +129,7 @@ impl Findings {
         for rank in 0..self.narrow_phase.found.len() as u8 {
             let (found, mut reference) =
                 (&self.narrow_phase.found[usize::from(rank)], Reference { part: rank, ..*now });
-            let jacobian = Built::add(&mut self.built, &self.contact_constraints, pair, rank.into());
+            let jacobian = self.built.add(self.contact_constraints.len() as u32, pair.b.place, rank.into());
             jacobian.build(a.definition, b.definition, reference, found);
             if !lasting {
                 reference = Reference::fleeting(rank, [found.middle(), found.normal]);
@@ -172,24 +162,6 @@ impl Findings {
             (contact.count, contact.touching) = (constraint.count, touching);
         }
         self.contact_constraints.push(constraint);
-    }
-}
-
-impl Built {
-    /// Adds one for the next of these constraints, and gives its blank Jacobian.
-    #[inline(always)]
-    fn add<'a>(
-        all: &'a mut Vec<Self>,
-        constraints: &[ContactConstraint],
-        pair: &Pair,
-        rank: u32,
-    ) -> &'a mut ContactJacobian {
-        // This writes it in its place, where pushing would copy it there.
-        let at = all.len();
-        all.resize_with(at + 1, Self::default);
-        let built = &mut all[at];
-        (built.constraint, built.neighbour, built.rank) = (constraints.len() as u32, pair.b.place, rank);
-        &mut built.jacobian
     }
 }
 

@@ -11,6 +11,8 @@
 
 mod build;
 mod patch;
+#[cfg(test)]
+mod tests;
 
 pub(super) use self::patch::{Footprint, Patch};
 use crate::constants::{BOUNCE_RATE, BOUNCE_SPEED};

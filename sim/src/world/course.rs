@@ -165,9 +165,15 @@ impl Tick {
         let welded = |&at: &u32| partner(at).filter(|(def, _)| def.kind == JointKind::Weld)?.1;
         let holder = core::iter::successors(Some(first), welded).take(WELDS).last()?;
         let (def, other) = partner(holder).filter(|(def, _)| matches!(def.kind, JointKind::Hinge | JointKind::Ball))?;
-        let pivot = self.bodies[holder as usize].motion.pose.transform(def.frame_a.position);
-        let turn = quick::outward(&body.axes, body.spin) * clock.tick_seconds;
-        let (arm, axis) = (pivot - body.centre.position, turn.normalize()?);
+        let pose = &self.bodies[holder as usize].motion.pose;
+        let pivot = pose.position + quick::rotate(pose.rotation, def.frame_a.position);
+        let (arm, turn) = (pivot - body.centre.position, quick::times(body.spin, clock.tick_seconds));
+        // No sagitta is over the arm times an eighth of the turn's square.
+        if quick::length_bound(arm) * quick::dot(turn, turn) < body.definition.met * 2 {
+            return None;
+        }
+        let turn = quick::outward(&body.axes, turn);
+        let axis = quick::unit(turn)?;
         let course = Course { arm: arm - axis * arm.dot(axis), turn, ..Course::default() };
         if sagitta(&course) < body.definition.met / 4 {
             return None;
@@ -186,5 +192,42 @@ impl Tick {
                 body.note_habit(began, clock);
             }
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use alloc::sync::Arc;
+
+    use super::*;
+    use crate::math::tests::{any_rotation, cases, vector_within};
+    use crate::object::Motion;
+    use crate::{Object, Settings, Shape, fx, vec3};
+
+    #[test]
+    fn a_body_that_ended_within_a_distance_took_a_course_that_near() {
+        let (clock, mut passed) = (Clock::slice(&Settings::default(), Fx::ONE / 60), 0);
+        cases(4000, |rng| {
+            let object = Object::new(Shape::cuboid(vec3!(1, 0.4, 2))).dynamic().rotated(any_rotation(rng));
+            let object = object.angular_velocity(vector_within(rng, fx!(1200)));
+            let definition = Arc::new(Definition::new(object.clone()));
+            let mut body = Body::blank(&definition);
+            body.take(
+                &Mover { id: body.id, motion: Motion::of(&object), habit: body.habit },
+                &definition,
+                None,
+                &clock,
+            );
+            let expected = place_of(&body, &Place::default(), &clock, Fx::ZERO);
+            let turn = expected.course.turn + vector_within(rng, fx!(0.1));
+            body.motion.pose.rotation = quick::rotation(turn) * body.motion.pose.rotation;
+            let (miss, distance) =
+                ((turn - expected.course.turn).length() * definition.sweep, rng.between(fx!(0), fx!(0.2)));
+            if ended_within(&body, &expected, distance) {
+                assert!(miss <= distance, "{miss} for {distance}");
+                passed += 1;
+            }
+        });
+        assert!(passed > 500, "{passed}");
     }
 }

@@ -4,6 +4,7 @@ mod general;
 mod model;
 mod pairs;
 mod poses;
+mod shortcuts;
 mod surfaces;
 
 use super::{Encounter, Footing, Manifold};

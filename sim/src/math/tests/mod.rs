@@ -7,6 +7,7 @@ extern crate std;
 mod arithmetic;
 mod conversions;
 mod functions;
+mod quick;
 mod random;
 mod vectors;
 
