@@ -60,18 +60,14 @@ impl Findings {
     ) {
         let (marks, mut last, mut refreshed) = (self.marks(), Cursor(subject.last), false);
         self.surfaces.clear();
-        // A `for` loop would leave the search for each neighbour as a call.
-        neighbours.clone().for_each(
-            #[inline(always)]
-            |neighbour| {
-                let before = self.contact_constraints.len();
-                let fresh = self.renew(&subject.pair(neighbour, &mut last), jacobians);
-                if !neighbour.side.definition.is_dynamic() {
-                    refreshed |= fresh;
-                    self.surfaces.extend((self.contact_constraints.len() > before).then_some(neighbour.side.id));
-                }
-            },
-        );
+        for neighbour in neighbours.clone() {
+            let before = self.contact_constraints.len();
+            let fresh = self.renew(&subject.pair(neighbour, &mut last), jacobians);
+            if !neighbour.side.definition.is_dynamic() {
+                refreshed |= fresh;
+                self.surfaces.extend((self.contact_constraints.len() > before).then_some(neighbour.side.id));
+            }
+        }
         if !refreshed {
             return;
         }

@@ -136,6 +136,15 @@ fn rods_and_planks_that_are_dropped_stay_above_a_surface_alone_or_in_a_heap() {
 }
 
 #[test]
+fn a_rod_that_lies_aslant_through_a_surface_with_its_middle_above_it_comes_back_out() {
+    for step in 0..20 {
+        let rod = cylinder(0.01, 1.0).at(v(f64::from(step) / 20.0, 0.01, 0.3)).rotated(turn(0, 0, 76));
+        let end = world([rod, grid(8)]).after(60);
+        at_most(0.005, end.position.y, &format!("the least height of rod {step}"));
+    }
+}
+
+#[test]
 fn no_tip_of_a_spinner_passes_a_thin_wall() {
     let mut rng = Rng::new(6);
     for (trial, floor) in [block(8, 0.005, 8).at(v(0, -0.0025, 0)), grid(8)].iter().cycle().take(24).enumerate() {
