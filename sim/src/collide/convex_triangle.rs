@@ -56,14 +56,14 @@ impl<'a> Visitor<'a> {
     /// edges' directions. With it goes how far the centre is past an edge. `None` if it is behind the triangle or out of range.
     #[inline]
     fn offset_from(&self, triangle: &Triangle, outward: &[Vec3; 3]) -> Option<(Vec3, Fx)> {
-        let offsets = triangle.corners.map(|corner| self.centre - corner);
+        let offsets = each!(|at| self.centre - triangle.corners[at]);
         let height = quick::dot(offsets[0], triangle.normal);
         if height < Fx::ZERO || height > self.range {
             return None;
         }
         let passed = (0..3).filter(|&edge| dot_wide(offsets[edge], outward[edge]) > 0);
         let beside =
-            passed.filter_map(|edge| outward[edge].normalize().map(|out| (quick::dot(offsets[edge], out), out)));
+            passed.filter_map(|edge| quick::unit(outward[edge]).map(|out| (quick::dot(offsets[edge], out), out)));
         let (distance, out) = beside.max_by_key(|&(distance, _)| distance).unwrap_or_default();
         let offset = quick::add(quick::times(triangle.normal, height), quick::times(out, distance));
         (!exceeds(offset, self.range)).then_some((offset, distance))
@@ -90,7 +90,7 @@ pub(super) fn collide(
     }
     let thickness = a.half_thickness();
     let (skin, level) = (tolerance::preference(thickness), tolerance::level(thickness));
-    let b = Placed::home(Convex::Triangle(*triangle));
+    let b = Placed::home(Convex::Triangle(triangle));
     let on_face = |of_a: &Feature| match a.convex {
         Convex::Sphere { .. } if past_edge > skin => Manifold::EMPTY,
         Convex::Sphere { .. } => Manifold::of_ball(lowest, Fx::ZERO, normal, face_gap),
@@ -101,6 +101,9 @@ pub(super) fn collide(
 
     let past = each!(|edge| dot_wide(quick::sub(lowest, corners[edge]), outward[edge]) > 0);
     if past == [false; 3] && face_gap >= -level {
+        if matches!(a.convex, Convex::Sphere { .. }) {
+            return Manifold::of_ball(lowest, Fx::ZERO, normal, face_gap);
+        }
         let mut manifold = on_face(&Feature::leading(a, -normal));
         if manifold.least_gap() > face_gap + skin {
             manifold.include(lowest, face_gap);
@@ -110,7 +113,7 @@ pub(super) fn collide(
     // Where A slopes down past the triangle's rim, it is for the rim to hold it, or for some other triangle.
     let over_face = || {
         let at_rim = |point: Vec3| {
-            (0..3).any(|edge| outward[edge].normalize().is_some_and(|out| (point - corners[edge]).dot(out) > -skin))
+            (0..3).any(|edge| quick::unit(outward[edge]).is_some_and(|out| (point - corners[edge]).dot(out) > -skin))
         };
         let of_a = Feature::leading(a, -normal);
         let mut manifold = on_face(&of_a);
@@ -131,8 +134,13 @@ pub(super) fn collide(
         return near_miss(along(a, &b, &found, thickness, margin), found.normal);
     }
     let mut manifold = over_face();
-    if found.gap < -level && manifold.least_gap() > found.gap + level && found.normal.dot(normal) > Fx::ONE - FLAT {
-        manifold.include(found.on_a, found.gap);
+    if found.gap < -level && manifold.least_gap() > found.gap + level {
+        if found.normal.dot(normal) > Fx::ONE - FLAT {
+            manifold.include(found.on_a, found.gap);
+        } else if convex == [false; 3] {
+            // A goes through it, and may end too far under the next triangle for that to hold it.
+            manifold = on_face(&Feature::leading(a, -normal));
+        }
     }
     if face_gap >= -level || manifold.least_gap() >= found.gap - skin {
         return near_miss(manifold, found.normal);
@@ -158,7 +166,8 @@ fn bends_down(triangle: &Triangle, edge: usize, outward: impl Fn() -> Vec3) -> b
 /// The edge that leads along `direction`, and the other edge at the leading corner unless the first is level.
 fn leading_edges(triangle: &Triangle, direction: Vec3) -> (usize, Option<usize>) {
     let corners = &triangle.corners;
-    let rise = |edge: usize| (corners[(edge + 1) % 3] - corners[edge]).normalize().unwrap_or_default().dot(direction);
+    let rise =
+        |edge: usize| quick::dot(quick::unit(corners[(edge + 1) % 3] - corners[edge]).unwrap_or_default(), direction);
     let after = farthest(corners, direction);
     let before = (after + 2) % 3;
     let (fall_after, fall_before) = (-rise(after), rise(before));
@@ -172,13 +181,16 @@ fn is_exposed(triangle: &Triangle, convex: [bool; 3], near: &[Triangle], directi
         None => direction.dot(triangle.normal) >= -FLAT,
         Some(beyond) => {
             let along = triangle.corners[(edge + 1) % 3] - triangle.corners[edge];
-            across(along, beyond).normalize().is_some_and(|onward| onward.dot(direction) <= FLAT)
+            quick::unit(across(along, beyond)).is_some_and(|onward| quick::dot(onward, direction) <= FLAT)
         }
     };
     let (edge, other) = leading_edges(triangle, direction);
     let Some(other) = other else { return convex[edge] && falls_away(edge) };
     let corner = triangle.corners[if other == (edge + 1) % 3 { other } else { edge }];
-    let rises = |to: &Vec3| (*to - corner).normalize().is_some_and(|along| along.dot(direction) > FLAT);
+    let rises = |to: &Vec3| {
+        let way = *to - corner;
+        dot_wide(way, direction) > 0 && quick::unit(way).is_some_and(|along| quick::dot(along, direction) > FLAT)
+    };
     let mut around = near.iter().filter(|other| other.corners.contains(&corner));
     falls_away(edge) && falls_away(other) && !around.any(|other| other.corners.iter().any(rises))
 }

@@ -1,13 +1,15 @@
 //! Two shapes that are near each other, and the pairs of their convex pieces that are.
 
 use super::approach::Approach;
-use super::course::Passage;
+use super::box_box;
+use super::course::{Drift, Passage};
 use super::manifold::Manifold;
 use super::pair::between;
 use super::placed::Placed;
+use super::sieve::may_reach;
 use super::tolerance::{self, Footing};
-use crate::math::{Aabb, Fx, Mat3, Pose, Vec3};
-use crate::shape::{Convex, Shape};
+use crate::math::{Fx, Mat3, Pose, Vec3, quick};
+use crate::shape::{Convex, Shape, Triangle};
 
 /// Metres. The box around a shorter sweep holds few more pieces than the sweep does, and is quicker to search.
 const SHORT_WAY: Fx = Fx::from_ratio(1, 4);
@@ -29,7 +31,8 @@ pub(crate) struct Encounter<'a> {
 pub(crate) enum Overlap {
     /// Any at all, from either side of a triangle.
     Any,
-    /// Any with a piece that it began clear of, and in front of.
+    /// Any with a piece that it began clear of, and in front of. For a ball that began in a triangle: its centre has
+    /// come half way to the plane.
     New,
     /// A piece of A has gone a quarter of its own thickness deeper into B than it began, or this many metres if that is less,
     /// unless it began half way in.
@@ -44,6 +47,20 @@ impl<'a> Encounter<'a> {
         pieces.map_or(Manifold::EMPTY, |(a, b)| between(a, b, &self.pose, self.margin, self.footing))
     }
 
+    /// The same, but it may have no points if `drift` cannot bring the two together.
+    #[inline]
+    pub fn manifold_within(&self, drift: &Drift) -> Manifold {
+        match (self.a.as_convex(), self.b.as_convex()) {
+            (Some(Convex::Cuboid { half }), Some(Convex::Cuboid { half: other }))
+                if half.max_element() <= other.max_element() =>
+            {
+                box_box::collide([half, other], &self.pose, self.margin, self.footing, Some(drift))
+            }
+            (Some(a), Some(b)) => between(a, b, &self.pose, self.margin, self.footing),
+            _ => Manifold::EMPTY,
+        }
+    }
+
     /// What to use in place of that manifold, if it will not do for this passage.
     pub fn look_ahead(&self, now: &Manifold, passage: &Passage) -> Option<Manifold> {
         let (a, b) = self.a.as_convex().zip(self.b.as_convex())?;
@@ -52,7 +69,7 @@ impl<'a> Encounter<'a> {
     }
 
     /// Visits the pieces of A that are within the margin of B's bounds, each with its index and its pose.
-    pub(super) fn pieces_of_a(&self, mut visit: impl FnMut(u32, Convex<'a>, &Pose)) {
+    pub(super) fn pieces_of_a(&self, mut visit: impl FnMut(u32, Convex<'_>, &Pose)) {
         if let Some(piece) = self.a.as_convex() {
             return visit(0, piece, &self.pose);
         }
@@ -63,43 +80,54 @@ impl<'a> Encounter<'a> {
         });
     }
 
-    /// Visits the pieces of B that are within the margin of these bounds. Given a passage, only those along it.
+    /// Visits the pieces of B that are within the margin of a piece of A. Given a passage, only those along it.
     pub(super) fn pieces_of_b(
         &self,
-        bounds: &Aabb,
+        piece: &Placed,
         passage: Option<&Passage>,
-        mut visit: impl FnMut(u32, Convex<'a>, Option<&'a Pose>),
+        mut visit: impl FnMut(u32, Convex<'_>, Option<&'a Pose>),
     ) {
-        let Some(&Passage { travel, swing, .. }) = passage else {
-            return self.b.pieces(&bounds.grown(self.margin), visit);
+        let drift =
+            passage.map_or(Drift { travel: Vec3::ZERO, stray: self.margin }, |&Passage { travel, swing, .. }| Drift {
+                travel,
+                stray: (self.margin - quick::length_bound(travel)).max(swing + tolerance::NOISE),
+            });
+        let mut each = |index: u32| {
+            if self.b.corners(index).is_none_or(|corners| may_reach(piece, &drift, &corners)) {
+                self.b.with_piece(index, &mut visit);
+            }
         };
-        let beside = (self.margin - travel.abs().dot(Vec3::splat(Fx::ONE))).max(swing + tolerance::NOISE);
-        let bounds = bounds.grown(beside);
-        if travel.abs().max_element() < SHORT_WAY {
-            return self.b.pieces(&bounds.union(&bounds.moved(travel)), visit);
+        let (bounds, travel) = (piece.bounds().grown(drift.stray), drift.travel);
+        if quick::abs(travel).max_element() < SHORT_WAY {
+            self.b.indices(&bounds.union(&bounds.moved(travel)), each);
+        } else {
+            self.b.indices_along(&bounds, travel, |index| (each(index), Fx::ONE).1);
         }
-        self.b.pieces_along(&bounds, travel, |index, piece, part| (visit(index, piece, part), Fx::ONE).1);
     }
 
     /// The time in a passage at which the two first overlap in this way.
     pub fn first_overlap(&self, passage: &Passage, overlap: Overlap) -> Option<Fx> {
         let mut first = None;
         self.pieces_of_a(|_, a, pose| {
-            let axes = Mat3::from_quat(pose.rotation);
+            let axes = quick::axes(pose.rotation);
             let piece = Placed::new(a, pose.position, &axes);
             let depth = if let Overlap::Deep(most) = overlap { most.min(piece.half_thickness() / 2) } else { Fx::ZERO };
-            self.pieces_of_b(&piece.bounds(), Some(passage), |_, b, part| {
+            self.pieces_of_b(&piece, Some(passage), |_, b, part| {
                 let (approach, limit) = (Approach { a, b, pose, part, passage }, first.unwrap_or(Fx::ONE));
                 let start = approach.pose_at(Fx::ZERO);
+                let height = |triangle: &Triangle| quick::dot(piece.centre() - triangle.corners[0], triangle.normal);
                 if let (Convex::Triangle(triangle), Overlap::New | Overlap::Deep(_)) = (&b, overlap)
-                    && ((piece.centre() - triangle.corners[0]).dot(triangle.normal) < Fx::ZERO
+                    && (height(triangle) < Fx::ZERO
                         || approach.close_plane((Fx::ZERO, start), triangle.normal, -depth, limit).is_none())
                 {
                     return;
                 }
                 let (gap, normal) = approach.sight(&start);
                 let target = match overlap {
-                    Overlap::New if gap < Fx::ZERO => return,
+                    Overlap::New if gap < Fx::ZERO => match b {
+                        Convex::Triangle(triangle) => height(triangle) / 2 - piece.half_thickness(),
+                        _ => return,
+                    },
                     Overlap::New => Fx::ZERO,
                     Overlap::Any => -tolerance::arrival(approach.thickness()) * 2,
                     Overlap::Deep(_) if gap < -piece.half_thickness() => return,
@@ -115,7 +143,7 @@ impl<'a> Encounter<'a> {
 
 /// How far a convex shape reaches along a unit vector, in its own frame.
 pub(crate) fn extent(shape: &Shape, direction: Vec3) -> Option<Fx> {
-    shape.as_convex().map(|piece| Placed::home(piece).extreme(direction).dot(direction))
+    shape.as_convex().map(|piece| Placed::home(piece).extent(direction))
 }
 
 /// A manifold with a wider gap than this may be made again where the pair will meet.

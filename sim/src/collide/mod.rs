@@ -24,6 +24,7 @@ mod pair;
 mod placed;
 mod seams;
 mod segment;
+mod sieve;
 mod simplex;
 mod sphere_box;
 mod sphere_capsule;
@@ -33,11 +34,11 @@ mod tolerance;
 
 pub(crate) use crate::math::Aabb;
 pub(crate) use cast::{Cast, Impact, Nearest, Path, SLACK, SPAN, bounds_at, cast, overlaps};
-pub(crate) use course::{Course, Passage};
+pub(crate) use course::{Course, Drift, Passage, Trajectory};
 pub(crate) use encounter::{Encounter, Overlap, extent, meeting_gap};
 pub(crate) use gjk::{Separation, separation};
 pub(crate) use manifold::Manifold;
-pub(crate) use manifolds::{Manifolds, Source, manifolds};
+pub(crate) use manifolds::{Manifolds, Outcome, manifolds};
 pub(crate) use tolerance::Footing;
 
 #[cfg(test)]

@@ -4,7 +4,7 @@ use super::cache::Jacobians;
 use super::manifolds::{encounter, passage_if_any, relation};
 use super::pair::{Findings, Neighbour, Pair};
 use crate::broadphase::Side;
-use crate::collide::extent;
+use crate::collide::{Outcome, extent};
 use crate::cursor::Cursor;
 use crate::math::Fx;
 use crate::math::quick;
@@ -101,8 +101,8 @@ impl Findings {
         }
         welded.clear();
         for Neighbour { side: b, .. } in fixed.clone() {
-            let now = relation(a, b);
-            welded.add(&encounter(a.definition, b.definition, &now), passage_if_any(a, b, &now).as_ref());
+            let (now, motion) = relation(a, b);
+            welded.add(&encounter(a.definition, b.definition, &now), passage_if_any(a, b, &now, motion).as_ref());
         }
         let source = |at: u32| fixed.clone().nth(at as usize);
         let material = |it: &Definition| (it.friction_root, it.restitution, it.rolling_resistance);
@@ -128,10 +128,9 @@ impl Findings {
                 self.renew(&pair, jacobians);
                 continue;
             };
-            let mut source = self.welded.merge(source as u32);
-            source.lasting = false;
-            self.narrow_phase.take(b.definition, Some(&self.welded), source);
-            self.add_found(&pair, relation(pair.a, b));
+            let outcome = Outcome { lasting: false, ..self.welded.merge(source as u32) };
+            self.narrow_phase.take(b.definition, Some(&self.welded), outcome);
+            self.add_found(&pair, &relation(pair.a, b).0);
         }
     }
 

@@ -3,8 +3,8 @@
 
 use alloc::vec::Vec;
 
-use super::cache::Jacobians;
-use super::manifolds::{NarrowPhase, are_clear, may_close, middle, motion, relation_in, turn_between};
+use super::cache::{Builds, Jacobians};
+use super::manifolds::{NarrowPhase, are_clear, may_close, motion, relation_in, turn_between};
 use crate::broadphase::Side;
 use crate::collide::Manifolds;
 use crate::constants::SLOP;
@@ -19,22 +19,12 @@ use crate::state::{Contact, Impulses, Reference};
 /// A normal with less than this along each free axis lies along the locked ones.
 const LOCKED_WAY: Fx = Fx::from_ratio(1, 256);
 
-/// A jacobian that was out of date, for the caller to keep.
-#[derive(Clone, Default)]
-pub(crate) struct Built {
-    pub constraint: u32,
-    /// The pair's `neighbour`, and which of the pair's contacts this is.
-    pub neighbour: u32,
-    pub rank: u32,
-    pub jacobian: ContactJacobian,
-}
-
 /// The contacts of the pairs seen so far, in order.
 #[derive(Clone, Default)]
 pub(crate) struct Findings {
     pub contacts: Vec<Contact>,
     pub contact_constraints: Vec<ContactConstraint>,
-    pub built: Vec<Built>,
+    pub built: Builds,
     pub(super) narrow_phase: NarrowPhase,
     /// The static and kinematic objects that the present body has points with, in order, and its manifolds with them all.
     pub(super) surfaces: Vec<ObjectId>,
@@ -76,8 +66,8 @@ impl Findings {
             return false;
         }
         self.truncate(marks);
-        self.narrow_phase.find(pair.a, pair.b.side, &now);
-        self.add_found(pair, now);
+        self.narrow_phase.find(pair.a, pair.b.side, &now, motion);
+        self.add_found(pair, &now);
         true
     }
 
@@ -97,7 +87,7 @@ impl Findings {
                 cached
             } else {
                 let Some(found) = self.narrow_phase.recall(a, b, &last.reference) else { continue };
-                let jacobian = &mut self.built.push_mut(Built::new(&self.contact_constraints, pair, rank)).jacobian;
+                let jacobian = self.built.add(self.contact_constraints.len() as u32, pair.b.place, rank);
                 jacobian.build(a, b, last.reference, found);
                 (0, &*jacobian)
             };
@@ -115,12 +105,12 @@ impl Findings {
 
     /// Adds contacts for the manifolds that the narrow phase has found.
     #[inline(never)]
-    pub(super) fn add_found(&mut self, pair: &Pair, now: Reference) {
+    pub(super) fn add_found(&mut self, pair: &Pair, now: &Reference) {
         let (a, b, lasting) = (pair.a, pair.b.side, self.narrow_phase.lasting);
         let blank = Contact {
             a: a.id,
             b: b.id,
-            reference: now,
+            reference: *now,
             count: 0,
             touching: false,
             spots: Default::default(),
@@ -128,8 +118,8 @@ impl Findings {
         };
         let (touching, mut taken) = (pair.last.iter().any(|last| last.touching), 0_u32);
         if self.narrow_phase.found.is_empty() {
-            if let Some(lent) = self.narrow_phase.lent.filter(|lent| lent.least_gap() <= pair.slop(touching)) {
-                let reference = Reference::fleeting(0, [middle(&lent), lent.normal]);
+            if let Some((_, place)) = self.narrow_phase.lent.filter(|&(gap, _)| gap <= pair.slop(touching)) {
+                let reference = Reference::fleeting(0, place);
                 self.contacts.push(Contact { reference, touching: true, ..blank });
             } else if lasting && now.reach == 0 {
                 // A fast pair that missed may only have missed in that direction, so the next step has to look again.
@@ -137,11 +127,12 @@ impl Findings {
             }
         }
         for rank in 0..self.narrow_phase.found.len() as u8 {
-            let (found, mut reference) = (&self.narrow_phase.found[usize::from(rank)], Reference { part: rank, ..now });
-            let jacobian = &mut self.built.push_mut(Built::new(&self.contact_constraints, pair, rank.into())).jacobian;
+            let (found, mut reference) =
+                (&self.narrow_phase.found[usize::from(rank)], Reference { part: rank, ..*now });
+            let jacobian = self.built.add(self.contact_constraints.len() as u32, pair.b.place, rank.into());
             jacobian.build(a.definition, b.definition, reference, found);
             if !lasting {
-                reference = Reference::fleeting(rank, [middle(found), found.normal]);
+                reference = Reference::fleeting(rank, [found.middle(), found.normal]);
                 jacobian.reference = reference;
             }
             let mut contact = Contact { reference, count: jacobian.count, touching, spots: jacobian.spots, ..blank };
@@ -171,14 +162,6 @@ impl Findings {
             (contact.count, contact.touching) = (constraint.count, touching);
         }
         self.contact_constraints.push(constraint);
-    }
-}
-
-impl Built {
-    /// For the next of these constraints.
-    #[inline(always)]
-    fn new(constraints: &[ContactConstraint], pair: &Pair, rank: u32) -> Self {
-        Self { constraint: constraints.len() as u32, neighbour: pair.b.place, rank, ..Self::default() }
     }
 }
 
