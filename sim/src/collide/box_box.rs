@@ -83,8 +83,8 @@ pub(super) fn collide(
     pair.manifold(&patch, matches!(used, Axis::FaceOfA(_)), &normal)
 }
 
-/// The widest gap along any of the fifteen axes, and that axis. It is exact for boxes that overlap, and otherwise at most
-/// their distance. `None` if they are too far apart to measure.
+/// The widest gap along any of the fifteen axes, and that axis. It is at most their distance, and for boxes that overlap
+/// it is their depth, unless that lies across edges that are all but parallel. `None` if they are too far apart to measure.
 pub(super) fn widest_gap(halves: [Vec3; 2], pose: &Pose) -> Option<(Fx, Vec3)> {
     let pair = (quick::size(pose.position) <= FAR).then(|| Pair::new(halves, pose))?;
     let [(gap, axis), _] = pair.widest(0);

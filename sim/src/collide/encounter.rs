@@ -87,11 +87,12 @@ impl<'a> Encounter<'a> {
         passage: Option<&Passage>,
         mut visit: impl FnMut(u32, Convex<'_>, Option<&'a Pose>),
     ) {
-        let drift =
-            passage.map_or(Drift { travel: Vec3::ZERO, stray: self.margin }, |&Passage { travel, swing, .. }| Drift {
-                travel,
-                stray: (self.margin - quick::length_bound(travel)).max(swing + tolerance::NOISE),
-            });
+        let drift = passage.map_or(Drift { travel: Vec3::ZERO, stray: self.margin }, |passage| {
+            // A swing counts only the first radian of a turn, and a part may be carried right across its body.
+            let swing = if passage.angle() < Fx::HALF { passage.swing } else { passage.swing * 2 };
+            let spare = self.margin - quick::length(passage.travel);
+            Drift { travel: passage.travel, stray: spare.max(swing + tolerance::NOISE) }
+        });
         let mut each = |index: u32| {
             if self.b.corners(index).is_none_or(|corners| may_reach(piece, &drift, &corners)) {
                 self.b.with_piece(index, &mut visit);

@@ -52,7 +52,7 @@ impl Pen<'_> {
                     self.line(from, to);
                 }
             }
-            Convex::Triangle(ref triangle) => {
+            Convex::Triangle(triangle) => {
                 for (index, beyond) in triangle.beyond.iter().enumerate() {
                     // Two triangles run opposite ways along the edge that they share. One of them draws it.
                     let (from, to) = (triangle.corners[index], triangle.corners[(index + 1) % 3]);

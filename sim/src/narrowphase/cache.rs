@@ -92,6 +92,10 @@ impl Builds {
     pub(super) fn truncate(&mut self, len: usize) {
         self.len = self.len.min(len);
     }
+
+    pub fn clear(&mut self) {
+        self.len = 0;
+    }
 }
 
 impl Deref for Builds {

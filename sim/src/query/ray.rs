@@ -49,7 +49,7 @@ impl Ray {
 
     fn meet(&self, piece: u32, convex: &Convex<'_>) -> Option<Impact> {
         let chord = match *convex {
-            Convex::Triangle(ref triangle) => return Sight::new(self).meet(piece, triangle),
+            Convex::Triangle(triangle) => return Sight::new(self).meet(piece, triangle),
             Convex::Sphere { radius } => self.through_ball(Vec3::ZERO, radius),
             Convex::Capsule { radius, half_spine } => self.through_capsule(radius, half_spine),
             Convex::Cylinder { radius, half_height } => self.through_cylinder(radius, half_height),
