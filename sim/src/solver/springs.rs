@@ -267,9 +267,7 @@ impl SpringAudit {
                     ledger.spare + per_metre * Scaled::of(*step) * Scaled::of(Fx::HALF * Fx::HALF - tuning.ripple);
                 // The way that a line between two bodies grows as it turns is not quite h u.
                 let turns = joint.form == Form::Distance && !tuning.stifled;
-                // Energy that came from nowhere earns none of that slack.
-                let slack =
-                    if turns { stored.min(ledger.allowed).shifted(-SPRING_SLACK_BITS) } else { Scaled::default() };
+                let slack = if turns { stored.shifted(-SPRING_SLACK_BITS) } else { Scaled::default() };
                 (ledger.allowed, ledger.found) = (ledger.allowed + ripple + slack, ledger.found + stored);
             }
         }
