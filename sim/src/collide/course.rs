@@ -24,7 +24,7 @@ pub(crate) struct Trajectory {
     pivot: Vec3,
     /// The pivot's.
     travel: Vec3,
-    bend: Vec3,
+    pub(super) bend: Vec3,
     turn: Vec3,
     twist: Vec3,
 }

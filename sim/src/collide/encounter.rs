@@ -90,8 +90,9 @@ impl<'a> Encounter<'a> {
         let drift = passage.map_or(Drift { travel: Vec3::ZERO, stray: self.margin }, |passage| {
             // A swing counts only the first radian of a turn, and a part may be carried right across its body.
             let swing = if passage.angle() < Fx::HALF { passage.swing } else { passage.swing * 2 };
+            let bend = quick::spread(quick::sub(passage.a.bend, passage.b.bend)) / 4;
             let spare = self.margin - quick::length(passage.travel);
-            Drift { travel: passage.travel, stray: spare.max(swing + tolerance::NOISE) }
+            Drift { travel: passage.travel, stray: spare.max(swing + bend + tolerance::NOISE) }
         });
         let mut each = |index: u32| {
             if self.b.corners(index).is_none_or(|corners| may_reach(piece, &drift, &corners)) {

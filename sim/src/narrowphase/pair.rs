@@ -185,7 +185,8 @@ impl Pair<'_> {
             i64::from(between[axis]) * if between[3] < 0 { -8 } else { 8 }
         )));
         let (a, b) = (self.a.definition, self.b.side.definition);
-        let moved = quick::spread(quick::sub(now.offset, then.offset)) + quick::mul(quick::spread(turn), a.reach);
+        let shift = quick::sub(now.offset, then.offset);
+        let moved = quick::length_bound(shift) + quick::mul(quick::length_bound(turn), a.reach);
         (moved < a.recycle_distance.min(b.recycle_distance)).then_some(turn)
     }
 }

@@ -1,19 +1,39 @@
 //! Finds a tick's contacts: each dynamic body against its neighbours in the index.
 
+use alloc::vec::Vec;
 use core::ops::Range;
 
 use super::step::Tick;
-use crate::broadphase::{Index, Near, Slot};
+use crate::broadphase::{Index, Slot};
 use crate::cursor::Cursor;
 use crate::narrowphase::{Findings, Jacobians, Neighbour, Subject};
-use crate::solver::{Simd, tuned};
+use crate::solver::{Body, Simd, tuned};
 use crate::state::{Contact, Frame};
 use crate::threads::Threads;
 
 /// Bodies that one thread is worth starting for.
 const LEAST_SHARE: usize = 64;
-/// Bodies that one thread searches before it stores their new Jacobians, which are then still in the cache.
+/// Bodies whose pairs are listed at a time. One thread also stores their new Jacobians, which are then still in the cache.
 const STRETCH: usize = 32;
+/// How many pairs ahead their data is asked for.
+const PAIRS_AHEAD: usize = 6;
+
+/// One thread's buffers.
+#[derive(Clone, Default)]
+pub(super) struct Run {
+    found: Findings,
+    /// It only grows.
+    pairs: Vec<Overlapping>,
+}
+
+/// A body, and a neighbour whose bounds overlap its own, with its place in the body's list.
+#[derive(Clone, Copy, Default)]
+struct Overlapping {
+    body: u32,
+    place: u32,
+    slot: u32,
+    tag: Option<u32>,
+}
 
 /// What every run of bodies reads. Runs only read the index, so they can be searched at the same time.
 #[derive(Clone, Copy)]
@@ -27,54 +47,58 @@ struct Search<'a> {
     predicted: &'a [Contact],
 }
 
-/// Neighbours, their definitions and their jacobians are scattered, so each is asked for as soon as its place is known.
-#[inline(always)]
-fn prefetch_after(body: usize, Search { tick, index, jacobians, simd, .. }: Search) {
-    let neighbours = |ahead: usize| {
-        let slot = tick.slots.get(body + ahead).map(|&(_, slot)| &index.slots[slot as usize]);
-        slot.map_or(&[][..], |slot| &slot.near)
-    };
-    simd.prefetch(neighbours(3));
-    for near in neighbours(2).iter().filter(|near| near.id > tick.slots[body].0 || !near.dynamic) {
-        simd.prefetch(&index.slots[near.slot as usize].island);
-        simd.prefetch(&index.slots[near.slot as usize].place.bounds);
-    }
-    for (near, jacobian) in neighbours(1).iter().filter_map(|near| Some((near, near.tag?))) {
-        simd.prefetch(&index.slots[near.slot as usize].definition.stamp);
-        simd.prefetch(&jacobians.all[jacobian as usize]);
-    }
-}
-
 impl Search<'_> {
+    /// Lists the pairs of these bodies, in order. Whether bounds overlap is hard to predict, so no branch depends on it.
     #[inline(always)]
-    fn run(self, bodies: Range<usize>, found: &mut Findings) {
-        let Self { tick, index, last, predicted, .. } = self;
+    fn list_pairs(self, bodies: Range<usize>, pairs: &mut Vec<Overlapping>) -> usize {
+        let (Self { tick, index, .. }, mut count) = (self, 0);
+        let searches = |body: &Body| body.dynamic && body.can_meet && !body.is_reused();
+        for body in bodies.filter(|&body| searches(&tick.bodies[body])) {
+            let a = &index.slots[tick.slots[body].1 as usize];
+            pairs.resize(pairs.len().max(count + a.near.len()), Overlapping::default());
+            for (place, near) in (0..).zip(&a.near).filter(|(_, near)| near.id > a.id || !near.dynamic) {
+                let b = &index.slots[near.slot as usize];
+                pairs[count] = Overlapping { body: body as u32, place, slot: near.slot, tag: near.tag };
+                let is_kept = tick.crowds.is_empty() || !tick.crowds.leave_out(a, b);
+                count += usize::from(b.island.is_none() & a.place.bounds.overlaps(&b.place.bounds) & is_kept);
+            }
+        }
+        count
+    }
+
+    #[inline(always)]
+    fn prefetch(self, pair: &Overlapping) {
+        let Slot { definition, place, .. } = &self.index.slots[pair.slot as usize];
+        self.simd.prefetch(&definition.stamp);
+        self.simd.prefetch(&place.axes);
+        self.simd.prefetch(&place.swing);
+        pair.tag.inspect(|&tag| self.simd.prefetch(&self.jacobians.all[tag as usize]));
+    }
+
+    #[inline(always)]
+    fn run(self, bodies: Range<usize>, Run { found, pairs }: &mut Run) {
+        let Self { tick, index, jacobians, last, predicted, .. } = self;
         let Some(&(first, _)) = tick.slots.get(bodies.start) else { return };
         let [mut last, mut predicted] =
             [last, predicted].map(|all| Cursor(&all[all.partition_point(|old| old.a < first)..]));
-        for body in bodies {
-            let (id, slot) = tick.slots[body];
-            if tick.bodies[body].is_reused() {
-                found.contacts.extend_from_slice(predicted.run(id, |contact| contact.a));
-            } else if tick.bodies[body].dynamic && tick.bodies[body].can_meet {
-                prefetch_after(body, self);
-                self.around(body as u32, &index.slots[slot as usize], &mut last, found);
+        let neighbour = |&Overlapping { place, slot, tag, .. }: &Overlapping| {
+            let b = &index.slots[slot as usize];
+            Neighbour { side: b.side(), body: b.body, place, tag }
+        };
+        for stretch in bodies.clone().step_by(STRETCH).map(|start| start..bodies.end.min(start + STRETCH)) {
+            let count = self.list_pairs(stretch.clone(), pairs);
+            let (mut own, mut later) = (Cursor(&pairs[..count]), pairs[..count].iter().skip(PAIRS_AHEAD));
+            for body in stretch {
+                let ((id, slot), own) = (tick.slots[body], own.run(body as u32, |pair| pair.body));
+                if tick.bodies[body].is_reused() {
+                    found.contacts.extend_from_slice(predicted.run(id, |contact| contact.a));
+                } else if !own.is_empty() {
+                    later.by_ref().take(own.len()).for_each(|pair| self.prefetch(pair));
+                    let (side, last) = (index.slots[slot as usize].side(), last.run(id, |contact| contact.a));
+                    found.renew_around(Subject { side, body: body as u32, last }, own.iter().map(neighbour), jacobians);
+                }
             }
         }
-    }
-
-    #[inline(always)]
-    fn around(self, body: u32, a: &Slot, last: &mut Cursor<Contact>, found: &mut Findings) {
-        let Self { tick, index, jacobians, .. } = self;
-        let neighbour = |(place, near): (u32, &Near)| {
-            let b = (near.id > a.id || !near.dynamic).then(|| &index.slots[near.slot as usize])?;
-            let meets = b.island.is_none()
-                && a.place.bounds.overlaps(&b.place.bounds)
-                && (tick.crowds.is_empty() || !tick.crowds.leave_out(a, b));
-            meets.then(|| Neighbour { side: b.side(), body: b.body, place, tag: near.tag })
-        };
-        let subject = Subject { side: a.side(), body, last: last.run(a.id, |contact| contact.a) };
-        found.renew_around(subject, (0..).zip(&a.near).filter_map(neighbour), jacobians);
     }
 }
 
@@ -93,25 +117,25 @@ impl Tick {
         self.crowds.find(index, &self.slots, &mut self.narrow_phase);
         let (mut runs, bodies) = (core::mem::take(&mut self.runs), self.bodies.len());
         let count = threads.shares(bodies / LEAST_SHARE);
-        runs.resize_with(runs.len().max(count), Findings::default);
+        runs.resize_with(runs.len().max(count), Run::default);
         // The first run writes straight into the lists that are wanted.
-        let exchange = |found: &mut Findings, tick: &mut Self, frame: &mut Frame| {
+        let exchange = |Run { found, .. }: &mut Run, tick: &mut Self, frame: &mut Frame| {
             core::mem::swap(&mut found.contacts, &mut frame.contacts);
             core::mem::swap(&mut found.contact_constraints, &mut tick.contact_constraints);
         };
         exchange(&mut runs[0], self, frame);
-        runs[..count].iter_mut().for_each(Findings::clear);
+        runs[..count].iter_mut().for_each(|run| run.found.clear());
         let stretch = if count > 1 { bodies } else { STRETCH };
         for first in (0..bodies).step_by(stretch) {
             let (search, length) =
                 (Search { tick: self, index, jacobians, simd, last, predicted }, stretch.min(bodies - first));
-            threads.each(runs[..count].iter_mut().enumerate(), |(at, found)| {
-                tuned!(simd, search.run(first + length * at / count..first + length * (at + 1) / count, found))
+            threads.each(runs[..count].iter_mut().enumerate(), |(at, run)| {
+                tuned!(simd, search.run(first + length * at / count..first + length * (at + 1) / count, run))
             });
-            runs[..count].iter_mut().for_each(|found| self.store_jacobians(found, index, jacobians));
+            runs[..count].iter_mut().for_each(|run| self.store_jacobians(&mut run.found, index, jacobians));
         }
         exchange(&mut runs[0], self, frame);
-        for found in &runs[1..count] {
+        for Run { found, .. } in &runs[1..count] {
             let offset = frame.contacts.len() as u32;
             for &constraint in &found.contact_constraints {
                 self.contact_constraints.push_mut(constraint).contact += offset;

@@ -5,11 +5,12 @@ use alloc::vec::Vec;
 
 use super::crowd::Crowds;
 use super::joint_list::JointRun;
+use super::pairs::Run;
 use super::store::Store;
 use super::surge::Surge;
 use crate::id::ObjectId;
 use crate::island::{self, Comparison, Prediction, Roster};
-use crate::narrowphase::{Findings, NarrowPhase};
+use crate::narrowphase::NarrowPhase;
 use crate::sets::Sets;
 use crate::settings::Settings;
 use crate::solver::{
@@ -45,8 +46,7 @@ pub(super) struct Tick {
     /// In the order of their bodies.
     pub surges: Vec<Surge>,
     sets: Sets,
-    /// What each thread found.
-    pub runs: Vec<Findings>,
+    pub runs: Vec<Run>,
     pub joint_runs: Vec<JointRun>,
     comparison: Comparison,
     pub solver: IslandBatches,
