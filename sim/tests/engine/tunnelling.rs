@@ -1,6 +1,6 @@
 //! Nothing gets out of a closed room, at any speed, whatever its walls are made of.
 
-use lockjoint_sim::{Fx, Object, Quat, Rng, Settings, Vec3};
+use lockjoint_sim::{Fx, Object, Quat, Rng, Settings, Shape, Vec3};
 
 use crate::solids::*;
 use crate::support::*;
@@ -162,5 +162,20 @@ fn no_tip_of_a_spinner_passes_a_thin_wall() {
         );
         // Had a tip gone through between two ticks, the bar would not have been thrown back.
         assert!(path[5].velocity.y > 0.0, "at {spin}°/s");
+    }
+}
+
+#[test]
+fn a_hammer_that_turns_far_in_a_tick_strikes_a_small_mesh_ahead_of_it() {
+    for ahead in [40, 70, 85] {
+        let parts = [(cube(0.3), Vec3::ZERO), (cube(0.05), v(0.5, 0, 0)), (cube(0.05), v(-0.5, 0, 0))];
+        let hammer = compound(parts).dynamic().angular_velocity(v(0, 0, 5400));
+        // A square 8 cm across, which faces the head that is coming.
+        let corners = vec![v(-0.04, 0, -0.04), v(-0.04, 0, 0.04), v(0.04, 0, 0.04), v(0.04, 0, -0.04)];
+        let plate = Object::new(Shape::mesh(corners, vec![[0, 1, 2], [0, 2, 3]]).unwrap());
+        let plate = plate.at(turn(0, 0, ahead).rotate(v(0.5, 0, 0))).rotated(turn(0, 0, 180 + ahead));
+        // Nothing else could move its centre.
+        let speed = weightless([hammer, plate]).after(1).velocity.length();
+        at_most(0.1, speed, &format!("the least speed after meeting a plate {ahead}° ahead"));
     }
 }
