@@ -70,7 +70,8 @@ impl Stray {
         let (own, (centre, core)) = (Side { place: &self.place, ..own }, own.definition.core);
         let deep = self.is_far.then(|| first_overlap(own, other, Overlap::Deep(self.depth))).flatten();
         let is_static = other.definition.kind == BodyKind::Static;
-        deep.or_else(|| is_static.then(|| first_overlap_of_ball(own, (centre, core / 4), other, Overlap::New))?)
+        let middle = is_static.then(|| first_overlap_of_ball(own, (centre, core / 4), other, Overlap::New)).flatten();
+        deep.into_iter().chain(middle).min()
     }
 
     /// Whether it may have, for all that can be known.
@@ -166,5 +167,27 @@ impl Tick {
             bouncing.retain(|&body| self.loaded[island(body)] <= HEAP_CONTACTS);
         }
         self.bouncing = bouncing;
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::object::Definition;
+    use crate::{Object, ObjectId, Pose, Quat, Shape, fx, vec3};
+
+    #[test]
+    fn a_rod_that_began_deep_in_a_surface_has_sunk_before_its_middle_crosses() {
+        let corners = [vec3!(-4, 0, -4), vec3!(0, 0, 4), vec3!(4, 0, -4)];
+        let floor = Definition::new(Object::new(Shape::mesh(corners, [[0, 1, 2]]).unwrap()));
+        let rod = Definition::new(Object::new(Shape::cylinder(fx!(0.01), fx!(1))).dynamic());
+        // Its middle is 3 mm up and goes 9 mm down, so it crosses a third of the way through the step.
+        let lying = Pose::new(vec3!(0, 0.003, 0), Quat::from_euler(vec3!(0, 0, 90)));
+        let (place, still) =
+            (Place::heading(&rod, &lying, vec3!(0, -0.009, 0)), Place::resting(&floor, &Pose::IDENTITY));
+        let stray = Stray { place, error: fx!(0.009), is_far: true, depth: Fx::MAX, swerved: false, is_wild: false };
+        let side = |id, definition, place| Side { id: ObjectId::new(id), definition, place };
+        let share = stray.sank(side(1, &rod, &place), side(2, &floor, &still)).unwrap();
+        assert!(share < Fx::ONE / 3, "{share}");
     }
 }
