@@ -103,20 +103,16 @@ pub fn table(scenes: &Scenes) -> Result<String> {
     Ok(markdown(&rows))
 }
 
-/// Samples of work that the stepping thread does outside `rayon`, and of work that `rayon` hands to either thread. A
-/// thread that is waiting, inside `rayon_core` with none of the engine's code above it, counts as neither.
+/// Samples of work that the stepping thread does alone, and of work that is handed to either thread. A thread whose
+/// innermost known function only waits or hands out work counts as neither.
 fn tally_threads(stacks: &str) -> [usize; 2] {
+    const WAITING: [&str; 3] = ["rayon_core", "threads::stages", "threads::vigil"];
     let mut counts = [0; 2];
-    for stack in stacks.split("\n\n") {
-        let in_step = stack.split_once("::measured_steps").map(|(inner, _)| inner);
-        if in_step.is_none() && stack.contains("::be_sampled") {
-            continue;
-        }
-        match in_step.unwrap_or(stack).split_once("rayon") {
-            None => counts[0] += usize::from(in_step.is_some()),
-            Some((above, rest)) => {
-                counts[1] += usize::from(above.contains("lockjoint_sim") || !rest.starts_with("_core"))
-            }
+    for stack in stacks.split("\n\n").filter(|it| it.contains("::measured_steps") || !it.contains("::be_sampled")) {
+        let innermost = stack.lines().find(|line| line.contains("lockjoint_sim") || line.contains("rayon"));
+        if innermost.is_some_and(|line| !WAITING.iter().any(|name| line.contains(name))) {
+            let in_step = stack.split_once("::take_step").map_or(stack, |(inner, _)| inner);
+            counts[usize::from(in_step.contains("rayon") || in_step.contains("threads::stages"))] += 1;
         }
     }
     counts
@@ -152,7 +148,10 @@ mod tests {
     fn work_under_rayon_is_shared_and_waiting_is_not_work() {
         let (stepper, worker) = ("phases::measured_steps\nphases::be_sampled\nrayon_core::job", "rayon_core::registry");
         for (inner, outer, counts) in [
-            ("lockjoint_sim::publish", stepper, [1, 0]),
+            ("lockjoint_sim::publish\nlockjoint_sim::take_step\nrayon_core::scope", stepper, [1, 0]),
+            ("lockjoint_sim::sweep\nlockjoint_sim::threads::stages::run\nlockjoint_sim::take_step", stepper, [0, 1]),
+            ("lockjoint_sim::threads::stages::run\nlockjoint_sim::take_step", stepper, [0, 0]),
+            ("crossbeam::steal\nlockjoint_sim::threads::vigil::run", worker, [0, 0]),
             ("lockjoint_sim::solve\nrayon_core::join\nlockjoint_sim::step", stepper, [0, 1]),
             ("rayon_core::sleep\nrayon::iter::bridge\nlockjoint_sim::step", stepper, [0, 0]),
             ("rayon::iter::bridge", worker, [0, 1]),

@@ -50,7 +50,7 @@
 #![warn(missing_debug_implementations, unnameable_types)]
 
 extern crate alloc;
-#[cfg(feature = "scene")]
+#[cfg(any(feature = "scene", feature = "parallel"))]
 extern crate std;
 
 mod broadphase;

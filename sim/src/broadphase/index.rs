@@ -19,6 +19,7 @@ use crate::math::{Aabb, Fx, Pose, Vec3};
 use crate::object::{BodyKind, Definition, Motion};
 use crate::range::clamp_each;
 use crate::state::{Entry, State};
+use crate::threads::Threads;
 
 /// The fields up to `pose` are all that is used of an object that touches nothing, so they are kept together.
 #[derive(Clone, Debug)]
@@ -91,6 +92,12 @@ fn place_among(list: &[Near], id: ObjectId) -> Result<usize, usize> {
 }
 
 impl Slot {
+    /// Whether its place has left its loose bounds.
+    #[inline]
+    fn has_escaped(&self) -> bool {
+        self.definition.can_meet() && self.leaf.is_none_or(|(_, loose)| !loose.contains(&self.place.bounds))
+    }
+
     #[inline]
     pub fn pose(&self) -> &Pose {
         &self.pose
@@ -260,9 +267,34 @@ impl Index {
     pub fn set_place(&mut self, index: u32, place: Place) {
         let slot = &mut self.slots[index as usize];
         slot.place = place;
-        if slot.definition.can_meet() && slot.leaf.is_none_or(|(_, loose)| !loose.contains(&slot.place.bounds)) {
+        if slot.has_escaped() {
             self.link(index);
         }
+    }
+
+    /// As [`Self::set_place`] for many slots, each with an item from which a thread works out its place, if it needs one.
+    pub fn set_places<T: Send>(
+        &mut self,
+        mut items: Vec<(u32, T)>,
+        (threads, shares): (Threads, usize),
+        place: impl Fn(&mut T, &Slot) -> Option<Place> + Send + Sync,
+    ) {
+        items.sort_unstable_by_key(|item| item.0);
+        let (mut rest, mut escaped) = (&mut self.slots[..], alloc::vec![Vec::new(); shares]);
+        let (length, mut runs) = (items.len().div_ceil(shares).max(1), Vec::new());
+        for (run, escaped) in items.chunks_mut(length).zip(&mut escaped).rev() {
+            runs.push((run[0].0, rest.split_off_mut(run[0].0 as usize..).unwrap_or_default(), run, escaped));
+        }
+        threads.each(runs.into_iter().rev(), |(first, slots, run, escaped)| {
+            for (index, item) in run {
+                let slot = &mut slots[(*index - first) as usize];
+                if let Some(place) = place(item, slot) {
+                    slot.place = place;
+                    escaped.extend(slot.has_escaped().then_some(*index));
+                }
+            }
+        });
+        escaped.into_iter().flatten().for_each(|index| self.link(index));
     }
 
     /// Gives a slot new loose bounds, and brings every list of neighbours up to date with them.

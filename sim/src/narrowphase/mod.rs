@@ -6,6 +6,6 @@ mod manifolds;
 mod pair;
 
 pub(crate) use self::around::Subject;
-pub(crate) use self::cache::Jacobians;
+pub(crate) use self::cache::{Built, Jacobians};
 pub(crate) use self::manifolds::{NarrowPhase, first_overlap, first_overlap_of_ball};
 pub(crate) use self::pair::{Findings, Neighbour};

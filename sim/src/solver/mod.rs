@@ -31,6 +31,7 @@ use self::springs::SpringAudit;
 use crate::constants::{IMPACT_RATE, LANE_JOINT_RATE};
 use crate::sets::Groups;
 use crate::state::Contact;
+use crate::threads::Threads;
 
 /// Whole islands. The solve updates `bodies`, `contacts` and `joints` in place.
 pub(crate) struct Work<'a> {
@@ -53,7 +54,13 @@ struct Solver {
 }
 
 impl Solver {
-    fn solve(&mut self, clock: &Clock, simd: Simd, remembered: &[Option<Remembered>], mut work: Work) {
+    fn solve(
+        &mut self,
+        clock: &Clock,
+        (simd, threads): (Simd, Threads),
+        remembered: &[Option<Remembered>],
+        mut work: Work,
+    ) {
         let Self { prepared, iterated, direct, springs, joints, contacts } = self;
         prepared.prepare(clock, work.bodies, work.joints);
         let islands = work.bodies.len();
@@ -68,7 +75,7 @@ impl Solver {
         springs.open(clock, prepared, &work);
         let is_brief = clock.rate == IMPACT_RATE || clock.rate > LANE_JOINT_RATE && !work.joints.is_empty();
         if !is_brief {
-            iterated.solve(clock, simd, (prepared, remembered), &work);
+            iterated.solve(clock, (simd, threads), (prepared, remembered), &work);
         }
         let residuals = iterated.residuals();
         if is_brief || residuals.refuses_any() {
@@ -90,7 +97,7 @@ impl Solver {
             }
         }
         if !is_brief {
-            iterated.finish(clock, simd, prepared, &mut work);
+            iterated.finish(clock, (simd, threads), prepared, &mut work);
         }
         springs.close(clock, prepared, &mut work);
         // A kinematic body has to stay at its start until here, for the islands that it moves.

@@ -1,9 +1,11 @@
 //! Lists the bodies that move in a tick, and wakes those that they reach.
 
+use alloc::vec::Vec;
+
 pub(super) use super::course::place_of;
 use super::step::{AHEAD, LEAST_LIGHT_SHARE, Tick};
 use super::store::Store;
-use crate::broadphase::Index;
+use crate::broadphase::{Index, Slot};
 use crate::cursor::Cursor;
 use crate::growth;
 use crate::math::Fx;
@@ -22,7 +24,7 @@ impl Tick {
     ) {
         let (recent, shares) =
             (core::mem::take(&mut index.recent), threads.shares(self.slots.len() / LEAST_LIGHT_SHARE));
-        let mut cursor = Cursor(&recent);
+        let (mut cursor, mut movers) = (Cursor(&recent), Vec::new());
         self.slots.clear();
         tuned!(
             simd,
@@ -31,7 +33,7 @@ impl Tick {
                 let later = cursor.0.get(AHEAD).zip(self.bodies.get(self.slots.len() + AHEAD));
                 if let Some((&(_, slot), body)) = later {
                     let slot = &index.slots[slot as usize];
-                    if body.can_meet {
+                    if body.can_meet && shares == 1 {
                         simd.prefetch(slot)
                     } else {
                         simd.prefetch(&slot.definition)
@@ -42,14 +44,17 @@ impl Tick {
                 }
                 match index.next_slot_of(mover.id, &mut cursor) {
                     Some(slot) if shares == 1 => self.add_body(index, slot, mover, state.loads.get(mover.id), clock),
-                    Some(slot) => _ = self.reserve_body(index, slot),
+                    Some(slot) => {
+                        self.reserve_body(index, slot);
+                        movers.push(mover);
+                    }
                     None => {}
                 }
             }
         );
         self.bodies.truncate(self.slots.len());
         if shares > 1 {
-            self.fill_bodies(state, index, clock, simd, (threads, shares));
+            self.fill_bodies((state, movers), index, clock, simd, (threads, shares));
         }
         index.recent = recent;
         index.recent.clone_from(&self.slots);
@@ -77,25 +82,22 @@ impl Tick {
         }
     }
 
-    /// Does for every reserved body what [`Self::add_body`] does, with all but the broad phase on threads.
+    /// Does for every reserved body what [`Self::add_body`] does, on threads. The `movers` are by body.
     fn fill_bodies(
         &mut self,
-        state: &State,
+        (state, movers): (&State, Vec<&Mover>),
         index: &mut Index,
         clock: &Clock,
         simd: Simd,
-        (threads, shares): (Threads, usize),
+        threads: (Threads, usize),
     ) {
-        threads.runs(&mut self.bodies, shares, |first, bodies| {
-            for (at, &(id, slot)) in self.slots[first..][..bodies.len()].iter().enumerate() {
-                bodies.get(at + AHEAD).inspect(|later| prefetch(later, simd));
-                let (body, definition) = (&mut bodies[at], &index.slots[slot as usize].definition);
-                state.mover(id).inspect(|mover| body.take(mover, definition, state.loads.get(id), clock));
-            }
+        let items = self.slots.iter().map(|&(_, slot)| slot).zip(self.bodies.iter_mut().zip(movers)).collect();
+        index.set_places(items, threads, |(body, mover), Slot { definition, place, .. }| {
+            tuned!(simd, {
+                body.take(mover, definition, state.loads.get(mover.id), clock);
+                body.can_meet.then(|| place_of(body, place, clock, Fx::ZERO))
+            })
         });
-        for (body, &(_, slot)) in self.bodies.iter().zip(&self.slots).filter(|(body, _)| body.can_meet) {
-            index.set_place(slot, place_of(body, &index.slots[slot as usize].place, clock, Fx::ZERO));
-        }
     }
 
     /// Wakes every island that a moving body is about to touch, and every one that those touch in turn.

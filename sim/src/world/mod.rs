@@ -103,10 +103,12 @@ impl World {
     pub fn step(&mut self) {
         let (steps, settings) = self.store.state.settings.steps();
         self.predictions.note_start(&self.store.state);
-        (0..steps).for_each(|step| self.take_step(&settings, step, step + 1 == steps));
+        let (threads, worth) = (self.threads, self.tick.slots.len() / step::LEAST_LIGHT_SHARE);
+        threads.awake(worth, || (0..steps).for_each(|step| self.take_step(&settings, step, step + 1 == steps)));
     }
 
     /// A tick is one step, or at a low tick rate two or three.
+    #[inline(never)]
     fn take_step(&mut self, settings: &Settings, step: u32, is_last: bool) {
         let Self { store, tick, slicer, pool, predictions, simd, threads, .. } = self;
         let clock = Clock::new(settings);

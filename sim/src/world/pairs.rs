@@ -6,13 +6,14 @@ use core::ops::Range;
 use super::step::Tick;
 use crate::broadphase::{Index, Slot};
 use crate::cursor::Cursor;
-use crate::narrowphase::{Findings, Jacobians, Neighbour, Subject};
-use crate::solver::{Body, Simd, tuned};
+use crate::id::ObjectId;
+use crate::narrowphase::{Built, Findings, Jacobians, Neighbour, Subject};
+use crate::solver::{Body, ContactConstraint, Simd, tuned};
 use crate::state::{Contact, Frame};
 use crate::threads::Threads;
 
 /// Bodies that one thread is worth starting for.
-const LEAST_SHARE: usize = 64;
+const LEAST_SHARE: usize = 32;
 /// Bodies whose pairs are listed at a time. One thread also stores their new Jacobians, which are then still in the cache.
 const STRETCH: usize = 32;
 /// How many pairs ahead their data is asked for.
@@ -20,6 +21,7 @@ const PAIRS_AHEAD: usize = 6;
 
 /// One thread's buffers.
 #[derive(Clone, Default)]
+#[repr(align(128))]
 pub(super) struct Run {
     found: Findings,
     /// It only grows.
@@ -132,25 +134,49 @@ impl Tick {
             threads.each(runs[..count].iter_mut().enumerate(), |(at, run)| {
                 tuned!(simd, search.run(first + length * at / count..first + length * (at + 1) / count, run))
             });
-            runs[..count].iter_mut().for_each(|run| self.store_jacobians(&mut run.found, index, jacobians));
+            let Findings { built, contact_constraints, .. } = &mut runs[0].found;
+            store_jacobians(built, contact_constraints, &self.slots, index, jacobians);
+            built.clear();
         }
         exchange(&mut runs[0], self, frame);
-        for Run { found, .. } in &runs[1..count] {
-            let offset = frame.contacts.len() as u32;
-            for &constraint in &found.contact_constraints {
-                self.contact_constraints.push_mut(constraint).contact += offset;
-            }
-            frame.contacts.extend_from_slice(&found.contacts);
+        if count > 1 {
+            self.join_runs(&runs[1..count], (index, jacobians), threads, &mut frame.contacts);
         }
         self.runs = runs;
     }
 
-    fn store_jacobians(&self, found: &mut Findings, index: &mut Index, jacobians: &mut Jacobians) {
-        for built in &found.built {
-            let constraint = &mut found.contact_constraints[built.constraint as usize];
-            let neighbours = &mut index.slots[self.slots[constraint.a as usize].1 as usize].near;
-            constraint.jacobian = jacobians.set(&mut neighbours[built.neighbour as usize], built.rank, &built.jacobian);
-        }
-        found.built.clear();
+    /// Adds what the other runs found to what the first did.
+    fn join_runs(
+        &mut self,
+        runs: &[Run],
+        (index, jacobians): (&mut Index, &mut Jacobians),
+        threads: Threads,
+        contacts: &mut Vec<Contact>,
+    ) {
+        let (Self { contact_constraints, slots, .. }, mut offset) = (self, contacts.len() as u32);
+        let join_constraints = || {
+            for Run { found, .. } in runs {
+                let first = contact_constraints.len();
+                found.contact_constraints.iter().for_each(|&it| contact_constraints.push_mut(it).contact += offset);
+                store_jacobians(&found.built, &mut contact_constraints[first..], slots, index, jacobians);
+                offset += found.contacts.len() as u32;
+            }
+        };
+        let join_contacts = || runs.iter().for_each(|run| contacts.extend_from_slice(&run.found.contacts));
+        threads.both(join_constraints, join_contacts);
+    }
+}
+
+fn store_jacobians(
+    built: &[Built],
+    constraints: &mut [ContactConstraint],
+    slots: &[(ObjectId, u32)],
+    index: &mut Index,
+    jacobians: &mut Jacobians,
+) {
+    for built in built {
+        let constraint = &mut constraints[built.constraint as usize];
+        let neighbours = &mut index.slots[slots[constraint.a as usize].1 as usize].near;
+        constraint.jacobian = jacobians.set(&mut neighbours[built.neighbour as usize], built.rank, &built.jacobian);
     }
 }

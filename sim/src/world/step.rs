@@ -22,7 +22,7 @@ use crate::threads::Threads;
 /// How many bodies ahead a pass asks for what it is going to read. A large world does not fit the cache.
 pub(super) const AHEAD: usize = 8;
 /// Bodies that one thread is worth starting for, when each takes little work.
-pub(super) const LEAST_LIGHT_SHARE: usize = 512;
+pub(super) const LEAST_LIGHT_SHARE: usize = 128;
 
 /// What a tick works on. Only the buffers last from one tick to the next.
 #[derive(Clone, Default)]

@@ -38,6 +38,54 @@ fn thousands_of_jointed_bodies_give_the_same_bits_on_threads() {
     });
 }
 
+/// One island of some two thousand contacts in a pit with a moving floor. Among them are bodies that bounce, resist rolling or
+/// are damped, two ragdolls, and a lid that touches more bodies than a pass has stages.
+fn mixed_heap() -> World {
+    let floor = block(30, 1, 30).kinematic().at(v(0, -0.5, 0)).velocity(v(0.05, 0, 0));
+    let walls = [(-0.7, 2.5), (5.7, 2.5)]
+        .into_iter()
+        .flat_map(|(a, b)| [block(1, 6, 8).at(v(a, 3, b)), block(8, 6, 1).at(v(b, 3, a))]);
+    let loose = (0..845).map(|at| {
+        let shape = if at % 2 == 0 { block(0.41, 0.4, 0.41) } else { ball(0.208) };
+        let body = shape.dynamic().at(v(at % 13, at / 169, at / 13 % 13) * n(0.412) + v(0.02, 0.21, 0.02));
+        match at % 11 {
+            0 => body.restitution(n(0.7)).velocity(v(0, -3, 0)),
+            1 => body.rolling_resistance(n(0.1)).angular_velocity(v(200, 0, 0)),
+            2 => body.linear_damping(n(2)),
+            _ => body,
+        }
+    });
+    let lid = block(4, 0.1, 4).dynamic().mass(n(100)).at(v(3, 2.12, 3));
+    let dolls = [2, 13].into_iter().flat_map(|first| ragdoll(first, v(0.4, 2.06, first as f64 / 4.0)));
+    world([floor].into_iter().chain(dolls).chain(walls).chain(loose).chain([lid]))
+}
+
+#[test]
+fn one_large_heap_gives_the_same_bits_on_threads() {
+    let mut alone = mixed_heap();
+    let hashes: Vec<u64> = (0..30).map(|_| (alone.step(), alone.hash()).1).collect();
+    for threads in [2, 3, 4] {
+        let mut shared = mixed_heap();
+        shared.set_parallel(true);
+        ThreadPoolBuilder::new().num_threads(threads).build().unwrap().install(|| {
+            for (tick, &hash) in hashes.iter().enumerate() {
+                shared.step();
+                assert_eq!(shared.hash(), hash, "{threads} threads, tick {tick}");
+            }
+        });
+    }
+}
+
+#[test]
+fn worlds_that_step_at_once_on_one_pool_do_not_wait_for_each_other() {
+    let mut worlds = vec![mixed_heap(); 4];
+    worlds[1..].iter_mut().for_each(|world| world.set_parallel(true));
+    ThreadPoolBuilder::new().num_threads(2).build().unwrap().scope(|scope| {
+        worlds.iter_mut().for_each(|world| scope.spawn(|_| (0..10).for_each(|_| world.step())));
+    });
+    worlds[1..].iter().for_each(|world| assert_same(&worlds[0], world));
+}
+
 /// A ragdoll and the belt that it lands on, whose ids are this far apart.
 fn doll_on_belt(place: u64, apart: u64) -> impl Iterator<Item = (ObjectId, Object)> {
     let (first, at) = (1000 + 12 * place, v(5 * place as i32, 0, 0));

@@ -79,7 +79,7 @@ impl IslandBatches {
         } else if count > 1 && deal.arrange(&work, total, count) {
             deal.solve(common, threads, batches, forests, work);
         } else {
-            batches[0].solver.solve(clock, simd, remembered, work);
+            batches[0].solver.solve(clock, (simd, threads), remembered, work);
         }
     }
 }
@@ -87,7 +87,7 @@ impl IslandBatches {
 impl Common<'_> {
     fn solve(self, solver: &mut Solver, forest: &mut Forest, work: Work) {
         core::mem::swap(solver.iterated.forest(), forest);
-        solver.solve(self.clock, self.simd, self.remembered, work);
+        solver.solve(self.clock, (self.simd, Threads::default()), self.remembered, work);
         core::mem::swap(solver.iterated.forest(), forest);
     }
 }

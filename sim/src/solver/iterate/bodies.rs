@@ -49,6 +49,8 @@ pub struct SolverBodies {
     /// The slots of A and B, by joint and by contact.
     pub of_joints: Vec<[u32; 2]>,
     pub of_contacts: Vec<[u32; 2]>,
+    /// Whether any contact has rolling resistance.
+    pub any_rolls: bool,
     /// The slots of jointed bodies with no contact, and then with some. Each range is a whole number of batches.
     pub free: Range<usize>,
     pub touching: Range<usize>,
@@ -148,6 +150,7 @@ impl SolverBodies {
         self.members.push(None);
         self.assign_jointed(clock, work);
         self.of_contacts.clear();
+        self.any_rolls = false;
         for constraint in work.contact_constraints {
             let a = &bodies[constraint.a as usize];
             let slot = self.slot_of(clock, bodies, constraint.a, true);
@@ -156,6 +159,7 @@ impl SolverBodies {
                 body => self.add(b, a.island, kinematic_speeds(a, body)),
             });
             self.of_contacts.push([slot, other]);
+            self.any_rolls |= constraint.rolling > Fx::ZERO;
             let Impulses { shift, normal, friction: [x, y, z], twist, .. } =
                 work.contacts[constraint.contact as usize].impulses;
             let size = normal.into_iter().chain([x, y, z, twist]).fold(0, |size, part| size | part.unsigned_abs());
@@ -248,12 +252,34 @@ impl SolverBodies {
         self.first_speeds.clone_from(&self.speeds);
     }
 
-    /// Moves the bodies that have only contacts to the end of the tick. One that no contact pushed is left to fly.
+    /// Takes what the substeps need, for another thread.
+    pub fn copy_speeds(&mut self, from: &Self) {
+        self.speeds.clone_from(&from.speeds);
+        self.pushes.clone_from(&from.pushes);
+        self.damping.clone_from(&from.damping);
+        for octets in [&mut self.travel, &mut self.unpushed, &mut self.pushed] {
+            octets.clear();
+            octets.resize(from.speeds.len(), Octet::default());
+        }
+    }
+
+    /// Takes back what that thread made of these slots.
+    pub fn adopt_speeds(&mut self, copy: &Self, slots: &[u32]) {
+        let own = [&mut self.speeds, &mut self.travel, &mut self.unpushed, &mut self.pushed];
+        for (own, copy) in own.into_iter().zip([&copy.speeds, &copy.travel, &copy.unpushed, &copy.pushed]) {
+            slots.iter().for_each(|&slot| own[slot as usize] = copy[slot as usize]);
+        }
+    }
+
+    /// Moves the bodies that have only contacts to the end of the tick, in a run of them that starts at `first`. One that no
+    /// contact pushed is left to fly.
     #[inline(always)]
-    pub fn finish(&self, clock: &Clock, bodies: &mut [Body], residuals: &Residuals) {
-        for (slot, member) in self.members.iter().enumerate().skip(self.touching.end) {
-            let Some(SolverBody { body, island, .. }) = *member else { continue };
-            let body = &mut bodies[body as usize];
+    pub fn finish(&self, clock: &Clock, first: usize, bodies: &mut [Body], residuals: &Residuals) {
+        for (body, slot) in bodies.iter_mut().zip(self.slots[first..].iter().map(|&slot| slot as usize)) {
+            if slot < self.touching.end {
+                continue;
+            }
+            let island = body.island;
             let pushed = self.pushed[slot] != Octet::default() || self.speeds[slot] != self.unpushed[slot];
             if !pushed || residuals.refuses(island) {
                 continue;

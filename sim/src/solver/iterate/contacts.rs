@@ -2,17 +2,15 @@
 
 use alloc::vec::Vec;
 use core::array::from_fn;
+use core::ops::Range;
 
 use super::bodies::{SPEED_LIMIT, SolverBodies};
-use super::colouring::Colouring;
+use super::colouring::{Colouring, Order};
 use super::contact_kernel::{self as kernel, Batch, GAP_LIMIT, IMPULSE_LIMIT, Softness};
-use super::delicate::Pressed;
-use super::residual::Residuals;
+use super::contact_outcome::{Outcome, Outcomes};
+use super::partition::{Partition, Share};
 use super::rolling::{Roller, Rollers};
-use crate::constants::{
-    BLOW_LENIENCE, IMPACT_SPEED, LIKE_MASS_RATIO, PUSH_OUT_SPEED, RELAXATION_RADIANS, ROLLER_CONSTRAINTS,
-    SETTLING_SPEED,
-};
+use crate::constants::{IMPACT_SPEED, PUSH_OUT_SPEED, RELAXATION_RADIANS, SETTLING_SPEED};
 use crate::growth::make_room;
 use crate::math::quick;
 use crate::math::{Fx, Vec3};
@@ -24,41 +22,41 @@ use crate::solver::rolling::Rolling;
 use crate::solver::{Clock, ContactConstraint, ContactJacobian, Work};
 use crate::state::Impulses;
 
-#[derive(Clone, Copy, Debug)]
+/// A sweep over the contacts.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Pass {
-    /// Adds a substep's damping and forces, and the last substep's impulses.
-    WarmStart,
     PushApart,
-    /// Moves the bodies by a substep, and relaxes.
     Relax,
     Bounce,
 }
 
-/// One contact's impulses at the end of the tick.
-#[derive(Clone, Copy, Default)]
-struct Outcome {
-    normal: [i32; 4],
-    friction: [i32; 3],
-    total: i32,
-    /// How many points pushed in any substep.
-    pressed: u8,
-    bounced: bool,
-    residual: i32,
+/// The work on each body between the sweeps.
+#[derive(Clone, Copy, Debug)]
+pub enum Update {
+    /// Adds a substep's damping and forces, and the last substep's impulses.
+    WarmStart,
+    /// Moves the bodies by a substep.
+    Move,
+    /// Notes what the substep's contacts added.
+    Tally,
 }
 
+/// One share of the contacts, which on one thread is all of them.
 #[derive(Clone, Default)]
+#[repr(align(128))]
 pub struct ContactBatches {
-    /// These two are by contact.
+    pub share: Share,
+    /// These two are by contact, and only the share's own are filled in.
     rows: Vec<[Octet; 4]>,
-    outcomes: Vec<Outcome>,
+    pub outcomes: Outcomes,
     /// These two are by slot. The first is the body's travel within the kernel's limit. The second is the sum of its last
     /// contact impulses, which starts the next substep with no pass over the contacts.
     near_travel: Vec<Octet>,
     warm_start: Vec<Octet>,
     softness: Softness,
     substeps: i32,
-    colouring: Colouring,
-    rollers: Rollers,
+    order: Order,
+    pub rollers: Rollers,
     /// It only grows, so that batches need no clearing.
     batches: Vec<Batch>,
 }
@@ -66,19 +64,24 @@ pub struct ContactBatches {
 impl ContactBatches {
     /// Narrows each contact into a lane.
     #[inline(always)]
-    pub fn stage(&mut self, clock: &Clock, work: &Work, bodies: &SolverBodies) {
+    pub fn stage(&mut self, clock: &Clock, work: &Work, bodies: &SolverBodies, colouring: &Colouring) {
         (self.softness, self.substeps) = (Softness::new(clock), clock.substeps);
         for octets in [&mut self.near_travel, &mut self.warm_start] {
             octets.clear();
             octets.resize(bodies.speeds.len(), Octet::default());
         }
-        self.rows.clear();
+        self.order.arrange(colouring, &self.share.contacts);
+        make_room(&mut self.batches, self.order.batches().len());
+        self.batches.resize_with(self.batches.len().max(self.order.batches().len()), Batch::default);
         make_room(&mut self.rows, work.contact_constraints.len());
+        self.rows.resize(work.contact_constraints.len(), Default::default());
         self.rollers.0.clear();
-        for (constraint, slots) in work.contact_constraints.iter().zip(&bodies.of_contacts) {
+        for &index in &self.share.contacts {
+            let (constraint, slots) = (&work.contact_constraints[index as usize], &bodies.of_contacts[index as usize]);
             let unit = bodies.unit(work.bodies[constraint.a as usize].island);
             let last = &work.contacts[constraint.contact as usize].impulses;
-            let rows = self.rows.push_mut(lane_rows(clock, unit, constraint, last));
+            let rows = &mut self.rows[index as usize];
+            *rows = lane_rows(clock, unit, constraint, last);
             if bodies.has_joints(slots) {
                 rows[1][7] = relaxation(clock, work, constraint);
             }
@@ -91,7 +94,7 @@ impl ContactBatches {
             }
             if constraint.rolling > Fx::ZERO {
                 self.rollers.0.extend(Rolling::of(constraint, work.bodies).map(|rolling| Roller {
-                    constraint: self.rows.len() as u32 - 1,
+                    constraint: index,
                     slots: *slots,
                     share: constraint.share,
                     rolling,
@@ -102,22 +105,38 @@ impl ContactBatches {
         }
     }
 
+    fn batches_of(&self, partition: &Partition, stage: usize) -> Range<usize> {
+        let is_last = stage + 1 == partition.stages;
+        self.order.before(stage)..if is_last { self.order.batches().len() } else { self.order.before(stage + 1) }
+    }
+
+    /// Fills the batches of a stage, and sums the last tick's impulses. The stage after the last ends that.
     #[inline(never)]
-    pub fn fill(&mut self, simd: Simd, work: &Work, bodies: &SolverBodies) {
-        let sizes = work.contact_constraints.iter().map(|constraint| constraint.count);
-        self.colouring.arrange(bodies.speeds.len(), bodies.of_contacts.iter().copied().zip(sizes));
-        make_room(&mut self.batches, self.colouring.batches().len());
-        self.batches.resize_with(self.batches.len().max(self.colouring.batches().len()), Batch::default);
-        dispatch!(simd, self.fill_with(simd, work, bodies));
-        self.rollers.begin(self.colouring.batches(), &mut self.warm_start);
+    pub fn fill(&mut self, simd: Simd, work: &Work, bodies: &SolverBodies, partition: &Partition, stage: usize) {
+        partition.take(&self.share, stage, &mut self.warm_start);
+        if stage < partition.stages {
+            let batches = self.batches_of(partition, stage);
+            dispatch!(simd, self.fill_with(simd, work, bodies, batches));
+            if stage + 1 == partition.stages {
+                self.rollers.begin(self.order.batches(), &mut self.warm_start);
+            }
+            partition.give(&self.share, stage, &self.warm_start);
+        }
     }
 
     #[inline(always)]
-    fn fill_with<L: Eight>(&mut self, token: L::Token, simd: Simd, work: &Work, bodies: &SolverBodies) {
+    fn fill_with<L: Eight>(
+        &mut self,
+        token: L::Token,
+        simd: Simd,
+        work: &Work,
+        bodies: &SolverBodies,
+        range: Range<usize>,
+    ) {
         let idle = ([Octet::default(); 4], ContactJacobian::default());
-        let mut ahead = self.colouring.batches().iter().skip(1);
-        for (batch, members) in self.batches.iter_mut().zip(self.colouring.batches()) {
-            for &member in ahead.next().into_iter().flatten().filter(|&&member| member != Colouring::IDLE) {
+        let mut ahead = self.order.batches().iter().skip(range.start + 1);
+        for (batch, members) in self.batches[range.clone()].iter_mut().zip(&self.order.batches()[range]) {
+            for &member in ahead.next().into_iter().flatten().filter(|&&member| member != Order::IDLE) {
                 let constraint = &work.contact_constraints[member as usize];
                 let jacobian = &work.jacobians[constraint.jacobian as usize];
                 simd.prefetch(&self.rows[member as usize]);
@@ -177,17 +196,16 @@ impl ContactBatches {
     }
 
     #[inline(never)]
-    pub fn run(&mut self, simd: Simd, pass: Pass, bodies: &mut SolverBodies) {
-        dispatch!(simd, self.run_with(pass, bodies));
+    pub fn update(&mut self, simd: Simd, update: Update, bodies: &mut SolverBodies) {
+        dispatch!(simd, self.update_with(update, bodies));
     }
 
     #[inline(always)]
-    fn run_with<L: Eight>(&mut self, token: L::Token, pass: Pass, bodies: &mut SolverBodies) {
-        let batches = &mut self.batches[..self.colouring.batches().len()];
-        let (limit, slots) = (L::splat(token, SPEED_LIMIT), bodies.touching.start..bodies.speeds.len());
+    fn update_with<L: Eight>(&mut self, token: L::Token, update: Update, bodies: &mut SolverBodies) {
+        let (limit, slots) = (L::splat(token, SPEED_LIMIT), self.share.slots.iter().map(|&slot| slot as usize));
         let SolverBodies { speeds, pushes, travel, unpushed, pushed, damping, .. } = bodies;
-        match pass {
-            Pass::WarmStart => {
+        match update {
+            Update::WarmStart => {
                 damping.apply(speeds, pushes, &self.warm_start);
                 for slot in slots {
                     let forced = L::load(token, &speeds[slot]) + L::load(token, &pushes[slot]);
@@ -195,27 +213,49 @@ impl ContactBatches {
                     speeds[slot] = (forced + L::load(token, &self.warm_start[slot])).within(limit).store();
                 }
             }
-            Pass::PushApart => {
-                for batch in batches {
-                    kernel::push_apart::<L>(token, batch, speeds, self.softness);
-                }
-            }
-            Pass::Relax => {
-                for slot in slots.clone() {
+            Update::Move => {
+                for slot in slots {
                     let speed = L::load(token, &speeds[slot]);
                     let (moved, added) =
                         (L::load(token, &travel[slot]) + speed, speed - L::load(token, &unpushed[slot]));
                     (travel[slot], self.near_travel[slot]) = (moved.store(), moved.within(limit).store());
                     pushed[slot] = L::load(token, &pushed[slot]).max(added.size()).store();
                 }
-                for batch in &mut *batches {
-                    kernel::relax::<L>(token, batch, speeds, &self.near_travel);
-                }
-                self.rollers.sweep(batches, speeds);
+            }
+            Update::Tally => {
                 for slot in slots {
                     let added = L::load(token, &speeds[slot]) - L::load(token, &unpushed[slot]);
                     self.warm_start[slot] = added.store();
                     pushed[slot] = L::load(token, &pushed[slot]).max(added.size()).store();
+                }
+            }
+        }
+    }
+
+    /// One stage of a pass.
+    #[inline(never)]
+    pub fn sweep(&mut self, simd: Simd, pass: Pass, speeds: &mut [Octet], partition: &Partition, stage: usize) {
+        partition.take(&self.share, stage, speeds);
+        let batches = self.batches_of(partition, stage);
+        dispatch!(simd, self.sweep_with(pass, speeds, batches));
+        if pass == Pass::Relax && stage + 1 == partition.stages {
+            self.rollers.sweep(&self.batches, speeds);
+        }
+        partition.give(&self.share, stage, speeds);
+    }
+
+    #[inline(always)]
+    fn sweep_with<L: Eight>(&mut self, token: L::Token, pass: Pass, speeds: &mut [Octet], range: Range<usize>) {
+        let batches = &mut self.batches[range];
+        match pass {
+            Pass::PushApart => {
+                for batch in batches {
+                    kernel::push_apart::<L>(token, batch, speeds, self.softness);
+                }
+            }
+            Pass::Relax => {
+                for batch in batches {
+                    kernel::relax::<L>(token, batch, speeds, &self.near_travel);
                 }
             }
             Pass::Bounce => {
@@ -227,12 +267,12 @@ impl ContactBatches {
         }
     }
 
-    /// Sorts the batches' results by contact, and notes how far each fell short.
+    /// Sorts the batches' results by contact.
     #[inline(always)]
-    pub fn measure(&mut self, clock: &Clock, work: &Work, bodies: &SolverBodies, residuals: &mut Residuals) {
-        self.outcomes.resize(self.rows.len(), Outcome::default());
-        for (batch, members) in self.batches.iter().zip(self.colouring.batches()) {
-            for (lane, &member) in members.iter().enumerate().filter(|(_, member)| **member != Colouring::IDLE) {
+    pub fn sort_outcomes(&mut self) {
+        self.outcomes.0.resize(self.rows.len(), Outcome::default());
+        for (batch, members) in self.batches.iter().zip(self.order.batches()) {
+            for (lane, &member) in members.iter().enumerate().filter(|(_, member)| **member != Order::IDLE) {
                 let friction = from_fn(|row| batch.friction_rows[row].impulse[lane]);
                 let (total, residual) = (batch.total[lane], batch.residual[lane]);
                 let mut outcome =
@@ -241,67 +281,7 @@ impl ContactBatches {
                     *impulse = point.row.impulse[lane];
                     outcome.pressed += u8::from(point.peak[lane] > 0);
                 }
-                self.outcomes[member as usize] = outcome;
-            }
-        }
-        for ((constraint, outcome), slots) in
-            work.contact_constraints.iter().zip(&self.outcomes).zip(&bodies.of_contacts)
-        {
-            let (island, last) =
-                (work.bodies[constraint.a as usize].island, &work.contacts[constraint.contact as usize]);
-            let mut speed = bodies.unit(island).speed(outcome.residual);
-            // Iteration would let a load sink a little, and the direct solve would lift it again. So once an island is
-            // solved directly, it stays so until its loads have fallen by a third.
-            if last.impulses.stiffness.is_some() {
-                let (pressure, total) = (last.impulses.pressure(), last.impulses.speed_change());
-                let earlier = (total - pressure) / (clock.substeps - 1).max(1);
-                speed = speed.max(pressure.min(earlier) * const { Fx::from_ratio(3, 2) });
-            }
-            let residual = residuals.of(island);
-            // While a blow passes through bodies of like mass, impulses are about as large as the changes of speed that they
-            // make, and are gone in a few ticks. One that is larger is held back by something much heavier, or by a load.
-            let alike = |body: u32| work.bodies[body as usize].mass * LIKE_MASS_RATIO >= residual.heaviest;
-            if residual.jolt > 0 && alike(constraint.a) && constraint.dynamic_partner(work.bodies).is_none_or(alike) {
-                speed -= bodies.unit(island).speed(residual.jolt) * BLOW_LENIENCE;
-            }
-            let yielded = quick::mul(speed, clock.substep_seconds).to_bits();
-            for (worst, per_metre) in residual.contact.iter_mut().zip(constraint.fineness) {
-                *worst = Fx::from_bits(yielded * i64::from(per_metre)).max(*worst);
-            }
-            residual.constraints += u32::from(outcome.pressed > 0);
-            if outcome.pressed > 0 && residual.constraints <= ROLLER_CONSTRAINTS {
-                let contact =
-                    Pressed { constraint, last: &last.impulses, slots, points: outcome.pressed, total: outcome.total };
-                contact.note_delicacy(clock, work.bodies, bodies, residual);
-            }
-            // A bounce sees only its own two bodies, and none of what holds them.
-            residual.failed |= outcome.bounced && bodies.has_joints(slots);
-            residual.backoff = residual.backoff.max(last.impulses.backoff);
-            residual.lively |= outcome.bounced;
-            residual.grounded |= outcome.pressed > 0 && slots[1] == 0;
-            residual.powered |= constraint.b.is_some_and(|b| !work.bodies[b as usize].dynamic);
-        }
-    }
-
-    /// Stores the impulses for the next tick to start from.
-    #[inline(always)]
-    pub fn finish(&self, work: &mut Work, bodies: &SolverBodies, residuals: &Residuals) {
-        for (constraint, outcome) in work.contact_constraints.iter().zip(&self.outcomes) {
-            let island = work.bodies[constraint.a as usize].island;
-            if !residuals.refuses(island) {
-                let Outcome { normal, friction, total, pressed, bounced, .. } = *outcome;
-                // A pair that is parting bears nothing.
-                let (normal, friction) = if bounced { Default::default() } else { (normal, friction) };
-                let contact = &mut work.contacts[constraint.contact as usize];
-                contact.touching |= pressed > 0;
-                let impulses = constraint.carry_over(bodies.unit(island), normal, friction, total);
-                contact.impulses = Impulses { backoff: residuals.backoff(island), ..impulses };
-            }
-        }
-        for roller in self.rollers.0.iter().filter(|roller| !self.outcomes[roller.constraint as usize].bounced) {
-            let constraint = &work.contact_constraints[roller.constraint as usize];
-            if !residuals.refuses(work.bodies[constraint.a as usize].island) {
-                work.contacts[constraint.contact as usize].impulses.rolling = roller.impulses;
+                self.outcomes.0[member as usize] = outcome;
             }
         }
     }

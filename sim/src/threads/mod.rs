@@ -1,9 +1,14 @@
 //! The one place that knows of threads. Work is split into shares that read the same data and write only their own,
 //! so no result depends on how many there are or on the order in which they run.
 
+#[cfg(feature = "parallel")]
+mod stages;
+#[cfg(feature = "parallel")]
+mod vigil;
+
 /// Shares for each thread, so that one that finishes early can take another.
 #[cfg(feature = "parallel")]
-const SHARES_EACH: usize = 4;
+const SHARES_EACH: usize = 8;
 
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Threads {
@@ -20,6 +25,53 @@ impl Threads {
         }
         let _ = worth;
         1
+    }
+
+    /// How many shares can run at the same time, of work that is worth at most this many.
+    pub fn at_once(self, worth: usize) -> usize {
+        #[cfg(feature = "parallel")]
+        if self.allowed {
+            return worth.clamp(1, rayon::current_num_threads());
+        }
+        let _ = worth;
+        1
+    }
+
+    /// Does a step's work with the pool's threads awake, if it is worth more than one.
+    pub fn awake(self, worth: usize, step: impl FnOnce() + Send) {
+        #[cfg(feature = "parallel")]
+        if self.at_once(worth) > 1 {
+            return vigil::run(self.at_once(worth) - 1, step);
+        }
+        let _ = worth;
+        step();
+    }
+
+    /// Takes every share through one stage before any begins the next.
+    pub fn in_stages<T: Send>(
+        self,
+        mut shares: impl Iterator<Item = T>,
+        stages: usize,
+        work: impl Fn(&mut T, usize) + Sync + Send,
+    ) {
+        #[cfg(feature = "parallel")]
+        if shares.size_hint().0 > 1 {
+            return stages::run(shares, stages, &work);
+        }
+        if let Some(mut only) = shares.next() {
+            debug_assert!(shares.next().is_none());
+            (0..stages).for_each(|stage| work(&mut only, stage));
+        }
+    }
+
+    /// Does two jobs, each of which is worth a thread.
+    pub fn both(self, one: impl FnOnce() + Send, other: impl FnOnce() + Send) {
+        #[cfg(feature = "parallel")]
+        if self.allowed {
+            return rayon::join(one, other).0;
+        }
+        one();
+        other();
     }
 
     /// Splits `items` into this many runs, and calls `work` with each and the index that it starts at.
