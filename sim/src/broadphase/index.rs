@@ -273,11 +273,12 @@ impl Index {
     }
 
     /// As [`Self::set_place`] for many slots, each with an item from which a thread works out its place, if it needs one.
+    /// It is shown the items that follow, to fetch ahead.
     pub fn set_places<T: Send>(
         &mut self,
         mut items: Vec<(u32, T)>,
         (threads, shares): (Threads, usize),
-        place: impl Fn(&mut T, &Slot) -> Option<Place> + Send + Sync,
+        place: impl Fn(&mut T, &Slot, &[(u32, T)]) -> Option<Place> + Send + Sync,
     ) {
         items.sort_unstable_by_key(|item| item.0);
         let (mut rest, mut escaped) = (&mut self.slots[..], alloc::vec![Vec::new(); shares]);
@@ -285,10 +286,10 @@ impl Index {
         for (run, escaped) in items.chunks_mut(length).zip(&mut escaped).rev() {
             runs.push((run[0].0, rest.split_off_mut(run[0].0 as usize..).unwrap_or_default(), run, escaped));
         }
-        threads.each(runs.into_iter().rev(), |(first, slots, run, escaped)| {
-            for (index, item) in run {
+        threads.each(runs.into_iter().rev(), |(first, slots, mut run, escaped)| {
+            while let Some((index, item)) = run.split_off_first_mut() {
                 let slot = &mut slots[(*index - first) as usize];
-                if let Some(place) = place(item, slot) {
+                if let Some(place) = place(item, slot, run) {
                     slot.place = place;
                     escaped.extend(slot.has_escaped().then_some(*index));
                 }

@@ -8,7 +8,7 @@ mod vigil;
 
 /// Shares for each thread, so that one that finishes early can take another.
 #[cfg(feature = "parallel")]
-const SHARES_EACH: usize = 8;
+const SHARES_EACH: usize = 4;
 
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Threads {

@@ -92,7 +92,8 @@ impl Tick {
         threads: (Threads, usize),
     ) {
         let items = self.slots.iter().map(|&(_, slot)| slot).zip(self.bodies.iter_mut().zip(movers)).collect();
-        index.set_places(items, threads, |(body, mover), Slot { definition, place, .. }| {
+        index.set_places(items, threads, |(body, mover), Slot { definition, place, .. }, later| {
+            later.get(AHEAD).inspect(|(_, (body, _))| prefetch(body, simd));
             tuned!(simd, {
                 body.take(mover, definition, state.loads.get(mover.id), clock);
                 body.can_meet.then(|| place_of(body, place, clock, Fx::ZERO))

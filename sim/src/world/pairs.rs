@@ -13,7 +13,7 @@ use crate::state::{Contact, Frame};
 use crate::threads::Threads;
 
 /// Bodies that one thread is worth starting for.
-const LEAST_SHARE: usize = 32;
+const LEAST_SHARE: usize = 64;
 /// Bodies whose pairs are listed at a time. One thread also stores their new Jacobians, which are then still in the cache.
 const STRETCH: usize = 32;
 /// How many pairs ahead their data is asked for.

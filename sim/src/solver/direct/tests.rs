@@ -11,6 +11,7 @@ use crate::object::{Definition, Motion};
 use crate::solver::joint::Prepared;
 use crate::solver::{Body, Clock, ContactConstraint, ContactJacobian, Iterated, Simd, Work};
 use crate::state::{Contact, Impulses, Mover, Reference};
+use crate::threads::Threads;
 use crate::{Object, ObjectId, Settings, Shape, fx, vec3};
 
 /// Each object's velocity and spin after the first has struck the others, none of which is turned. They must come out the
@@ -95,9 +96,9 @@ fn lanes_agree_in_one_substep_of_any_length() {
     for seconds in [Fx::ZERO, fx!(0.0002), fx!(0.004)] {
         let solve = |clock: &Clock, mut work: Work| {
             let (mut lanes, prepared) = (Iterated::default(), Prepared::default());
-            lanes.solve(clock, Simd::Scalar, (&prepared, &[]), &work);
+            lanes.solve(clock, (Simd::Scalar, Threads::default()), (&prepared, &[]), &work);
             lanes.residuals().settle_for(0);
-            lanes.finish(clock, Simd::Scalar, &prepared, &mut work);
+            lanes.finish(clock, (Simd::Scalar, Threads::default()), &prepared, &mut work);
         };
         near(slice(&objects, Impulses::default(), seconds, solve)[0][0], vec3!(1.64, 1.6, 0), Fx::ONE);
     }
