@@ -51,31 +51,19 @@
 
 #![warn(missing_debug_implementations, unnameable_types)]
 
-mod bytes;
-mod client;
-mod desync;
-mod error;
-mod game;
-mod host;
-mod limits;
-mod log;
-mod player;
 #[cfg(feature = "quic")]
-pub mod quic;
-pub mod render;
-pub mod replay;
-mod rules;
-pub mod simulated;
-mod storable;
-mod time;
-mod wire;
-
-pub use client::{Client, ClientEvent, ClientSettings, CommandOutcome, EventStatus, GameEvent, Statistics};
-pub use desync::{Repair, WrongValue};
-pub use error::{Error, Reason};
-pub use game::{Game, Tick, View};
-pub use host::{EditId, Host, HostEvent, HostSettings, Relay, Role};
-pub use limits::{MAX_PACKET_BYTES, MAX_PLAYERS};
-pub use log::Desync;
-pub use player::{CommandId, PlayerCommand, PlayerId, PlayerInput};
-pub use wire::{Channel, LinkStatistics, Packet, PeerId, Ticket};
+#[doc(inline)]
+pub use lockjoint_quic as quic;
+#[doc(inline)]
+pub use lockjoint_recording as replay;
+#[doc(inline)]
+pub use lockjoint_render as render;
+pub use lockjoint_rules::{
+    AnyEvent, Checkpoint, CommandId, Desync, Game, GameId, GameState, MAX_PLAYERS, Malformed, Part, Playable,
+    PlayerCommand, PlayerId, PlayerInput, Rules, Tick, View, rules_of,
+};
+pub use lockjoint_session::{
+    Channel, Client, ClientEvent, ClientSettings, CommandOutcome, EditId, Error, EventStatus, GameEvent, Host,
+    HostEvent, HostSettings, LinkStatistics, MAX_PACKET_BYTES, Packet, PeerId, Reason, Relay, Repair, Role, Statistics,
+    Ticket, WrongValue, simulated,
+};

@@ -1,0 +1,173 @@
+//! From one frame's picture to the next.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fmt;
+use std::time::Duration;
+
+use lockjoint_rules::Playable;
+use lockjoint_session::Client;
+use lockjoint_sim::{Changes, Fx, ObjectId, Pose, Snapshot, World, fx};
+
+use super::blend::Offset;
+use super::picture::{Picture, ticks_between};
+
+/// A world that gains more than this on the clock in one frame has leapt, as after a stall or a reconnection.
+const LEAP_TICKS: Fx = fx!(4);
+
+/// Gives each object a pose that moves evenly at any frame rate, and glides to where a rollback or a repair put it.
+///
+/// The picture is up to one tick behind the world. A frame's cost follows what moves.
+#[derive(Clone)]
+pub struct Smoother {
+    half_life: Duration,
+    picture: Picture,
+    updated_at: Option<Duration>,
+    /// The client's count of them in the last frame.
+    repairs: u64,
+}
+
+impl Default for Smoother {
+    fn default() -> Self {
+        let empty = World::new().save();
+        let picture = Picture {
+            before: empty.clone(),
+            after: empty,
+            lag: Fx::ZERO,
+            tick_rate: Fx::ONE,
+            snap_distance: fx!(2),
+            errors: BTreeMap::new(),
+        };
+        Self { half_life: Duration::from_millis(50), picture, updated_at: None, repairs: 0 }
+    }
+}
+
+impl Smoother {
+    /// One that has drawn nothing, with the default settings.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// The time in which a correction's error halves. 50 ms by default; at 0, corrections show at once.
+    #[must_use]
+    pub fn half_life(self, half_life: Duration) -> Self {
+        Self { half_life, ..self }
+    }
+
+    /// A correction or a teleport of more metres than this shows at once. 2 by default.
+    #[must_use]
+    pub fn snap_distance(mut self, metres: Fx) -> Self {
+        self.picture.snap_distance = metres;
+        self
+    }
+
+    /// Follows the client's world. Call it once a frame, after the client's own update.
+    ///
+    /// It gives what changed since the last call, net of rollbacks. At first everything is `spawned`. `moved` lists the
+    /// objects whose [`pose`](Self::pose) differs, which includes those that are still gliding.
+    pub fn update<G: Playable + ?Sized>(&mut self, now: Duration, client: &Client<G>) -> Changes {
+        let Some(world) = client.world() else { return Changes::default() };
+        let (repairs, drawn) = (client.statistics().repairs, self.picture.after.tick());
+        // A repair replaces the confirmed state, and the client has only what follows from that.
+        let replaced = std::mem::replace(&mut self.repairs, repairs) != repairs
+            && client.confirmed_world().is_some_and(|confirmed| drawn <= confirmed.tick());
+        self.follow(now, world, |tick| client.snapshot_at(tick).cloned(), replaced)
+    }
+
+    /// Like [`update`](Self::update), for a world that you step or roll back yourself.
+    ///
+    /// `saved` gives the state that an earlier tick has in the present timeline, if you hold it. That is how a
+    /// correction is told from motion. With no rollback, `|_| None` will do.
+    pub fn update_from(&mut self, now: Duration, world: &World, saved: impl Fn(u64) -> Option<Snapshot>) -> Changes {
+        self.follow(now, world, saved, false)
+    }
+
+    /// Where to draw an object, as of the last update. `None` if the world had no such object.
+    pub fn pose(&self, id: ObjectId) -> Option<Pose> {
+        self.picture.pose(id)
+    }
+
+    fn follow(
+        &mut self,
+        now: Duration,
+        world: &World,
+        saved: impl Fn(u64) -> Option<Snapshot>,
+        replaced: bool,
+    ) -> Changes {
+        let elapsed = now.saturating_sub(self.updated_at.replace(now).unwrap_or(now));
+        let seconds = Fx::from_f64(elapsed.as_secs_f64());
+        let (old, newest) = (self.picture.clone(), world.save());
+        let saved = |tick| if tick == newest.tick() { Some(newest.clone()) } else { saved(tick) };
+        let mut changes = newest.changes_since(&old.after);
+        let mut candidates: BTreeSet<_> = changes.moved.iter().copied().chain(old.unsettled()).collect();
+
+        self.picture.tick_rate = Fx::from_int(world.settings().tick_rate.cast_signed());
+        let has_leapt = ticks_between(&old.after, &newest) > seconds * self.picture.tick_rate + LEAP_TICKS;
+        if newest.tick() < old.after.tick() || has_leapt || replaced {
+            self.advance(seconds, &newest, saved(newest.tick().wrapping_sub(1)).unwrap_or_else(|| newest.clone()));
+            self.bridge(&old, seconds, &candidates);
+        } else {
+            self.correct(&old, saved);
+            let before = match newest.tick() - old.after.tick() {
+                0 => self.picture.before.clone(),
+                _ => saved(newest.tick() - 1).unwrap_or_else(|| self.picture.after.clone()),
+            };
+            self.advance(seconds, &newest, before);
+        }
+        self.fade(elapsed);
+
+        candidates.extend(self.picture.unsettled());
+        let has_moved = |&id: &ObjectId| old.pose(id).zip(self.pose(id)).is_some_and(|(was, is)| was != is);
+        changes.moved = candidates.into_iter().filter(has_moved).collect();
+        changes
+    }
+
+    /// Moves the last frame's moment into the present timeline, with errors that make it look as it did.
+    fn correct(&mut self, old: &Picture, saved: impl Fn(u64) -> Option<Snapshot>) {
+        let mut corrected = BTreeSet::new();
+        for state in [&mut self.picture.before, &mut self.picture.after] {
+            if let Some(revised) = saved(state.tick()) {
+                let changes = revised.changes_since(state);
+                corrected.extend(changes.moved.into_iter().chain(changes.edited));
+                *state = revised;
+            }
+        }
+        for (id, shown) in corrected.into_iter().filter_map(|id| Some((id, old.pose(id)?))) {
+            self.picture.hold(id, shown, &old.after);
+        }
+    }
+
+    /// The moment follows the caller's clock, and is kept within the world's last tick. Once it has been pushed there
+    /// a few times it is in step with the ticks, and is left alone.
+    fn advance(&mut self, seconds: Fx, newest: &Snapshot, before: Snapshot) {
+        let picture = &mut self.picture;
+        let lag = picture.lag + ticks_between(&picture.after, newest) - seconds * picture.tick_rate;
+        picture.lag = lag.clamp(Fx::ZERO, ticks_between(&before, newest).min(Fx::ONE));
+        (picture.before, picture.after) = (before, newest.clone());
+    }
+
+    /// The two timelines share no moment, so the error is measured from where each object was heading.
+    fn bridge(&mut self, old: &Picture, seconds: Fx, objects: &BTreeSet<ObjectId>) {
+        for (object, shown) in objects.iter().filter_map(|&id| old.after.object(id).zip(old.pose(id))) {
+            let expected = Offset::of_motion(object.velocity(), object.angular_velocity(), seconds).apply(shown);
+            self.picture.hold(object.id(), expected, &old.after);
+        }
+    }
+
+    fn fade(&mut self, elapsed: Duration) {
+        let left = if self.half_life.is_zero() { 0.0 } else { (-elapsed.div_duration_f64(self.half_life)).exp2() };
+        let Picture { after, errors, .. } = &mut self.picture;
+        errors.retain(|&id, error| {
+            *error = error.scaled(Fx::from_f64(left));
+            error.is_visible() && after.object(id).is_some()
+        });
+    }
+}
+
+impl fmt::Debug for Smoother {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Smoother")
+            .field("half_life", &self.half_life)
+            .field("snap_distance", &self.picture.snap_distance)
+            .finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,90 @@
+//! The states in a replay: whole ones, and at the full level what each tick changed.
+
+use std::io;
+
+use lockjoint_rules::log::Hashes;
+use lockjoint_rules::runner::State;
+use lockjoint_sim::stored::{Sections, put_bytes, put_value};
+use lockjoint_sim::{Shape, Snapshot, SnapshotError, World};
+
+use super::chunk::{Flaw, Sink};
+use super::shapes::{ShapeReader, ShapeWriter};
+
+// The sections of a keyframe, and of the end of a tick's record.
+const WORLD: u8 = 1;
+const SHAPES: u8 = 2;
+const GAME: u8 = 3;
+const HASHES: u8 = 4;
+pub(crate) const FIRST_UNKNOWN: u8 = 5;
+
+/// A state, as its difference from an earlier one.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Change {
+    pub delta: Vec<u8>,
+    /// Those that the earlier world lacks.
+    pub shapes: Vec<Shape>,
+    /// The game's state, if it changed.
+    pub game: Option<Vec<u8>>,
+}
+
+impl Change {
+    /// Appends its sections. Shapes that are new go to the file at once.
+    pub fn write(
+        out: &mut Vec<u8>,
+        (shapes, sink): (&mut ShapeWriter, &mut Sink),
+        (base, game): (&Snapshot, &[u8]),
+        after: &State,
+    ) -> io::Result<()> {
+        let (delta, new) = after.world.split_delta_from(base);
+        put_bytes(out, WORLD, &delta);
+        put_value(out, SHAPES, &shapes.places(sink, &new)?);
+        put_value(out, GAME, &(after.game != game).then_some(&after.game));
+        Ok(())
+    }
+
+    pub fn read(sections: &Sections<'_>, shapes: &ShapeReader<'_>) -> Result<Self, Flaw> {
+        let shapes = shapes.at_places(sections.value(SHAPES)?)?;
+        Ok(Self { delta: sections.bytes(WORLD).to_vec(), shapes, game: sections.value(GAME)? })
+    }
+
+    /// The state that it makes of an earlier one, which must be that of `tick`.
+    pub fn apply(&self, (base, game): (&Snapshot, &[u8]), tick: u64, otherwise: &'static str) -> Result<State, Flaw> {
+        match base.apply_split_delta(&self.delta, &self.shapes) {
+            Ok(world) if world.tick() == tick => Ok(State { world, game: self.game.as_deref().unwrap_or(game).into() }),
+            Err(SnapshotError::NewerFormat(_)) => Err(Flaw::Newer),
+            _ => Err(Flaw::Damaged(otherwise)),
+        }
+    }
+}
+
+/// The start, a later keyframe, or the state that a resync put in place.
+#[derive(Clone)]
+pub(crate) struct Keyframe {
+    pub state: State,
+    /// As recorded. Under another simulation version the state loads without its carry-over, and hashes otherwise.
+    pub hashes: Hashes,
+}
+
+impl Keyframe {
+    /// What the first keyframe's world is a delta from. The others' are deltas from the first.
+    pub fn first_base() -> Snapshot {
+        World::new().save()
+    }
+
+    pub fn write(state: &State, base: &Snapshot, shapes: &mut ShapeWriter, sink: &mut Sink) -> io::Result<Vec<u8>> {
+        let (hashes, mut out) = (state.hashes(), Vec::new());
+        Change::write(&mut out, (shapes, sink), (base, &[]), state)?;
+        put_value(&mut out, HASHES, &[hashes.game, hashes.world].map(u64::to_le_bytes));
+        Ok(out)
+    }
+
+    pub fn read(bytes: &[u8], shapes: &ShapeReader<'_>) -> Result<(Change, Hashes), Flaw> {
+        let sections = Sections::read(bytes, FIRST_UNKNOWN)?;
+        let [game, world] = sections.value::<[_; 2]>(HASHES)?.map(u64::from_le_bytes);
+        Ok((Change::read(&sections, shapes)?, Hashes { game, world }))
+    }
+
+    pub fn build((change, hashes): (Change, Hashes), tick: u64, base: &Snapshot) -> Result<Self, Flaw> {
+        Ok(Self { state: change.apply((base, &[]), tick, "a keyframe is unreadable")?, hashes })
+    }
+}

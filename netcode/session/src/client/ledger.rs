@@ -1,0 +1,58 @@
+//! Follows the game's events through rollbacks, so that each is announced once and settled once.
+
+use std::collections::VecDeque;
+
+use lockjoint_rules::AnyEvent;
+
+use super::event::{ClientEvent, EventStatus, GameEvent};
+
+pub(super) struct Ledger {
+    issued: u64,
+    /// Events of the ticks now predicted, in order.
+    predicted: VecDeque<GameEvent<AnyEvent>>,
+    /// Events of ticks that were rolled back, until they happen again or are cancelled.
+    undone: Vec<GameEvent<AnyEvent>>,
+    pub news: VecDeque<ClientEvent<AnyEvent>>,
+}
+
+impl Ledger {
+    pub fn new() -> Self {
+        Self { issued: 0, predicted: VecDeque::new(), undone: Vec::new(), news: VecDeque::new() }
+    }
+
+    /// Takes the events of a tick that has just run, as predicted or as confirmed.
+    pub fn emit(&mut self, tick: u64, events: Vec<AnyEvent>, status: EventStatus) {
+        for event in events {
+            let equal = self.undone.iter().enumerate().filter(|(_, old)| old.event == event);
+            let known = equal.min_by_key(|(_, old)| old.tick.abs_diff(tick)).map(|(at, _)| at);
+            let id = known.map_or(self.issued, |at| self.undone.remove(at).id);
+            let news = GameEvent { id, tick, status, is_new: known.is_none(), event };
+            self.issued += u64::from(news.is_new);
+            if status == EventStatus::Predicted {
+                self.predicted.push_back(GameEvent { is_new: false, ..news.clone() });
+            }
+            if news.is_new || status == EventStatus::Confirmed {
+                self.news.push_back(ClientEvent::Game(news));
+            }
+        }
+    }
+
+    /// The oldest predicted tick turned out as predicted.
+    pub fn confirm(&mut self, tick: u64) {
+        while let Some(event) = self.predicted.pop_front_if(|event| event.tick == tick) {
+            self.news.push_back(ClientEvent::Game(GameEvent { status: EventStatus::Confirmed, ..event }));
+        }
+    }
+
+    /// The ticks from `tick` on are rolled back.
+    pub fn undo(&mut self, tick: u64) {
+        let kept = self.predicted.partition_point(|event| event.tick < tick);
+        self.undone.extend(self.predicted.drain(kept..));
+    }
+
+    /// Everything rolled back has run again, so what has not recurred did not happen.
+    pub fn cancel_undone(&mut self) {
+        let cancelled = |event| ClientEvent::Game(GameEvent { status: EventStatus::Cancelled, ..event });
+        self.news.extend(self.undone.drain(..).map(cancelled));
+    }
+}

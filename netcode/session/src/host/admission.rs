@@ -1,0 +1,202 @@
+//! Clients arriving, going away, coming back and leaving.
+
+use lockjoint_rules::bytes::require;
+use lockjoint_rules::time::{Micros, SECOND, micros};
+use lockjoint_rules::{AnyEvent, Part, PlayerId};
+
+use super::event::HostEvent;
+use super::hub::{Hub, Phase};
+use super::party::Party;
+use super::peer::{Peer, PeerConnection, Presence};
+use crate::error::{Error, Reason};
+use crate::limits::{MAX_INPUT_BYTES, MAX_UNREAD_LOG_BYTES, SNAPSHOT_INTERVAL};
+use crate::wire::{Connection, Hello, Message, Payload, PeerId, Side, Welcome};
+
+/// Reconnections that may come at once.
+const RECONNECTION_BURST: Micros = 10;
+
+impl Hub {
+    pub fn greet(&mut self, id: PeerId, hello: &Hello) {
+        match self.admit(id, hello) {
+            Ok(event) => {
+                self.welcome(id, hello.attempt);
+                self.events.push_back(event);
+            }
+            Err(reason) => self.turn_away(id, reason),
+        }
+    }
+
+    pub fn turn_away(&mut self, id: PeerId, reason: Reason) {
+        if self.peers.contains_key(&id) {
+            return self.dismiss(id, reason);
+        }
+        self.packets.push_back((id, Message::close(&reason).packet()));
+        self.part(id, Vec::new(), reason);
+    }
+
+    fn admit(&mut self, id: PeerId, hello: &Hello) -> Result<HostEvent<AnyEvent>, Reason> {
+        if let Some(identity) = &self.identity {
+            identity.admit(&hello.identity)?;
+        }
+        match hello.ticket {
+            // Its earlier hello had no answer in time.
+            _ if self.peers.contains_key(&id) => self.readmit(id, id, hello.have),
+            Some(ticket) => {
+                let refusal = if self.has_ended() { Reason::Ended } else { Reason::NotHeld };
+                let holder = self.peers.iter_mut().find(|(_, peer)| is_same_secret(&peer.ticket, &ticket));
+                let (&old, holder) = holder.ok_or(refusal)?;
+                match hello.epoch {
+                    Some(epoch) if epoch <= holder.restarted_after => return Err(Reason::Replaced),
+                    Some(_) => {}
+                    None => holder.restarted_after = self.epochs,
+                }
+                self.readmit(old, id, hello.have)
+            }
+            None if self.has_ended() => Err(Reason::Ended),
+            None => self.seat(id, hello),
+        }
+    }
+
+    fn seat(&mut self, id: PeerId, hello: &Hello) -> Result<HostEvent<AnyEvent>, Reason> {
+        require(hello.idle.len() <= MAX_INPUT_BYTES, "an input is over 256 bytes")?;
+        self.rules.iter().try_for_each(|rules| rules.check(Part::Input, &hello.idle))?;
+        let players = self.free_seats(hello).ok_or(Reason::NoSeat)?;
+        let mut ticket = [0; 16];
+        getrandom::fill(&mut ticket).map_err(|_| Reason::Other(Error::NoRandomness.to_string()))?;
+        let opens = self.identity.is_none();
+        if opens {
+            self.open(hello.identity.clone(), hello.offer.ok_or(Reason::NotOpen)?)?;
+        }
+        let connection = self.new_connection(opens.then_some(self.first_tick));
+        let party = Party::new(players.clone(), hello.idle.as_slice().into());
+        self.peers.insert(id, Peer::new(party, ticket, self.epochs, connection));
+        Ok(HostEvent::Connected { peer: id, players })
+    }
+
+    fn free_seats(&self, hello: &Hello) -> Option<Vec<PlayerId>> {
+        let parties = || self.peers.values().map(|peer| &peer.party).chain(&self.leaving);
+        if hello.players == 0 {
+            let watching = parties().filter(|party| party.players.is_empty()).count();
+            return (watching < usize::from(self.settings.spectators)).then(Vec::new);
+        }
+        let seats = (hello.seat.map_or(0, PlayerId::index)..self.settings.seats).map(PlayerId::new);
+        let free = seats.filter(|seat| !parties().any(|party| party.players.contains(seat)));
+        let players = Vec::from_iter(free.take(hello.players.into()));
+        (players.len() == usize::from(hello.players) && hello.seat.is_none_or(|seat| seat == players[0]))
+            .then_some(players)
+    }
+
+    fn readmit(&mut self, old: PeerId, id: PeerId, have: Option<u64>) -> Result<HostEvent<AnyEvent>, Reason> {
+        let mut peer = self.peers.remove(&old).ok_or(Reason::NotHeld)?;
+        if old != id && peer.is_connected() {
+            self.turn_away(old, Reason::Replaced);
+        }
+        let allowed = peer.reconnections.spend(self.now, SNAPSHOT_INTERVAL, RECONNECTION_BURST * SNAPSHOT_INTERVAL);
+        peer.party.rest();
+        peer.presence = Presence::Here(self.new_connection(have).into());
+        let players = peer.party.players.clone();
+        self.peers.insert(id, peer);
+        require(allowed, "it reconnected too often")?;
+        Ok(HostEvent::Reconnected { peer: id, players })
+    }
+
+    fn new_connection(&mut self, have: Option<u64>) -> PeerConnection {
+        self.epochs += 1;
+        let wire = Connection::new(Side::Host, self.session, self.epochs, self.settings.packet_bytes);
+        PeerConnection::new(wire, self.now, have)
+    }
+
+    fn welcome(&mut self, id: PeerId, attempt: u64) {
+        let Peer { party, ticket, .. } = &self.peers[&id];
+        let welcome = Welcome {
+            attempt,
+            session: self.session,
+            epoch: self.epochs,
+            ticket: *ticket,
+            players: party.players.clone(),
+            tick_rate: self.pace.0,
+            last_tick: self.last_tick,
+            relayed: self.rules.is_none(),
+            last_command: party.last_command,
+        };
+        self.packets.push_back((id, Message::Welcome(welcome).packet()));
+    }
+
+    /// Applies the limits on silence, on absence, on loading and on what is queued.
+    pub fn watch_peers(&mut self) {
+        let silent = self.now - micros(self.settings.timeout);
+        let expired = self.now - micros(self.settings.reconnect_window);
+        // The host's own pause is not the client's slowness.
+        let passed = (self.now - std::mem::replace(&mut self.watched_at, self.now)).clamp(0, SECOND);
+        self.peers.values_mut().for_each(|peer| peer.count_loading(passed));
+        for id in Vec::from_iter(self.peers.keys().copied()) {
+            let Peer { presence, loading, .. } = &self.peers[&id];
+            match presence {
+                Presence::Here(connection) if connection.wire.unacknowledged() > MAX_UNREAD_LOG_BYTES as u64 => {
+                    self.dismiss(id, Reason::Violation("over 64 MiB of the log is unacknowledged".into()));
+                }
+                Presence::Here(connection)
+                    if connection.heard_at < silent || connection.fetch.is_some_and(|e| e.moved_at < silent) =>
+                {
+                    self.suspend(id, Reason::TimedOut);
+                }
+                Presence::Here(connection)
+                    if connection.waiting.is_none()
+                        && *loading > micros(self.settings.load_timeout) + connection.download_time =>
+                {
+                    self.dismiss(id, Reason::NotLoaded);
+                }
+                Presence::Away { since, reason } if *since < expired => self.dismiss(id, reason.clone()),
+                _ => {}
+            }
+        }
+    }
+
+    /// Stops sending the log and holds the seats. A lobby does not hold them, since it would wait for their players.
+    pub fn suspend(&mut self, id: PeerId, reason: Reason) {
+        let Some(peer) = self.peers.get_mut(&id) else { return };
+        let since = if let Presence::Away { since, .. } = peer.presence { since } else { self.now };
+        let was = std::mem::replace(&mut peer.presence, Presence::Away { since, reason: reason.clone() });
+        let Presence::Here(connection) = was else { return };
+        if connection.released || matches!(self.phase, Phase::Lobby { .. }) || self.settings.reconnect_window.is_zero()
+        {
+            return self.dismiss(id, reason);
+        }
+        peer.party.rest();
+        if peer.is_connected() {
+            self.packets.push_back((id, connection.wire.carry(Payload::Suspended)));
+        }
+        self.events.push_back(HostEvent::Interrupted { peer: id, players: peer.party.players.clone() });
+    }
+
+    /// Gives up a client's seats and tells it why.
+    pub fn dismiss(&mut self, id: PeerId, reason: Reason) {
+        if self.peers.get(&id).is_some_and(Peer::is_connected) {
+            self.packets.push_back((id, Message::close(&reason).packet()));
+        }
+        self.forget(id, reason);
+    }
+
+    pub fn forget(&mut self, id: PeerId, reason: Reason) {
+        let Some(Peer { mut party, .. }) = self.peers.remove(&id) else { return };
+        self.part(id, party.players.clone(), reason);
+        if party.joined_at.is_some() {
+            // A command for a far tick would keep its players in the game until then, on the inputs sent ahead.
+            party.hurry(self.tick() + self.pace.ticks(1));
+            self.leaving.push(party);
+        }
+    }
+
+    fn part(&mut self, id: PeerId, players: Vec<PlayerId>, reason: Reason) {
+        // One local client may follow another under the same id.
+        if id != PeerId::LOCAL {
+            self.parted.insert(id);
+        }
+        self.events.push_back(HostEvent::Disconnected { peer: id, players, reason });
+    }
+}
+
+/// Looks at every byte, so that the time taken does not show how much of a guess was right.
+fn is_same_secret(a: &[u8; 16], b: &[u8; 16]) -> bool {
+    u128::from_le_bytes(*a) ^ u128::from_le_bytes(*b) == 0
+}

@@ -1,0 +1,193 @@
+//! The host: it fixes each tick of the log on its own clock, and waits for nobody.
+
+mod admission;
+mod blame;
+pub(crate) mod budget;
+mod event;
+mod hub;
+mod listen;
+mod party;
+mod peer;
+mod relay;
+mod role;
+mod settings;
+mod simulation;
+mod supply;
+mod tail;
+mod verdict;
+mod vote;
+
+use std::fmt;
+use std::marker::PhantomData;
+use std::time::Duration;
+
+pub use event::{EditId, HostEvent};
+use lockjoint_rules::time::micros;
+use lockjoint_rules::{Playable, PlayerId};
+pub use role::{Relay, Role};
+pub use settings::HostSettings;
+
+use self::hub::{Hub, Phase};
+use self::peer::Peer;
+use self::role::Authority;
+use crate::client::Client;
+use crate::error::{Error, Reason};
+use crate::wire::{Channel, LinkStatistics, Packet, PeerId};
+
+/// Orders a session. One made by [`new`](Self::new) also simulates it, and one made by [`relay`](Self::relay) does not.
+/// It touches no socket and no clock.
+///
+/// Each frame, give it what arrived with [`handle_packet`](Self::handle_packet), call
+/// [`handle_time`](Self::handle_time), and drain [`poll_packet`](Self::poll_packet) and
+/// [`poll_event`](Self::poll_event). Times count from any fixed moment.
+pub struct Host<R: Role + ?Sized> {
+    hub: Hub,
+    authority: Authority,
+    types: PhantomData<fn(&R)>,
+    /// Packets for [`PeerId::LOCAL`] that `poll_packet` has passed over.
+    local: Vec<Packet>,
+}
+
+impl<R: Role + ?Sized> Host<R> {
+    fn of(hub: Hub, authority: Authority) -> Self {
+        Self { hub, authority, types: PhantomData, local: Vec::new() }
+    }
+
+    /// Takes a packet from `peer`. A peer needs no introduction: its first packet asks for a seat.
+    ///
+    /// A damaged packet gives an error and changes nothing. An intact one that breaks the protocol or a limit gets its
+    /// sender dropped, with an event.
+    pub fn handle_packet(&mut self, now: Duration, peer: PeerId, channel: Channel, bytes: &[u8]) -> Result<(), Error> {
+        self.hub.set_time(micros(now));
+        self.hub.handle_packet(peer, channel, bytes)?;
+        self.authority.hear_checks(&mut self.hub);
+        Ok(())
+    }
+
+    /// Takes the transport's word that a connection is gone. Once the session has started, its seats are held for the
+    /// reconnect window.
+    pub fn handle_disconnect(&mut self, peer: PeerId) {
+        self.hub.suspend(peer, Reason::Lost);
+    }
+
+    /// Fixes every tick that is due. Call it about once a tick, or more often.
+    pub fn handle_time(&mut self, now: Duration) {
+        self.run_frame(now, |_| {});
+    }
+
+    fn run_frame(&mut self, now: Duration, mut after_tick: impl FnMut(&mut Self)) {
+        let before = self.tick();
+        self.hub.set_time(micros(now));
+        self.hub.parted.clear();
+        self.hub.watch_peers();
+        let mut is_first = self.hub.try_start();
+        while matches!(self.hub.phase, Phase::Running { .. }) {
+            if self.hub.last_tick == Some(self.tick()) {
+                self.finish();
+            } else if std::mem::take(&mut is_first) || self.hub.is_tick_due() {
+                self.authority.fix_tick(&mut self.hub);
+                after_tick(self);
+            } else {
+                break;
+            }
+        }
+        self.authority.serve(&mut self.hub);
+        self.hub.send(self.tick() > before);
+    }
+
+    /// The next packet to send, and to whom.
+    pub fn poll_packet(&mut self) -> Option<(PeerId, Packet)> {
+        while let Some((_, packet)) = self.hub.packets.pop_front_if(|(peer, _)| *peer == PeerId::LOCAL) {
+            self.local.push(packet);
+        }
+        self.hub.packets.pop_front()
+    }
+
+    /// The next thing that happened.
+    pub fn poll_event(&mut self) -> Option<HostEvent<R::Event>> {
+        self.hub.events.pop_front().map(|event| event.map(R::show))
+    }
+
+    /// Passes packets both ways between this host and a client on the same machine, which is how the host plays too.
+    /// Call it once a frame. That client is [`PeerId::LOCAL`], and its packets never reach the transport.
+    pub fn exchange<G: Playable + ?Sized>(&mut self, now: Duration, client: &mut Client<G>) {
+        // Nothing is damaged on this path. What is refused has outlived its connection.
+        while let Some(packet) = client.poll_packet() {
+            let _ = self.handle_packet(now, PeerId::LOCAL, packet.channel, &packet.bytes);
+        }
+        for (peer, packet) in std::mem::take(&mut self.hub.packets) {
+            match peer {
+                PeerId::LOCAL => self.local.push(packet),
+                _ => self.hub.packets.push_back((peer, packet)),
+            }
+        }
+        for packet in self.local.drain(..) {
+            let _ = client.handle_packet(now, packet.channel, &packet.bytes);
+        }
+    }
+
+    /// Starts at the next [`handle_time`](Self::handle_time) with whoever is ready. The rest can join late.
+    pub fn start(&mut self) {
+        if let Phase::Lobby { start_anyway } = &mut self.hub.phase {
+            *start_anyway = true;
+        }
+    }
+
+    /// Ends the log here, and finishes any recording. Carry on until [`is_finished`](Self::is_finished), so that
+    /// everyone gets the end and the last hashes are compared.
+    pub fn finish(&mut self) {
+        if !self.hub.has_ended() {
+            self.authority.finish(&mut self.hub);
+            self.hub.end();
+        }
+    }
+
+    /// Whether the log has ended and every client has gone.
+    pub fn is_finished(&self) -> bool {
+        self.hub.has_ended() && self.hub.peers.is_empty()
+    }
+
+    /// Drops a client, which is given `message`, and frees its seats. Does nothing if it has already gone.
+    pub fn remove(&mut self, peer: PeerId, message: &str) {
+        self.hub.dismiss(peer, Reason::Removed(message.into()));
+    }
+
+    /// The next tick to be fixed. A simulating host's world is at this tick.
+    pub fn tick(&self) -> u64 {
+        self.hub.tick()
+    }
+
+    /// The players who have a seat, in order. Some may still be loading, or be away.
+    pub fn players(&self) -> impl Iterator<Item = PlayerId> {
+        let mut players = Vec::from_iter(self.hub.peers.values().flat_map(|peer| &peer.party.players).copied());
+        players.sort();
+        players.into_iter()
+    }
+
+    /// The connection that a player last had.
+    pub fn peer_of(&self, player: PlayerId) -> Option<PeerId> {
+        self.hub.peers.iter().find(|(_, peer)| peer.party.players.contains(&player)).map(|(&id, _)| id)
+    }
+
+    /// Whether the session has a use for this connection. A transport can close one that has said hello and has none.
+    pub fn has_peer(&self, peer: PeerId) -> bool {
+        self.hub.peers.get(&peer).is_some_and(Peer::is_connected)
+    }
+
+    /// How the link to a client is faring. `None` while it is away, or too new to tell.
+    pub fn link(&self, peer: PeerId) -> Option<LinkStatistics> {
+        self.hub.peers.get(&peer)?.connection()?.wire.statistics()
+    }
+}
+
+#[cfg(test)]
+mod tests;
+
+impl<R: Role + ?Sized> fmt::Debug for Host<R> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Host")
+            .field("tick", &self.tick())
+            .field("players", &Vec::from_iter(self.players()))
+            .finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,81 @@
+//! The last stretch of the log, for clients that start from an earlier state.
+
+use std::collections::VecDeque;
+use std::sync::Arc;
+
+use lockjoint_rules::log::Entry;
+
+use super::verdict::{Verdict, Weight};
+use crate::desync::Epilogue;
+use crate::wire::Connection;
+
+pub(super) struct Tail {
+    first: u64,
+    kept_ticks: u64,
+    entries: VecDeque<Arc<Entry>>,
+    /// The right checks of those ticks, in order.
+    verdicts: VecDeque<Verdict>,
+}
+
+impl Tail {
+    pub fn new(first: u64, kept_ticks: u64) -> Self {
+        Self { first, kept_ticks, entries: VecDeque::new(), verdicts: VecDeque::new() }
+    }
+
+    /// The next tick to be fixed.
+    pub fn end(&self) -> u64 {
+        self.first + self.entries.len() as u64
+    }
+
+    pub fn covers(&self, tick: u64) -> bool {
+        (self.first..=self.end()).contains(&tick)
+    }
+
+    pub fn push(&mut self, entry: Arc<Entry>) {
+        self.entries.push_back(entry);
+        if self.entries.len() as u64 > self.kept_ticks {
+            self.entries.pop_front();
+            self.first += 1;
+            self.verdicts.pop_front_if(|verdict| verdict.check.tick <= self.first);
+        }
+    }
+
+    pub fn push_verdict(&mut self, verdict: Verdict) {
+        if verdict.check.tick > self.first {
+            self.verdicts.push_back(verdict);
+        }
+    }
+
+    pub fn verdict(&self, tick: u64) -> Option<&Verdict> {
+        self.verdicts.iter().rfind(|verdict| verdict.check.tick == tick)
+    }
+
+    fn verdicts_by(&self, tick: u64) -> impl Iterator<Item = &Verdict> {
+        self.verdicts.iter().take_while(move |verdict| verdict.check.tick <= tick)
+    }
+
+    /// Writes the verdicts on the states up to `start`, which a client may have missed when it lost its connection.
+    pub fn write_verdicts(&self, start: u64, weight: Weight, connection: &mut Connection) {
+        self.verdicts_by(start).for_each(|verdict| verdict.write(weight, connection));
+    }
+
+    /// Writes everything after the state at `start`, which must be covered.
+    pub fn write(&self, start: u64, weight: Weight, connection: &mut Connection) {
+        let mut verdicts = self.verdicts.iter().skip_while(|verdict| verdict.check.tick <= start).peekable();
+        for (entry, tick) in self.entries.range((start - self.first) as usize..).zip(start + 1..) {
+            connection.write_entry(entry);
+            if let Some(verdict) = verdicts.next_if(|verdict| verdict.check.tick == tick) {
+                verdict.write(weight, connection);
+            }
+        }
+    }
+
+    /// For a client whose state at `have`, which must be covered, is to be replaced. It goes no further than `last`.
+    pub fn epilogue(&self, have: u64, last: u64, weight: Weight) -> Epilogue {
+        let end = self.verdicts_by(last).map(|verdict| verdict.check.tick).find(|&tick| tick >= have).unwrap_or(have);
+        Epilogue {
+            verdicts: self.verdicts_by(end).map(|verdict| (verdict.check, verdict.ties_with(weight))).collect(),
+            entries: self.entries.range((have - self.first) as usize..(end - self.first) as usize).cloned().collect(),
+        }
+    }
+}
