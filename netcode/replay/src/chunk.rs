@@ -33,6 +33,8 @@ pub(crate) const OPTIONAL: u8 = lockjoint_sim::stored::OPTIONAL;
 pub(crate) const HOST_CHECKS: u8 = OPTIONAL | 1;
 /// The poses during one chunk of ticks.
 pub(crate) const TRACK: u8 = OPTIONAL | 2;
+/// A change of host. It names its own tick, which may be before or after the one reached.
+pub(crate) const HANDOVER: u8 = OPTIONAL | 3;
 
 const HEAD_BYTES: usize = 31;
 /// LZ4 cannot expand by more, so a length beyond this is false.

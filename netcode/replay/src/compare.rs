@@ -28,16 +28,19 @@ pub struct Comparison {
     pub divergence: Option<Divergence>,
     /// The first 100 runs of states that differ. One ends where the difference dies out, or a resync puts it right.
     pub apart: Vec<RangeInclusive<u64>>,
+    /// The tick from which the two follow different hosts of one match, if both go on past it. That is no divergence,
+    /// and no later state was compared. See [`Replay::handovers`].
+    pub fork: Option<u64>,
 }
 
 impl Replay {
     /// Finds the first tick at which this replay (side `a`) and `other` differ, and follows both to the end. Replays of
-    /// one session are compared where they overlap, so a late join or a gap is no difference. A cut counts as the end.
-    /// Damage is an error, unless they part before it.
+    /// one session are compared where they overlap, so a late join or a gap is no difference, and only as far as they
+    /// follow the same host. A cut counts as the end. Damage is an error, unless they part before it.
     pub fn compare(&self, other: &Self) -> Result<Comparison, ReplayError> {
         let mut comparison = walk(self, other)?;
         if let Some(divergence) = &mut comparison.divergence {
-            explain([self, other], divergence)?;
+            explain([self, other], divergence, comparison.fork)?;
         }
         Ok(comparison)
     }
@@ -47,7 +50,11 @@ fn walk(ours: &Replay, theirs: &Replay) -> Result<Comparison, ReplayError> {
     let [a, b] = [ours, theirs].map(Replay::header);
     let (one_session, same_config) = (a.session.is_some() && a.session == b.session, a.config == b.config);
     let first_tick = ours.summary().first_tick.max(theirs.summary().first_tick);
-    let mut found = Comparison { first_tick, last_tick: first_tick, states: 0, divergence: None, apart: Vec::new() };
+    let last_shared = ours.summary().last_tick.min(theirs.summary().last_tick);
+    let fork = ours.index.lineage.fork(&theirs.index.lineage, first_tick);
+    let fork = fork.filter(|&fork| one_session && fork < last_shared);
+    let mut found =
+        Comparison { first_tick, last_tick: first_tick, states: 0, divergence: None, apart: Vec::new(), fork };
     let same_first_tick = ours.summary().first_tick == theirs.summary().first_tick;
     if !one_session && !same_first_tick {
         found.divergence = Some(Divergence::new(first_tick, Cause::Start, None, None));
@@ -63,12 +70,14 @@ fn walk(ours: &Replay, theirs: &Replay) -> Result<Comparison, ReplayError> {
             Err(ReplayError::Damaged { .. }) if found.divergence.is_some() => return Ok(found),
             Err(error) => return Err(error),
             Ok(None) => return Ok(found),
+            Ok(Some([a, _])) if fork.is_some_and(|fork| a.tick > fork) => return Ok(found),
             Ok(Some(moments)) => moments,
         };
         let tick = a.tick;
         let is_apart = a.hashes != b.hashes && !(start_is_alike && tick == first_tick);
         let cause = match (&a.record, &b.record) {
             _ if is_apart || !same_config => Some(Cause::Start),
+            _ if fork == Some(tick) => None,
             (Some(a), Some(b)) => Cause::between(a, b),
             (Some(_), None) | (None, Some(_)) if !one_session && (ours.has_ended || theirs.has_ended) => {
                 Some(Cause::Length)
@@ -93,6 +102,9 @@ fn walk(ours: &Replay, theirs: &Replay) -> Result<Comparison, ReplayError> {
         };
         found.first_tick = if found.states == 0 { tick } else { found.first_tick };
         (found.last_tick, found.states) = (tick, found.states + 1);
+        if fork == Some(tick) {
+            return Ok(found);
+        }
     }
 }
 

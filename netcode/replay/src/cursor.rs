@@ -8,11 +8,12 @@ use lockjoint_rules::log::{Check, Hashes};
 use lockjoint_sim::SIMULATION_VERSION;
 
 use super::chunk::{
-    END, FORMAT_VERSION, Flaw, HEADER, HOST_CHECKS, Head, KEYFRAME, LAST_REQUIRED, MAGIC, OPTIONAL, RECONNECT, REPAIR,
-    SHAPE, Source, TICKS,
+    END, FORMAT_VERSION, Flaw, HANDOVER, HEADER, HOST_CHECKS, Head, KEYFRAME, LAST_REQUIRED, MAGIC, OPTIONAL,
+    RECONNECT, REPAIR, SHAPE, Source, TICKS,
 };
 use super::error::ReplayError;
 use super::format1;
+use super::handover::Handover;
 use super::header::Header;
 use super::keyframe::{Change, Keyframe};
 use super::record::Record;
@@ -132,6 +133,10 @@ impl ReplayFile {
         ShapeReader { source: &self.source, origin: self.origin, built: &self.built, read: self.format.shape }
     }
 
+    pub fn handover(&self, offset: u64, head: &Head) -> Result<Handover, Flaw> {
+        Handover::read(&self.source.contents(offset, head)?)
+    }
+
     fn keyframe(&self, offset: u64, head: &Head) -> Result<Keyframe, Flaw> {
         if offset == self.start_offset {
             return Ok(self.start.clone());
@@ -243,6 +248,8 @@ impl Cursor {
                 HOST_CHECKS => {
                     piece = Some(Piece::HostChecks((file.format.host_checks)(&file.source.contents(offset, &head)?)?))
                 }
+                // The index has it. It is read again so that damage is reported in its turn.
+                HANDOVER => drop(file.handover(offset, &head)?),
                 // It is read when something refers to it.
                 SHAPE => {}
                 TICKS => {

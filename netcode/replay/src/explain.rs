@@ -18,7 +18,12 @@ pub(crate) fn start_alike(replays: [&Replay; 2]) -> bool {
     a.game == b.game && a.world.differences(&b.world).iter().all(|change| change.property.starts_with("carry"))
 }
 
-pub(crate) fn explain([ours, theirs]: [&Replay; 2], divergence: &mut Divergence) -> Result<(), ReplayError> {
+/// States after `fork` are no evidence, as they differ anyway.
+pub(crate) fn explain(
+    [ours, theirs]: [&Replay; 2],
+    divergence: &mut Divergence,
+    fork: Option<u64>,
+) -> Result<(), ReplayError> {
     let Divergence { tick, cause, .. } = *divergence;
     if cause == Cause::Length {
         return Ok(());
@@ -45,7 +50,10 @@ pub(crate) fn explain([ours, theirs]: [&Replay; 2], divergence: &mut Divergence)
             (worlds, games)
         }
         _ => {
-            let Some([a, b]) = shared_keyframe([ours, theirs], tick, cause)? else { return Ok(()) };
+            let shared = shared_keyframe([ours, theirs], tick, cause)?;
+            let Some([a, b]) = shared.filter(|[a, _]| fork.is_none_or(|fork| a.world.tick() <= fork)) else {
+                return Ok(());
+            };
             divergence.evidence = Evidence::Keyframe(a.world.tick());
             ((a.world, b.world), Some((a.game, b.game)))
         }

@@ -54,7 +54,8 @@ pub struct Header {
     pub level: Level,
     /// Ticks a second.
     pub tick_rate: u32,
-    /// The same in all replays of one session. `None` for a plain run.
+    /// The id under which the match began, so it is the same in all its replays, whatever
+    /// [handovers](super::Replay::handovers) follow. `None` for a plain run.
     pub session: Option<u64>,
     /// What recorded it.
     pub recorded_by: RecordedBy,

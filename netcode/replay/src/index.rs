@@ -1,8 +1,9 @@
-//! What the heads of a replay's chunks say: its extent, and where its whole states are.
+//! What the heads of a replay's chunks say: its extent, where its whole states are, and which hosts it followed.
 
-use super::chunk::{Flaw, Head, KEYFRAME, RECONNECT, REPAIR, TRACK};
+use super::chunk::{Flaw, HANDOVER, Head, KEYFRAME, RECONNECT, REPAIR, TRACK};
 use super::cursor::{Place, ReplayFile};
 use super::error::ReplayError;
+use super::handover::Lineage;
 
 /// What a replay holds, from the heads of its chunks. Damage inside a chunk shows only when that is read.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -74,6 +75,7 @@ pub(crate) struct Index {
     /// In order of tick. The first is the start.
     pub marks: Vec<Mark>,
     pub has_track: bool,
+    pub lineage: Lineage,
     /// After the last whole chunk.
     pub end: Place,
 }
@@ -82,8 +84,15 @@ impl Index {
     pub fn scan(file: &ReplayFile) -> Result<Self, ReplayError> {
         let (mut place, mut ticks, mut has_track) = (file.beginning(), 0, false);
         let (first_tick, mut marks) = (place.tick, vec![Mark { place, tick: place.tick, kind: None }]);
+        let mut lineage = Lineage::new(file.header.session);
         let ending = loop {
-            let head = match place.head(&file.source) {
+            let head = place.head(&file.source).and_then(|head| {
+                if let Some(head) = head.filter(|head| head.kind == HANDOVER) {
+                    lineage.push(file.handover(place.offset, &head)?);
+                }
+                Ok(head)
+            });
+            let head = match head {
                 Ok(Some(head)) => head,
                 Ok(None) => break Ending::Finished,
                 Err(Flaw::Cut) => break Ending::Cut,
@@ -102,7 +111,7 @@ impl Index {
             place.pass(&head);
         };
         let summary = Summary { first_tick, last_tick: place.tick, ticks, bytes: file.source.length, ending };
-        Ok(Self { summary, marks, has_track, end: place })
+        Ok(Self { summary, marks, has_track, lineage, end: place })
     }
 
     /// The offset and head of each whole chunk after the header.

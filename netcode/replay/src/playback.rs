@@ -12,6 +12,7 @@ use lockjoint_sim::World;
 use super::chunk::{MAGIC, Source};
 use super::cursor::{Cursor, ReplayFile};
 use super::error::ReplayError;
+use super::handover::Handover;
 use super::header::Header;
 use super::index::{Index, Mark, Resync, Summary};
 use super::player::{Method, Player, PlayerSetup};
@@ -87,6 +88,11 @@ impl Replay {
     /// The repairs and reconnects, in order.
     pub fn resyncs(&self) -> impl Iterator<Item = Resync> {
         self.index.marks.iter().filter_map(Mark::resync)
+    }
+
+    /// The changes of host, in order of tick. One who joined late also has those that came before.
+    pub fn handovers(&self) -> impl Iterator<Item = Handover> {
+        self.index.lineage.handovers.iter().copied()
     }
 
     /// The world at the present tick.

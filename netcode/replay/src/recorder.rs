@@ -9,9 +9,10 @@ use lockjoint_rules::log::{Check, Entry};
 use lockjoint_rules::runner::State;
 use lockjoint_sim::{Edit, SIMULATION_VERSION, Snapshot, World};
 
-use super::chunk::{END, FORMAT_VERSION, HOST_CHECKS, KEYFRAME, RECONNECT, REPAIR, Sink, TICKS, TRACK};
+use super::chunk::{END, FORMAT_VERSION, HANDOVER, HOST_CHECKS, KEYFRAME, RECONNECT, REPAIR, Sink, TICKS, TRACK};
 use super::counts::require_few_notes;
 use super::error::ReplayError;
+use super::handover::Handover;
 use super::header::{Header, Level, Origin};
 use super::keyframe::Keyframe;
 use super::record::Draft;
@@ -182,6 +183,12 @@ impl Recorder {
         if self.host_checks.len() * size_of::<Check>() >= CHUNK_BYTES {
             self.write_ticks()?;
         }
+        Ok(())
+    }
+
+    /// It is written at once, so that a file which is cut later never gives the new host's ticks to the old one.
+    pub(crate) fn record_handover(&mut self, handover: Handover) -> Result<(), ReplayError> {
+        self.sink.write(HANDOVER, 0, &handover.write())?;
         Ok(())
     }
 

@@ -10,6 +10,7 @@ use lockjoint_rules::{Game, GameId, Rules, rules_of};
 use super::audit::Audit;
 use super::cursor::Piece;
 use super::error::ReplayError;
+use super::handover::Handover;
 use super::header::{Header, Origin};
 use super::playback::Replay;
 use super::player::{Player, PlayerSetup};
@@ -56,12 +57,16 @@ impl Replay {
         let Header { tick_rate, session, recorded_by, players, metadata, config, .. } = self.header().clone();
         recording.metadata = metadata.into_iter().chain(recording.metadata).collect();
         let gaps = Vec::from_iter(self.resyncs().filter(|resync| resync.to > resync.from).map(|resync| resync.to));
-        let session = session.map(|old| hash_bytes(&encode(&(old, self.summary().first_tick, gaps))));
+        let renamed = |old: u64| hash_bytes(&encode(&(old, self.summary().first_tick, &gaps)));
+        let session = session.map(renamed);
 
         let mut player = setup.simulator()?;
         let state = |player: &Player| State { world: player.world.save(), game: player.game() };
         let origin = Origin { tick_rate, session, recorded_by, players, game, config };
         let mut recorder = Recorder::start_at(recording, origin, &state(&player))?;
+        for Handover { tick, session } in self.handovers() {
+            recorder.record_handover(Handover { tick, session: renamed(session) })?;
+        }
         while let Some(piece) = player.cursor.next()? {
             match piece {
                 Piece::Tick(record) => {

@@ -5,6 +5,7 @@ use lockjoint_rules::runner::State;
 use lockjoint_sim::Edit;
 
 use super::error::ReplayError;
+use super::handover::Handover;
 use super::header::Origin;
 use super::recorder::{Recorder, Recording};
 
@@ -40,6 +41,12 @@ impl SessionRecorder {
 
     pub fn record_reconnect(&mut self, state: &State) -> Result<(), Stopped> {
         self.write(|recorder| recorder.record_reconnect(state))
+    }
+
+    /// From the entry of `tick` on, the log is that of `session`. The recording need not be at that tick. This
+    /// supersedes any handover that was recorded for the same tick or a later one.
+    pub fn record_handover(&mut self, tick: u64, session: u64) -> Result<(), Stopped> {
+        self.write(|recorder| recorder.record_handover(Handover { tick, session }))
     }
 
     /// Does nothing unless a recording is under way.

@@ -12,7 +12,7 @@ use crate::files::{self, Kind};
 use crate::report::changes::{self, Change};
 use crate::report::diagnostic::Diagnostic;
 use crate::report::divergence::{self, Finding};
-use crate::report::{count, hex};
+use crate::report::{count, hex, session};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -37,6 +37,8 @@ struct ReplayReport<'a> {
     same: bool,
     first_tick: u64,
     last_tick: u64,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    fork: Option<u64>,
     #[serde(flatten)]
     divergence: Option<divergence::Json<'a>>,
 }
@@ -45,12 +47,11 @@ struct ReplayReport<'a> {
 pub fn replays(paths: [&Path; 2], code: Code, console: &mut Console) -> Result<Option<Finding>> {
     let Compared { comparison, finding, shares_play, unfinished, flaws } = compare(paths, code)?;
     flaws.iter().for_each(warn);
-    let Comparison { first_tick, last_tick, states, .. } = comparison;
+    let Comparison { first_tick, last_tick, states, fork, .. } = comparison;
     if finding.is_none() {
         if !shares_play {
-            return Err(
-                Failure::new("the two have no tick in common, so nothing was compared").exit(Exit::NothingFound)
-            );
+            let failure = Failure::new("the two have no tick in common, so nothing was compared");
+            return Err(fork.map(session::fork).into_iter().fold(failure, Failure::help).exit(Exit::NothingFound));
         }
         if let Some(path) = unfinished {
             let reason = format_args!("it ends too soon, so nothing after tick {last_tick} was compared");
@@ -59,14 +60,15 @@ pub fn replays(paths: [&Path; 2], code: Code, console: &mut Console) -> Result<O
         }
     }
     let divergence = finding.as_ref().map(Finding::json);
+    let forked = fork.map(|tick| format!("\n{}", session::fork(tick))).unwrap_or_default();
     console.result(
-        || ReplayReport { same: finding.is_none(), first_tick, last_tick, divergence },
+        || ReplayReport { same: finding.is_none(), first_tick, last_tick, fork, divergence },
         || match (&finding, (last_tick - first_tick).saturating_sub(states.saturating_sub(1))) {
             (Some(finding), _) => finding.error().to_string(),
-            (None, 0) => format!("the same from tick {first_tick} to {last_tick}"),
+            (None, 0) => format!("the same from tick {first_tick} to {last_tick}{forked}"),
             (None, missed) => {
                 format!(
-                    "the same from tick {first_tick} to {last_tick}, but for {} that one lacks",
+                    "the same from tick {first_tick} to {last_tick}, but for {} that one lacks{forked}",
                     count(missed, "state")
                 )
             }
@@ -76,7 +78,7 @@ pub fn replays(paths: [&Path; 2], code: Code, console: &mut Console) -> Result<O
 }
 
 pub struct Compared<'a> {
-    comparison: Comparison,
+    pub comparison: Comparison,
     pub finding: Option<Finding>,
     /// Whether the two hold a step in common, or else neither holds any.
     pub shares_play: bool,
@@ -97,6 +99,7 @@ pub fn compare(paths @ [a, b]: [&Path; 2], code: Code) -> Result<Compared<'_>> {
     let shares_play = comparison.states > 1 || comparison.states == 1 && x.ticks == 0 && y.ticks == 0;
     let ends_too_soon = |ours: &Summary, theirs: &Summary| {
         !is_whole(ours)
+            && comparison.fork.is_none()
             && (ours.last_tick < theirs.last_tick || ours.last_tick == theirs.last_tick && !is_whole(theirs))
     };
     let unfinished = ends_too_soon(x, y).then_some(a).or(ends_too_soon(y, x).then_some(b));

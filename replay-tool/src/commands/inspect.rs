@@ -133,6 +133,8 @@ fn replay_facts(replay: &Replay, timeline: &Timeline) -> Facts {
         Ending::Cut => "cut",
         _ => "damaged",
     };
+    let handovers =
+        replay.handovers().map(|handover| json!({ "tick": handover.tick, "session": hex(handover.session) }));
     vec![
         ("kind", json!("replay")),
         ("format_version", json!(header.format_version)),
@@ -149,6 +151,7 @@ fn replay_facts(replay: &Replay, timeline: &Timeline) -> Facts {
         ("ending", json!(ending)),
         ("repairs", resyncs(ResyncKind::Repair)),
         ("reconnects", resyncs(ResyncKind::Reconnect)),
+        ("handovers", handovers.collect()),
         ("edits", json!(timeline.edits)),
         ("keyframes", json!(replay.keyframes().count())),
         ("track", json!(replay.has_track())),
@@ -184,6 +187,12 @@ fn print(console: &mut Console, facts: Facts, rest: impl FnOnce() -> Vec<String>
         for (key, value) in &facts[1..] {
             match value {
                 Value::Null => {}
+                Value::Array(handovers) if *key == "handovers" => handovers.iter().for_each(|handover| {
+                    table.row([
+                        "handover".into(),
+                        format!("at {} to session {}", handover["tick"], shown(&handover["session"])),
+                    ])
+                }),
                 Value::Array(spans) => spans
                     .iter()
                     .for_each(|span| table.row([key.to_string(), format!("from {} to {}", span[0], span[1])])),

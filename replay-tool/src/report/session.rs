@@ -1,4 +1,4 @@
-//! How a simulated session went.
+//! How a session went.
 
 use lockjoint_netcode::simulated::{ClientReport, Report};
 use lockjoint_netcode::{Desync, Repair, WrongValue};
@@ -57,4 +57,11 @@ pub fn desync(desync: &Desync) -> String {
         0 | 1 => format!("{who} differs from the host at state {}", desync.by),
         _ => format!("{who} parts from the host between states {} and {}", desync.after, desync.by),
     }
+}
+
+/// Why two replays of one match were compared only up to `tick`.
+pub fn fork(tick: u64) -> String {
+    format!(
+        "from tick {tick} they follow different hosts after a handover, which is no divergence; later ticks were not compared"
+    )
 }

@@ -108,11 +108,13 @@ pub fn text(samples: &[Sample], since: u64, tick_rate: u32) -> String {
 
 /// How the first run of differing states ends, and whether others follow.
 pub fn ending(replays: [&Replay; 2], sides: [&str; 2], comparison: &Comparison) -> String {
+    let last =
+        if comparison.fork.is_some() { "the last that both had from one host" } else { "the last that both hold" };
     let Some(end) = comparison.apart.first().map(|run| *run.end()) else {
-        return format!("no state differs, up to the last that both hold ({})", comparison.last_tick);
+        return format!("no state differs, up to {last} ({})", comparison.last_tick);
     };
     if end == comparison.last_tick {
-        return format!("they still differ at state {end}, the last that both hold");
+        return format!("they still differ at state {end}, {last}");
     }
     let resync = replays.iter().zip(sides).find_map(|(replay, side)| {
         replay.resyncs().find(|resync| resync.from <= end + 1 && resync.to > end).map(|resync| (side, resync))

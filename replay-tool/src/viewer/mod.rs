@@ -90,7 +90,12 @@ fn page_within(max_bytes: usize, paths: &[&Path], span: Span, code: Code) -> Res
 fn compare(replays: &[Replay], notes: &mut Vec<String>) -> Option<Comparison> {
     let [a, b] = replays else { return None };
     notes.extend(advice::versions([a.header(), b.header()], ["a", "b"]));
-    a.compare(b).map_err(|error| notes.push(format!("the two could not be compared to their end: {error}"))).ok()
+    let comparison = a
+        .compare(b)
+        .map_err(|error| notes.push(format!("the two could not be compared to their end: {error}")))
+        .ok()?;
+    notes.extend(comparison.fork.map(crate::report::session::fork));
+    Some(comparison)
 }
 
 fn nothing_to_show(replays: &[Replay], paths: &[&Path]) -> Failure {

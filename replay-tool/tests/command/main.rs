@@ -8,6 +8,7 @@ mod desk;
 mod fixtures;
 mod game;
 mod goldens;
+mod handovers;
 mod older;
 mod panics;
 mod replays;

@@ -2,6 +2,7 @@
 
 mod format;
 mod frozen;
+mod handovers;
 mod limits;
 mod resyncs;
 mod shapes;

@@ -22,14 +22,14 @@ fn truth(tick: u64) -> World {
     world
 }
 
-struct Machine {
+pub struct Machine {
     world: World,
-    recorder: Recorder,
-    file: Buffer,
+    pub recorder: Recorder,
+    pub file: Buffer,
 }
 
 impl Machine {
-    fn join(tick: u64, level: Level) -> Self {
+    pub fn join(tick: u64, level: Level) -> Self {
         let (world, file) = (truth(tick), Buffer::new());
         let origin = Origin { tick_rate: 60, session: Some(7), ..Origin::default() };
         let recorder = Recorder::start_at(Recording::new(file.clone()).level(level), origin, &state(&world)).unwrap();
@@ -42,12 +42,12 @@ impl Machine {
         self.recorder.record(&Entry::default(), edits, &state(&self.world)).unwrap();
     }
 
-    fn until(mut self, tick: u64) -> Self {
+    pub fn until(mut self, tick: u64) -> Self {
         (self.world.tick()..tick).for_each(|_| self.tick(&[]));
         self
     }
 
-    fn slip(mut self) -> Self {
+    pub fn slip(mut self) -> Self {
         self.tick(&[Edit::Impulse(BALL, vec3!(100, 0, 0), None)]);
         self
     }
@@ -63,13 +63,13 @@ impl Machine {
         self
     }
 
-    fn take(mut self, tick: u64, record: fn(&mut Recorder, &State) -> Result<(), ReplayError>) -> Self {
+    pub fn take(mut self, tick: u64, record: fn(&mut Recorder, &State) -> Result<(), ReplayError>) -> Self {
         self.world = truth(tick);
         record(&mut self.recorder, &state(&self.world)).unwrap();
         self
     }
 
-    fn replay(self) -> Replay {
+    pub fn replay(self) -> Replay {
         self.recorder.finish().unwrap();
         Replay::from_bytes(self.file.bytes()).unwrap()
     }

@@ -6,7 +6,7 @@ use std::panic::catch_unwind;
 use std::path::PathBuf;
 use std::str::FromStr;
 
-use lockjoint_netcode::replay::{Ending, Replay};
+use lockjoint_netcode::replay::{Ending, Handover, Replay};
 use rayon::prelude::*;
 
 const MAX_SHARDS: usize = 65_536;
@@ -38,6 +38,7 @@ pub struct Member {
     pub is_whole: bool,
     first_tick: u64,
     last_tick: u64,
+    handovers: Vec<Handover>,
 }
 
 impl Member {
@@ -53,16 +54,27 @@ impl Member {
                     is_whole: summary.ending == Ending::Finished,
                     first_tick: summary.first_tick,
                     last_tick: summary.last_tick,
+                    handovers: replay.handovers().collect(),
                 }
             }
-            _ => Self { path, session: None, ticks: 0, is_whole: false, first_tick: 0, last_tick: 0 },
+            _ => Self {
+                path,
+                session: None,
+                ticks: 0,
+                is_whole: false,
+                first_tick: 0,
+                last_tick: 0,
+                handovers: Vec::new(),
+            },
         }
     }
 
-    /// Whether it holds every tick that `other` does.
+    /// Whether it holds every tick that `other` does, from the same hosts.
     pub fn covers(&self, other: &Self) -> bool {
         let has_no_gap = self.ticks == self.last_tick - self.first_tick;
-        has_no_gap && self.first_tick <= other.first_tick && self.last_tick >= other.last_tick
+        let [ours, theirs] =
+            [self, other].map(|member| member.handovers.iter().take_while(|handover| handover.tick < other.last_tick));
+        has_no_gap && ours.eq(theirs) && self.first_tick <= other.first_tick && self.last_tick >= other.last_tick
     }
 }
 
@@ -105,7 +117,15 @@ mod tests {
     use super::*;
 
     fn member(session: Option<u64>, ticks: u64) -> Member {
-        Member { path: PathBuf::new(), session, ticks, is_whole: true, first_tick: 0, last_tick: ticks }
+        Member {
+            path: PathBuf::new(),
+            session,
+            ticks,
+            is_whole: true,
+            first_tick: 0,
+            last_tick: ticks,
+            handovers: Vec::new(),
+        }
     }
 
     #[test]

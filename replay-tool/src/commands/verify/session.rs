@@ -26,6 +26,8 @@ struct PairJson<'a> {
     files: [&'a str; 2],
     /// `None` if they have no tick in common.
     ok: Option<bool>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    fork: Option<u64>,
     divergence: Option<divergence::Json<'a>>,
 }
 
@@ -33,13 +35,20 @@ struct PairJson<'a> {
 pub fn check(members: &[&Member], code: Code) -> Case {
     let (started, session) = (Instant::now(), hex(members[0].session.unwrap_or_default()));
     let mut case = Case::new(&members[0].path, Exit::Agreed, "", String::new(), None::<()>);
-    let (mut reports, mut compared) = (Vec::new(), BTreeSet::new());
+    let (mut reports, mut compared, mut forks) = (Vec::new(), BTreeSet::new(), BTreeSet::new());
     for [a, b] in pairs(members) {
         let (exit, summary, report) = match caught(b, || diff::compare([a, b], code)) {
-            Ok(Compared { finding, shares_play, .. }) => {
+            Ok(Compared { comparison, finding, shares_play, .. }) => {
+                forks.extend(comparison.fork);
                 let (files, divergence) = ([a, b].map(Path::to_string_lossy), finding.as_ref().map(Finding::json));
                 let ok = if finding.is_some() { Some(false) } else { shares_play.then_some(true) };
-                let json = PairJson { session: &session, files: [&files[0], &files[1]], ok, divergence };
+                let json = PairJson {
+                    session: &session,
+                    files: [&files[0], &files[1]],
+                    ok,
+                    fork: comparison.fork,
+                    divergence,
+                };
                 case.json.extend(to_raw_value(&json).ok());
                 compared.extend([a, b].into_iter().filter(|_| shares_play));
                 let Some(finding) = finding else { continue };
@@ -66,12 +75,20 @@ pub fn check(members: &[&Member], code: Code) -> Case {
 
     let (name, reports) = (format!("session {session}"), reports.join("\n"));
     case.is_skipped = case.exit == Exit::Agreed && compared.is_empty();
+    let forks = Vec::from_iter(forks.iter().map(u64::to_string)).join(" or ");
+    let forked = match forks.is_empty() {
+        true => String::new(),
+        false => format!(
+            "; some follow different hosts from tick {forks}, after a handover, and are compared only up to there"
+        ),
+    };
     let text = match case.exit {
         Exit::Agreed if case.is_skipped => {
-            case.summary = format!("its {} replays have no tick in common, and were not compared", members.len());
+            case.summary =
+                format!("its {} replays have no tick in common, and were not compared{forked}", members.len());
             format!("skip {name}: {}", case.summary)
         }
-        Exit::Agreed => format!("ok   {name}: {}", agreement(members, &compared)),
+        Exit::Agreed => format!("ok   {name}: {}{forked}", agreement(members, &compared)),
         Exit::BadInput => format!("FAIL {name}: its replays could not all be compared\n{reports}"),
         _ => format!("FAIL {name}: its replays do not all match\n{reports}"),
     };
