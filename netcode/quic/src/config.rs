@@ -5,29 +5,33 @@ use std::fmt::Display;
 use std::sync::Arc;
 
 use quinn_proto::crypto::rustls::{QuicClientConfig, QuicServerConfig};
-use quinn_proto::{ClientConfig, ServerConfig, TransportConfig, TransportErrorCode};
+use quinn_proto::{
+    ClientConfig, EndpointConfig, HashedConnectionIdGenerator, ServerConfig, Side, TransportConfig, TransportErrorCode,
+};
 use ring::digest::{SHA256, digest};
-use ring::rand::SystemRandom;
-use ring::signature::Ed25519KeyPair;
+use ring::hmac;
 use rustls::client::Resumption;
 use rustls::client::danger::{HandshakeSignatureValid, ServerCertVerified, ServerCertVerifier};
 use rustls::crypto::ring::sign::any_eddsa_type;
 use rustls::crypto::{CryptoProvider, WebPkiSupportedAlgorithms, verify_tls13_signature_with_raw_key};
-use rustls::pki_types::{CertificateDer, ServerName, UnixTime};
+use rustls::pki_types::{CertificateDer, PrivatePkcs8KeyDer, ServerName, UnixTime};
 use rustls::server::AlwaysResolvesServerRawPublicKeys;
 use rustls::sign::CertifiedKey;
 use rustls::version::TLS13;
 use rustls::{self, AlertDescription, CertificateError, DigitallySignedStruct, SignatureScheme};
 
-use super::QuicError;
-use super::congestion::FlooredCubic;
-use super::invite::{Fingerprint, Secret};
+use super::flow::Flow;
+use super::invite::Fingerprint;
 use super::limits::{
-    FIRST_ROUND_TRIP, STRANGER_WINDOW_BYTES, UNREAD_DATAGRAM_BYTES, UNSENT_DATAGRAM_BYTES, WINDOW_BYTES,
+    FIRST_ROUND_TRIP, UNAUTHENTICATED_WINDOW_BYTES, UNREAD_DATAGRAM_BYTES, UNSENT_DATAGRAM_BYTES, WINDOW_BYTES,
 };
+use super::{Key, QuicError};
 
 /// Names the framing. The session's own protocol has its own version.
 const PROTOCOL: &[u8] = b"lockjoint/1";
+
+/// What precedes an Ed25519 seed in PKCS #8 (RFC 8410).
+const PKCS8_PREFIX: [u8; 16] = [0x30, 0x2e, 2, 1, 0, 0x30, 5, 6, 3, 0x2b, 0x65, 0x70, 4, 0x22, 4, 0x20];
 
 fn failed(error: impl Display) -> QuicError {
     QuicError::Crypto(error.to_string())
@@ -38,21 +42,26 @@ fn provider() -> CryptoProvider {
     rustls::crypto::ring::default_provider()
 }
 
-fn fingerprint(key: &[u8]) -> Fingerprint {
-    let sum = digest(&SHA256, key);
+pub(super) fn sha256(bytes: &[u8]) -> [u8; 32] {
+    let sum = digest(&SHA256, bytes);
     std::array::from_fn(|at| sum.as_ref()[at])
 }
 
-pub(super) fn new_secret() -> Result<Secret, QuicError> {
-    Ok(ring::rand::generate(&SystemRandom::new()).map_err(failed)?.expose())
+/// An endpoint that is restarted with the same key knows its old connections' ids, and resets them at their first packet.
+pub(super) fn endpoint(key: &Key) -> EndpointConfig {
+    let reset_key = hmac::Key::new(hmac::HMAC_SHA256, &key.derive::<32>("stateless reset", 0));
+    let id_key = u64::from_le_bytes(key.derive("connection ids", 0));
+    let mut config = EndpointConfig::new(Arc::new(reset_key));
+    config.cid_generator(move || Box::new(HashedConnectionIdGenerator::from_key(id_key)));
+    config
 }
 
-/// Makes a certificate, and gives its fingerprint too.
-pub(super) fn server() -> Result<(ServerConfig, Fingerprint), QuicError> {
-    let pair = Ed25519KeyPair::generate_pkcs8(&SystemRandom::new()).map_err(failed)?;
-    let key = any_eddsa_type(&pair.as_ref().into()).map_err(failed)?;
+/// Makes the key's certificate, and gives its fingerprint too.
+pub(super) fn server(key: &Key) -> Result<(ServerConfig, Fingerprint), QuicError> {
+    let pair = PrivatePkcs8KeyDer::from([&PKCS8_PREFIX[..], &key.derive::<32>("certificate", 0)].concat());
+    let key = any_eddsa_type(&pair).map_err(failed)?;
     let public = key.public_key().ok_or_else(|| failed("the key has no public half"))?.to_vec();
-    let fingerprint = fingerprint(&public);
+    let fingerprint = sha256(&public);
     let certificate = Arc::new(CertifiedKey::new(vec![public.into()], key));
 
     let mut tls = rustls::ServerConfig::builder_with_provider(provider().into())
@@ -63,11 +72,7 @@ pub(super) fn server() -> Result<(ServerConfig, Fingerprint), QuicError> {
     tls.alpn_protocols = vec![PROTOCOL.into()];
     tls.send_tls13_tickets = 0;
 
-    let mut transport = transport();
-    transport.max_concurrent_bidi_streams(1u8.into()).receive_window(STRANGER_WINDOW_BYTES.into());
-    let mut config = ServerConfig::with_crypto(Arc::new(QuicServerConfig::try_from(tls).map_err(failed)?));
-    config.transport_config(transport.into());
-    Ok((config, fingerprint))
+    Ok((ServerConfig::with_crypto(Arc::new(QuicServerConfig::try_from(tls).map_err(failed)?)), fingerprint))
 }
 
 pub(super) fn client(fingerprint: Fingerprint) -> Result<ClientConfig, QuicError> {
@@ -83,26 +88,29 @@ pub(super) fn client(fingerprint: Fingerprint) -> Result<ClientConfig, QuicError
     tls.resumption = Resumption::disabled();
     tls.enable_sni = false;
 
-    let mut config = ClientConfig::new(Arc::new(QuicClientConfig::try_from(tls).map_err(failed)?));
-    config.transport_config(transport().into());
-    Ok(config)
+    Ok(ClientConfig::new(Arc::new(QuicClientConfig::try_from(tls).map_err(failed)?)))
 }
 
-fn transport() -> TransportConfig {
+/// Each connection has its own, which ties it to its `flow`.
+pub(super) fn transport(side: Side, flow: &Flow) -> Arc<TransportConfig> {
+    let (streams, window) = if side.is_server() { (1u8, UNAUTHENTICATED_WINDOW_BYTES) } else { (0, WINDOW_BYTES) };
     let mut config = TransportConfig::default();
     config
         // The session decides how long a silence may last.
         .max_idle_timeout(None)
-        .max_concurrent_bidi_streams(0u8.into())
+        .max_concurrent_bidi_streams(streams.into())
         .max_concurrent_uni_streams(0u8.into())
         .stream_receive_window(WINDOW_BYTES.into())
-        .receive_window(WINDOW_BYTES.into())
+        .receive_window(window.into())
         .datagram_send_buffer_size(UNSENT_DATAGRAM_BYTES)
         .datagram_receive_buffer_size(Some(UNREAD_DATAGRAM_BYTES))
         .initial_rtt(FIRST_ROUND_TRIP)
         .mtu_discovery_config(None)
-        .congestion_controller_factory(Arc::new(FlooredCubic));
-    config
+        // A frame's packets leave together, so a little jitter reorders many. Only time tells that one is lost.
+        .packet_threshold(1 << 16)
+        .time_threshold(1.25)
+        .congestion_controller_factory(Arc::new(flow.clone()));
+    Arc::new(config)
 }
 
 /// The code that a handshake ends with when [`Pinned`] refuses the certificate.
@@ -125,7 +133,7 @@ impl ServerCertVerifier for Pinned {
         _: &[u8],
         _: UnixTime,
     ) -> Result<ServerCertVerified, rustls::Error> {
-        if fingerprint(key) != self.fingerprint {
+        if sha256(key) != self.fingerprint {
             return Err(CertificateError::ApplicationVerificationFailure.into());
         }
         Ok(ServerCertVerified::assertion())

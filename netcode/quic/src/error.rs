@@ -2,7 +2,7 @@
 
 use std::io;
 
-/// Why a [`Listener`](super::Listener) or a [`Connection`](super::Connection) could not do its job.
+/// Why hosting or joining failed.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum QuicError {
@@ -27,8 +27,8 @@ pub enum QuicError {
     /// The certificate is not the one in the invite. The secret was not sent.
     #[error("another host answered than the one that made the invite; if it was restarted, ask for its new invite")]
     WrongHost,
-    /// The host does not know the invite's secret.
-    #[error("the host refused the invite's secret")]
+    /// The host does not know the invite's secret, or its room is closed.
+    #[error("the host refused the invite's secret; its room may have closed")]
     WrongSecret,
     /// The host holds as many connections as it can.
     #[error("the host has no room for another connection")]

@@ -43,20 +43,31 @@
 
 #![warn(missing_debug_implementations, unnameable_types)]
 
+mod accept;
+mod clock;
 mod config;
 mod congestion;
 mod connection;
+mod dial;
+mod endpoint;
 mod error;
+mod flow;
 mod frame;
 mod invite;
+mod key;
 mod limits;
 mod link;
 mod listener;
+mod peer;
+mod round_trip;
 mod socket;
+mod udp;
 
 pub use connection::Connection;
+pub use endpoint::{Endpoint, RoomId};
 pub use error::QuicError;
 pub use invite::Invite;
+pub use key::Key;
 pub use listener::Listener;
 
 #[cfg(test)]

@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 use std::net::SocketAddr;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use bytes::{Buf, Bytes};
 use lockjoint_session::internal::shortened;
@@ -11,19 +11,20 @@ use quinn_proto::{
     ConnectionError, ConnectionEvent, ConnectionHandle, Dir, Event, StreamEvent, StreamId, TransportErrorCode,
 };
 
+use super::flow::Flow;
 use super::frame::{self, Assembly};
-use super::limits::{LINGER_TIME, MAX_QUEUED_BYTES, TRICKLE_TIME, WINDOW_BYTES};
+use super::limits::{
+    CLOSE_COPIES, HANDSHAKE_PROBE_TIME, LINGER_TIME, MAX_QUEUED_BYTES, MAX_SILENCE_TIME, PROBE_TIME, WINDOW_BYTES,
+};
 use super::socket::Socket;
 use super::{QuicError, config};
 
-/// QUIC paces itself in bursts of this length.
-const BURST: Duration = Duration::from_millis(2);
-/// The most bursts that are made up for at once: a frame's worth, at 60 a second.
-const MAX_BURSTS: u32 = 8;
+/// What a packet of one datagram holds besides: headers, an acknowledgement and the tag.
+const DATAGRAM_OVERHEAD_BYTES: u64 = 64;
 
 /// The application's codes for closing a connection.
 #[derive(Clone, Copy)]
-pub(super) enum Closing {
+pub(super) enum CloseCode {
     /// This connection is over. Another may be dialled.
     Done = 0,
     WrongSecret = 1,
@@ -32,7 +33,7 @@ pub(super) enum Closing {
     Gone = 3,
 }
 
-impl Closing {
+impl CloseCode {
     fn is_cause_of(self, error: &ConnectionError) -> bool {
         matches!(error, ConnectionError::ApplicationClosed(close) if close.error_code == (self as u8).into())
     }
@@ -47,11 +48,20 @@ pub(super) struct Link {
     assembly: Assembly,
     /// When the link will close even if its last messages have not arrived.
     finish_by: Option<Instant>,
-    /// When the peer was last heard, and when it was last sent a datagram.
-    heard_at: Option<Instant>,
-    datagram_at: Option<Instant>,
-    /// The last frame's time, if the pacer may have held some of its packets back.
-    held_back_at: Option<Instant>,
+    flow: Flow,
+    /// The datagrams that QUIC has been given since the last `transmit`, with their overhead.
+    datagram_bytes: u64,
+    /// When the peer was last sent something that it must acknowledge.
+    elicited_at: Instant,
+    /// Whether congestion control may have held something back.
+    is_limited: bool,
+    /// Whether there may be something to read, and to transmit.
+    is_readable: bool,
+    is_dirty: bool,
+    /// What QUIC last said of its timers.
+    timer: Option<Instant>,
+    is_trusted: bool,
+    is_abandoned: bool,
     /// Why it closed, unless that was in the ordinary way.
     pub failure: Option<QuicError>,
     /// Whether the peer said that there is no use in dialling again.
@@ -59,30 +69,40 @@ pub(super) struct Link {
 }
 
 impl Link {
-    pub fn new((handle, quic): (ConnectionHandle, quinn_proto::Connection)) -> Self {
+    pub fn new(now: Instant, (handle, quic): (ConnectionHandle, quinn_proto::Connection), flow: Flow) -> Self {
         Self {
             handle,
+            is_trusted: quic.side().is_client(),
             quic,
             stream: None,
             unsent: VecDeque::new(),
             unsent_bytes: 0,
             assembly: Assembly::default(),
             finish_by: None,
-            heard_at: None,
-            datagram_at: None,
-            held_back_at: None,
+            flow,
+            datagram_bytes: 0,
+            elicited_at: now,
+            is_limited: false,
+            is_readable: false,
+            is_dirty: true,
+            timer: None,
+            is_abandoned: false,
             failure: None,
             peer_has_gone: false,
         }
     }
 
-    pub fn handle_packet(&mut self, now: Instant, event: ConnectionEvent) {
-        self.heard_at = Some(now);
+    pub fn handle_packet(&mut self, event: ConnectionEvent) {
+        (self.is_readable, self.is_dirty) = (true, true);
         self.quic.handle_event(event);
     }
 
     /// Runs the timers. Packets come first, or an acknowledgement that waited in the socket would count as lost.
     pub fn handle_time(&mut self, now: Instant) {
+        if !self.needs_transmit(now) {
+            return;
+        }
+        self.is_dirty = true;
         self.quic.handle_timeout(now);
         while let Some(event) = self.quic.poll() {
             match event {
@@ -91,16 +111,17 @@ impl Link {
                 Event::Stream(StreamEvent::Opened { dir }) if self.stream.is_none() => {
                     self.stream = self.quic.streams().accept(dir);
                 }
-                Event::Stream(StreamEvent::Finished { .. }) => self.close(now, Closing::Done, ""),
+                Event::Stream(StreamEvent::Finished { .. }) => self.close(now, CloseCode::Done, ""),
                 Event::ConnectionLost { reason } => {
-                    self.peer_has_gone = Closing::Gone.is_cause_of(&reason);
+                    self.peer_has_gone = CloseCode::Gone.is_cause_of(&reason);
                     self.failure = self.failure.take().or(failure(reason));
                 }
                 _ => {}
             }
         }
-        if self.finish_by.is_some_and(|deadline| now >= deadline) {
-            self.close(now, Closing::Done, "");
+        let give_up_at = self.flow.lock().waiting_since.map(|since| since + MAX_SILENCE_TIME);
+        if [self.finish_by, give_up_at].into_iter().flatten().any(|deadline| now >= deadline) {
+            self.close(now, CloseCode::Done, "");
         }
     }
 
@@ -125,7 +146,9 @@ impl Link {
     /// The next packet of either channel. What came before the link closed can still be read.
     pub fn read(&mut self, now: Instant) -> Option<Packet> {
         let message = self.read_message(now, MAX_PACKET_BYTES);
-        message.or_else(|| Some(Packet::new(Channel::Unreliable, self.quic.datagrams().recv()?.into())))
+        let packet = message.or_else(|| Some(Packet::new(Channel::Unreliable, self.quic.datagrams().recv()?.into())));
+        self.is_readable = packet.is_some();
+        packet
     }
 
     pub fn write(&mut self, now: Instant, packet: Packet) {
@@ -134,12 +157,11 @@ impl Link {
         }
         if packet.channel == Channel::Unreliable {
             let Some(room) = self.stream.and_then(|_| self.quic.datagrams().max_size()) else { return };
-            let is_recent = |time: Option<Instant>| time.is_some_and(|time| now - time < TRICKLE_TIME);
-            if !is_recent(self.heard_at) && is_recent(self.datagram_at) {
+            if now < self.elicited_at + PROBE_TIME && self.flow.lock().is_silent(now) {
                 return;
             }
-            self.datagram_at = Some(now);
             if packet.bytes.len() <= room {
+                self.datagram_bytes += packet.bytes.len() as u64 + DATAGRAM_OVERHEAD_BYTES;
                 return drop(self.quic.datagrams().send(packet.bytes.into(), true));
             }
         }
@@ -158,55 +180,105 @@ impl Link {
         self.unsent.push_back(bytes.into());
     }
 
-    /// Sends what the pacer would have let out since the last frame. With one burst a frame, a snapshot would travel
-    /// at 700 kB/s on any link. Call it before anything else is given the time `now`.
-    pub fn catch_up(&mut self, now: Instant, socket: &mut Socket) {
-        let Some(since) = self.held_back_at.take() else { return };
-        for time in (1..=MAX_BURSTS).rev().filter_map(|ago| now.checked_sub(BURST * ago)).filter(|&time| time > since) {
-            self.send_packets(time, socket);
-        }
+    /// Whether anything has happened, or fallen due, since the last `transmit`.
+    pub fn needs_transmit(&self, now: Instant) -> bool {
+        self.is_dirty || self.poll_timeout().is_some_and(|time| time <= now)
     }
 
+    pub fn poll_timeout(&self) -> Option<Instant> {
+        if self.is_closed() {
+            return self.timer;
+        }
+        let paced_at = self.is_limited.then(|| self.flow.lock().congestion.next_packet_at()).flatten();
+        [self.timer, self.finish_by, self.probe_at(), paced_at].into_iter().flatten().min()
+    }
+
+    /// When to ask again for an answer that is overdue. QUIC's own probes come at gaps that double.
+    fn probe_at(&self) -> Option<Instant> {
+        if !self.is_trusted || self.is_closed() {
+            return None;
+        }
+        if self.quic.is_handshaking() {
+            return Some(self.elicited_at + HANDSHAKE_PROBE_TIME);
+        }
+        let flow = self.flow.lock();
+        Some((flow.waiting_since? + flow.congestion.base_round_trip()).max(self.elicited_at) + PROBE_TIME)
+    }
+
+    /// Datagrams, probes, the handshake and the close go at once. The stream goes as congestion control allows.
     pub fn transmit(&mut self, now: Instant, socket: &mut Socket) {
-        self.fill_stream();
-        // Play takes a packet or two a frame, and a burst is at least ten.
-        self.held_back_at = (self.send_packets(now, socket) > 4).then_some(now);
+        let mut exempt = std::mem::take(&mut self.datagram_bytes);
+        if exempt == 0 && self.probe_at().is_some_and(|time| time <= now) {
+            self.quic.ping();
+            exempt = 1;
+        }
+        let is_controlled = !self.is_closed() && !self.quic.is_handshaking();
+        let allowance = if is_controlled { self.flow.lock().congestion.allowance(now) } else { u64::MAX / 2 };
+        let before = self.quic.stats().frame_tx.stream;
+
+        // Datagrams and what was lost go first. New bytes are held back until now, or they would fill those packets.
+        let mut sent = self.send_packets(now, socket, exempt + allowance);
+        let unspent = allowance.saturating_sub(sent.saturating_sub(exempt));
+        let written = self.fill_stream(unspent);
+        if self.end_stream() || written > 0 {
+            sent += self.send_packets(now, socket, u64::MAX);
+        }
+        self.is_limited = written == unspent;
+
+        let has_streamed = self.quic.stats().frame_tx.stream > before;
+        if has_streamed || exempt > 0 {
+            let mut flow = self.flow.lock();
+            if has_streamed {
+                flow.congestion.on_sent(now, sent.saturating_sub(exempt), self.is_limited);
+            }
+            flow.waiting_since.get_or_insert(now);
+            self.elicited_at = now;
+        }
+        self.is_dirty = false;
         while let Some(event) = self.quic.poll_endpoint_events() {
             if let Some(answer) = socket.endpoint.handle_event(self.handle, event) {
                 self.quic.handle_event(answer);
             }
         }
+        self.timer = self.quic.poll_timeout();
     }
 
-    fn send_packets(&mut self, now: Instant, socket: &mut Socket) -> u32 {
+    /// Sends until `limit` bytes have gone, and gives how many did. Bare acknowledgements have no limit.
+    fn send_packets(&mut self, now: Instant, socket: &mut Socket, limit: u64) -> u64 {
         let mut sent = 0;
-        while let Some(transmit) = self.quic.poll_transmit(now, 1, &mut socket.outgoing) {
-            socket.send(&transmit);
-            sent += 1;
+        loop {
+            self.flow.lock().is_open = sent < limit;
+            let Some(transmit) = self.quic.poll_transmit(now, 1, &mut socket.outgoing) else { return sent };
+            socket.send(&transmit, 1);
+            sent += transmit.size as u64;
         }
-        sent
     }
 
-    fn fill_stream(&mut self) {
-        let Some(id) = self.stream.filter(|_| !self.is_closed()) else { return };
-        let mut stream = self.quic.send_stream(id);
+    /// Gives QUIC up to `allowance` bytes of the stream, and says how many it took.
+    fn fill_stream(&mut self, allowance: u64) -> u64 {
+        let Some(id) = self.stream.filter(|_| !self.is_closed()) else { return 0 };
+        let (mut stream, mut left) = (self.quic.send_stream(id), allowance);
         while let Some(bytes) = self.unsent.front_mut() {
             if bytes.is_empty() {
                 self.unsent.pop_front();
                 continue;
             }
-            let Ok(written @ 1..) = stream.write(bytes) else { return };
+            let Ok(written @ 1..) = stream.write(&bytes[..left.min(bytes.len() as u64) as usize]) else { break };
             bytes.advance(written);
-            self.unsent_bytes -= written;
+            (self.unsent_bytes, left) = (self.unsent_bytes - written, left - written as u64);
         }
-        if self.finish_by.is_some() {
-            // It is refused on every frame but the first.
-            let _ = stream.finish();
-        }
+        allowance - left
     }
 
-    /// Lets the peer send more than a stranger may.
+    /// Says whether it has just ended the stream. QUIC refuses that on every frame but the first.
+    fn end_stream(&mut self) -> bool {
+        let is_due = self.finish_by.is_some() && self.unsent.is_empty() && !self.is_closed();
+        self.stream.is_some_and(|id| is_due && self.quic.send_stream(id).finish().is_ok())
+    }
+
+    /// Lets the peer send more than one that has not shown a secret may.
     pub fn trust(&mut self) {
+        self.is_trusted = true;
         self.quic.set_receive_window(WINDOW_BYTES.into());
     }
 
@@ -214,28 +286,44 @@ impl Link {
     pub fn finish(&mut self, now: Instant) {
         self.finish_by.get_or_insert(now + LINGER_TIME);
         if self.stream.is_none() {
-            self.close(now, Closing::Done, "");
+            self.close(now, CloseCode::Done, "");
         }
     }
 
-    pub fn close(&mut self, now: Instant, code: Closing, why: &'static str) {
+    pub fn close(&mut self, now: Instant, code: CloseCode, why: &'static str) {
         if !self.is_closed() {
             self.quic.close(now, (code as u8).into(), why.into());
+            self.is_dirty = true;
         }
-        self.unsent = VecDeque::new();
+        (self.unsent, self.unsent_bytes) = (VecDeque::new(), 0);
     }
 
-    /// Sends what can go at once and closes, for an owner that is being dropped.
+    /// Sends what can go at once and closes, for an owner that is going away.
     pub fn abandon(&mut self, now: Instant, socket: &mut Socket) {
         self.transmit(now, socket);
-        self.close(now, Closing::Gone, "");
-        self.transmit(now, socket);
+        if !self.is_closed() {
+            self.is_abandoned = true;
+            self.close(now, CloseCode::Gone, "");
+            self.flow.lock().is_open = true;
+            while let Some(transmit) = self.quic.poll_transmit(now, 1, &mut socket.outgoing) {
+                socket.send(&transmit, CLOSE_COPIES);
+            }
+        }
+    }
+
+    /// Whether it was still open when it was abandoned.
+    pub fn is_abandoned(&self) -> bool {
+        self.is_abandoned
+    }
+
+    pub fn is_readable(&self) -> bool {
+        self.is_readable
     }
 
     /// Closes because a limit was passed, and tells the peer why.
     pub fn fail(&mut self, now: Instant, why: &'static str) {
         self.failure.get_or_insert_with(|| QuicError::Protocol(why.into()));
-        self.close(now, Closing::Violation, why);
+        self.close(now, CloseCode::Violation, why);
     }
 
     /// Whether the handshake has ended well, whatever has happened since.
@@ -265,8 +353,8 @@ impl Link {
 /// `None` for a loss that a new connection may make good.
 fn failure(error: ConnectionError) -> Option<QuicError> {
     Some(match error {
-        _ if Closing::Done.is_cause_of(&error) || Closing::Gone.is_cause_of(&error) => return None,
-        _ if Closing::WrongSecret.is_cause_of(&error) => QuicError::WrongSecret,
+        _ if CloseCode::Done.is_cause_of(&error) || CloseCode::Gone.is_cause_of(&error) => return None,
+        _ if CloseCode::WrongSecret.is_cause_of(&error) => QuicError::WrongSecret,
         ConnectionError::ApplicationClosed(close) => {
             QuicError::Protocol(shortened(&String::from_utf8_lossy(&close.reason)))
         }

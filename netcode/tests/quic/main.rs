@@ -1,8 +1,11 @@
 //! Sessions over QUIC, through the public API. The sockets are real and on loopback, and the clock is virtual.
 
+mod endpoint;
 #[path = "../netcode/games.rs"]
 #[allow(dead_code)]
 mod games;
+mod outages;
 mod rig;
 mod router;
 mod sessions;
+mod slow_lines;

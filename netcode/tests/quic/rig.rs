@@ -5,8 +5,9 @@ use std::time::Duration;
 use lockjoint_netcode::quic::{Connection, Listener, QuicError};
 use lockjoint_netcode::simulated::Conditions;
 use lockjoint_netcode::{Client, ClientEvent, ClientSettings, Host, HostEvent, HostSettings, Role};
+use lockjoint_sim::{Fx, Object, Rng, Shape, Vec3, World, fx};
 
-use crate::games::{LAMP, Noise, Yard, bot, yard};
+use crate::games::{LAMP, Noise, Yard, bot, link, yard};
 use crate::router::Router;
 
 /// Routers forward this many times a frame.
@@ -34,6 +35,28 @@ pub struct Rig<R: Role> {
 
 pub fn client(settings: ClientSettings) -> Client<Yard> {
     Client::new(settings).unwrap()
+}
+
+pub fn wifi() -> Conditions {
+    link(50, 10, 1)
+}
+
+pub fn cut() -> Conditions {
+    link(50, 10, 100)
+}
+
+pub fn founder(world: &World) -> Client<Yard> {
+    Client::with_world(world, &Yard::default(), &LAMP, ClientSettings::new()).unwrap()
+}
+
+/// The yard, and static balls far above it. Their random places keep a snapshot from compressing.
+pub fn large_world() -> World {
+    let (mut world, mut rng) = (yard(), Rng::new(1));
+    for _ in 0..20_000 {
+        let place = Vec3::from_array([(); 3].map(|()| rng.between(fx!(100), fx!(9000))));
+        world.spawn(Object::new(Shape::sphere(Fx::ONE)).at(place)).unwrap();
+    }
+    world
 }
 
 impl Rig<Yard> {

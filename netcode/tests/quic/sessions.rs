@@ -4,34 +4,11 @@ use std::net::UdpSocket;
 
 use lockjoint_netcode::quic::{Connection, Listener, QuicError};
 use lockjoint_netcode::replay::{Buffer, Recording};
-use lockjoint_netcode::simulated::Conditions;
 use lockjoint_netcode::{Client, ClientEvent, ClientSettings, Host, HostEvent, HostSettings, Reason};
-use lockjoint_sim::{Edit, Fx, Object, Property, Rng, Shape, Vec3, World, fx};
+use lockjoint_sim::{Edit, Property};
 
 use crate::games::{CRATE, LAMP, Yard, bot, link, open, yard};
-use crate::rig::{Rig, client};
-
-fn wifi() -> Conditions {
-    link(50, 10, 1)
-}
-
-fn cut() -> Conditions {
-    link(50, 10, 100)
-}
-
-fn founder(world: &World) -> Client<Yard> {
-    Client::with_world(world, &Yard::default(), &LAMP, ClientSettings::new()).unwrap()
-}
-
-/// The yard, and static balls far above it. Their random places keep a snapshot from compressing.
-fn large_world() -> World {
-    let (mut world, mut rng) = (yard(), Rng::new(1));
-    for _ in 0..20_000 {
-        let place = Vec3::from_array([(); 3].map(|()| rng.between(fx!(100), fx!(9000))));
-        world.spawn(Object::new(Shape::sphere(Fx::ONE)).at(place)).unwrap();
-    }
-    world
-}
+use crate::rig::{Rig, client, cut, founder, large_world, wifi};
 
 #[test]
 fn players_on_a_terrible_link_are_not_held_back_by_congestion_control() {
