@@ -18,6 +18,16 @@ pub(super) fn between(from: Pose, to: Pose, share: Fx) -> Pose {
     Pose::new(from.position + (to.position - from.position) * share, rotation)
 }
 
+/// `share` of a turn, the short way round.
+pub(super) fn part_of(turn: Quat, share: Fx) -> Quat {
+    between(Pose::IDENTITY, Pose::new(Vec3::ZERO, turn), share).rotation
+}
+
+/// `turn` is in the world's frame.
+pub(super) fn turned(rotation: Quat, turn: Quat) -> Quat {
+    (turn * rotation).normalize().unwrap_or(rotation)
+}
+
 /// A shift, and a turn about the object's own origin.
 #[derive(Clone, Copy)]
 pub(super) struct Offset(Pose);
@@ -35,8 +45,7 @@ impl Offset {
     }
 
     pub fn apply(self, pose: Pose) -> Pose {
-        let rotation = (self.0.rotation * pose.rotation).normalize().unwrap_or(pose.rotation);
-        Pose::new(pose.position + self.0.position, rotation)
+        Pose::new(pose.position + self.0.position, turned(pose.rotation, self.0.rotation))
     }
 
     pub fn scaled(self, share: Fx) -> Self {

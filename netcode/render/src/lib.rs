@@ -25,6 +25,9 @@
 #![warn(missing_debug_implementations, unnameable_types)]
 
 mod blend;
+mod constraint;
+mod joints;
+mod mechanism;
 mod picture;
 mod smoother;
 

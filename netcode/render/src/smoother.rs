@@ -1,6 +1,6 @@
 //! From one frame's picture to the next.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::fmt;
 use std::time::Duration;
 
@@ -9,6 +9,8 @@ use lockjoint_session::Client;
 use lockjoint_sim::{Changes, Fx, ObjectId, Pose, Snapshot, World, fx};
 
 use super::blend::Offset;
+use super::joints::Joints;
+use super::mechanism::Mechanism;
 use super::picture::{Picture, ticks_between};
 
 /// A world that gains more than this on the clock in one frame has leapt, as after a stall or a reconnection.
@@ -16,11 +18,12 @@ const LEAP_TICKS: Fx = fx!(4);
 
 /// Gives each object a pose that moves evenly at any frame rate, and glides to where a rollback or a repair put it.
 ///
-/// The picture is up to one tick behind the world. A frame's cost follows what moves.
+/// Jointed bodies glide as one, and stay joined. The picture is up to one tick behind the world. A frame's cost follows what moves.
 #[derive(Clone)]
 pub struct Smoother {
     half_life: Duration,
     picture: Picture,
+    joints: Joints,
     updated_at: Option<Duration>,
     /// The client's count of them in the last frame.
     repairs: u64,
@@ -28,16 +31,13 @@ pub struct Smoother {
 
 impl Default for Smoother {
     fn default() -> Self {
-        let empty = World::new().save();
-        let picture = Picture {
-            before: empty.clone(),
-            after: empty,
-            lag: Fx::ZERO,
-            tick_rate: Fx::ONE,
-            snap_distance: fx!(2),
-            errors: BTreeMap::new(),
-        };
-        Self { half_life: Duration::from_millis(50), picture, updated_at: None, repairs: 0 }
+        Self {
+            half_life: Duration::from_millis(50),
+            picture: Picture::default(),
+            joints: Joints::default(),
+            updated_at: None,
+            repairs: 0,
+        }
     }
 }
 
@@ -86,6 +86,22 @@ impl Smoother {
         self.picture.pose(id)
     }
 
+    /// The moment that the last update drew: a state's tick, and the share of the way to the next, from 0 to below 1.
+    ///
+    /// It moves as evenly as the poses do. It stands still while the world does, and goes back if the world does, as
+    /// when a new round replaces it.
+    pub fn tick(&self) -> (u64, Fx) {
+        let Picture { after, lag, .. } = &self.picture;
+        if *lag == Fx::ZERO { (after.tick(), Fx::ZERO) } else { (after.tick() - 1, Fx::ONE - *lag) }
+    }
+
+    /// The same moment as time since tick 0. Animations and cameras that follow it keep in step with the poses.
+    pub fn time(&self) -> Duration {
+        let ((tick, share), rate) = (self.tick(), self.picture.tick_rate.to_f64());
+        let (seconds, ticks) = (tick / rate as u64, tick % rate as u64);
+        Duration::from_secs(seconds).saturating_add(Duration::from_secs_f64((ticks as f64 + share.to_f64()) / rate))
+    }
+
     fn follow(
         &mut self,
         now: Duration,
@@ -99,6 +115,7 @@ impl Smoother {
         let saved = |tick| if tick == newest.tick() { Some(newest.clone()) } else { saved(tick) };
         let mut changes = newest.changes_since(&old.after);
         let mut candidates: BTreeSet<_> = changes.moved.iter().copied().chain(old.unsettled()).collect();
+        self.joints.update(&newest, &changes);
 
         self.picture.tick_rate = Fx::from_int(world.settings().tick_rate.cast_signed());
         let has_leapt = ticks_between(&old.after, &newest) > seconds * self.picture.tick_rate + LEAP_TICKS;
@@ -113,9 +130,11 @@ impl Smoother {
             };
             self.advance(seconds, &newest, before);
         }
-        self.fade(elapsed);
-
+        let left = self.fade(elapsed);
         candidates.extend(self.picture.unsettled());
+        self.close_joints(&candidates, &changes, left);
+
+        candidates.extend(self.picture.errors.keys());
         let has_moved = |&id: &ObjectId| old.pose(id).zip(self.pose(id)).is_some_and(|(was, is)| was != is);
         changes.moved = candidates.into_iter().filter(has_moved).collect();
         changes
@@ -124,16 +143,15 @@ impl Smoother {
     /// Moves the last frame's moment into the present timeline, with errors that make it look as it did.
     fn correct(&mut self, old: &Picture, saved: impl Fn(u64) -> Option<Snapshot>) {
         let mut corrected = BTreeSet::new();
-        for state in [&mut self.picture.before, &mut self.picture.after] {
-            if let Some(revised) = saved(state.tick()) {
-                let changes = revised.changes_since(state);
-                corrected.extend(changes.moved.into_iter().chain(changes.edited));
-                *state = revised;
-            }
-        }
-        for (id, shown) in corrected.into_iter().filter_map(|id| Some((id, old.pose(id)?))) {
-            self.picture.hold(id, shown, &old.after);
-        }
+        let [before, after] = [&old.before, &old.after].map(|state| {
+            let Some(revised) = saved(state.tick()) else { return state.clone() };
+            let changes = revised.changes_since(state);
+            corrected.extend(changes.moved.into_iter().chain(changes.edited));
+            revised
+        });
+        self.picture.set_states(before, after, &self.joints);
+        let shown = corrected.into_iter().filter_map(|id| Some((id, old.pose(id)?)));
+        self.picture.hold(shown, &old.after, &self.joints);
     }
 
     /// The moment follows the caller's clock, and is kept within the world's last tick. Once it has been pushed there
@@ -142,24 +160,40 @@ impl Smoother {
         let picture = &mut self.picture;
         let lag = picture.lag + ticks_between(&picture.after, newest) - seconds * picture.tick_rate;
         picture.lag = lag.clamp(Fx::ZERO, ticks_between(&before, newest).min(Fx::ONE));
-        (picture.before, picture.after) = (before, newest.clone());
+        picture.set_states(before, newest.clone(), &self.joints);
     }
 
     /// The two timelines share no moment, so the error is measured from where each object was heading.
     fn bridge(&mut self, old: &Picture, seconds: Fx, objects: &BTreeSet<ObjectId>) {
-        for (object, shown) in objects.iter().filter_map(|&id| old.after.object(id).zip(old.pose(id))) {
-            let expected = Offset::of_motion(object.velocity(), object.angular_velocity(), seconds).apply(shown);
-            self.picture.hold(object.id(), expected, &old.after);
-        }
+        let expected = objects.iter().filter_map(|&id| {
+            let (object, shown) = old.after.object(id).zip(old.pose(id))?;
+            Some((id, Offset::of_motion(object.velocity(), object.angular_velocity(), seconds).apply(shown)))
+        });
+        self.picture.hold(expected, &old.after, &self.joints);
     }
 
-    fn fade(&mut self, elapsed: Duration) {
+    /// Gives the share of each error that is left.
+    fn fade(&mut self, elapsed: Duration) -> Fx {
         let left = if self.half_life.is_zero() { 0.0 } else { (-elapsed.div_duration_f64(self.half_life)).exp2() };
-        let Picture { after, errors, .. } = &mut self.picture;
+        let (left, Picture { after, errors, .. }) = (Fx::from_f64(left), &mut self.picture);
         errors.retain(|&id, error| {
-            *error = error.scaled(Fx::from_f64(left));
+            *error = error.scaled(left);
             error.is_visible() && after.object(id).is_some()
         });
+        left
+    }
+
+    /// Closes the joints of every mechanism that may look otherwise than in the last frame.
+    fn close_joints(&mut self, unsettled: &BTreeSet<ObjectId>, changes: &Changes, left: Fx) {
+        let (world, picture) = (self.picture.after.clone(), &mut self.picture);
+        // A mechanism follows its heaviest body, among those that have been seen.
+        let rank = |id| (changes.spawned.binary_search(&id).is_err(), world.object(id).map(|body| body.mass()));
+        let touched = unsettled.iter().chain(&changes.edited).chain(&changes.spawned).copied();
+        for bodies in self.joints.mechanisms(&world, touched) {
+            for (id, pose) in Mechanism::gather(&bodies, &mut self.joints, picture, left).close(rank) {
+                picture.place(id, pose);
+            }
+        }
     }
 }
 

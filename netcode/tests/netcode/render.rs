@@ -1,5 +1,7 @@
 //! What a renderer is given. The expected poses come from uniform motion and exponential decay.
 
+mod mechanisms;
+
 use std::time::Duration;
 
 use lockjoint_netcode::render::Smoother;
@@ -26,6 +28,10 @@ impl Stage {
         let ball = Object::new(Shape::sphere(fx!(0.1))).dynamic();
         world.spawn(ball.velocity(vec3!(5, 0, 0)).angular_velocity(vec3!(0, 90, 0))).unwrap();
         world.spawn(Object::new(Shape::sphere(fx!(1))).at(vec3!(0, -50, 0))).unwrap();
+        Self::of(world, smoother)
+    }
+
+    fn of(world: World, smoother: Smoother) -> Self {
         Self { saved: vec![world.save()], world, smoother, now: Duration::ZERO }
     }
 
@@ -40,12 +46,15 @@ impl Stage {
 
     /// Plays a second, and then rolls back five ticks and edits that state.
     fn corrected(smoother: Smoother, edit: impl FnOnce(&mut World)) -> Self {
-        let mut stage = Self::new(smoother);
-        (0..50).for_each(|_| drop(stage.frame(TICK)));
-        stage.saved.truncate(46);
-        stage.world.restore(&stage.saved[45]);
-        edit(&mut stage.world);
-        stage
+        Self::new(smoother).correct(edit)
+    }
+
+    fn correct(mut self, edit: impl FnOnce(&mut World)) -> Self {
+        (0..50).for_each(|_| drop(self.frame(TICK)));
+        self.saved.truncate(46);
+        self.world.restore(&self.saved[45]);
+        edit(&mut self.world);
+        self
     }
 
     fn shown(&self) -> [f64; 3] {
@@ -76,6 +85,27 @@ fn motion_is_even_at_any_frame_rate_and_at_most_a_tick_behind() {
             let behind = stage.world.object(BALL).unwrap().position().x.to_f64() - stage.shown()[0];
             assert!((0.0..0.100_001).contains(&behind));
         }
+    }
+}
+
+#[test]
+fn the_time_is_that_of_the_poses_and_follows_a_world_that_waits_or_starts_again() {
+    for rate in [23, 50, 144] {
+        let mut stage = Stage::new(Smoother::new());
+        assert_eq!((stage.smoother.tick(), stage.smoother.time()), ((0, Fx::ZERO), Duration::ZERO));
+        for _ in 0..3 * rate {
+            stage.frame(Duration::from_secs(1) / rate);
+            let (tick, share) = stage.smoother.tick();
+            assert!((Fx::ZERO..Fx::ONE).contains(&share));
+            assert!((stage.shown()[0] - 0.1 * (tick as f64 + share.to_f64())).abs() < 1e-5);
+            assert!((stage.shown()[0] - 5.0 * stage.smoother.time().as_secs_f64()).abs() < 1e-5);
+        }
+        for waited in 1..10 {
+            stage.smoother.update_from(stage.now + TICK * waited, &stage.world, |_| None);
+            assert_eq!(stage.smoother.tick(), (stage.world.tick(), Fx::ZERO));
+        }
+        stage.smoother.update_from(stage.now + TICK * 10, &World::new(), |_| None);
+        assert_eq!((stage.smoother.time(), stage.smoother.pose(BALL)), (Duration::ZERO, None));
     }
 }
 
