@@ -1,8 +1,9 @@
 //! Rollback frames and snapshots, in Lockjoint and Rapier in turn, on one thread.
 
+use lockjoint_measure::{FrameFigures, FrameMeter, Ours, turns};
+
 use crate::Scenes;
 use crate::engines::Rapier;
-use crate::measure::{FrameFigures, FrameMeter, Ours, turns};
 use crate::table::{figure, heading, markdown, row};
 
 /// A frame is 8 steps, so timing one on every tick would take minutes for no better median. A prime keeps the frames out

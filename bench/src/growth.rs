@@ -1,8 +1,8 @@
 //! Lockjoint beside itself: on two threads, and with ten times the bodies or the sleepers.
 
+use lockjoint_measure::{FrameMeter, Ours, turns};
 use rayon::ThreadPoolBuilder;
 
-use crate::measure::{FrameMeter, Ours, turns};
 use crate::scenes::{self, Scene};
 use crate::table::{figure, heading, markdown, row};
 use crate::{Result, Scenes, phases, race};

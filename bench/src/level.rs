@@ -3,11 +3,11 @@
 use std::hint::black_box;
 use std::time::Instant;
 
+use lockjoint_measure::{Engine, MEASURED_TICKS};
 use lockjoint_sim::{BodyKind, Filter, Fx, Rng, Vec3, World, fx, vec3};
 
 use crate::Result;
 use crate::engines::Rapier;
-use crate::measure::{Engine, MEASURED_TICKS};
 use crate::scenes::{self, Scene};
 use crate::steps;
 use crate::table::{figure, heading, markdown, row};

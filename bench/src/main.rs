@@ -6,10 +6,6 @@ mod floats;
 mod frames;
 mod growth;
 mod level;
-// The same code as `lockjoint bench`, which prints a few more of its figures.
-#[path = "../../replay-tool/src/measure/mod.rs"]
-#[expect(dead_code)]
-mod measure;
 mod page;
 mod party;
 mod phases;

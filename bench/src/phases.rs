@@ -3,10 +3,10 @@
 use std::process::Command;
 use std::time::{Duration, Instant};
 
+use lockjoint_measure::{Engine, MEASURED_TICKS, Ours};
 use rayon::ThreadPoolBuilder;
 
 use crate::growth::copies_for_threads;
-use crate::measure::{Engine, MEASURED_TICKS, Ours};
 use crate::scenes::Scene;
 use crate::table::{heading, markdown, row};
 use crate::{Result, Scenes, output_of};

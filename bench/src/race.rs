@@ -1,7 +1,8 @@
 //! Timing the steps of several contenders side by side, on a machine that is doing other things too.
 
+use lockjoint_measure::{MEASURED_TICKS, Samples, turns};
+
 use crate::engines::Contender;
-use crate::measure::{MEASURED_TICKS, Samples, turns};
 
 /// Runs the contenders from tick 0 in turns, and times their measured steps. After each of those, and off the clock,
 /// `watch` is given the contender's place, the tick and the contender.

@@ -1,8 +1,9 @@
 //! Steps in all three engines, in turn on one thread, and how well each holds the scene together.
 
+use lockjoint_measure::Samples;
+
 use crate::accuracy::{Auditor, Errors};
 use crate::engines::{self, NAMES};
-use crate::measure::Samples;
 use crate::table::{figure, heading, markdown, row};
 use crate::{Scenes, race};
 

@@ -98,15 +98,15 @@ pub fn run(args: impl IntoIterator<Item = impl Into<OsString>>) -> ExitCode {
             Command::Join(args) => crate::commands::join::execute(&args, console),
             Command::Bench(args) => bench::execute(&args, console),
             Command::Schema => schema::execute(console),
-            Command::Replays(command) => command.execute(Code::stock(), ("lockjoint", Cli::command), console),
+            Command::Replays(command) => command.execute(&Code::stock(), ("lockjoint", Cli::command), console),
         })
     })
 }
 
 /// Runs a game's own binary.
-pub fn run_with(args: Vec<OsString>, code: Code) -> ExitCode {
+pub fn run_with(args: Vec<OsString>, code: &Code) -> ExitCode {
     let program = args.first().and_then(|path| Path::new(path).file_stem());
-    let name = program.map_or(code.id.into(), |name| name.to_string_lossy().into_owned());
+    let name = program.map_or_else(|| code.rules.id().id, |name| name.to_string_lossy().into_owned());
     parse_and(args, |GameCli { command, json }| {
         with_console(json, |console| command.execute(code, (&name, GameCli::command), console))
     })
@@ -115,7 +115,7 @@ pub fn run_with(args: Vec<OsString>, code: Code) -> ExitCode {
 impl ReplayCommand {
     fn execute(
         self,
-        code: Code,
+        code: &Code,
         (name, grammar): (&str, fn() -> clap::Command),
         console: &mut Console,
     ) -> Result<Exit> {

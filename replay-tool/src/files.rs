@@ -113,12 +113,12 @@ fn refused_snapshot(path: &Path, bytes: &[u8], error: &SnapshotError) -> Failure
 }
 
 /// Opens a replay, with the game's logic attached if it can be.
-pub fn replay(path: &Path, code: Code) -> Result<Replay> {
+pub fn replay(path: &Path, code: &Code) -> Result<Replay> {
     Ok(prepared(open_replay(path)?, code).0)
 }
 
 /// The same, but refuses a replay whose logic should be checked and cannot be.
-pub fn replay_under_these_rules(path: &Path, code: Code) -> Result<Replay> {
+pub fn replay_under_these_rules(path: &Path, code: &Code) -> Result<Replay> {
     match prepared(open_replay(path)?, code) {
         (replay, Ok(())) => Ok(replay),
         (replay, Err(ReplayError::OtherGame { .. })) if code.takes_other_games || replay.header().game.is_none() => {
@@ -138,10 +138,10 @@ fn open_replay(path: &Path) -> Result<Replay> {
 }
 
 /// Sets a replay up as the commands play it, and says whether the game's logic could be attached.
-pub fn prepared(mut replay: Replay, code: Code) -> (Replay, Result<(), ReplayError>) {
+pub fn prepared(mut replay: Replay, code: &Code) -> (Replay, Result<(), ReplayError>) {
     replay.set_simd(stage::simd_allowed());
     replay.set_parallel(true);
-    let attached = (code.attach)(&mut replay);
+    let attached = replay.attach_rules(code.rules.clone());
     (replay, attached)
 }
 

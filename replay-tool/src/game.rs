@@ -30,7 +30,7 @@ use crate::failure::Exit;
 /// }
 /// ```
 pub fn run_game<G: Game>(args: impl IntoIterator<Item = impl Into<OsString>>) -> ExitCode {
-    cli::run_with(args.into_iter().map(Into::into).collect(), Code::of::<G>())
+    cli::run_with(args.into_iter().map(Into::into).collect(), &Code::of::<G>())
 }
 
 /// Verifies a replay, or every `.ljr` file under a folder, with `G`'s logic re-run from the inputs. Replays of one
@@ -42,7 +42,7 @@ pub fn run_game<G: Game>(args: impl IntoIterator<Item = impl Into<OsString>>) ->
 /// under another simulation or rules version. Also if there is no replay.
 #[track_caller]
 pub fn assert_replays<G: Game>(path: impl AsRef<Path>) {
-    let cases = check_all(&[path.as_ref().into()], None, Code::of::<G>(), |_| {});
+    let cases = check_all(&[path.as_ref().into()], None, &Code::of::<G>(), |_| {});
     let failures = Vec::from_iter(cases.iter().filter(|case| case.exit != Exit::Agreed).map(|case| &*case.text));
     assert!(failures.is_empty(), "{}\n{}", failures.join("\n"), Tally::of(&cases));
 }

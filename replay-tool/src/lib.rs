@@ -8,6 +8,7 @@
 // All that is printed goes through `console`.
 #![warn(clippy::print_stdout, clippy::print_stderr)]
 
+mod bot_match;
 mod cli;
 mod code;
 mod commands;
@@ -19,9 +20,7 @@ mod files;
 mod game;
 #[cfg(feature = "quic")]
 mod live;
-mod measure;
 mod output;
-mod playground;
 mod report;
 mod scripting;
 mod stage;

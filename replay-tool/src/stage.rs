@@ -35,11 +35,6 @@ pub fn prepared(mut world: World) -> World {
     world
 }
 
-/// The scene's events as plain values, in order.
-pub fn timed_edits(scene: &Scene) -> Vec<(u64, Edit)> {
-    scene.events().iter().map(|event| (event.tick(), event.edit().clone())).collect()
-}
-
 /// Applies the scripts' edits and then this tick's events, in the order that a host would, and steps. An event that no
 /// longer applies does nothing; `told` hears of each edit.
 pub fn advance(scene: &Scene, scripted: &[Edit], world: &mut World, mut told: impl FnMut(&Edit, Option<Error>)) {

@@ -1,8 +1,5 @@
 //! The `memory` mode: the heap that each named scene holds. It is a program of its own because it replaces the allocator.
 
-#[path = "../../../replay-tool/src/measure/mod.rs"]
-#[expect(dead_code)]
-mod measure;
 #[path = "../ragdoll.rs"]
 mod ragdoll;
 #[path = "../scenes/mod.rs"]
@@ -13,7 +10,7 @@ mod table;
 
 use std::collections::VecDeque;
 
-use measure::{Engine, MEASURED_TICKS, Ours};
+use lockjoint_measure::{Engine, MEASURED_TICKS, Ours};
 use scenes::{SCALED, Scene};
 use table::{figure, heading, markdown, row};
 

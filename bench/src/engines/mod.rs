@@ -5,11 +5,11 @@ mod rapier;
 #[cfg(test)]
 mod tests;
 
+use lockjoint_measure::{Engine, Ours};
 use lockjoint_sim::{Edit, ObjectId};
 use rapier3d::prelude::Pose;
 
 use crate::floats::isometry;
-use crate::measure::{Engine, Ours};
 use crate::scenes::Scene;
 
 pub use rapier::Rapier;

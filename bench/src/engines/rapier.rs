@@ -3,6 +3,7 @@
 //! Where there is a choice, it gets the cheaper one: static objects are colliders with no body, a body that collides with
 //! nothing has no collider, its hash covers only poses and velocities, and its bytes are in the same compact encoding as ours.
 
+use lockjoint_measure::Engine;
 use lockjoint_sim::{BodyKind, Drive, Fx, Joint, JointKind, Object, ObjectId, Vec3};
 use rapier3d::prelude::*;
 use twox_hash::XxHash3_64;
@@ -10,7 +11,6 @@ use twox_hash::XxHash3_64;
 use super::{Contender, SERVO_RATE};
 use crate::floats::{self, joint_frames, pose, radians, vector};
 use crate::level::Hit;
-use crate::measure::Engine;
 use crate::scenes::{Event, Scene};
 
 /// In N·m·s. A Rapier motor is a spring and damper, and with this much damping only its torque limit holds it back.

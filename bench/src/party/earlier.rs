@@ -5,8 +5,9 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::Duration;
 
+use lockjoint_measure::Samples;
+
 use super::Run;
-use crate::measure::Samples;
 use crate::{Result, output_of};
 
 const BENCH: &str = env!("CARGO_MANIFEST_DIR");

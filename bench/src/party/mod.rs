@@ -9,7 +9,8 @@ mod session;
 
 use std::time::Duration;
 
-use crate::measure::Samples;
+use lockjoint_measure::Samples;
+
 use crate::table::{figure, heading, markdown, row};
 use crate::{RUNS, Result, race};
 

@@ -49,7 +49,7 @@ impl From<Detail> for Level {
     }
 }
 
-pub fn execute(args: &Args, code: Code, console: &mut Console) -> Result<Exit> {
+pub fn execute(args: &Args, code: &Code, console: &mut Console) -> Result<Exit> {
     if is_ci() && !args.dry_run {
         return Err(Failure::new("`accept` does not write under CI, where it would make any replay pass")
             .help("run it on your own machine and commit the result, or add --dry-run to see what moved"));
@@ -81,7 +81,7 @@ struct Report<'a> {
 }
 
 /// Says whether the replay had to be recorded again.
-fn accept(path: &Path, code: Code, args: &Args, console: &mut Console) -> Result<bool> {
+fn accept(path: &Path, code: &Code, args: &Args, console: &mut Console) -> Result<bool> {
     let (failed, file) = (|error: ReplayError| refusal(path, &error), path.to_string_lossy());
     let mut old = files::replay(path, code)?;
     let is_foreign = old.header().game.is_some() && !code.knows(&old);
@@ -166,9 +166,9 @@ fn verifies(replay: &Replay, path: &Path) -> bool {
     replay.verify(reach).is_ok_and(|result| result.agrees())
 }
 
-fn record_again(old: &Replay, draft: &File, level: Level, code: Code) -> Result<Replay, ReplayError> {
+fn record_again(old: &Replay, draft: &File, level: Level, code: &Code) -> Result<Replay, ReplayError> {
     let recording = Recording::new(draft.try_clone()?).level(level);
-    if code.knows(old) { (code.rerecord)(old, recording) } else { old.rerecord(recording) }?;
+    if code.knows(old) { old.rerecord_with(code.rules.clone(), recording) } else { old.rerecord(recording) }?;
     Ok(files::prepared(Replay::new(draft.try_clone()?)?, code).0)
 }
 

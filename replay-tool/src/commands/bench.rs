@@ -2,11 +2,11 @@
 
 use std::path::PathBuf;
 
+use lockjoint_measure::{Figures, FrameFigures, MEASURED_TICKS, Meter, Ours, turns};
 use serde_json::json;
 
 use crate::console::{Console, Progress};
 use crate::failure::{Exit, Failure, Result};
-use crate::measure::{Figures, FrameFigures, MEASURED_TICKS, Meter, Ours, turns};
 use crate::report::{Table, count};
 use crate::{files, stage};
 

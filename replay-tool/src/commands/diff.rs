@@ -22,7 +22,7 @@ pub struct Args {
     b: PathBuf,
 }
 
-pub fn execute(Args { a, b }: &Args, code: Code, console: &mut Console) -> Result<Exit> {
+pub fn execute(Args { a, b }: &Args, code: &Code, console: &mut Console) -> Result<Exit> {
     match (files::kind(a)?, files::kind(b)?) {
         (Kind::Replay, Kind::Replay) => Ok(exit(replays([a, b], code, console)?.as_ref())),
         (Kind::Snapshot, Kind::Snapshot) => snapshots(a, b, console),
@@ -44,7 +44,7 @@ struct ReplayReport<'a> {
 }
 
 /// Compares two replays and prints the result.
-pub fn replays(paths: [&Path; 2], code: Code, console: &mut Console) -> Result<Option<Finding>> {
+pub fn replays(paths: [&Path; 2], code: &Code, console: &mut Console) -> Result<Option<Finding>> {
     let Compared { comparison, finding, shares_play, unfinished, flaws } = compare(paths, code)?;
     flaws.iter().for_each(warn);
     let Comparison { first_tick, last_tick, states, fork, .. } = comparison;
@@ -88,7 +88,7 @@ pub struct Compared<'a> {
     flaws: Vec<String>,
 }
 
-pub fn compare(paths @ [a, b]: [&Path; 2], code: Code) -> Result<Compared<'_>> {
+pub fn compare<'a>(paths @ [a, b]: [&'a Path; 2], code: &Code) -> Result<Compared<'a>> {
     let (mut first, mut second) = (files::replay(a, code)?, files::replay(b, code)?);
     let both = |error| Failure::of_replay(format_args!("{} and {}", a.display(), b.display()), &error);
     let comparison = first.compare(&second).map_err(both)?;

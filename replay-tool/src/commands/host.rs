@@ -5,12 +5,12 @@ use std::time::{Duration, Instant};
 
 use lockjoint_netcode::quic::{Invite, Listener};
 use lockjoint_netcode::{Client, Host, HostEvent, HostSettings, MAX_PLAYERS, Reason, Relay, Role};
+use lockjoint_playground::{Level, Playground};
 use serde_json::json;
 
 use crate::console::Console;
 use crate::failure::{Exit, Failure, Result};
 use crate::live::{Live, Player, Recorded, Tape, who};
-use crate::playground::{Level, Playground};
 use crate::report::{count, hex};
 use crate::scripting::Scripting;
 use crate::{files, stage};

@@ -27,7 +27,7 @@ pub struct Args {
 /// Keys and values, in the order in which they are shown.
 type Facts = Vec<(&'static str, Value)>;
 
-pub fn execute(args: &Args, code: Code, console: &mut Console) -> Result<Exit> {
+pub fn execute(args: &Args, code: &Code, console: &mut Console) -> Result<Exit> {
     let path = &args.file;
     match (files::kind(path)?, args.tick) {
         (Kind::Other, _) => return Err(files::neither(path)),
@@ -100,7 +100,7 @@ fn poses_text(track: &Track, header: &Header) -> String {
 }
 
 /// The text depends on the file's contents alone, and shows what changed when two are put through a text diff.
-fn describe_replay(path: &Path, code: Code, console: &mut Console) -> Result<()> {
+fn describe_replay(path: &Path, code: &Code, console: &mut Console) -> Result<()> {
     let mut replay = files::replay(path, code)?;
     let timeline = Timeline::of(&replay);
     let (tick_rate, has_game) = (replay.header().tick_rate, replay.header().game.is_some());

@@ -7,13 +7,13 @@ use std::time::Duration;
 
 use lockjoint_netcode::quic::{Connection, Invite, QuicError};
 use lockjoint_netcode::{Client, Reason};
+use lockjoint_playground::{Level, Playground};
 use serde_json::json;
 
 use crate::console::{Console, complain, warn};
 use crate::failure::{Exit, Failure, Result};
 use crate::files;
 use crate::live::{Live, Player, Recorded, Tape};
-use crate::playground::{Level, Playground};
 use crate::report::{count, hex};
 
 /// The part of `--timeout` that passes before the client dials again.

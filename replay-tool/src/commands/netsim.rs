@@ -10,10 +10,10 @@ use lockjoint_netcode::simulated::Report;
 use lockjoint_sim::ObjectId;
 use lockjoint_sim::scene::Scene;
 
+use crate::bot_match::{Fault, HOPELESS_LINK, Match, Setup};
 use crate::console::{Console, Progress, printable, warn};
 use crate::failure::{Exit, Failure, Result};
 use crate::files;
-use crate::playground::{Fault, HOPELESS_LINK, Match, Setup};
 use crate::report::{count, session};
 
 const MAX_DELAY_MS: f64 = 10_000.0;

@@ -25,7 +25,7 @@ pub struct Args {
     span: Span,
 }
 
-pub fn execute(Args { a, b, out, span }: &Args, code: Code, console: &mut Console) -> Result<Exit> {
+pub fn execute(Args { a, b, out, span }: &Args, code: &Code, console: &mut Console) -> Result<Exit> {
     if span.from.zip(span.to).is_some_and(|(from, to)| from > to) {
         return Err(Failure::new("--from is after --to"));
     }
@@ -49,7 +49,7 @@ pub fn execute(Args { a, b, out, span }: &Args, code: Code, console: &mut Consol
     Ok(Exit::Agreed)
 }
 
-pub fn write(paths: &[&Path], out: &Path, span: Span, code: Code) -> Result<Page> {
+pub fn write(paths: &[&Path], out: &Path, span: Span, code: &Code) -> Result<Page> {
     let output = Output::create_for(Contents::Page, out)?;
     let page = viewer::page(paths, span, code)?;
     output.fill(page.html.as_bytes())?;

@@ -4,10 +4,10 @@ use std::hash::{BuildHasher, RandomState};
 use std::time::Duration;
 
 use lockjoint_netcode::{Client, ClientEvent, ClientSettings, Reason, View};
+use lockjoint_playground::{Bots, Controls, Playground};
 
 use super::{Live, who};
 use crate::console::Console;
-use crate::playground::{Bots, Controls, Playground};
 use crate::stage;
 
 pub struct Player {

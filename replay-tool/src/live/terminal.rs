@@ -10,11 +10,11 @@ use ::console::truncate_str;
 use crossterm::event::{self, Event, KeyCode, KeyEventKind, KeyModifiers};
 use crossterm::terminal::{disable_raw_mode, enable_raw_mode};
 use lockjoint_netcode::Client;
+use lockjoint_playground::{Controls, Playground};
 
 use super::who;
 use crate::commands::demo::map;
 use crate::console::{Console, complain};
-use crate::playground::{Controls, Playground};
 
 /// In rows and columns.
 const SIZE: (u16, u16) = (20, 80);

@@ -4,12 +4,12 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use console::truncate_str;
 use lockjoint_netcode::replay::Record;
+use lockjoint_netcode::{Part, Rules};
 use lockjoint_sim::{Edit, ObjectId};
 use serde::Serialize;
 
 use super::count;
 use super::edits::{self, Names};
-use crate::code::{Code, ToJson};
 use crate::console::printable;
 
 /// How many ticks before the divergence are shown.
@@ -37,8 +37,8 @@ struct Happening {
 }
 
 pub struct Teller<'a> {
-    /// The game's code, if the replays are its own.
-    pub code: Option<Code>,
+    /// The game's rules, if the replays are its own.
+    pub rules: Option<&'a dyn Rules>,
     pub names: Names<'a>,
     /// The tick of the divergence, and the objects that differ.
     pub tick: u64,
@@ -64,9 +64,9 @@ impl Teller<'_> {
     }
 
     fn happenings(&self, record: &Record, before: Option<&Record>, with_edits: bool) -> Vec<Happening> {
-        let shown = |bytes: &[u8], read: Option<ToJson>| {
+        let shown = |bytes: &[u8], part| {
             let hex = || bytes.iter().map(|byte| format!("{byte:02x}")).collect::<Vec<_>>().join(" ");
-            read.and_then(|read| read(bytes)).unwrap_or_else(hex)
+            self.rules.and_then(|rules| rules.to_json(part, bytes)).unwrap_or_else(hex)
         };
         let logged = |what: String, matters| Happening { key: what.clone(), what, matters, is_edit: false };
         let edited = |prefix: &str, edit: &Edit| Happening {
@@ -78,13 +78,13 @@ impl Teller<'_> {
         let mut all = Vec::from_iter(record.joined().map(|player| logged(format!("player {player} joins"), true)));
         all.extend(record.left().map(|player| logged(format!("player {player} leaves"), true)));
         all.extend(record.inputs().map(|held| {
-            let input = shown(held.input, self.code.map(|code| code.input));
+            let input = shown(held.input, Part::Input);
             let filled_in = if held.filled_in { " (filled in)" } else { "" };
             let is_new = before.is_some_and(|before| !before.inputs().any(|old| old == held));
             logged(format!("player {} input {input}{filled_in}", held.player), is_new || record.tick() == self.tick)
         }));
         all.extend(record.commands().map(|sent| {
-            let command = shown(sent.command, self.code.map(|code| code.command));
+            let command = shown(sent.command, Part::Command);
             logged(format!("player {} command {command}", sent.player), true)
         }));
         all.extend(record.host_edits().map(|edit| edited("the host orders: ", edit)));

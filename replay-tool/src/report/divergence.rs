@@ -60,7 +60,7 @@ enum First<'a> {
 
 impl Finding {
     /// Between a replay and its simulation here.
-    pub fn here(replay: &mut Replay, path: &Path, divergence: Divergence, code: Code) -> Self {
+    pub fn here(replay: &mut Replay, path: &Path, divergence: Divergence, code: &Code) -> Self {
         let records = [records_around(replay, divergence.tick, 0), Vec::from_iter(divergence.b.clone())];
         let places = vec![place(path, replay.header())];
         Self::new(replay, divergence, records, ["recorded", "here"], places, code)
@@ -72,7 +72,7 @@ impl Finding {
         paths: [&Path; 2],
         sides: [&'static str; 2],
         comparison: &Comparison,
-        code: Code,
+        code: &Code,
     ) -> Option<Self> {
         let divergence = comparison.divergence.clone()?;
         let records = [&*a, &*b].map(|replay| records_around(replay, divergence.tick, 1));
@@ -101,7 +101,7 @@ impl Finding {
         [a, b]: [Vec<Record>; 2],
         sides: [&'static str; 2],
         places: Vec<String>,
-        code: Code,
+        code: &Code,
     ) -> Self {
         let tick = divergence.tick;
         let around = if matches!(divergence.cause, Cause::Start | Cause::Length) {
@@ -111,7 +111,7 @@ impl Finding {
             let _ = replay.seek(tick);
             let names = |id| name_of(id, replay.world(), &divergence);
             let objects = divergence.changes.iter().filter_map(|change| change.id).collect();
-            Teller { code: code.knows(replay).then_some(code), names: &names, tick, objects }.rows([&a, &b])
+            Teller { rules: code.knows(replay).then_some(&*code.rules), names: &names, tick, objects }.rows([&a, &b])
         };
         let (header, has_logic) = (replay.header().clone(), replay.has_game());
         let (spread, apart) = (Vec::new(), Vec::new());

@@ -43,11 +43,11 @@ pub struct Page {
 }
 
 /// Takes one path or two.
-pub fn page(paths: &[&Path], span: Span, code: Code) -> Result<Page> {
+pub fn page(paths: &[&Path], span: Span, code: &Code) -> Result<Page> {
     page_within(MAX_MEBIBYTES << 20, paths, span, code)
 }
 
-fn page_within(max_bytes: usize, paths: &[&Path], span: Span, code: Code) -> Result<Page> {
+fn page_within(max_bytes: usize, paths: &[&Path], span: Span, code: &Code) -> Result<Page> {
     let mut replays = paths.iter().map(|path| files::replay(path, code)).collect::<Result<Vec<_>>>()?;
     let mut notes = Vec::new();
     let comparison = compare(&replays, &mut notes);

@@ -27,7 +27,7 @@ fn record(folder: &TempDir, knock: u64) -> PathBuf {
 fn a_page_stops_at_its_limit_and_says_how_to_see_the_rest() {
     let folder = TempDir::new().unwrap();
     let path = record(&folder, 0);
-    let [least, page] = [0, 5000].map(|limit| page_within(limit, &[&path], Span::EVERYTHING, Code::stock()).unwrap());
+    let [least, page] = [0, 5000].map(|limit| page_within(limit, &[&path], Span::EVERYTHING, &Code::stock()).unwrap());
     assert_eq!((least.states, page.first_tick), (1, 0));
     assert!((100..1000).contains(&page.last_tick) && page.html.len() <= least.html.len() + 5000);
     assert!(page.notes[0].contains("--from"), "{:?}", page.notes);
@@ -38,7 +38,7 @@ fn a_page_that_would_end_before_the_divergence_starts_just_before_it() {
     let folder = TempDir::new().unwrap();
     let [a, b] = [800, 900].map(|knock| record(&folder, knock));
     for (limit, first_tick) in [(10_000, 680), (2000, 800)] {
-        let page = page_within(limit, &[&a, &b], Span::EVERYTHING, Code::stock()).unwrap();
+        let page = page_within(limit, &[&a, &b], Span::EVERYTHING, &Code::stock()).unwrap();
         assert_eq!((page.first_tick, page.divergence), (first_tick, Some(800)));
         assert!(page.last_tick > 800);
     }

@@ -1,8 +1,7 @@
 //! The playground from above, in characters.
 
+use lockjoint_playground::Playground;
 use lockjoint_sim::{BodyKind, Fx, Geometry, ObjectRef, Vec3, World, fx};
-
-use crate::playground::Playground;
 
 const COLUMNS: i32 = 40;
 const ROWS: i32 = 16;
@@ -70,7 +69,7 @@ mod tests {
 
     #[test]
     fn the_level_is_drawn_with_x_to_the_right_and_z_down() {
-        let world = crate::playground::SCENE.parse::<Scene>().unwrap().world();
+        let world = crate::commands::demo::SCENE.parse::<Scene>().unwrap().world();
         insta::assert_snapshot!(draw(&world, &Playground::default()).join("\n"));
     }
 }

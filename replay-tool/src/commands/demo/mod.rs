@@ -13,13 +13,14 @@ use serde_json::json;
 
 use self::screen::Screen;
 use super::{diff, verify, view};
+use crate::bot_match::{Fault, Match, Setup};
 use crate::code::Code;
 use crate::console::{Console, complain, printable};
 use crate::failure::{Exit, Failure, Result};
-use crate::playground::{self, Fault, Match, Setup};
 use crate::report::session;
 use crate::viewer::Span;
 
+const SCENE: &str = include_str!("../../../assets/playground.json");
 const SETUP: Setup = Setup {
     players: 4,
     ticks: 720,
@@ -47,7 +48,7 @@ pub struct Args {
 }
 
 pub fn execute(args: &Args, console: &mut Console) -> Result<Exit> {
-    let scene: Scene = playground::SCENE.parse()?;
+    let scene: Scene = SCENE.parse()?;
     let (clean, faulty) = (args.out.join("clean"), args.out.join("faulty"));
     let Setup { round_trip, jitter, loss_percent, .. } = SETUP;
     console.say(format_args!(
@@ -58,7 +59,7 @@ pub fn execute(args: &Args, console: &mut Console) -> Result<Exit> {
 
     console.say("\n2. Each player's replay is re-simulated from its inputs, and compared with the others.\n");
     let paths = (0..SETUP.players).map(|player| Match::replay_path(&clean, player)).collect();
-    let verified = verify::execute(&verify::Args::of(paths), Code::stock(), console)?;
+    let verified = verify::execute(&verify::Args::of(paths), &Code::stock(), console)?;
 
     console.say(format_args!(
         "\n3. A second match. At tick {FAULTY_TICK}, on player {FAULTY_PLAYER}'s machine only, the {FAULTY_OBJECT}'s \
@@ -70,10 +71,10 @@ pub fn execute(args: &Args, console: &mut Console) -> Result<Exit> {
 
     console.say("\n4. `diff` is given two of its replays, and nothing else.\n");
     let [a, b] = [0, FAULTY_PLAYER].map(|player| Match::replay_path(&faulty, player));
-    let found = diff::replays([&a, &b], Code::stock(), console)?.map(|finding| finding.divergence);
+    let found = diff::replays([&a, &b], &Code::stock(), console)?.map(|finding| finding.divergence);
 
     let page = args.out.join("view.html");
-    view::write(&[&a, &b], &page, Span::EVERYTHING, Code::stock())?;
+    view::write(&[&a, &b], &page, Span::EVERYTHING, &Code::stock())?;
     console.say(format_args!("\n5. To watch the two side by side, open {} in a browser.", printable(page.display())));
 
     let agreed = report.desyncs.is_empty() && verified == Exit::Agreed;

@@ -6,11 +6,11 @@ use std::time::{Duration, Instant};
 
 use lockjoint_netcode::PlayerId;
 use lockjoint_netcode::simulated::Session;
+use lockjoint_playground::Playground;
 use lockjoint_sim::{ObjectId, World};
 
 use super::map;
 use crate::console::Console;
-use crate::playground::Playground;
 use crate::report::seconds;
 
 /// The map and the words beside it, in rows and columns.

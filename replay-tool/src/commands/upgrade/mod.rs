@@ -26,7 +26,7 @@ pub struct Args {
     source: engine::Source,
 }
 
-pub fn execute(args: &Args, code: Code, console: &mut Console) -> Result<Exit> {
+pub fn execute(args: &Args, code: &Code, console: &mut Console) -> Result<Exit> {
     let (mut batch, mut engine) = (Batch::find(&args.paths)?, None);
     while let Some(path) = batch.next() {
         let outcome = match files::replay(&path, code).and_then(|replay| if_it_needs_a_track(replay, &path)) {

@@ -69,7 +69,7 @@ impl Case {
         Self::new(path, failure.exit, error.lines().next().unwrap_or_default(), failure.message.clone(), Some(json))
     }
 
-    pub fn of_replay(path: &Path, code: Code, progress: impl Fn(u64) + Sync) -> Self {
+    pub fn of_replay(path: &Path, code: &Code, progress: impl Fn(u64) + Sync) -> Self {
         let started = Instant::now();
         let case = caught(path, || Self::verify(path, code, progress)).unwrap_or_else(|failure| {
             const UNFINISHED: &str =
@@ -79,7 +79,7 @@ impl Case {
         Self { time: started.elapsed(), ..case }
     }
 
-    fn verify(path: &Path, code: Code, progress: impl Fn(u64) + Sync) -> Result<Self> {
+    fn verify(path: &Path, code: &Code, progress: impl Fn(u64) + Sync) -> Result<Self> {
         let mut replay = files::replay_under_these_rules(path, code)?;
         let result = replay.verify(progress).map_err(|error| Failure::of_replay(path.display(), &error))?;
         let finding = result.divergence.clone().map(|found| Finding::here(&mut replay, path, found, code));

@@ -42,7 +42,7 @@ impl Args {
     }
 }
 
-pub fn execute(args: &Args, code: Code, console: &mut Console) -> Result<Exit> {
+pub fn execute(args: &Args, code: &Code, console: &mut Console) -> Result<Exit> {
     let junit = args.junit.as_deref().map(open_report).transpose()?;
     let cases = check_all(&args.paths, args.shard, code, |case| print(case, console));
     let tally = Tally::of(&cases);

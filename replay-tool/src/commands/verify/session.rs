@@ -32,7 +32,7 @@ struct PairJson<'a> {
 }
 
 /// The first of `members` is the most trusted.
-pub fn check(members: &[&Member], code: Code) -> Case {
+pub fn check(members: &[&Member], code: &Code) -> Case {
     let (started, session) = (Instant::now(), hex(members[0].session.unwrap_or_default()));
     let mut case = Case::new(&members[0].path, Exit::Agreed, "", String::new(), None::<()>);
     let (mut reports, mut compared, mut forks) = (Vec::new(), BTreeSet::new(), BTreeSet::new());

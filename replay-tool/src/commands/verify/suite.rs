@@ -20,7 +20,7 @@ use crate::report::count;
 const PROGRESS_TICKS: u64 = 64;
 
 /// Gives a case for each replay and then for each session, and shows `report` each as soon as those before it are done.
-pub fn check_all(paths: &[PathBuf], shard: Option<Shard>, code: Code, report: impl FnMut(&Case) + Send) -> Vec<Case> {
+pub fn check_all(paths: &[PathBuf], shard: Option<Shard>, code: &Code, report: impl FnMut(&Case) + Send) -> Vec<Case> {
     let mut unreadable = Vec::new();
     let found = files::find_replays(paths, |path, failure| unreadable.push(Case::unchecked(path, &failure)));
     let members = plan::members(found, shard);

@@ -17,16 +17,19 @@ const QUARRIES_CONSIDERED: u32 = 8;
 /// It tows things to within this many metres of the level's centre.
 const TOWING_RANGE: Fx = fx!(7);
 
+/// A bot for each player that is asked about.
 pub struct Bots {
     seed: u64,
     bots: BTreeMap<PlayerId, Bot>,
 }
 
 impl Bots {
+    /// The same seed gives the same play.
     pub fn new(seed: u64) -> Self {
         Self { seed, bots: BTreeMap::new() }
     }
 
+    /// The input of the view's player.
     pub fn controls(&mut self, view: &View<'_, Playground>) -> Controls {
         let bot = self.bots.entry(view.player).or_insert_with(|| Bot {
             rng: Rng::new(Rng::new(self.seed).next_u64() ^ u64::from(view.player.index())),

@@ -2,6 +2,7 @@
 
 use std::time::{Duration, Instant};
 
+/// In the order taken.
 #[derive(Default)]
 pub struct Samples(pub Vec<Duration>);
 
@@ -10,6 +11,7 @@ fn ms(time: Duration) -> f64 {
 }
 
 impl Samples {
+    /// Runs `work`, and adds how long it took.
     pub fn time(&mut self, work: impl FnOnce()) {
         let started = Instant::now();
         work();
@@ -23,14 +25,17 @@ impl Samples {
         sorted.get(sorted.len() * percent / 100).or(sorted.last()).copied().map_or(0.0, ms)
     }
 
+    /// The middle sample.
     pub fn median_ms(&self) -> f64 {
         self.percentile_ms(50)
     }
 
+    /// The longest sample.
     pub fn worst_ms(&self) -> f64 {
         self.percentile_ms(100)
     }
 
+    /// Their sum over their count.
     pub fn mean_ms(&self) -> f64 {
         ms(self.0.iter().sum::<Duration>() / self.0.len().max(1) as u32)
     }

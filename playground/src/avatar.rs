@@ -28,10 +28,14 @@ const MAX_SHOVE_IMPULSE: Fx = fx!(120);
 /// An avatar that falls this far below where it arrived starts again.
 const MAX_FALL: Fx = fx!(50);
 
+/// A player's character.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Avatar {
+    /// Its capsule in the world.
     pub body: ObjectId,
+    /// How many times it has taken hold of something.
     pub grabs: u32,
+    /// How many times it has shoved something.
     pub shoves: u32,
     home: Vec3,
     /// What it last grabbed. The tether is a joint of that object, because an object with a joint is dynamic.
@@ -42,7 +46,7 @@ pub struct Avatar {
 
 impl Avatar {
     /// Players drop in on a sunflower's spiral, which keeps any number of them apart.
-    pub fn arrive(world: &mut World, player: PlayerId, centre: Vec3) -> Result<Self, Error> {
+    pub(crate) fn arrive(world: &mut World, player: PlayerId, centre: Vec3) -> Result<Self, Error> {
         let seat = i32::from(player.index());
         let outward = Quat::from_axis_angle(Vec3::Y, fx!(137.5) * seat).rotate(Vec3::X);
         let home = centre + outward * Fx::from_int(12 + seat).sqrt() + vec3!(0, 1, 0);
@@ -60,7 +64,7 @@ impl Avatar {
         self.grabbed.filter(|&thing| world.joint(self.tether(thing)).is_some())
     }
 
-    pub fn act(&mut self, world: &mut World, controls: Controls) -> Result<(), Error> {
+    pub(crate) fn act(&mut self, world: &mut World, controls: Controls) -> Result<(), Error> {
         let before = std::mem::replace(&mut self.before, controls);
         let Some(position) = world.object(self.body).map(|body| body.position()) else { return Ok(()) };
         let fallen = position.y < self.home.y - MAX_FALL;
@@ -97,7 +101,7 @@ impl Avatar {
 }
 
 /// The nearest point that an avatar can reach on a dynamic object: on any, or `only` on this one.
-pub fn within_reach(world: &World, from: Vec3, only: Option<ObjectId>) -> Option<Hit> {
+pub(crate) fn within_reach(world: &World, from: Vec3, only: Option<ObjectId>) -> Option<Hit> {
     let wanted = |object: ObjectRef<'_>| object.kind() == BodyKind::Dynamic && only.is_none_or(|id| id == object.id());
     world.closest_point(from, REACH, Filter::new().only(&wanted))
 }

@@ -14,11 +14,17 @@ const ROLLBACK_TICKS: usize = 7;
 
 /// The times are medians, in milliseconds.
 pub struct FrameFigures {
+    /// One save.
     pub save_ms: f64,
+    /// One restore.
     pub restore_ms: f64,
+    /// One hash.
     pub hash_ms: f64,
+    /// A frame that simulates everything again.
     pub full_frame_ms: f64,
+    /// A frame that corrects one body, and may reuse the rest.
     pub corrected_frame_ms: f64,
+    /// The size of the last state.
     pub snapshot_bytes: usize,
 }
 
@@ -43,6 +49,7 @@ impl<E: Engine> FrameMeter<E> {
         ticks.for_each(|tick| self.corrected.leave(tick));
     }
 
+    /// Of the measured ticks that have run.
     pub fn figures(&self) -> FrameFigures {
         FrameFigures {
             save_ms: self.full.saves.median_ms(),

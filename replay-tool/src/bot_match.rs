@@ -8,10 +8,10 @@ use std::time::Duration;
 use lockjoint_netcode::replay::{Recording, ReplayError};
 use lockjoint_netcode::simulated::{Conditions, Plan, Report, Session};
 use lockjoint_netcode::{ClientSettings, Error, PlayerId};
+use lockjoint_playground::{Bots, Level, Playground};
 use lockjoint_sim::ObjectId;
 use lockjoint_sim::scene::Scene;
 
-use super::{Bots, Level, Playground};
 use crate::failure::{Failure, Result};
 use crate::output::{self, Output};
 use crate::scripting::Scripting;

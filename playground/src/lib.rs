@@ -3,26 +3,21 @@
 
 mod avatar;
 mod bot;
-mod session;
 
 use std::collections::BTreeMap;
 
-pub use bot::Bots;
 use lockjoint_netcode::{Game, PlayerId, Tick};
 use lockjoint_sim::scene::Scene;
 use lockjoint_sim::{BodyKind, Edit, Vec3, World};
 use serde::{Deserialize, Serialize};
-pub use session::{Fault, HOPELESS_LINK, Match, Setup};
 
-use self::avatar::Avatar;
-use crate::stage;
-
-/// The level that the demo plays.
-pub const SCENE: &str = include_str!("../../assets/playground.json");
+pub use self::avatar::Avatar;
+pub use self::bot::Bots;
 
 /// The state that rolls back with the world.
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Playground {
+    /// One for each player who is present.
     pub avatars: BTreeMap<PlayerId, Avatar>,
 }
 
@@ -33,7 +28,9 @@ pub struct Controls {
     pub stick: [i8; 2],
     /// Held to keep hold of a thing.
     pub grab: bool,
+    /// Pushes the nearest thing away.
     pub shove: bool,
+    /// Jumps, if the avatar stands on something.
     pub jump: bool,
 }
 
@@ -47,11 +44,12 @@ pub struct Level {
 }
 
 impl Level {
+    /// That of a session which starts from the scene's world.
     pub fn of(scene: &Scene) -> Self {
         let world = scene.world();
         let moving: Vec<_> = world.objects().filter(|object| object.kind() == BodyKind::Dynamic).collect();
         let centre = moving.iter().map(|object| object.position() / moving.len() as i32).sum();
-        Self { events: stage::timed_edits(scene), centre }
+        Self { events: scene.events().iter().map(|event| (event.tick(), event.edit().clone())).collect(), centre }
     }
 }
 

@@ -1,5 +1,4 @@
-//! What a step and a rollback frame cost, for any engine. The side-by-side benchmark compiles this module too, so it
-//! imports nothing from the rest of this crate.
+//! What a step and a rollback frame cost, for any engine. `lockjoint bench` and the side-by-side benchmark share it.
 
 mod frames;
 mod ours;
@@ -21,18 +20,24 @@ pub fn turns() -> impl Iterator<Item = Range<u64>> {
     (0..MEASURED_TICKS.end).step_by(TICKS as usize).map(|first| first..MEASURED_TICKS.end.min(first + TICKS))
 }
 
+/// A scene in some physics engine.
 pub trait Engine {
+    /// A state to roll back to.
     type Saved;
 
     /// Applies the current tick's events, and steps.
     fn step(&mut self);
+    /// The present state.
     fn save(&self) -> Self::Saved;
+    /// Goes back to a state.
     fn restore(&mut self, saved: &Self::Saved);
+    /// Of the present state, as peers would compare it.
     fn hash(&self) -> u64;
     /// The objects that are awake, by id.
     fn awake(&self) -> Vec<u64>;
     /// An impulse that adds 0.1 m/s upward, if the object exists.
     fn nudge(&mut self, id: u64);
+    /// The size of the present state as it would be sent.
     fn snapshot_bytes(&self) -> usize;
     /// Whether it may take results from the prediction that a restore abandoned, if it can.
     fn allow_reuse(&mut self, _allowed: bool) {}
@@ -42,8 +47,11 @@ pub trait Engine {
 pub struct Figures {
     /// The median.
     pub step_ms: f64,
+    /// The mean.
     pub mean_step_ms: f64,
+    /// The longest.
     pub worst_step_ms: f64,
+    /// What rolling back costs.
     pub frames: FrameFigures,
 }
 
@@ -55,6 +63,7 @@ pub struct Meter<E: Engine> {
 }
 
 impl<E: Engine> Meter<E> {
+    /// `start` gives the scene at tick 0, once for each copy.
     pub fn new(start: impl Fn() -> E) -> Self {
         Self { stepping: start(), steps: Samples::default(), frames: FrameMeter::new(start, 1) }
     }
@@ -71,6 +80,7 @@ impl<E: Engine> Meter<E> {
         self.frames.run(ticks);
     }
 
+    /// Of the measured ticks that have run.
     pub fn figures(&self) -> Figures {
         Figures {
             step_ms: self.steps.median_ms(),

@@ -4,7 +4,9 @@ use lockjoint_sim::{BodyKind, Edit, ObjectId, Snapshot, Vec3, World};
 
 use super::Engine;
 
+/// A world, and the events of its scene.
 pub struct Ours<'a> {
+    /// At the present tick.
     pub world: World,
     /// Edits and their ticks, in order of tick.
     pub events: &'a [(u64, Edit)],
