@@ -63,7 +63,7 @@ pub use lockjoint_rules::{
     PlayerCommand, PlayerId, PlayerInput, Rules, Tick, View, rules_of,
 };
 pub use lockjoint_session::{
-    Channel, Client, ClientEvent, ClientSettings, CommandOutcome, EditId, Error, EventStatus, GameEvent, Host,
-    HostEvent, HostSettings, LinkStatistics, MAX_PACKET_BYTES, Packet, PeerId, Reason, Relay, Repair, Role, Statistics,
-    Ticket, WrongValue, simulated,
+    Channel, Client, ClientEvent, ClientSettings, CommandOutcome, Destination, EditId, Error, EventStatus, GameEvent,
+    Host, HostEvent, HostSettings, LinkStatistics, MAX_PACKET_BYTES, Member, Packet, PeerId, Reason, Relay, Repair,
+    Role, Statistics, Ticket, WrongValue, simulated,
 };

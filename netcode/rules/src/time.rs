@@ -16,6 +16,11 @@ pub fn micros(time: Duration) -> Micros {
     time.as_micros() as Micros
 }
 
+/// Cut to what it can hold.
+pub fn duration(time: Micros) -> Duration {
+    Duration::from_micros(time.clamp(0, u64::MAX.into()) as u64)
+}
+
 /// A time as datagrams carry it: milliseconds, modulo 65,536.
 pub fn stamp(time: Micros) -> u16 {
     time.div_euclid(MILLISECOND) as u16

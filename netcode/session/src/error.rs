@@ -109,6 +109,19 @@ pub enum Reason {
     /// [`load_timeout`](crate::HostSettings::load_timeout).
     #[error("the world was not loaded in time")]
     NotLoaded,
+    /// The world is larger than the relay's [`snapshot_bytes`](crate::HostSettings::snapshot_bytes).
+    #[error("the world is too large for the relay to pass on")]
+    TooLarge,
+    /// The host has [handed the session over](crate::Host::hand_over), and this client cannot follow it.
+    #[error("the host has left")]
+    HostLeft,
+    /// The machine that was dialled has not taken over this client's session.
+    #[error("that machine is not hosting this session")]
+    NotHosting,
+    /// A new host went on from an earlier tick than this client had confirmed. A new client can return to the seats with
+    /// the same [`Ticket`](crate::Ticket).
+    #[error("the session went on under a new host, without ticks that were confirmed here")]
+    Forked,
     /// The host removed the player, with this message.
     #[error("removed by the host: {}", .0.escape_debug())]
     Removed(String),
@@ -122,7 +135,7 @@ pub enum Reason {
 
 impl Reason {
     /// The reasons without text. On the wire each is its place here plus 3, so new ones go last.
-    const PLAIN: [Self; 14] = [
+    const PLAIN: [Self; 18] = [
         Self::Left,
         Self::TimedOut,
         Self::Lost,
@@ -137,6 +150,10 @@ impl Reason {
         Self::NoState,
         Self::Ended,
         Self::NotLoaded,
+        Self::TooLarge,
+        Self::HostLeft,
+        Self::NotHosting,
+        Self::Forked,
     ];
 
     /// A code, and text for a peer that does not know the code.

@@ -8,14 +8,17 @@ mod error;
 mod host;
 mod limits;
 pub mod simulated;
+mod tail;
 mod wire;
 
-pub use client::{Client, ClientEvent, ClientSettings, CommandOutcome, EventStatus, GameEvent, Statistics};
+pub use client::{
+    Client, ClientEvent, ClientSettings, CommandOutcome, Destination, EventStatus, GameEvent, Statistics,
+};
 pub use desync::{Repair, WrongValue};
 pub use error::{Error, Reason};
 pub use host::{EditId, Host, HostEvent, HostSettings, Relay, Role};
 pub use limits::MAX_PACKET_BYTES;
-pub use wire::{Channel, LinkStatistics, Packet, PeerId, Ticket};
+pub use wire::{Channel, LinkStatistics, Member, Packet, PeerId, Ticket};
 
 /// For Lockjoint's own transport. It changes freely.
 #[doc(hidden)]

@@ -47,3 +47,18 @@ pub(crate) const DEFAULT_RECONNECT_WINDOW: Duration = Duration::from_secs(30);
 pub(crate) const DEFAULT_LOAD_TIMEOUT: Duration = Duration::from_secs(60);
 /// The slowest download of a snapshot that is waited for.
 pub(crate) const MIN_DOWNLOAD_BYTES_PER_SECOND: Micros = 50_000;
+
+/// A player's name and choice in the lobby, and the address of a machine that stands by. A full hello must fit a packet.
+pub(crate) const MAX_NAME_BYTES: usize = 64;
+pub(crate) const MAX_CHOICE_BYTES: usize = 128;
+pub(crate) const MAX_ADDRESS_BYTES: usize = 512;
+/// The machines that are tried in turn when the host is lost.
+pub(crate) const MAX_SUCCESSORS: usize = 3;
+/// How long a client waits for one of them to answer. A QUIC handshake and a hello take three round trips.
+pub(crate) const DIAL_TIME: Micros = 2 * SECOND;
+/// How long a successor waits for every machine before it goes on with a quorum, and then before it gives up.
+pub(crate) const GATHER_TIME: Micros = 3 * SECOND / 2;
+pub(crate) const CANDIDACY_TIME: Micros = 4 * SECOND;
+/// The log is kept for as long as a seat is held, up to this. A client that returns needs it to check its old state, and
+/// a relay may have no snapshot to give.
+pub(crate) const MAX_TAIL_SECONDS: u64 = 305;

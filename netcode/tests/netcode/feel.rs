@@ -1,8 +1,9 @@
 //! Input delay that changes, the pace of the world that is shown, and link statistics.
 
-use lockjoint_netcode::{ClientSettings, HostSettings};
+use lockjoint_netcode::{Client, ClientSettings, Host, HostSettings};
+use lockjoint_sim::World;
 
-use crate::games::link;
+use crate::games::{Tally, link, ms, noise};
 use crate::rig::Rig;
 
 /// The ticks that the first client's world has moved in each of the next frames.
@@ -72,6 +73,40 @@ fn the_clock_follows_a_change_in_the_link_without_a_jump() {
         assert_smooth(&steps(&mut rig, 500), 18);
         assert!((5..=7).contains(&depth(&rig).abs_diff(before)));
     }
+}
+
+#[test]
+fn a_client_catches_up_with_a_longer_round_trip_within_one_of_the_first_report() {
+    for (round_trip, seed) in [160, 260].into_iter().flat_map(|round_trip| (0..4).map(move |seed| (round_trip, seed))) {
+        let mut rig = Rig::new(2, 2000, link(60, 3, 0), seed);
+        rig.until_tick(300);
+        rig.stations[0].set_link(link(round_trip, 3, 0));
+        rig.frames(600);
+        // The first report takes a round trip to come, and the inputs that answer it half of another. Two more reports rule
+        // out a fluke. Anything up to two round trips would be within one of that report.
+        let late = rig.stations[0].client.statistics().late_inputs;
+        println!("{late} late at {round_trip} ms");
+        assert!((1..=round_trip * 90 / 1000 + 2).contains(&late), "{late} at {round_trip} ms");
+    }
+}
+
+#[test]
+fn a_machine_that_sleeps_until_it_is_next_due_misses_nothing() {
+    let mut host = Host::new(World::new(), Tally(0), (), HostSettings::new(1).ticks(300)).unwrap();
+    assert_eq!(host.poll_timeout(), None, "an empty lobby has nothing to do");
+    let mut client = Client::<Tally>::new(ClientSettings::new()).unwrap();
+    let (mut now, mut wakes) = (ms(5), 0);
+    while !client.is_finished() {
+        client.handle_time(now, noise);
+        host.exchange(now, &mut client);
+        host.handle_time(now);
+        host.exchange(now, &mut client);
+        let next = host.poll_timeout().into_iter().chain(client.poll_timeout()).min().unwrap_or(now + ms(1));
+        assert!(next > now, "{next:?}");
+        (now, wakes) = (next, wakes + 1);
+    }
+    assert_eq!((host.tick(), client.statistics().late_inputs, client.statistics().stalls), (300, 0, 0));
+    assert!(wakes < 3 * 360 && now < ms(6200), "{wakes} by {now:?}");
 }
 
 #[test]

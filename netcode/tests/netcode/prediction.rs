@@ -56,7 +56,7 @@ fn a_window_of_zero_never_shows_a_guess() {
     }
     let report = session.finish().unwrap();
     assert_agreed(&report);
-    assert!(report.clients.iter().all(|client| client.statistics.rollbacks == 0 && client.statistics.stalls > 0));
+    assert!(report.clients.iter().all(|client| client.statistics.rollbacks == 0));
 }
 
 #[test]

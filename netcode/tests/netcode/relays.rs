@@ -265,3 +265,13 @@ fn a_verdict_that_was_lost_with_a_connection_is_given_again() {
     let story = rig.stations[1].story();
     assert!(matches!(story[2..5], [Interrupted, Reconnected, Desync(desync)] if desync.by == 120), "{story:?}");
 }
+
+#[test]
+fn a_joiner_is_told_when_the_world_has_outgrown_the_relay_and_the_rest_play_on() {
+    let mut rig = relayed_yard(HostSettings::new(1).seats(2).ticks(400).snapshot_bytes(100));
+    rig.until_tick(100);
+    let late = rig.join(ClientSettings::new());
+    rig.finish();
+    assert_eq!(rig.stations[late].story(), [Disconnected(Reason::TooLarge)]);
+    assert_eq!(rig.stations[0].story(), [Connected, Started, Finished]);
+}

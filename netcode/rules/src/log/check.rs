@@ -97,6 +97,7 @@ impl Dispute {
 }
 
 /// Running sums of recent states' hashes, from which the digest of any span is one subtraction.
+#[derive(Clone)]
 pub struct History {
     tick: u64,
     sums: VecDeque<u64>,

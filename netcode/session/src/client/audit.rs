@@ -15,6 +15,7 @@ use super::connection::HostConnection;
 use super::event::ClientEvent;
 use super::play::{Output, Play};
 use crate::desync::{Archive, Contents, Epilogue, Repair, StateTransfer, WrongValue};
+use crate::tail::Verdict;
 use crate::wire::Note;
 
 /// How long the state of each tick is kept while no verdict comes.
@@ -78,6 +79,15 @@ impl Audit {
         self.archive.history.issue(1)
     }
 
+    /// `None` if this machine's states are in doubt.
+    pub fn sound_archive(&self) -> Option<&Archive> {
+        matches!(self.standing, Standing::Right).then_some(&self.archive)
+    }
+
+    pub fn become_witness(&mut self) {
+        self.archive.become_witness();
+    }
+
     fn is_disputing(&self) -> bool {
         matches!(self.standing, Standing::Disputing(_))
     }
@@ -126,6 +136,7 @@ impl Play {
             return;
         }
         self.hearing.heard = verdict.tick;
+        self.heritage.iter_mut().for_each(|heritage| heritage.tail.push_verdict(Verdict::certain(verdict)));
         out.record(|recorder| recorder.record_host_check(verdict));
         let audit = &mut self.audit;
         match audit.archive.history.agrees(&verdict) {
@@ -188,12 +199,13 @@ impl Play {
     }
 
     /// Sends the state that a relay has asked for, unless this machine's own is in doubt.
-    pub(super) fn testify(&mut self, connection: &mut HostConnection, dispute: Option<&Dispute>) {
-        match self.audit.standing {
-            Standing::Right => {
-                connection.wire.upload(self.audit.archive.testify(dispute, &mut self.timeline.runner, true))
+    pub(super) fn supply_state(&mut self, connection: &mut HostConnection, dispute: Option<&Dispute>) {
+        match self.audit.sound_archive().map(|archive| archive.testify(dispute, &mut self.timeline.runner, true)) {
+            Some(state) if state.bytes.len() as u64 > self.snapshot_bytes => {
+                connection.wire.write_note(&Note::TooLarge)
             }
-            _ => connection.wire.write_note(&Note::Declined),
+            Some(state) => connection.wire.upload(state),
+            None => connection.wire.write_note(&Note::Declined),
         }
     }
 
@@ -227,16 +239,7 @@ impl Play {
         };
 
         self.timeline.roll_back(0, &mut out.ledger);
-        let (world, runner) = (&mut self.timeline.world, &mut self.timeline.runner);
-        runner.game.load(&right.state.game)?;
-        world.restore(&right.state.world);
-        self.audit = Audit::new(right.state, self.pace, self.relayed);
-        for entry in entries {
-            let edits = runner.play_again(world, &entry, self.relayed)?;
-            // The host has had its checks of these ticks.
-            self.audit.push(entry, runner.state(world), &edits);
-        }
-        self.timeline.adopt();
+        self.install(right.state, entries)?;
 
         out.record(|recorder| recorder.record_repair(&self.timeline.confirmed.state()));
         let repair = repair.bounded();

@@ -18,9 +18,11 @@ const MEMORY_TICKS: u64 = 6;
 /// An input leaves up to a tick after it is due, since frames and ticks do not line up. Half a tick more is spare.
 const MARGIN_HALF_TICKS: u64 = 3;
 /// Corrections change the speed of play by at most one part in this many.
-const SLEW_ONE_IN: Micros = 20;
+pub(super) const SLEW_ONE_IN: Micros = 20;
 /// An error beyond this is corrected at once.
 const JUMP_TICKS: u64 = 8;
+/// When this many reports in a row show late inputs, the link has changed, and the clock leaps ahead.
+const LATE_LEADS: usize = 3;
 
 pub(super) struct Clock {
     pace: Pace,
@@ -31,11 +33,13 @@ pub(super) struct Clock {
     offset: Option<Micros>,
     target: Micros,
     updated_at: Micros,
+    /// How far it has leapt since that was last asked.
+    leap: Micros,
 }
 
 impl Clock {
     pub fn new(pace: Pace) -> Self {
-        Self { pace, stamps: VecDeque::new(), leads: VecDeque::new(), offset: None, target: 0, updated_at: 0 }
+        Self { pace, stamps: VecDeque::new(), leads: VecDeque::new(), offset: None, target: 0, updated_at: 0, leap: 0 }
     }
 
     pub fn report(&mut self, lead: u16) {
@@ -47,14 +51,30 @@ impl Clock {
         if !self.stamps.is_empty() {
             let roughly = self.pace.time_of(confirmed_tick) - now;
             self.stamps.drain(..).for_each(|stamp| push_bounded(&mut self.leads, unstamp(stamp, roughly)));
-            self.target = self.safe_lead() + self.pace.time_of(MARGIN_HALF_TICKS) / 2;
-            self.offset.get_or_insert(self.target);
+            let lasting =
+                self.leads.iter().rev().take(LATE_LEADS).min().copied().filter(|_| self.leads.len() >= LATE_LEADS);
+            self.target =
+                self.safe_lead().max(lasting.unwrap_or(Micros::MIN)) + self.pace.time_of(MARGIN_HALF_TICKS) / 2;
+            let offset = self.offset.get_or_insert(self.target);
+            if lasting.is_some_and(|lead| *offset < lead + self.pace.time_of(1)) {
+                self.leap += self.target - std::mem::replace(offset, self.target);
+            }
         }
         let most = (now - std::mem::replace(&mut self.updated_at, now)).max(0) / SLEW_ONE_IN;
         let offset = self.offset.as_mut()?;
         let error = self.target - *offset;
         *offset += if error.abs() > self.pace.time_of(JUMP_TICKS) { error } else { error.clamp(-most, most) };
         Some(self.pace.position(now + *offset))
+    }
+
+    /// As much of its leaps as the world should make up gently.
+    pub fn take_leap(&mut self) -> Position {
+        self.pace.position(std::mem::take(&mut self.leap).min(self.pace.time_of(JUMP_TICKS)))
+    }
+
+    /// The caller's time at which the next tick is due.
+    pub fn next_tick_at(&self, now: Micros) -> Option<Micros> {
+        Some(self.pace.time_of(self.pace.due_by(now + self.offset?)) + 1 - self.offset?)
     }
 
     fn safe_lead(&self) -> Micros {

@@ -5,18 +5,36 @@ use lockjoint_rules::bytes::{Malformed, require};
 use lockjoint_rules::time::Pace;
 
 use super::clock::Clock;
+use super::lockstep::{JitterBuffer, Metronome};
 use super::settings::ClientSettings;
 use crate::limits::MAX_PLAYERS;
 use crate::wire::{Connection, Note, Side, Welcome};
+
+/// Why a client has said hello.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Purpose {
+    Join,
+    Return,
+    NextRound,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Stage {
+    /// There is no state yet for the log to start from.
+    Loading(Purpose),
+    CatchingUp,
+    /// The host has been told that it can put this client in the log.
+    Ready,
+}
 
 pub(super) struct HostConnection {
     pub wire: Connection,
     pub clock: Clock,
     pub pace: Pace,
     pub last_command: CommandId,
-    /// Whether there is a state for this connection's log to start from.
-    pub is_loaded: bool,
-    is_ready: bool,
+    pub stage: Stage,
+    pub jitter_buffer: JitterBuffer,
+    pub metronome: Metronome,
     /// The tick from which this client's seats in the log are its own.
     pub seated_from: Option<u64>,
     /// The tick of the next input. `None` until the log has this client in it.
@@ -29,17 +47,18 @@ pub(super) struct HostConnection {
 }
 
 impl HostConnection {
-    pub fn new(welcome: &Welcome, settings: &ClientSettings) -> Result<Self, Malformed> {
+    pub fn new(welcome: &Welcome, purpose: Purpose, settings: &ClientSettings) -> Result<Self, Malformed> {
         let pace = Pace::checked(welcome.tick_rate)?;
         let in_range = welcome.players.iter().all(|player| player.index() < MAX_PLAYERS);
         require(in_range && welcome.players.is_sorted_by(|a, b| a < b), "the seats are out of range")?;
         Ok(Self {
-            wire: Connection::new(Side::Client, welcome.session, welcome.epoch, settings.packet_bytes),
+            wire: Connection::new(Side::Client, welcome.lineage.session(), welcome.epoch, settings.packet_bytes),
             clock: Clock::new(pace),
             pace,
             last_command: welcome.last_command,
-            is_loaded: false,
-            is_ready: false,
+            stage: Stage::Loading(purpose),
+            jitter_buffer: JitterBuffer::default(),
+            metronome: Metronome::default(),
             seated_from: None,
             next_input: None,
             first_input: None,
@@ -48,8 +67,12 @@ impl HostConnection {
         })
     }
 
+    pub fn is_loaded(&self) -> bool {
+        !matches!(self.stage, Stage::Loading(_))
+    }
+
     pub fn say_ready(&mut self) {
-        if !std::mem::replace(&mut self.is_ready, true) {
+        if std::mem::replace(&mut self.stage, Stage::Ready) != Stage::Ready {
             self.wire.write_note(&Note::Ready);
         }
     }

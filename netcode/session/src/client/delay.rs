@@ -18,11 +18,15 @@ pub(super) struct Delay {
     applied: Option<(i128, Micros)>,
     /// How far the clock was past the log at each tick of this second.
     gaps: Vec<u64>,
+    /// The least that lockstep needs, in ticks.
+    pub buffer: u64,
+    /// What the world has yet to make up of the clock's leaps.
+    leap: i128,
 }
 
 impl Delay {
     pub fn new(pace: Pace) -> Self {
-        Self { pace, wanted: 0, applied: None, gaps: Vec::new() }
+        Self { pace, wanted: 0, applied: None, gaps: Vec::new(), buffer: 0, leap: 0 }
     }
 
     pub fn target(&self, settings: &ClientSettings) -> u32 {
@@ -44,12 +48,28 @@ impl Delay {
         }
     }
 
+    /// Keeps the world where it was when the clock leaps.
+    pub fn absorb(&mut self, leap: Position) {
+        self.leap += leap.0;
+    }
+
+    /// In whole ticks.
+    pub fn applied(&self) -> u64 {
+        self.applied.map_or(0, |(applied, _)| (applied / Position::TICK) as u64)
+    }
+
+    /// Raises it at once.
+    pub fn raise_to(&mut self, ticks: u64) {
+        self.applied.iter_mut().for_each(|(applied, _)| *applied = (i128::from(ticks) * Position::TICK).max(*applied));
+    }
+
     /// The place to show when the clock is at `clock`.
     pub fn apply(&mut self, now: Micros, clock: Position, settings: &ClientSettings) -> Position {
-        let target = i128::from(self.target(settings)) * Position::TICK;
+        let target = i128::from(u64::from(self.target(settings)).max(self.buffer)) * Position::TICK;
         let (applied, moved_at) = self.applied.get_or_insert((target, now));
         let most = self.pace.position(now - std::mem::replace(moved_at, now)).0.max(0) / SLEW_ONE_IN;
         *applied += (target - *applied).clamp(-most, most);
-        Position(clock.0 - *applied)
+        self.leap = (self.leap - most * SLEW_ONE_IN / super::clock::SLEW_ONE_IN).max(0);
+        Position(clock.0 - *applied - self.leap)
     }
 }

@@ -3,6 +3,7 @@
 use lockjoint_rules::CommandId;
 use lockjoint_rules::log::Desync;
 
+use super::search::Destination;
 use crate::desync::Repair;
 use crate::error::Reason;
 
@@ -18,6 +19,12 @@ pub enum ClientEvent<E> {
     Interrupted,
     /// The client is back. Its world may jump, and the game's events of the ticks that it jumps over are not told.
     Reconnected,
+    /// The host may be lost, and the transport must now dial this instead. See
+    /// [`Client::destination`](crate::Client::destination).
+    Redirected(Destination),
+    /// The host has begun another round, whose world is loaded, and everyone is back in the lobby. The last round's
+    /// recording is finished.
+    NextRound,
     /// News of one of the game's events.
     Game(GameEvent<E>),
     /// One of this client's commands is settled. Each gets one such event, unless the session ends first.
@@ -58,6 +65,8 @@ impl<E> ClientEvent<E> {
                 ClientEvent::Game(GameEvent { id, tick, status, is_new, event: show(event) })
             }
             Self::Connected => ClientEvent::Connected,
+            Self::Redirected(destination) => ClientEvent::Redirected(destination),
+            Self::NextRound => ClientEvent::NextRound,
             Self::Started => ClientEvent::Started,
             Self::Interrupted => ClientEvent::Interrupted,
             Self::Reconnected => ClientEvent::Reconnected,
@@ -110,6 +119,6 @@ pub enum EventStatus {
     Predicted,
     /// It happened, on every machine.
     Confirmed,
-    /// It was predicted, and did not happen.
+    /// It was predicted, and did not happen then or in the next quarter of a second.
     Cancelled,
 }

@@ -8,7 +8,7 @@ use lockjoint_rules::log::{Check, Command, Entry};
 
 use super::connection::HostConnection;
 use super::event::{ClientEvent, CommandOutcome};
-use super::play::{Output, Play};
+use super::play::{Course, Output, Play};
 use crate::error::shortened;
 use crate::wire::{Frame, Note};
 
@@ -17,32 +17,38 @@ pub(super) enum Progress {
     /// More of the log has arrived than one frame should play.
     Behind,
     CaughtUp,
+    /// The round is over, and the next is open.
+    NextRound,
     /// The session is over, and this client may go.
     Done,
 }
 
 impl Play {
-    /// Confirms up to `most` of the ticks that have arrived, and predicts again up to where the world stood.
+    /// Confirms up to `most` of the ticks that have arrived, and none past `limit`, and predicts again up to where the world stood.
     pub fn catch_up(
         &mut self,
         connection: &mut HostConnection,
-        most: u64,
+        (most, limit): (u64, Option<u64>),
         out: &mut Output,
     ) -> Result<Progress, Malformed> {
         let (head, stop) = (self.timeline.world.tick(), self.timeline.confirmed_tick().saturating_add(most));
         let (mut undone, mut heard) = (0, self.try_repair(connection, out)?);
         while self.timeline.confirmed_tick() < stop
-            && let Some(frame) = connection.wire.read()?
+            && let Some(frame) = match limit {
+                Some(limit) if limit <= self.timeline.confirmed_tick() => connection.wire.read_note()?,
+                _ => connection.wire.read()?,
+            }
         {
             heard = true;
             match frame {
                 Frame::Entry(entry) => undone += self.confirm(connection, entry.into(), out)?,
                 Frame::Note(Note::Done) => return Ok(Progress::Done),
+                Frame::Note(Note::NextRound) => return Ok(Progress::NextRound),
                 Frame::Note(note) => self.read_note(connection, note, out)?,
             }
             self.try_repair(connection, out)?;
         }
-        if heard && !self.has_ended {
+        if heard && !self.has_ended() {
             undone += self.timeline.revise(&self.forecast, &mut out.ledger);
             self.timeline.predict_until(head, &self.forecast, &mut out.ledger)?;
             out.statistics.rollbacks += u64::from(undone > 0);
@@ -58,18 +64,35 @@ impl Play {
             Note::Contested(verdict) => self.hear_contest(verdict, out),
             Note::Seated(tick) => connection.seated_from = Some(tick),
             Note::Vetoed(id, reason) => self.settle(id, CommandOutcome::Vetoed(shortened(&reason)), out),
-            Note::Logged(id, tick) => self.settle(id, CommandOutcome::Unseen(tick), out),
+            Note::Logged(id, tick) => {
+                self.settle_passed_over(id, out);
+                self.settle(id, CommandOutcome::Unseen(tick), out);
+            }
+            Note::Roster(roster) => self.take_roster(roster)?,
+            Note::Commands(commands) => {
+                if let Some(heritage) = &mut self.heritage {
+                    heritage.commands = commands;
+                }
+            }
             Note::Fetch(dispute) => {
                 require(self.relayed && !connection.wire.is_uploading(), "a snapshot was asked for out of turn")?;
-                self.testify(connection, dispute.as_ref());
+                self.supply_state(connection, dispute.as_ref());
             }
             Note::Declined => self.give_up_dispute(connection),
-            Note::End => {
-                self.has_ended = true;
+            Note::End | Note::RoundEnd => {
+                self.course = if matches!(note, Note::End) { Course::Over } else { Course::RoundOver };
                 self.stop_predicting(out);
                 self.audit.last_check().into_iter().for_each(|check| connection.wire.write_note(&Note::Check(check)));
             }
-            Note::Ready | Note::SkipTo(_) | Note::Dispute(_) | Note::Repaired(_) | Note::Done | Note::Differed(_) => {
+            Note::Ready
+            | Note::SkipTo(_)
+            | Note::Dispute(_)
+            | Note::Repaired(_)
+            | Note::Done
+            | Note::Differed(_)
+            | Note::TooLarge
+            | Note::Profile(_)
+            | Note::NextRound => {
                 return Err(Malformed("the host spoke for a client"));
             }
         }
@@ -82,6 +105,12 @@ impl Play {
         }
     }
 
+    fn settle_passed_over(&mut self, logged: CommandId, out: &mut Output) {
+        for id in self.forecast.passed_over(logged) {
+            self.settle(id, CommandOutcome::Vetoed("a host that has gone refused it".into()), out);
+        }
+    }
+
     /// Gives the number of ticks rolled back.
     fn confirm(
         &mut self,
@@ -89,7 +118,7 @@ impl Play {
         sent: Arc<Entry>,
         out: &mut Output,
     ) -> Result<usize, Malformed> {
-        require(!self.has_ended, "the log went on after its end")?;
+        require(!self.has_ended(), "the log went on after its end")?;
         let tick = self.timeline.confirmed_tick();
         let is_seated = connection.seated_from.is_some_and(|from| from <= tick);
         let is_own = |command: &Command| is_seated && self.players.contains(&command.player);
@@ -115,6 +144,10 @@ impl Play {
         if played.kept_tick_rate {
             out.tell(ClientEvent::TickRateKept { tick });
         }
+        if let Some(heritage) = &mut self.heritage {
+            heritage.tail.push(sent.clone());
+            self.audit.become_witness();
+        }
         let state = played.state();
         out.record(|recorder| recorder.record(&played.entry, &played.edits, &state));
         if let Some(check) = self.audit.push(sent, state, &played.edits) {
@@ -130,11 +163,13 @@ impl Play {
 
         if is_seated || self.players.is_empty() {
             connection.next_input.get_or_insert(tick + 1);
-            if !std::mem::replace(&mut self.has_started, true) {
+            if std::mem::replace(&mut self.course, Course::Started) == Course::Lobby {
                 out.tell(ClientEvent::Started);
             }
         }
+        let newest = outcomes.iter().map(|&(id, _)| id).max();
         outcomes.into_iter().for_each(|(id, outcome)| self.settle(id, outcome, out));
+        newest.into_iter().for_each(|id| self.settle_passed_over(id, out));
         Ok(undone)
     }
 }

@@ -57,6 +57,16 @@ impl Forecast {
         self.commands.extract_if(.., |(_, command)| command.id == id).count() > 0
     }
 
+    /// Commands enter the log in order. So one before `logged` that still waits was vetoed by a host that has gone.
+    pub fn passed_over(&self, logged: CommandId) -> Vec<CommandId> {
+        self.commands.iter().map(|(_, command)| command.id).take_while(|&id| id < logged).collect()
+    }
+
+    /// For the next round, in which ids go on rising.
+    pub fn emptied(&self) -> Self {
+        Self { commands_made: self.commands_made, ..Self::default() }
+    }
+
     pub fn has_unsent_commands(&self) -> bool {
         self.commands.iter().any(|(stage, _)| *stage == Stage::Unsent)
     }

@@ -50,9 +50,9 @@ impl Ledger {
         self.undone.extend(self.predicted.drain(kept..));
     }
 
-    /// Everything rolled back has run again, so what has not recurred did not happen.
-    pub fn cancel_undone(&mut self) {
+    /// Cancels what was predicted for a tick before this one, and has not happened again.
+    pub fn cancel_undone(&mut self, before: u64) {
         let cancelled = |event| ClientEvent::Game(GameEvent { status: EventStatus::Cancelled, ..event });
-        self.news.extend(self.undone.drain(..).map(cancelled));
+        self.news.extend(self.undone.extract_if(.., |event| event.tick < before).map(cancelled));
     }
 }

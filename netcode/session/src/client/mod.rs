@@ -9,7 +9,10 @@ mod event;
 mod follow;
 mod forecast;
 mod ledger;
+mod lobby;
+mod lockstep;
 mod play;
+mod search;
 mod settings;
 mod state;
 mod timeline;
@@ -26,16 +29,19 @@ use lockjoint_rules::runner::State;
 use lockjoint_rules::time::{Micros, micros, stamp};
 use lockjoint_rules::{CommandId, Game, GameState, Playable, PlayerId, Rules, View, rules_of, storable};
 use lockjoint_sim::{Changes, Snapshot, World};
+pub use search::Destination;
+pub(crate) use search::{Heritage, Inheritance, Loss};
 pub use settings::{ClientSettings, Statistics};
 
-use self::connection::HostConnection;
+use self::connect::Phase;
+use self::connection::Purpose;
 use self::follow::Progress;
 use self::ledger::Ledger;
-use self::play::{InputSource, Output, Play};
+use self::play::{InputSource, MAX_INPUTS_AT_ONCE, Output, Play};
 use crate::desync::StateTransfer;
 use crate::error::{Error, Reason, invalid, valid};
 use crate::limits::MAX_PACKET_BYTES;
-use crate::wire::{Channel, Message, Offer, Packet, Welcome};
+use crate::wire::{Channel, Message, Note, Offer, Packet, Profile, Welcome};
 
 /// A client that is far behind plays at most this much of the log in a frame, so that it goes on drawing and answering.
 const MAX_CONFIRMED_AT_ONCE: u64 = 120;
@@ -53,16 +59,20 @@ pub struct Client<G: Playable + ?Sized> {
     offer: Option<(Offer, StateTransfer)>,
     /// The host's last.
     welcome: Option<Welcome>,
-    /// `None` while a hello waits for its answer.
-    connection: Option<HostConnection>,
+    phase: Phase,
+    /// Whom it is talking to, and who last welcomed it.
+    destination: Destination,
+    home: Destination,
+    redirections: u64,
+    /// What it has to say of itself, and what it has said.
+    profile: Profile,
+    told_profile: Profile,
     /// `None` until the world is loaded.
     play: Option<Play>,
     out: Output,
     attempts: u64,
-    is_interrupted: bool,
-    closed: bool,
-    /// Since when it has had no line.
-    asked_at: Option<Micros>,
+    /// The time of its last frame.
+    now: Micros,
     heard_at: Micros,
     sent_at: Option<Micros>,
     packets: VecDeque<Packet>,
@@ -126,16 +136,19 @@ impl<G: Playable + ?Sized> Client<G> {
         let mut client = Self {
             rules,
             types: PhantomData,
+            profile: settings.profile.clone(),
+            told_profile: Profile::default(),
             settings,
             offer,
             welcome: None,
-            connection: None,
+            phase: Phase::dialling(Purpose::Join),
+            destination: Destination::Host,
+            home: Destination::Host,
+            redirections: 0,
             play: None,
             out: Output { ledger: Ledger::new(), statistics, recorder: SessionRecorder::default() },
             attempts: 0,
-            is_interrupted: false,
-            closed: false,
-            asked_at: None,
+            now: 0,
             heard_at: 0,
             sent_at: None,
             packets: VecDeque::new(),
@@ -152,38 +165,42 @@ impl<G: Playable + ?Sized> Client<G> {
     ///
     /// The packet is damaged, or is not of this connection. It changes nothing, so the error can be ignored.
     pub fn handle_packet(&mut self, now: Duration, channel: Channel, bytes: &[u8]) -> Result<(), Error> {
-        match (channel, &mut self.connection) {
-            _ if self.closed => return Ok(()),
+        match channel {
+            _ if self.is_finished() => return Ok(()),
             _ if bytes.len() > MAX_PACKET_BYTES => self.part(Reason::Violation("a packet is over 16 KiB".into())),
-            (Channel::Reliable, _) => {
-                if let Some(Err(fault)) = Message::read(bytes)?.map(|message| self.handle_message(message)) {
+            Channel::Reliable => {
+                let message = Message::read(bytes)?;
+                self.heard_at = micros(now);
+                if let Some(Err(fault)) = message.map(|message| self.handle_message(message)) {
                     self.part(fault.into());
                 }
             }
-            (Channel::Unreliable, None) => return Err(Error::BadPacket("it came before the host's welcome")),
-            (Channel::Unreliable, Some(connection)) => {
-                if let Some(lead) = connection.wire.accept_datagram(micros(now), bytes)? {
+            Channel::Unreliable => {
+                let wire = self.phase.wire().ok_or(Error::BadPacket("it came before the host's welcome"))?;
+                if let (Some(lead), Some(connection)) =
+                    (wire.accept_datagram(micros(now), bytes)?, self.phase.connection())
+                {
                     connection.clock.report(lead);
                 }
+                self.heard_at = micros(now);
             }
         }
-        self.heard_at = micros(now);
         self.out.statistics.bytes_received += bytes.len() as u64;
         Ok(())
     }
 
     /// Takes the transport's word that the connection is gone for good. If it will dial again, call
-    /// [`reconnect`](Self::reconnect) instead.
+    /// [`reconnect`](Self::reconnect) instead. That ends the session here, unless somebody stands by to take it over.
     pub fn handle_disconnect(&mut self) {
-        self.hang_up(Reason::Lost);
+        self.lose_host(Loss::Gone, Reason::Lost);
     }
 
     /// Starts on a new connection to the same host: drops the packets that were queued for the old one, and asks for
     /// the same seats. The reconnect window counts from the interruption, however often this is called.
     pub fn reconnect(&mut self) {
-        if !self.closed {
+        if !self.is_finished() {
             self.packets.clear();
-            self.interrupt();
+            self.interrupt(Loss::Unlikely);
         }
     }
 
@@ -191,31 +208,55 @@ impl<G: Playable + ?Sized> Client<G> {
     /// in a short frame, and several times in a long one. Call it every frame.
     pub fn handle_time(&mut self, now: Duration, mut input: impl FnMut(&View<'_, G>) -> G::Input) {
         let now = micros(now);
-        let progress = self.catch_up(MAX_CONFIRMED_AT_ONCE);
-        self.watch_silence(now);
-        let Some(connection) = &mut self.connection else { return };
+        self.now = now;
+        let playing = self.play.as_mut().zip(self.phase.connection().filter(|connection| connection.is_loaded()));
+        let limit =
+            playing.and_then(|(play, connection)| play.lockstep_limit(connection, now, &self.settings, &mut self.out));
         let input: &mut InputSource<'_> =
             &mut |runner, world, player, tick| G::write_input(input(&runner.view(world, player, tick)));
-        let mut has_input = false;
-        if let Some(play) = self.play.as_mut().filter(|play| progress == Progress::CaughtUp && !play.has_ended) {
-            connection.say_ready();
-            match play.advance(connection, now, &self.settings, input, &mut self.out) {
-                Ok(sent) => has_input = sent,
-                Err(fault) => return self.part(fault.into()),
-            }
+        // Under a host that waits, each tick that is played is shown to the choice of an input.
+        let waiting = self.play.as_ref().filter(|play| play.waits).map(|play| play.timeline.confirmed_tick());
+        let mut has_news = false;
+        for stop in
+            waiting.zip(limit).map_or(0..0, |(confirmed, limit)| confirmed + 1..limit).take(MAX_INPUTS_AT_ONCE as usize)
+        {
+            has_news |= self.catch_up(MAX_CONFIRMED_AT_ONCE, Some(stop)) == Progress::CaughtUp && self.advance(input);
         }
-        if has_input || self.sent_at.is_none_or(|sent_at| now - sent_at >= connection.pace.heartbeat()) {
+        let progress = self.catch_up(MAX_CONFIRMED_AT_ONCE, limit);
+        self.watch_silence(now);
+        has_news |= progress == Progress::CaughtUp && self.advance(input);
+        let is_due = has_news || self.sent_at.is_none_or(|sent_at| now - sent_at >= self.pace().heartbeat());
+        if let Some(wire) = self.phase.wire().filter(|_| is_due) {
             self.sent_at = Some(now);
-            self.packets.extend(connection.wire.send(now, Some(stamp(now))));
+            self.packets.extend(wire.send(now, Some(stamp(now))));
         }
-        self.out.ledger.cancel_undone();
     }
 
-    fn catch_up(&mut self, most: u64) -> Progress {
-        let connection = self.connection.as_mut().filter(|connection| connection.is_loaded);
+    /// Says what the client has to say, predicts on, and tells whether that sent an input.
+    fn advance(&mut self, input: &mut InputSource<'_>) -> bool {
+        let (Some(play), Some(connection)) = (&mut self.play, self.phase.connection()) else { return false };
+        if self.profile != self.told_profile {
+            self.told_profile.clone_from(&self.profile);
+            connection.wire.write_note(&Note::Profile(self.profile.clone()));
+        }
+        if play.has_ended() {
+            return false;
+        }
+        connection.say_ready();
+        let sent = play.advance(connection, self.now, &self.settings, input, &mut self.out);
+        play.cancel_stale_events(&mut self.out);
+        sent.map_err(|fault| self.part(fault.into())).unwrap_or(false)
+    }
+
+    fn catch_up(&mut self, most: u64, limit: Option<u64>) -> Progress {
+        let connection = self.phase.connection().filter(|connection| connection.is_loaded());
         let (Some(play), Some(connection)) = (&mut self.play, connection) else { return Progress::Behind };
-        match play.catch_up(connection, most, &mut self.out) {
+        match play.catch_up(connection, (most, limit), &mut self.out) {
             Ok(Progress::Done) => self.part(Reason::Left),
+            Ok(Progress::NextRound) => {
+                self.phase = Phase::dialling(Purpose::NextRound);
+                self.say_hello();
+            }
             Ok(progress) => return progress,
             Err(fault) => self.part(fault.into()),
         }
@@ -225,7 +266,7 @@ impl<G: Playable + ?Sized> Client<G> {
     /// Leaves the session and gives up the seats. Send the packets that this queues, or the host will hold them.
     /// Its commands still reach the log, unless it is not yet in the game or is reconnecting.
     pub fn leave(&mut self) {
-        if let (Some(play), Some(connection)) = (&mut self.play, &mut self.connection) {
+        if let (Some(play), Some(connection)) = (&mut self.play, self.phase.connection()) {
             play.send_last_commands(connection);
         }
         self.part(Reason::Left);
@@ -266,7 +307,8 @@ impl<G: Playable + ?Sized> Client<G> {
     ///
     /// As [`send_command`](Self::send_command), or the player is not this client's.
     pub fn send_command_as(&mut self, player: PlayerId, command: &G::Command) -> Result<CommandId, Error> {
-        let play = self.play.as_mut().filter(|play| !self.closed && !play.has_ended).ok_or(Error::NotRunning)?;
+        let is_open = !self.is_finished();
+        let play = self.play.as_mut().filter(|play| is_open && !play.has_ended()).ok_or(Error::NotRunning)?;
         valid(play.players.contains(&player), "a client may send only its own players' commands")?;
         play.forecast.add_command(player, G::write_command(command)?)
     }
@@ -294,7 +336,7 @@ impl<G: Playable + ?Sized> Client<G> {
             self.early_recording = Some(recording);
             return Ok(());
         };
-        let started = self.out.recorder.start(recording, play.origin(), &play.timeline.confirmed.state());
+        let started = play.start_recording(recording, &mut self.out.recorder);
         started.or_else(|_| self.out.recorder.finish())
     }
 

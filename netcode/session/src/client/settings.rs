@@ -3,13 +3,14 @@
 use std::time::Duration;
 
 use lockjoint_rules::PlayerId;
+use lockjoint_sim::{Snapshot, World};
 
-use crate::error::{Error, valid};
+use crate::error::{Error, invalid, valid};
 use crate::limits::{
     DEFAULT_PACKET_BYTES, DEFAULT_RECONNECT_WINDOW, DEFAULT_SNAPSHOT_BYTES, DEFAULT_TIMEOUT, MAX_PACKET_BYTES,
     MAX_PLAYERS, MIN_PACKET_BYTES,
 };
-use crate::wire::Ticket;
+use crate::wire::{Profile, Seat, Ticket};
 
 /// A second at the highest tick rate.
 const MAX_DELAY_TICKS: u32 = 240;
@@ -34,6 +35,7 @@ pub struct ClientSettings {
     pub(crate) simd: bool,
     #[cfg(feature = "parallel")]
     pub(super) parallel: bool,
+    pub(super) profile: Profile,
 }
 
 impl Default for ClientSettings {
@@ -52,6 +54,7 @@ impl Default for ClientSettings {
             simd: true,
             #[cfg(feature = "parallel")]
             parallel: false,
+            profile: Profile { is_ready: true, ..Profile::default() },
         }
     }
 }
@@ -95,6 +98,26 @@ impl ClientSettings {
         Self { seat: Some(seat), ..self }
     }
 
+    /// What the [lobby](crate::Client::lobby) calls the first player: up to 64 bytes, with no control characters.
+    pub fn name(mut self, name: impl Into<String>) -> Self {
+        self.profile.seats = vec![Seat { name: name.into(), choice: None }];
+        self
+    }
+
+    /// Whether its players are ready as soon as a round's world is loaded, as they are by default. If not, the round waits
+    /// for [`Client::set_ready`](crate::Client::set_ready).
+    pub fn ready(mut self, is_ready: bool) -> Self {
+        self.profile.is_ready = is_ready;
+        self
+    }
+
+    /// Offers to [take over](crate::Client::take_over) if the player who hosts is lost. The `address` is up to 512 bytes
+    /// from which the others' transports can dial this machine.
+    pub fn standby(mut self, address: impl Into<Vec<u8>>) -> Self {
+        self.profile.standby = Some(address.into());
+        self
+    }
+
     /// Returns to the seats of an earlier client, from its [`Client::ticket`](crate::Client::ticket).
     pub fn ticket(self, ticket: Ticket) -> Self {
         Self { ticket: Some(ticket), ..self }
@@ -132,7 +155,16 @@ impl ClientSettings {
         Self { parallel, ..self }
     }
 
+    pub(super) fn world_from(&self, snapshot: &Snapshot) -> World {
+        let mut world = World::from(snapshot);
+        world.set_simd(self.simd);
+        #[cfg(feature = "parallel")]
+        world.set_parallel(self.parallel);
+        world
+    }
+
     pub(super) fn check(&self) -> Result<(), Error> {
+        self.profile.check().map_err(invalid)?;
         let longest = self.input_delay.max(self.adaptive_delay.map_or(0, |(most, _)| most));
         valid(longest <= MAX_DELAY_TICKS, "the input delay must be at most 240 ticks")?;
         valid(self.players <= MAX_PLAYERS, "a client has at most 64 players")?;
@@ -148,7 +180,7 @@ impl ClientSettings {
 pub struct Statistics {
     /// The greatest input delay that was used, in ticks.
     pub input_delay: u32,
-    /// Ticks in which the world stood still because the prediction window was full.
+    /// Ticks in which the world stood still because the prediction window was full, or in lockstep the log was late.
     pub stalls: u64,
     /// Frames that undid a prediction.
     pub rollbacks: u64,

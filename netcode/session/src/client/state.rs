@@ -1,23 +1,65 @@
 //! What can be read from a client.
 
 use std::fmt;
+use std::time::Duration;
 
+use lockjoint_rules::time::{Pace, duration};
 use lockjoint_rules::{Playable, PlayerId};
 use lockjoint_sim::{Snapshot, World};
 
 use super::Client;
+use super::connect::Phase;
+use super::connection::Purpose;
+use super::search::Destination;
 use super::settings::Statistics;
 use crate::wire::{LinkStatistics, Ticket};
 
 impl<G: Playable + ?Sized> Client<G> {
     /// Whether the session has ended, or this client is out of it for good.
     pub fn is_finished(&self) -> bool {
-        self.closed
+        matches!(self.phase, Phase::Closed)
     }
 
     /// Whether the client has lost its connection, and is not yet back. A transport can then try a new one.
     pub fn is_interrupted(&self) -> bool {
-        self.is_interrupted
+        self.phase.purpose() == Some(Purpose::Return)
+    }
+
+    /// Whom the transport should be connected to. It changes only where a player hosts and another
+    /// [stands by](super::ClientSettings::standby). The packets that were queued for the last one are then dropped.
+    pub fn destination(&self) -> &Destination {
+        &self.destination
+    }
+
+    /// How many times the transport has had to make a new connection, to [`destination`](Self::destination).
+    pub fn redirections(&self) -> u64 {
+        self.redirections
+    }
+
+    /// The id of the session that the world belongs to. Each round has its own, and so has each host that takes over.
+    pub fn session(&self) -> Option<u64> {
+        Some(self.play.as_ref()?.lineage.session())
+    }
+
+    /// The time by which [`handle_time`](Self::handle_time) should be called again, if no packet comes first. `None` once
+    /// the client is finished.
+    pub fn poll_timeout(&self) -> Option<Duration> {
+        let heartbeat =
+            self.sent_at.unwrap_or(self.now).max(self.now - self.pace().heartbeat()) + self.pace().heartbeat();
+        let time = match &self.phase {
+            Phase::Closed => return None,
+            Phase::Dialling(_) => self.now + self.pace().heartbeat(),
+            Phase::Connected(connection) => {
+                let tick =
+                    connection.metronome.next_tick_at(connection.pace).or(connection.clock.next_tick_at(self.now));
+                tick.filter(|&tick| tick > self.now).map_or(heartbeat, |tick| tick.min(heartbeat))
+            }
+        };
+        Some(duration(time))
+    }
+
+    pub(super) fn pace(&self) -> Pace {
+        if let Phase::Connected(connection) = &self.phase { connection.pace } else { Pace(60) }
     }
 
     /// This client's seats, in order. There are none until the world is loaded, and none for a spectator.
@@ -72,7 +114,7 @@ impl<G: Playable + ?Sized> Client<G> {
 
     /// How the link to the host is faring. `None` while it is interrupted, or too new to tell.
     pub fn link(&self) -> Option<LinkStatistics> {
-        self.connection.as_ref()?.wire.statistics()
+        if let Phase::Connected(connection) = &self.phase { connection.wire.statistics() } else { None }
     }
 
     /// The input delay in ticks: the one that was set, or what it has adapted to.

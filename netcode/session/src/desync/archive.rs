@@ -15,6 +15,7 @@ const WITNESS_CHECKPOINTS: usize = 10;
 /// A minute's worth are kept while no verdict comes, or a repair is on its way.
 const MAX_CHECKPOINTS: usize = 120;
 
+#[derive(Clone)]
 pub(crate) struct Archive {
     pub history: History,
     /// The newest state that is known to be right.
@@ -38,6 +39,10 @@ impl Archive {
             checkpoints: VecDeque::from([state]),
             entries: VecDeque::new(),
         }
+    }
+
+    pub fn become_witness(&mut self) {
+        self.kept = WITNESS_CHECKPOINTS;
     }
 
     /// Adds a tick and the state after it, and gives the check that is due, if any.

@@ -6,8 +6,9 @@ use lockjoint_rules::{AnyEvent, Part, PlayerId};
 
 use super::event::HostEvent;
 use super::hub::{Hub, Phase};
+use super::lobby::check_profile;
 use super::party::Party;
-use super::peer::{Peer, PeerConnection, Presence};
+use super::peer::{Fetch, Peer, PeerConnection, Presence, Purpose, hash_ticket};
 use crate::error::{Error, Reason};
 use crate::limits::{MAX_INPUT_BYTES, MAX_UNREAD_LOG_BYTES, SNAPSHOT_INTERVAL};
 use crate::wire::{Connection, Hello, Message, Payload, PeerId, Side, Welcome};
@@ -19,7 +20,9 @@ impl Hub {
     pub fn greet(&mut self, id: PeerId, hello: &Hello) {
         match self.admit(id, hello) {
             Ok(event) => {
-                self.welcome(id, hello.attempt);
+                self.peers.get_mut(&id).into_iter().for_each(|peer| peer.profile.clone_from(&hello.profile));
+                self.welcome(id);
+                self.roster_due = None;
                 self.events.push_back(event);
             }
             Err(reason) => self.turn_away(id, reason),
@@ -38,28 +41,45 @@ impl Hub {
         if let Some(identity) = &self.identity {
             identity.admit(&hello.identity)?;
         }
+        check_profile(&hello.profile, self.rules.as_deref())?;
         match hello.ticket {
             // Its earlier hello had no answer in time.
-            _ if self.peers.contains_key(&id) => self.readmit(id, id, hello.have),
+            _ if self.peers.contains_key(&id) => self.readmit(id, id, hello),
             Some(ticket) => {
-                let refusal = if self.has_ended() { Reason::Ended } else { Reason::NotHeld };
-                let holder = self.peers.iter_mut().find(|(_, peer)| is_same_secret(&peer.ticket, &ticket));
-                let (&old, holder) = holder.ok_or(refusal)?;
+                let (refusal, hash) =
+                    (if self.is_over() { self.refusal.clone() } else { Reason::NotHeld }, hash_ticket(&ticket));
+                let refusal = self.have_of(hello).err().unwrap_or(refusal);
+                let (&old, holder) = self.peers.iter_mut().find(|(_, peer)| peer.ticket_hash == hash).ok_or(refusal)?;
                 match hello.epoch {
                     Some(epoch) if epoch <= holder.restarted_after => return Err(Reason::Replaced),
                     Some(_) => {}
                     None => holder.restarted_after = self.epochs,
                 }
-                self.readmit(old, id, hello.have)
+                holder.ticket = Some(ticket);
+                self.readmit(old, id, hello)
             }
-            None if self.has_ended() => Err(Reason::Ended),
+            None if self.is_over() => Err(self.refusal.clone()),
             None => self.seat(id, hello),
+        }
+    }
+
+    /// The tick of a client's state, if this log can go on from that.
+    fn have_of(&self, hello: &Hello) -> Result<Option<u64>, Reason> {
+        let Some(((round, session), have)) = hello.session.zip(hello.have) else { return Ok(None) };
+        match self.lineage.shared_until(session) {
+            _ if round < self.lineage.round => Ok(None),
+            Some(until) if have <= until => Ok(Some(have)),
+            Some(_) => Err(Reason::Forked),
+            None => Err(Reason::NotHosting),
         }
     }
 
     fn seat(&mut self, id: PeerId, hello: &Hello) -> Result<HostEvent<AnyEvent>, Reason> {
         require(hello.idle.len() <= MAX_INPUT_BYTES, "an input is over 256 bytes")?;
         self.rules.iter().try_for_each(|rules| rules.check(Part::Input, &hello.idle))?;
+        if matches!(self.phase, Phase::Gathering) {
+            return Err(Reason::NotHosting);
+        }
         let players = self.free_seats(hello).ok_or(Reason::NoSeat)?;
         let mut ticket = [0; 16];
         getrandom::fill(&mut ticket).map_err(|_| Reason::Other(Error::NoRandomness.to_string()))?;
@@ -67,9 +87,10 @@ impl Hub {
         if opens {
             self.open(hello.identity.clone(), hello.offer.ok_or(Reason::NotOpen)?)?;
         }
-        let connection = self.new_connection(opens.then_some(self.first_tick));
+        let connection = self.new_connection(hello.attempt, opens.then_some(self.first_tick));
         let party = Party::new(players.clone(), hello.idle.as_slice().into());
-        self.peers.insert(id, Peer::new(party, ticket, self.epochs, connection));
+        let peer = Peer::new(party, hash_ticket(&ticket), self.epochs, Presence::Here(connection.into()));
+        self.peers.insert(id, Peer { ticket: Some(ticket), ..peer });
         Ok(HostEvent::Connected { peer: id, players })
     }
 
@@ -86,38 +107,48 @@ impl Hub {
             .then_some(players)
     }
 
-    fn readmit(&mut self, old: PeerId, id: PeerId, have: Option<u64>) -> Result<HostEvent<AnyEvent>, Reason> {
+    fn readmit(&mut self, old: PeerId, id: PeerId, hello: &Hello) -> Result<HostEvent<AnyEvent>, Reason> {
+        let have = self.have_of(hello)?;
         let mut peer = self.peers.remove(&old).ok_or(Reason::NotHeld)?;
         if old != id && peer.is_connected() {
             self.turn_away(old, Reason::Replaced);
         }
         let allowed = peer.reconnections.spend(self.now, SNAPSHOT_INTERVAL, RECONNECTION_BURST * SNAPSHOT_INTERVAL);
         peer.party.rest();
-        peer.presence = Presence::Here(self.new_connection(have).into());
+        peer.presence = Presence::Here(self.new_connection(hello.attempt, have).into());
         let players = peer.party.players.clone();
         self.peers.insert(id, peer);
         require(allowed, "it reconnected too often")?;
         Ok(HostEvent::Reconnected { peer: id, players })
     }
 
-    fn new_connection(&mut self, have: Option<u64>) -> PeerConnection {
+    pub fn new_connection(&mut self, attempt: u64, have: Option<u64>) -> PeerConnection {
         self.epochs += 1;
-        let wire = Connection::new(Side::Host, self.session, self.epochs, self.settings.packet_bytes);
-        PeerConnection::new(wire, self.now, have)
+        let wire = Connection::new(Side::Host, self.lineage.session(), self.epochs, self.settings.packet_bytes);
+        let mut connection = PeerConnection::new(wire, self.now, attempt, have);
+        if matches!(self.phase, Phase::Gathering) && have > Some(self.tick()) {
+            connection.fetch = Some(Fetch { purpose: Purpose::Log, moved_at: self.now });
+        }
+        connection
     }
 
-    fn welcome(&mut self, id: PeerId, attempt: u64) {
-        let Peer { party, ticket, .. } = &self.peers[&id];
+    pub fn welcome(&mut self, id: PeerId) {
+        let peer = &self.peers[&id];
+        let (Some(connection), Some(ticket)) = (peer.connection(), peer.ticket) else { return };
         let welcome = Welcome {
-            attempt,
-            session: self.session,
-            epoch: self.epochs,
-            ticket: *ticket,
-            players: party.players.clone(),
+            attempt: connection.attempt,
+            lineage: self.lineage.clone(),
+            machine: peer.seniority,
+            epoch: connection.wire.epoch,
+            ticket,
+            players: peer.party.players.clone(),
             tick_rate: self.pace.0,
             last_tick: self.last_tick,
-            relayed: self.rules.is_none(),
-            last_command: party.last_command,
+            relayed: self.relayed,
+            last_command: peer.party.last_command,
+            waits: self.settings.waits,
+            snapshot_bytes: self.settings.snapshot_bytes as u64,
+            gathers_from: matches!(self.phase, Phase::Gathering).then(|| self.tick()),
         };
         self.packets.push_back((id, Message::Welcome(welcome).packet()));
     }
@@ -129,6 +160,11 @@ impl Hub {
         // The host's own pause is not the client's slowness.
         let passed = (self.now - std::mem::replace(&mut self.watched_at, self.now)).clamp(0, SECOND);
         self.peers.values_mut().for_each(|peer| peer.count_loading(passed));
+        if self.fixed_at < silent {
+            Vec::from_iter(self.holding_up().map(|(id, _)| id))
+                .into_iter()
+                .for_each(|id| self.suspend(id, Reason::TimedOut));
+        }
         for id in Vec::from_iter(self.peers.keys().copied()) {
             let Peer { presence, loading, .. } = &self.peers[&id];
             match presence {
@@ -141,7 +177,7 @@ impl Hub {
                     self.suspend(id, Reason::TimedOut);
                 }
                 Presence::Here(connection)
-                    if connection.waiting.is_none()
+                    if connection.waiting().is_none()
                         && *loading > micros(self.settings.load_timeout) + connection.download_time =>
                 {
                     self.dismiss(id, Reason::NotLoaded);
@@ -158,7 +194,9 @@ impl Hub {
         let since = if let Presence::Away { since, .. } = peer.presence { since } else { self.now };
         let was = std::mem::replace(&mut peer.presence, Presence::Away { since, reason: reason.clone() });
         let Presence::Here(connection) = was else { return };
-        if connection.released || matches!(self.phase, Phase::Lobby { .. }) || self.settings.reconnect_window.is_zero()
+        if connection.is_released()
+            || matches!(self.phase, Phase::Lobby { .. })
+            || self.settings.reconnect_window.is_zero()
         {
             return self.dismiss(id, reason);
         }
@@ -194,9 +232,4 @@ impl Hub {
         }
         self.events.push_back(HostEvent::Disconnected { peer: id, players, reason });
     }
-}
-
-/// Looks at every byte, so that the time taken does not show how much of a guess was right.
-fn is_same_secret(a: &[u8; 16], b: &[u8; 16]) -> bool {
-    u128::from_le_bytes(*a) ^ u128::from_le_bytes(*b) == 0
 }

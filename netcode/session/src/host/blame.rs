@@ -13,7 +13,7 @@ impl Hub {
         if !is_right {
             let desync = check.blame(peer.player());
             self.blame(id, desync);
-        } else if peer.connection().is_some_and(|connection| !connection.repairing) {
+        } else if peer.connection().is_some_and(|connection| !connection.is_repairing()) {
             peer.agrees = true;
         }
     }

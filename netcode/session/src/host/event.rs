@@ -51,7 +51,15 @@ pub enum HostEvent<E> {
         /// Why.
         reason: Reason,
     },
-    /// The first tick is about to be fixed.
+    /// The last round's hashes are settled and its recording is finished, and the next round's lobby is open.
+    NextRound,
+    /// This host has taken the session over, and goes on under a new id.
+    #[non_exhaustive]
+    TookOver {
+        /// The first tick that it fixes.
+        tick: u64,
+    },
+    /// The first tick of a round is about to be fixed.
     Started,
     /// The game emitted an event. A host never predicts, so it is final.
     #[non_exhaustive]
@@ -107,6 +115,8 @@ impl<E> HostEvent<E> {
             Self::Interrupted { peer, players } => HostEvent::Interrupted { peer, players },
             Self::Reconnected { peer, players } => HostEvent::Reconnected { peer, players },
             Self::Disconnected { peer, players, reason } => HostEvent::Disconnected { peer, players, reason },
+            Self::NextRound => HostEvent::NextRound,
+            Self::TookOver { tick } => HostEvent::TookOver { tick },
             Self::Started => HostEvent::Started,
             Self::Edited { edit, result } => HostEvent::Edited { edit, result },
             Self::TickRateKept { tick } => HostEvent::TickRateKept { tick },

@@ -2,36 +2,39 @@
 
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::sync::Arc;
+use std::time::Duration;
 
 use lockjoint_rules::bytes::{Malformed, require};
 use lockjoint_rules::log::{Check, Command, Entry, Item};
-use lockjoint_rules::time::{Micros, Pace, micros};
+use lockjoint_rules::time::{Micros, Pace, SECOND, micros};
 use lockjoint_rules::{AnyEvent, Rules};
 
 use super::event::HostEvent;
 use super::party::Party;
 use super::peer::{Peer, Purpose};
 use super::settings::HostSettings;
-use super::tail::Tail;
-use super::verdict::Verdict;
 use crate::desync::StateTransfer;
-use crate::error::{Error, shortened};
-use crate::limits::MAX_TICK;
-use crate::wire::{Identity, Note, Offer, Packet, PeerId};
+use crate::error::{Error, Reason, shortened};
+use crate::limits::{MAX_TAIL_SECONDS, MAX_TICK};
+use crate::tail::{Tail, Verdict};
+use crate::wire::{Identity, Lineage, Note, Offer, Packet, PeerId, Roster};
 
 /// A host that falls further behind than this lets the session's clock slip, and does not race through ticks that
 /// nobody could have sent inputs for.
 const MAX_CATCH_UP_TICKS: u64 = 15;
 /// A client that has missed no more than this is sent the log and no snapshot, and its replay has no gap.
 pub(super) const RESUME_SECONDS: u64 = 5;
-/// The log is kept for as long as a seat is held, up to this. A client that returns needs it to check its old state, and
-/// a relay may have no snapshot to give.
-const MAX_TAIL_SECONDS: u64 = 300;
+/// A host that waits for inputs lets them take the log this far ahead of its own clock.
+const WAITING_SLACK: Micros = SECOND;
 
 #[derive(Clone, Copy)]
 pub(super) enum Phase {
+    /// A successor is collecting the clients and their logs.
+    Gathering,
+    /// Until the time given, it waits for those who had seats in the last round.
     Lobby {
         start_anyway: bool,
+        expects_until: Option<Micros>,
     },
     /// `origin` is the caller's time at session time 0.
     Running {
@@ -39,12 +42,15 @@ pub(super) enum Phase {
     },
     Ended {
         at: Micros,
+        is_last: bool,
     },
 }
 
 pub(super) struct Hub {
     pub settings: HostSettings,
-    pub session: u64,
+    pub lineage: Lineage,
+    /// Whether clients screen the log themselves, as they must under a relay and go on doing under its successors.
+    pub relayed: bool,
     /// `None` on a relay that nobody has opened.
     pub identity: Option<Identity>,
     /// `None` on a relay.
@@ -64,11 +70,18 @@ pub(super) struct Hub {
     /// packet that ended one would start it afresh, with new limits.
     pub parted: BTreeSet<PeerId>,
     pub epochs: u64,
+    /// As the clients were last told, and when to look for changes again.
+    pub roster: Roster,
+    pub roster_due: Option<Micros>,
+    /// When the log last grew.
+    pub fixed_at: Micros,
+    /// What a hello is told once it is over.
+    pub refusal: Reason,
     /// When the peers were last held to their limits.
     pub watched_at: Micros,
     /// Checks, and answers to fetches, that the authority has not seen yet.
     pub checks: Vec<(PeerId, Check)>,
-    pub answers: Vec<(Purpose, StateTransfer)>,
+    pub answers: Vec<(PeerId, Purpose, StateTransfer)>,
     pub packets: VecDeque<(PeerId, Packet)>,
     pub events: VecDeque<HostEvent<AnyEvent>>,
 }
@@ -77,14 +90,19 @@ impl Hub {
     pub fn new(settings: HostSettings, rules: Option<Arc<dyn Rules>>) -> Result<Self, Error> {
         settings.check()?;
         Ok(Self {
-            session: settings.session.map_or_else(getrandom::u64, Ok).map_err(|_| Error::NoRandomness)?,
+            lineage: Lineage::new(settings.session.map_or_else(getrandom::u64, Ok).map_err(|_| Error::NoRandomness)?),
+            relayed: rules.is_none(),
+            roster: Roster::default(),
+            roster_due: None,
+            fixed_at: 0,
+            refusal: Reason::Ended,
             settings,
             identity: None,
             rules,
             pace: Pace(60),
             first_tick: 0,
             last_tick: None,
-            phase: Phase::Lobby { start_anyway: false },
+            phase: Phase::Lobby { start_anyway: false, expects_until: None },
             tail: Tail::new(0, 0),
             now: 0,
             sent_at: None,
@@ -102,13 +120,17 @@ impl Hub {
 
     /// Settles what is played, and from when. An error changes nothing.
     pub fn open(&mut self, identity: Identity, Offer { tick, tick_rate }: Offer) -> Result<(), Malformed> {
-        let HostSettings { ticks, timeout, reconnect_window, .. } = self.settings;
+        let ticks = self.settings.ticks;
         let (pace, last_tick) = (Pace::checked(tick_rate)?, ticks.map(|ticks| tick.saturating_add(ticks)));
         require(last_tick.unwrap_or(tick) < MAX_TICK, "ticks must stay below 2^62")?;
-        let held = timeout.saturating_add(reconnect_window).as_secs().min(MAX_TAIL_SECONDS);
-        self.tail = Tail::new(tick, pace.ticks(RESUME_SECONDS + held));
         (self.identity, self.pace, self.first_tick, self.last_tick) = (Some(identity), pace, tick, last_tick);
+        self.tail = Tail::new(tick, self.kept_ticks());
         Ok(())
+    }
+
+    pub fn kept_ticks(&self) -> u64 {
+        let held = self.settings.timeout.saturating_add(self.settings.reconnect_window).as_secs();
+        self.pace.ticks(held.saturating_add(RESUME_SECONDS).min(MAX_TAIL_SECONDS))
     }
 
     pub fn tick(&self) -> u64 {
@@ -129,23 +151,30 @@ impl Hub {
         }
     }
 
-    /// Says whether the session starts now. Its first tick holds the joins and no real input, and is fixed at once so
-    /// that nobody has to guess who plays.
-    pub fn try_start(&mut self) -> bool {
-        let Phase::Lobby { start_anyway } = self.phase else { return false };
-        let ready: usize =
-            self.peers.values().filter(|peer| peer.is_ready()).map(|peer| peer.party.players.len()).sum();
-        let starts = self.identity.is_some() && (start_anyway || ready >= usize::from(self.settings.players));
-        if starts {
-            let origin = self.now + micros(self.settings.countdown) - self.pace.time_of(self.tick());
-            self.phase = Phase::Running { origin };
-            self.events.push_back(HostEvent::Started);
-        }
-        starts
+    /// Starts the clock, so that the tick after the next is due after this `pause`.
+    pub fn run_after(&mut self, pause: Duration) {
+        let pause = if self.settings.waits { 0 } else { micros(pause) };
+        self.phase = Phase::Running { origin: self.now + pause - self.pace.time_of(self.tick()) };
     }
 
-    pub fn is_tick_due(&self) -> bool {
-        matches!(self.phase, Phase::Running { origin } if self.tick() < self.pace.due_by(self.now - origin))
+    /// The clients that the next tick needs inputs from, if this host waits.
+    fn awaited(&self) -> impl Iterator<Item = (PeerId, &Peer)> {
+        let peers =
+            self.peers.iter().take_while(|_| self.settings.waits && matches!(self.phase, Phase::Running { .. }));
+        peers.filter(|(_, peer)| peer.party.joined_at.is_some() && peer.is_ready()).map(|(&id, peer)| (id, peer))
+    }
+
+    /// Those of them whose inputs have not come.
+    pub fn holding_up(&self) -> impl Iterator<Item = (PeerId, &Peer)> {
+        self.awaited().filter(|(_, peer)| !peer.party.has_inputs())
+    }
+
+    /// The caller's time at which the next tick is due. `None` while it waits for something else.
+    pub fn next_tick_at(&self) -> Option<Micros> {
+        let (Phase::Running { origin }, None) = (self.phase, self.holding_up().next()) else { return None };
+        let slack = if self.awaited().next().is_some() { WAITING_SLACK } else { 0 };
+        let rate = Micros::from(self.pace.0);
+        Some(origin - slack + (Micros::from(self.tick()) * SECOND + rate - 1) / rate)
     }
 
     /// The players' part in the next tick.
@@ -179,8 +208,10 @@ impl Hub {
     fn log_arrivals_and_departures(&mut self, entry: &mut Entry) {
         let (tick, mut joined) = (self.tick(), Vec::new());
         for peer in self.peers.values_mut() {
-            if peer.is_ready() && peer.party.joined_at.is_none() && !peer.party.players.is_empty() {
-                peer.party.joined_at = Some(tick);
+            let is_taken = |seat| self.leaving.iter().any(|party| party.players.contains(seat));
+            let has_seats = !peer.party.players.is_empty() && !peer.party.players.iter().any(is_taken);
+            if peer.is_willing() && peer.party.joined_at.is_none() && has_seats {
+                peer.party.join(tick, &peer.profile.seats);
                 peer.tell(&Note::Seated(tick));
                 joined.extend(&peer.party.players);
             }
@@ -199,6 +230,7 @@ impl Hub {
             .filter_map(Peer::following_mut)
             .for_each(|connection| connection.wire.write_entry(&entry));
         self.tail.push(entry);
+        self.fixed_at = self.now;
     }
 
     /// Tells everyone which check is right.
@@ -210,10 +242,23 @@ impl Hub {
         self.tail.push_verdict(verdict);
     }
 
-    pub fn end(&mut self) {
-        self.phase = Phase::Ended { at: self.now };
-        self.peers.values_mut().for_each(|peer| peer.tell(&Note::End));
-        self.events.push_back(HostEvent::Finished);
+    /// Ends the log, which `is_last` unless another round follows.
+    pub fn end(&mut self, is_last: bool) {
+        self.phase = Phase::Ended { at: self.now, is_last };
+        if let Some(note) = self.end_note() {
+            self.peers.values_mut().for_each(|peer| peer.tell(&note));
+        }
+        self.events.extend(is_last.then_some(HostEvent::Finished));
+    }
+
+    pub fn end_note(&self) -> Option<Note> {
+        let Phase::Ended { is_last, .. } = self.phase else { return None };
+        Some(if is_last { Note::End } else { Note::RoundEnd })
+    }
+
+    /// Whether the last round has ended.
+    pub fn is_over(&self) -> bool {
+        matches!(self.phase, Phase::Ended { is_last: true, .. })
     }
 
     /// Sends if the log has grown, or if it has been quiet for too long.

@@ -6,7 +6,8 @@ use lockjoint_rules::time::{Micros, SECOND, micros, stamp};
 
 use super::event::HostEvent;
 use super::hub::{Hub, Phase};
-use super::peer::{Peer, Presence};
+use super::lobby::check_profile;
+use super::peer::{Peer, Presence, RepairStage, Stage};
 use crate::desync::Repair;
 use crate::error::{Error, Reason};
 use crate::limits::{MAX_LEAD_TICKS, MAX_PACKET_BYTES, SNAPSHOT_INTERVAL};
@@ -79,7 +80,7 @@ impl Hub {
             }
         }
         if let Some(transfer) = connection.wire.accept_payload(payload, self.settings.snapshot_bytes)? {
-            self.answers.extend(connection.fetch.take().map(|fetch| (fetch.purpose, transfer)));
+            self.answers.extend(connection.fetch.take().map(|fetch| (id, fetch.purpose, transfer)));
         }
         self.read_frames(id).map(drop)
     }
@@ -104,7 +105,7 @@ impl Hub {
         while let Some(Peer { party, presence: Presence::Here(connection), .. }) = self.peers.get_mut(&id)
             && let Some(frame) = connection.wire.read()?
         {
-            require(connection.waiting.is_none(), "it played before it had the world")?;
+            require(connection.waiting().is_none(), "it played before it had the world")?;
             match frame {
                 Frame::Entry(entry) => {
                     require(connection.next_input <= next + MAX_LEAD_TICKS, "an input is too far in the future")?;
@@ -127,7 +128,16 @@ impl Hub {
             check.tick <= tick && (check.tick.is_multiple_of(interval) || (has_ended && check.tick == tick))
         };
         match note {
-            Note::Ready => connection.ready = true,
+            Note::Ready if matches!(connection.stage, Stage::Loading) => connection.stage = Stage::Ready,
+            Note::Ready => {}
+            Note::Profile(profile) => {
+                check_profile(&profile, self.rules.as_deref())?;
+                peer.profile = profile;
+            }
+            Note::TooLarge => {
+                let fetch = connection.fetch.take().ok_or(Malformed("it refused a snapshot unasked"))?;
+                self.give_up(fetch.purpose);
+            }
             Note::SkipTo(next) => {
                 require(next >= connection.next_input, "inputs went back in time")?;
                 connection.next_input = next;
@@ -135,7 +145,7 @@ impl Hub {
             Note::Check(check) => {
                 require(is_due(&check), "it checked the wrong tick")?;
                 if check.tick > connection.checked {
-                    connection.checked = check.tick;
+                    (connection.checked, peer.confirmed) = (check.tick, check.tick);
                     self.checks.push((id, check));
                 }
             }
@@ -144,16 +154,16 @@ impl Hub {
                 self.hear_confession(id, &verdict);
             }
             Note::Dispute(dispute) => {
-                require(!connection.repairing && dispute.fits(tick), "its dispute is out of turn")?;
+                require(!connection.is_repairing() && dispute.fits(tick), "its dispute is out of turn")?;
                 let due = peer.repairs.reserve(self.now, SNAPSHOT_INTERVAL, REPAIR_BURST * SNAPSHOT_INTERVAL);
                 let desync = dispute.blame(player);
-                (connection.repairing, connection.dispute) = (true, Some((dispute, due)));
+                connection.repair = RepairStage::Asked(dispute, due);
                 // Its check is usually first with the news, but may have been lost with a connection.
                 self.blame(id, desync);
             }
             Note::Repaired(repair) => {
-                require(connection.repairing && connection.dispute.is_none(), "its repair is out of turn")?;
-                (connection.repairing, peer.agrees, peer.remembers_from) = (false, true, connection.checked);
+                require(matches!(connection.repair, RepairStage::Answered), "its repair is out of turn")?;
+                (connection.repair, peer.agrees, peer.remembers_from) = (RepairStage::None, true, connection.checked);
                 // Checks from before the repair are of states that it has replaced.
                 self.checks.retain(|(sender, _)| *sender != id);
                 let repair = repair.map(|repair| Repair { player, tied: peer.was_tied, ..repair }.bounded());
@@ -167,6 +177,10 @@ impl Hub {
             | Note::End
             | Note::Done
             | Note::Tied(_)
+            | Note::Roster(_)
+            | Note::Commands(_)
+            | Note::RoundEnd
+            | Note::NextRound
             | Note::Contested(_) => {
                 return Err(Malformed("a client spoke for the host"));
             }

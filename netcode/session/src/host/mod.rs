@@ -1,4 +1,4 @@
-//! The host: it fixes each tick of the log on its own clock, and waits for nobody.
+//! The host: it fixes each tick of the log, by default on its own clock and waiting for nobody.
 
 mod admission;
 mod blame;
@@ -6,15 +6,16 @@ pub(crate) mod budget;
 mod event;
 mod hub;
 mod listen;
+mod lobby;
 mod party;
 mod peer;
 mod relay;
 mod role;
+mod rounds;
 mod settings;
 mod simulation;
 mod supply;
-mod tail;
-mod verdict;
+mod takeover;
 mod vote;
 
 use std::fmt;
@@ -22,17 +23,20 @@ use std::marker::PhantomData;
 use std::time::Duration;
 
 pub use event::{EditId, HostEvent};
-use lockjoint_rules::time::micros;
+use lockjoint_rules::runner::Runner;
+use lockjoint_rules::time::{duration, micros};
 use lockjoint_rules::{Playable, PlayerId};
+use lockjoint_sim::World;
 pub use role::{Relay, Role};
 pub use settings::HostSettings;
 
 use self::hub::{Hub, Phase};
 use self::peer::Peer;
 use self::role::Authority;
+use self::takeover::Candidacy;
 use crate::client::Client;
 use crate::error::{Error, Reason};
-use crate::wire::{Channel, LinkStatistics, Packet, PeerId};
+use crate::wire::{Channel, LinkStatistics, Member, Packet, PeerId};
 
 /// Orders a session. One made by [`new`](Self::new) also simulates it, and one made by [`relay`](Self::relay) does not.
 /// It touches no socket and no clock.
@@ -46,11 +50,15 @@ pub struct Host<R: Role + ?Sized> {
     types: PhantomData<fn(&R)>,
     /// Packets for [`PeerId::LOCAL`] that `poll_packet` has passed over.
     local: Vec<Packet>,
+    /// Until a successor has taken over.
+    candidacy: Option<Candidacy>,
+    /// While the last round's hashes are compared.
+    next_round: Option<Box<(World, Runner)>>,
 }
 
 impl<R: Role + ?Sized> Host<R> {
     fn of(hub: Hub, authority: Authority) -> Self {
-        Self { hub, authority, types: PhantomData, local: Vec::new() }
+        Self { hub, authority, types: PhantomData, local: Vec::new(), candidacy: None, next_round: None }
     }
 
     /// Takes a packet from `peer`. A peer needs no introduction: its first packet asks for a seat.
@@ -79,19 +87,24 @@ impl<R: Role + ?Sized> Host<R> {
         let before = self.tick();
         self.hub.set_time(micros(now));
         self.hub.parted.clear();
+        let resumes = self.gather();
         self.hub.watch_peers();
-        let mut is_first = self.hub.try_start();
+        self.try_next_round();
+        self.hub.update_roster();
+        let mut is_first = self.hub.try_start() || resumes;
         while matches!(self.hub.phase, Phase::Running { .. }) {
             if self.hub.last_tick == Some(self.tick()) {
                 self.finish();
-            } else if std::mem::take(&mut is_first) || self.hub.is_tick_due() {
+            } else if std::mem::take(&mut is_first) || self.hub.next_tick_at().is_some_and(|due| due <= self.hub.now) {
                 self.authority.fix_tick(&mut self.hub);
                 after_tick(self);
             } else {
                 break;
             }
         }
-        self.authority.serve(&mut self.hub);
+        if self.candidacy.is_none() {
+            self.authority.serve(&mut self.hub);
+        }
         self.hub.send(self.tick() > before);
     }
 
@@ -128,7 +141,7 @@ impl<R: Role + ?Sized> Host<R> {
 
     /// Starts at the next [`handle_time`](Self::handle_time) with whoever is ready. The rest can join late.
     pub fn start(&mut self) {
-        if let Phase::Lobby { start_anyway } = &mut self.hub.phase {
+        if let Phase::Lobby { start_anyway, .. } = &mut self.hub.phase {
             *start_anyway = true;
         }
     }
@@ -136,15 +149,18 @@ impl<R: Role + ?Sized> Host<R> {
     /// Ends the log here, and finishes any recording. Carry on until [`is_finished`](Self::is_finished), so that
     /// everyone gets the end and the last hashes are compared.
     pub fn finish(&mut self) {
-        if !self.hub.has_ended() {
+        if self.candidacy.take().is_some() {
+            self.hub.shut(&Reason::NotHosting);
+        } else if !self.hub.is_over() {
+            self.next_round = None;
             self.authority.finish(&mut self.hub);
-            self.hub.end();
+            self.hub.end(true);
         }
     }
 
     /// Whether the log has ended and every client has gone.
     pub fn is_finished(&self) -> bool {
-        self.hub.has_ended() && self.hub.peers.is_empty()
+        self.hub.is_over() && self.hub.peers.is_empty()
     }
 
     /// Drops a client, which is given `message`, and frees its seats. Does nothing if it has already gone.
@@ -162,6 +178,32 @@ impl<R: Role + ?Sized> Host<R> {
         let mut players = Vec::from_iter(self.hub.peers.values().flat_map(|peer| &peer.party.players).copied());
         players.sort();
         players.into_iter()
+    }
+
+    /// Everyone who has a seat, in order, as the clients were last told.
+    pub fn lobby(&self) -> &[Member] {
+        &self.hub.roster.members
+    }
+
+    /// The players whose inputs the next tick lacks, if this host [waits](HostSettings::wait_for_inputs) for them.
+    pub fn waiting_for(&self) -> impl Iterator<Item = PlayerId> {
+        self.hub.holding_up().flat_map(|(_, peer)| &peer.party.players).copied()
+    }
+
+    /// The id of the session. Each round has its own, and so has each host that takes over.
+    pub fn session(&self) -> u64 {
+        self.hub.lineage.session()
+    }
+
+    /// The time by which [`handle_time`](Self::handle_time) should be called again, if no packet comes first. `None` if
+    /// there is nothing to do until one does.
+    pub fn poll_timeout(&self) -> Option<Duration> {
+        let hub = &self.hub;
+        let heartbeat = hub.sent_at.map_or(hub.now, |sent_at| sent_at + hub.pace.heartbeat());
+        let starts =
+            matches!(hub.phase, Phase::Lobby { start_anyway, .. } if start_anyway || hub.settings.players == 0);
+        let is_busy = !hub.peers.is_empty() || self.next_round.is_some() || starts && hub.identity.is_some();
+        is_busy.then_some(heartbeat).into_iter().chain(hub.next_tick_at()).min().map(duration)
     }
 
     /// The connection that a player last had.

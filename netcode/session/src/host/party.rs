@@ -10,7 +10,7 @@ use lockjoint_rules::{CommandId, Part, PlayerId, Rules};
 
 use super::budget::Budget;
 use crate::limits::{COMMAND_BYTES_PER_SECOND, MAX_WAITING_COMMAND_BYTES, MAX_WAITING_COMMANDS};
-use crate::wire::Note;
+use crate::wire::{LoggedCommand, Note, Seat};
 
 /// What the log adds around a command, at most.
 const COMMAND_OVERHEAD_BYTES: usize = 16;
@@ -85,6 +85,32 @@ impl Party {
     pub fn rest(&mut self) {
         self.inputs.clear();
         self.last.iter_mut().for_each(|slot| slot.input = self.idle.clone());
+    }
+
+    /// The same seats in a new round.
+    pub fn renewed(&self) -> Self {
+        Self { last_command: self.last_command, ..Self::new(self.players.clone(), self.idle.clone()) }
+    }
+
+    /// Puts its players in the game, each with their choice as a first command. That has no id, since nobody waits for it.
+    pub fn join(&mut self, tick: u64, seats: &[Seat]) {
+        self.joined_at = Some(tick);
+        for (&player, seat) in self.players.iter().zip(seats) {
+            let choice = seat.choice.clone().map(|bytes| Command { player, id: CommandId(0), bytes });
+            self.commands.extend(choice.map(|command| (tick, command)));
+        }
+    }
+
+    /// Whether it has sent its inputs for the next tick, or has passed over that.
+    pub fn has_inputs(&self) -> bool {
+        !self.inputs.is_empty()
+    }
+
+    /// Those of its commands that went into the log from `tick` on.
+    pub fn logged_since(&self, tick: u64) -> impl Iterator<Item = LoggedCommand> {
+        self.fates.iter().filter_map(move |(id, fate)| {
+            Some((*self.players.first()?, *id, fate.clone().ok().filter(|&logged| logged >= tick)?))
+        })
     }
 
     /// Makes every waiting command due by `tick`.

@@ -3,16 +3,22 @@
 use lockjoint_rules::PlayerId;
 use lockjoint_rules::log::Dispute;
 use lockjoint_rules::time::Micros;
+use sha2::{Digest, Sha256};
 
 use super::budget::Budget;
 use super::party::Party;
-use super::verdict::Weight;
 use crate::error::Reason;
-use crate::wire::{Connection, Note};
+use crate::tail::Weight;
+use crate::wire::{Connection, Note, Profile};
 
 pub(super) struct Peer {
     pub party: Party,
-    pub ticket: [u8; 16],
+    /// A successor knows only the hash, until the client shows it.
+    pub ticket: Option<[u8; 16]>,
+    pub ticket_hash: [u8; 32],
+    pub profile: Profile,
+    /// It has confirmed at least this much of the log.
+    pub confirmed: u64,
     /// Lower for a client that came earlier.
     pub seniority: u64,
     /// The last epoch before a restarted game showed the ticket. A client from then cannot take the seats back.
@@ -45,10 +51,9 @@ pub(super) enum Presence {
 /// One run of the log to a client, from a welcome to an interruption.
 pub(super) struct PeerConnection {
     pub wire: Connection,
-    /// Set until there is a state for the log to start from.
-    pub waiting: Option<Waiting>,
-    /// Whether the client has caught up.
-    pub ready: bool,
+    pub stage: Stage,
+    /// That of the hello which it answers.
+    pub attempt: u64,
     /// What it is allowed for downloading the state that its log starts from.
     pub download_time: Micros,
     pub heard_at: Micros,
@@ -57,14 +62,30 @@ pub(super) struct PeerConnection {
     pub lead: Option<u16>,
     /// Where its last check ended.
     pub checked: u64,
-    /// From its dispute until it says that it is repaired.
-    pub repairing: bool,
-    /// A dispute that has had no answer, and the time from which it may have one.
-    pub dispute: Option<(Dispute, Micros)>,
+    pub repair: RepairStage,
     pub fetch: Option<Fetch>,
     pub fetches_given: u64,
-    /// Whether it has been told that the session is done.
-    pub released: bool,
+    /// Whether it has been told of the commands that a successor must know.
+    pub has_commands: bool,
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum Stage {
+    /// There is no state yet for the log to start from.
+    Waiting(Waiting),
+    /// The log is flowing, and the client has yet to catch up.
+    Loading,
+    Ready,
+    /// It has been told that the session is done.
+    Released,
+}
+
+pub(super) enum RepairStage {
+    None,
+    /// Its dispute has had no answer, and may have one from this time on.
+    Asked(Dispute, Micros),
+    /// It has yet to say that it is repaired.
+    Answered,
 }
 
 #[derive(Clone, Copy)]
@@ -74,7 +95,7 @@ pub(super) struct Waiting {
     pub have: Option<u64>,
 }
 
-/// A state that a relay has asked this client for.
+/// A state that a relay has asked this client for, or the log that a successor has.
 #[derive(Clone, Copy)]
 pub(super) struct Fetch {
     pub purpose: Purpose,
@@ -85,6 +106,7 @@ pub(super) struct Fetch {
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Purpose {
     Join,
+    Log,
     /// The dispute that starts after this tick, on the connection with this epoch.
     Repair {
         epoch: u64,
@@ -93,33 +115,55 @@ pub(super) enum Purpose {
 }
 
 impl PeerConnection {
-    pub fn new(wire: Connection, now: Micros, have: Option<u64>) -> Self {
+    pub fn new(wire: Connection, now: Micros, attempt: u64, have: Option<u64>) -> Self {
         Self {
             wire,
-            waiting: Some(Waiting { since: now, have }),
-            ready: false,
+            stage: Stage::Waiting(Waiting { since: now, have }),
+            attempt,
             download_time: 0,
             heard_at: now,
             next_input: 0,
             lead: None,
             checked: 0,
-            repairing: false,
-            dispute: None,
+            repair: RepairStage::None,
             fetch: None,
             fetches_given: 0,
-            released: false,
+            has_commands: false,
         }
+    }
+
+    pub fn waiting(&self) -> Option<Waiting> {
+        if let Stage::Waiting(waiting) = self.stage { Some(waiting) } else { None }
+    }
+
+    pub fn is_ready(&self) -> bool {
+        matches!(self.stage, Stage::Ready)
+    }
+
+    pub fn is_released(&self) -> bool {
+        matches!(self.stage, Stage::Released)
+    }
+
+    pub fn is_repairing(&self) -> bool {
+        !matches!(self.repair, RepairStage::None)
     }
 }
 
+pub(super) fn hash_ticket(ticket: &[u8; 16]) -> [u8; 32] {
+    Sha256::digest(ticket).into()
+}
+
 impl Peer {
-    pub fn new(party: Party, ticket: [u8; 16], seniority: u64, connection: PeerConnection) -> Self {
+    pub fn new(party: Party, ticket_hash: [u8; 32], seniority: u64, presence: Presence) -> Self {
         Self {
             party,
-            ticket,
+            ticket: None,
+            ticket_hash,
+            profile: Profile::default(),
+            confirmed: 0,
             seniority,
             restarted_after: 0,
-            presence: Presence::Here(connection.into()),
+            presence,
             agrees: true,
             blamed_until: 0,
             was_tied: false,
@@ -140,15 +184,14 @@ impl Peer {
     }
 
     pub fn count_loading(&mut self, passed: Micros) {
-        if let Some(is_ready) = self.following().map(|connection| connection.ready) {
+        if let Some(is_ready) = self.following().map(|connection| !matches!(connection.stage, Stage::Loading)) {
             self.loading = if is_ready { 0 } else { self.loading + passed };
         }
     }
 
     /// Whether it has a state, or is being sent one, that is not known to be wrong. It may be away.
     pub fn is_sound(&self) -> bool {
-        self.agrees
-            && self.connection().and_then(|connection| connection.waiting).is_none_or(|waiting| waiting.have.is_some())
+        self.agrees && self.connection().and_then(PeerConnection::waiting).is_none_or(|waiting| waiting.have.is_some())
     }
 
     /// Whether the transport can still reach it.
@@ -166,11 +209,11 @@ impl Peer {
 
     /// Its line, if the log is flowing down it.
     pub fn following(&self) -> Option<&PeerConnection> {
-        self.connection().filter(|connection| connection.waiting.is_none())
+        self.connection().filter(|connection| connection.waiting().is_none())
     }
 
     pub fn following_mut(&mut self) -> Option<&mut PeerConnection> {
-        self.connection_mut().filter(|connection| connection.waiting.is_none())
+        self.connection_mut().filter(|connection| connection.waiting().is_none())
     }
 
     /// Does nothing unless the log is flowing.
@@ -179,11 +222,17 @@ impl Peer {
     }
 
     pub fn is_ready(&self) -> bool {
-        self.connection().is_some_and(|connection| connection.ready)
+        self.connection().is_some_and(PeerConnection::is_ready)
+    }
+
+    /// Whether it can be put in the game.
+    pub fn is_willing(&self) -> bool {
+        self.is_ready() && self.profile.is_ready
     }
 
     /// Whether it has shown that its state at `tick` is right.
     pub fn is_settled(&self, tick: u64) -> bool {
-        self.agrees && self.following().is_some_and(|connection| connection.checked == tick && !connection.repairing)
+        self.agrees
+            && self.following().is_some_and(|connection| connection.checked == tick && !connection.is_repairing())
     }
 }

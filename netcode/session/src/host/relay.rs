@@ -49,10 +49,10 @@ impl Quorum {
     pub fn serve(&mut self, hub: &mut Hub) {
         self.count(hub);
         hub.resume_recent();
-        for (purpose, transfer) in std::mem::take(&mut hub.answers) {
+        for (_, purpose, transfer) in std::mem::take(&mut hub.answers) {
             match purpose {
                 Purpose::Join => hub.hand_out(Some(self.transfer.insert(transfer))),
-                Purpose::Repair { .. } => hub.answer(purpose, Some(transfer)),
+                Purpose::Repair { .. } | Purpose::Log => hub.answer(purpose, Some(transfer)),
             }
         }
         self.transfer.take_if(|transfer| !hub.tail.covers(transfer.tick));
@@ -63,7 +63,7 @@ impl Quorum {
             }
         }
         if hub.identity.is_some() && hub.peers.is_empty() && !hub.has_ended() {
-            hub.end();
+            hub.end(true);
         }
         // Anyone may yet be needed to vote, or to repair another.
         hub.release(!self.ballots.is_empty() || hub.peers.values().any(|peer| !peer.is_settled(hub.tick())));
@@ -71,7 +71,7 @@ impl Quorum {
 
     fn count(&mut self, hub: &mut Hub) {
         self.ballots.withdraw(|id| {
-            hub.peers.get(&id).and_then(Peer::connection).is_some_and(|connection| connection.repairing)
+            hub.peers.get(&id).and_then(Peer::connection).is_some_and(|connection| connection.is_repairing())
         });
         self.ballots.count(hub);
         self.ballots.reinstate(hub);
@@ -107,7 +107,7 @@ fn ask_for_state(hub: &mut Hub, purpose: Purpose, dispute: Option<Dispute>) -> b
         let is_too_new = dispute.as_ref().is_some_and(|dispute| peer.remembers_from > dispute.after);
         let connection = peer
             .following_mut()
-            .filter(|connection| connection.ready && !connection.repairing && !connection.released)?;
+            .filter(|connection| connection.is_ready() && !connection.is_repairing() && !connection.is_released())?;
         let is_stuck = connection.fetch.is_some_and(|fetch| now - fetch.moved_at >= PATIENCE);
         // Joiners are shared out. A dispute's evidence soon expires, so it goes to the connection that has held longest.
         let turn = if dispute.is_some() { connection.wire.epoch } else { connection.fetches_given };

@@ -2,6 +2,8 @@
 
 use std::time::Duration;
 
+use lockjoint_rules::bytes::{Malformed, decode, encode};
+
 use crate::error::{Error, valid};
 use crate::limits::{
     DEFAULT_LOAD_TIMEOUT, DEFAULT_PACKET_BYTES, DEFAULT_RECONNECT_WINDOW, DEFAULT_SNAPSHOT_BYTES, DEFAULT_TIMEOUT,
@@ -26,6 +28,7 @@ pub struct HostSettings {
     pub(super) packet_bytes: usize,
     pub(super) reconnect_window: Duration,
     pub(super) snapshot_bytes: usize,
+    pub(super) waits: bool,
 }
 
 impl HostSettings {
@@ -43,6 +46,7 @@ impl HostSettings {
             packet_bytes: DEFAULT_PACKET_BYTES,
             reconnect_window: DEFAULT_RECONNECT_WINDOW,
             snapshot_bytes: DEFAULT_SNAPSHOT_BYTES,
+            waits: false,
         }
     }
 
@@ -97,6 +101,42 @@ impl HostSettings {
     /// The largest snapshot that a relay takes from a client. 128 MiB by default.
     pub fn snapshot_bytes(self, snapshot_bytes: usize) -> Self {
         Self { snapshot_bytes, ..self }
+    }
+
+    /// Makes it lockstep that waits, as strategy games use: no tick is fixed until every player's input for it has come, so
+    /// none is ever filled in, and nothing is predicted. An input then acts exactly
+    /// [`input_delay`](crate::ClientSettings::input_delay) ticks after the one shown. If that is less than a round trip,
+    /// everyone's game runs slow. A player is waited for until the `timeout`. Off by default.
+    pub fn wait_for_inputs(self, waits: bool) -> Self {
+        Self { waits, ..self }
+    }
+
+    /// For a successor.
+    pub(super) fn write(&self) -> Vec<u8> {
+        let times = [self.countdown, self.timeout, self.load_timeout, self.reconnect_window];
+        let sizes = [self.packet_bytes, self.snapshot_bytes].map(|bytes| bytes as u64);
+        encode(&(self.players, self.seats, self.spectators, self.ticks, times, sizes, self.waits))
+    }
+
+    pub(super) fn read(bytes: &[u8]) -> Result<Self, Malformed> {
+        let (players, seats, spectators, ticks, times, sizes, waits): (_, _, _, _, [Duration; 4], [u64; 2], _) =
+            decode(bytes, "the host's settings are unreadable")?;
+        let [countdown, timeout, load_timeout, reconnect_window] = times;
+        let [packet_bytes, snapshot_bytes] = sizes.map(|bytes| bytes.try_into().unwrap_or(usize::MAX));
+        Ok(Self {
+            players,
+            seats,
+            spectators,
+            session: None,
+            ticks,
+            countdown,
+            timeout,
+            load_timeout,
+            packet_bytes,
+            reconnect_window,
+            snapshot_bytes,
+            waits,
+        })
     }
 
     pub(super) fn check(&self) -> Result<(), Error> {

@@ -6,21 +6,22 @@ use std::time::Duration;
 
 use lockjoint_recording::internal::{Origin, SessionRecorder};
 use lockjoint_recording::{Recording, ReplayError};
-use lockjoint_rules::bytes::{decode, encode};
+use lockjoint_rules::bytes::{Malformed, decode, encode};
 use lockjoint_rules::log::{Check, Entry, Item};
 use lockjoint_rules::runner::{Runner, State};
+use lockjoint_rules::time::Pace;
 use lockjoint_rules::{Game, GameState, Playable, Rules, rules_of, storable};
 use lockjoint_sim::{Edit, World};
 
 use super::event::{EditId, HostEvent};
-use super::hub::Hub;
+use super::hub::{Hub, Phase};
 use super::role::Authority;
-use super::verdict::Verdict;
 use super::{Host, HostSettings};
 use crate::desync::{Archive, StateTransfer};
 use crate::error::{Error, invalid, valid};
 use crate::limits::MAX_EDIT_BYTES;
-use crate::wire::{Identity, Offer};
+use crate::tail::Verdict;
+use crate::wire::{Identity, Lineage, Offer};
 
 struct QueuedEdit {
     id: EditId,
@@ -30,7 +31,7 @@ struct QueuedEdit {
 
 pub(super) struct Simulation {
     world: World,
-    runner: Runner,
+    pub runner: Runner,
     archive: Archive,
     /// The last checkpoint, once a joiner has needed it, so that many joiners cost one encoding.
     transfer: Option<StateTransfer>,
@@ -40,6 +41,22 @@ pub(super) struct Simulation {
 }
 
 impl Simulation {
+    pub fn new(mut world: World, runner: Runner, mut archive: Archive) -> Self {
+        world.take_edits();
+        archive.become_witness();
+        archive.agreed = world.tick();
+        let (edits, recorder) = (VecDeque::new(), SessionRecorder::default());
+        Self { world, runner, archive, transfer: None, edits, edits_queued: 0, recorder }
+    }
+
+    /// For a new round.
+    pub fn restart(&mut self, mut world: World, runner: Runner, pace: Pace) {
+        world.take_edits();
+        (self.archive, self.transfer) = (Archive::new(runner.state(&world), pace, true), None);
+        (self.world, self.runner) = (world, runner);
+        self.edits.clear();
+    }
+
     fn log_edits(&mut self, entry: &mut Entry) -> Vec<EditId> {
         let (mut room, mut ids) = (MAX_EDIT_BYTES, Vec::new());
         while let Some(queued) = self.edits.pop_front_if(|queued| queued.bytes <= room) {
@@ -70,21 +87,28 @@ fn sets_other_tick_rate(edit: &Edit, tick_rate: u32) -> bool {
 
 impl Simulation {
     pub fn fix_tick(&mut self, hub: &mut Hub) {
-        let (tick, mut entry) = (hub.tick(), hub.draft(|command| self.runner.veto(&self.world, command)));
+        let mut entry = hub.draft(|command| self.runner.veto(&self.world, command));
         let edits = self.log_edits(&mut entry);
-        let outcome =
-            self.runner.play(&mut self.world, &entry).expect("inputs and commands were read when they arrived");
+        self.play(hub, entry.into(), edits).expect("inputs and commands were read when they arrived");
+    }
+
+    /// Plays the next tick and publishes it. An error changes nothing.
+    pub fn play(&mut self, hub: &mut Hub, sent: Arc<Entry>, edits: Vec<EditId>) -> Result<(), Malformed> {
+        // Only a relay's entries have yet to be screened, and those come before this host's own.
+        let is_relays = hub.relayed && matches!(hub.phase, Phase::Gathering);
+        let entry = if is_relays { self.runner.screen(&self.world, &sent, |_, _| {}).into() } else { sent.clone() };
+        let (tick, outcome) = (hub.tick(), self.runner.play(&mut self.world, &entry)?);
         self.world.step();
         let game = self.runner.game.checkpoint();
         game.audit(tick + 1, (tick + 1).is_multiple_of(Check::interval(hub.pace)));
 
-        let (entry, state) = (Arc::new(entry), State { world: self.world.save(), game: game.save() });
+        let state = State { world: self.world.save(), game: game.save() };
         if self.recorder.record(&entry, &outcome.edits, &state).is_err() {
             hub.events.push_back(HostEvent::RecordingFailed);
         }
-        hub.publish(entry.clone());
+        hub.publish(sent.clone());
         self.archive.agreed = tick + 1;
-        if let Some(check) = self.archive.push(entry, &state) {
+        if let Some(check) = self.archive.push(sent, &state) {
             hub.publish_verdict(Verdict::certain(check));
             self.transfer = None;
         }
@@ -92,6 +116,7 @@ impl Simulation {
         hub.events.extend(results.map(|(edit, result)| HostEvent::Edited { edit, result }));
         hub.events.extend(outcome.events.into_iter().map(|event| HostEvent::Game { tick, event }));
         hub.events.extend(outcome.kept_tick_rate.then_some(HostEvent::TickRateKept { tick }));
+        Ok(())
     }
 
     pub fn hear_checks(&mut self, hub: &mut Hub) {
@@ -106,14 +131,22 @@ impl Simulation {
         hub.resume_recent();
         if !hub.waiting().is_empty() {
             hub.hand_out(Some(
-                self.transfer.get_or_insert_with(|| self.archive.testify(None, &mut self.runner, false)),
+                self.transfer.get_or_insert_with(|| self.archive.testify(None, &mut self.runner, hub.relayed)),
             ));
         }
         // One a frame, since each simulates up to half a second again.
         if let Some((purpose, dispute)) = hub.disputes().first() {
-            hub.answer(*purpose, Some(self.archive.testify(Some(dispute), &mut self.runner, false)));
+            hub.answer(*purpose, Some(self.archive.testify(Some(dispute), &mut self.runner, hub.relayed)));
         }
         hub.release(false);
+    }
+
+    pub fn note_handover(&mut self, hub: &mut Hub) {
+        if let Some(&(tick, session)) = hub.lineage.handovers.last()
+            && self.recorder.record_handover(tick, session).is_err()
+        {
+            hub.events.push_back(HostEvent::RecordingFailed);
+        }
     }
 
     pub fn finish(&mut self, hub: &mut Hub) {
@@ -159,27 +192,19 @@ impl Host<dyn GameState> {
 impl<G: Playable + ?Sized> Host<G> {
     fn simulating(
         rules: Arc<dyn Rules>,
-        (mut world, game, config): (World, &[u8], &[u8]),
+        (world, game, config): (World, &[u8], &[u8]),
         settings: HostSettings,
     ) -> Result<Self, Error> {
         let runner = Runner::open(&rules, game, config).map_err(invalid)?;
-        world.take_edits();
         let mut hub = Hub::new(settings, Some(rules.clone()))?;
         let offer = Offer { tick: world.tick(), tick_rate: world.settings().tick_rate };
         hub.open(Identity::of(&*rules), offer).map_err(invalid)?;
-        let simulation = Simulation {
-            archive: Archive::new(runner.state(&world), hub.pace, true),
-            world,
-            runner,
-            transfer: None,
-            edits: VecDeque::new(),
-            edits_queued: 0,
-            recorder: SessionRecorder::default(),
-        };
+        let archive = Archive::new(runner.state(&world), hub.pace, true);
+        let simulation = Simulation::new(world, runner, archive);
         Ok(Self::of(hub, Authority::Simulation(simulation.into())))
     }
 
-    fn simulation(&self) -> &Simulation {
+    pub(super) fn simulation(&self) -> &Simulation {
         let Authority::Simulation(simulation) = &self.authority else { unreachable!("only a relay has none") };
         simulation
     }
@@ -226,11 +251,14 @@ impl<G: Playable + ?Sized> Host<G> {
     ///
     /// The recording that was under way had failed, or the start of this one cannot be written.
     pub fn record(&mut self, recording: Recording) -> Result<(), ReplayError> {
-        let (session, pace) = (self.hub.session, self.hub.pace);
+        let (Lineage { first, handovers, .. }, pace) = (self.hub.lineage.clone(), self.hub.pace);
         let Simulation { world, runner, recorder, .. } = self.simulation_mut();
         recorder.finish()?;
-        let origin = Origin::host(session, pace, runner);
-        recorder.start(recording, origin, &runner.state(world)).or_else(|_| recorder.finish())
+        let origin = Origin::host(first, pace, runner);
+        let started = recorder.start(recording, origin, &runner.state(world));
+        let marked =
+            started.and_then(|()| handovers.iter().try_for_each(|&(tick, id)| recorder.record_handover(tick, id)));
+        marked.or_else(|_| recorder.finish())
     }
 
     /// Finishes the recording, unless the end of the session already has, and gives any error that stopped it.

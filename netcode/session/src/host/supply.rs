@@ -4,19 +4,19 @@ use lockjoint_rules::log::Dispute;
 use lockjoint_rules::time::{Micros, SECOND, micros};
 
 use super::hub::{Hub, Phase, RESUME_SECONDS};
-use super::peer::{Peer, Presence, Purpose, Waiting};
+use super::peer::{Peer, PeerConnection, Presence, Purpose, RepairStage, Stage, Waiting};
 use crate::desync::StateTransfer;
 use crate::error::Reason;
 use crate::limits::MIN_DOWNLOAD_BYTES_PER_SECOND;
 use crate::wire::{Note, Payload, PeerId};
 
 /// How long after the end a host waits for the last hashes, for repairs, and for those who are away.
-const CLOSING_TIME: Micros = 3 * SECOND;
+pub(super) const CLOSING_TIME: Micros = 3 * SECOND;
 
 impl Hub {
     /// The clients that have been welcomed, and have no state yet for the log to start from.
     pub fn waiting(&self) -> Vec<(PeerId, Waiting)> {
-        self.peers.iter().filter_map(|(&id, peer)| Some((id, peer.connection()?.waiting?))).collect()
+        self.peers.iter().filter_map(|(&id, peer)| Some((id, peer.connection()?.waiting()?))).collect()
     }
 
     /// Starts the log for those who have missed little.
@@ -44,11 +44,12 @@ impl Hub {
     }
 
     fn start_log(&mut self, id: PeerId, start: u64, transfer: Option<&StateTransfer>) {
-        let has_ended = self.has_ended();
+        let end = self.end_note();
         let Some(peer) = self.peers.get_mut(&id) else { return };
         let weight = peer.weight();
         let Peer { party, agrees, remembers_from, presence: Presence::Here(connection), .. } = peer else { return };
-        let have = connection.waiting.take().and_then(|waiting| waiting.have).filter(|&have| self.tail.covers(have));
+        let have = connection.waiting().and_then(|waiting| waiting.have).filter(|&have| self.tail.covers(have));
+        connection.stage = Stage::Loading;
         (connection.next_input, connection.checked) = (start, start);
         if let Some(transfer) = transfer {
             let epilogue = have.map(|have| self.tail.epilogue(have, start.min(have + self.pace.ticks(1)), weight));
@@ -62,30 +63,32 @@ impl Hub {
         }
         self.sent_at = None;
         party.briefing(start).for_each(|note| connection.wire.write_note(&note));
-        self.tail.write(start, weight, &mut connection.wire);
-        if has_ended {
-            connection.wire.write_note(&Note::End);
+        // The roster comes first, so that a successor keeps all of this log.
+        self.tell_roster(id);
+        if let Some(connection) = self.peers.get_mut(&id).and_then(Peer::connection_mut) {
+            self.tail.write(start, weight, &mut connection.wire);
+            end.iter().for_each(|end| connection.wire.write_note(end));
         }
     }
 
     /// The disputes that may be answered now.
     pub fn disputes(&self) -> Vec<(Purpose, Dispute)> {
-        let connections = self.peers.values().filter_map(Peer::connection);
-        let open = connections.filter_map(|connection| Some((connection.wire.epoch, connection.dispute.as_ref()?)));
-        open.filter(|(_, (_, due))| *due <= self.now)
-            .map(|(epoch, (dispute, _))| (Purpose::Repair { epoch, after: dispute.after }, dispute.clone()))
-            .collect()
+        let asked = |connection: &PeerConnection| match &connection.repair {
+            RepairStage::Asked(dispute, due) if *due <= self.now => {
+                Some((Purpose::Repair { epoch: connection.wire.epoch, after: dispute.after }, dispute.clone()))
+            }
+            _ => None,
+        };
+        self.peers.values().filter_map(Peer::connection).filter_map(asked).collect()
     }
 
     /// Does nothing if the dispute has had its answer, or its client has gone.
     pub fn answer(&mut self, purpose: Purpose, transfer: Option<StateTransfer>) {
         for connection in self.peers.values_mut().filter_map(Peer::connection_mut) {
-            let epoch = connection.wire.epoch;
-            if connection
-                .dispute
-                .take_if(|(dispute, _)| purpose == Purpose::Repair { epoch, after: dispute.after })
-                .is_some()
+            if let RepairStage::Asked(dispute, _) = &connection.repair
+                && purpose == (Purpose::Repair { epoch: connection.wire.epoch, after: dispute.after })
             {
+                connection.repair = RepairStage::Answered;
                 match &transfer {
                     Some(transfer) => connection.wire.upload(transfer.clone()),
                     None => connection.wire.write_note(&Note::Declined),
@@ -94,26 +97,29 @@ impl Hub {
         }
     }
 
-    /// Turns down those who wait for a state that is too large. Asking on would get every client dropped in turn.
+    /// Turns down those who wait for a state that is too large, unless the log can serve them.
     pub fn give_up(&mut self, purpose: Purpose) {
         match purpose {
-            Purpose::Join => self.waiting().into_iter().for_each(|(id, _)| self.dismiss(id, Reason::NoState)),
-            Purpose::Repair { .. } => self.answer(purpose, None),
+            Purpose::Join => {
+                self.hand_out(None);
+                self.waiting().into_iter().for_each(|(id, _)| self.dismiss(id, Reason::TooLarge));
+            }
+            Purpose::Repair { .. } | Purpose::Log => self.answer(purpose, None),
         }
     }
 
     /// After the end, lets each client go once its last state is known to be right, unless it is `needed` for others.
     /// One that is told to go and stays is dropped, or it could keep the session open for ever.
     pub fn release(&mut self, needed: bool) {
-        let Phase::Ended { at } = self.phase else { return };
+        let Phase::Ended { at, is_last: true } = self.phase else { return };
         let (tick, is_late) = (self.tick(), self.now - at > CLOSING_TIME);
         let is_overdue = self.now - at > CLOSING_TIME + micros(self.settings.timeout);
         let mut dropped = Vec::new();
         for (&id, peer) in &mut self.peers {
             let may_go = is_late || (!needed && peer.is_settled(tick));
             match peer.following_mut() {
-                Some(connection) if may_go && !connection.released => {
-                    connection.released = true;
+                Some(connection) if may_go && !connection.is_released() => {
+                    connection.stage = Stage::Released;
                     connection.wire.write_note(&Note::Done);
                     self.packets.extend(connection.wire.flush().into_iter().map(|packet| (id, packet)));
                 }

@@ -8,7 +8,7 @@ use lockjoint_sim::{Edit, ObjectId, World};
 use serde::{Deserialize, Serialize};
 
 use crate::desync::StateTransfer;
-use crate::wire::{Connection, Frame, Hello, Identity, Message, Note, Offer, Payload, Side};
+use crate::wire::{Connection, Frame, Hello, Identity, Message, Note, Offer, Payload, Profile, Side};
 use crate::{Channel, Host, HostEvent, HostSettings, MAX_PACKET_BYTES, Packet, PeerId, Reason, Relay, Role};
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -38,7 +38,19 @@ fn command(player: PlayerId, id: u64, bytes: &[u8]) -> Item {
 
 fn hello() -> Hello {
     let (identity, offer) = (Identity::of(&*rules_of::<Idle>()), Some(Offer { tick: 0, tick_rate: 60 }));
-    Hello { attempt: 1, identity, players: 1, seat: None, idle: vec![0], ticket: None, have: None, offer, epoch: None }
+    Hello {
+        attempt: 1,
+        identity,
+        players: 1,
+        seat: None,
+        idle: vec![0],
+        ticket: None,
+        have: None,
+        offer,
+        epoch: None,
+        session: None,
+        profile: Profile { is_ready: true, ..Profile::default() },
+    }
 }
 
 fn settings() -> HostSettings {
@@ -188,7 +200,7 @@ fn a_client_of_another_version_or_with_an_impossible_world_is_told_so() {
     let identity = Identity { simulation_version: 0, ..Identity::of(&*rules_of::<Idle>()) };
     let cases = [
         (Message::hello(&Hello { identity, ..hello() }), Reason::OtherSimulation),
-        (Message::Hello { protocol_version: 2, body: b"laid out in some other way".into() }, Reason::OtherProtocol),
+        (Message::Hello { protocol_version: 1, body: b"laid out in some other way".into() }, Reason::OtherProtocol),
     ];
     for (message, reason) in cases {
         let mut host = simulating();
@@ -243,7 +255,7 @@ fn what_a_relay_passed_on_unread_is_made_harmless() {
 #[test]
 fn a_connection_that_has_ended_cannot_start_afresh_before_its_transport_closes_it() {
     let (greeting, farewell) = (Message::hello(&hello()).packet(), Message::close(&Reason::Left).packet());
-    let refused = Message::Hello { protocol_version: 2, body: Vec::new() }.packet();
+    let refused = Message::Hello { protocol_version: 1, body: Vec::new() }.packet();
     for round in [vec![greeting.clone()], vec![greeting, farewell], vec![refused]] {
         let mut host = simulating();
         deliver(&mut host, 0, round.into_iter().cycle().take(1001));

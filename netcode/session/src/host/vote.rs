@@ -8,7 +8,7 @@ use lockjoint_rules::time::{Micros, micros};
 
 use super::hub::Hub;
 use super::peer::Peer;
-use super::verdict::{Verdict, Weight};
+use crate::tail::{Verdict, Weight};
 use crate::wire::PeerId;
 
 struct Ballot {
@@ -60,7 +60,7 @@ impl Ballots {
                 // One that is behind would be blamed again by the verdicts that it has yet to reach.
                 peer.agrees |= peer
                     .following()
-                    .is_some_and(|connection| !connection.repairing && connection.checked >= self.closed);
+                    .is_some_and(|connection| !connection.is_repairing() && connection.checked >= self.closed);
             }
         }
     }

@@ -17,13 +17,12 @@ use crate::client::{Client, ClientEvent};
 use crate::desync::Repair;
 use crate::error::{Error, valid};
 use crate::host::{Host, HostEvent, HostSettings};
-use crate::wire::PeerId;
 
 /// A shade under a whole number of frames, so that rounding never leaves a host's frame without its tick.
 const COUNTDOWN: Duration = Duration::from_micros(999_990);
 
-/// A whole session in one process. Every machine draws one frame a tick, out of step with the others, and looks at the
-/// network only then.
+/// A whole session in one process. By default every machine draws one frame a tick, out of step with the others. It looks at
+/// the network only then.
 pub struct Session<G: Game> {
     host: Host<G>,
     host_events: Vec<HostEvent<G::Event>>,
@@ -47,12 +46,16 @@ impl<G: Game> Session<G> {
         let (tick_rate, span) = (world.settings().tick_rate, world.tick()..world.tick().saturating_add(ticks));
         plan.check(&span)?;
         storable::write_start(&game, &config)?;
-        let identity =
+        let mut identity =
             encode(&(G::ID, world.hash(), &game, &config, players, ticks, link.words(), seed, joins, outages));
+        if !plan.changes.is_empty() || !plan.frame_rates.is_empty() || plan.waits {
+            identity.extend(encode(&(&plan.changes, &plan.frame_rates, plan.waits)));
+        }
         let cut_off = outages.iter().fold(0_u64, |sum, (_, ticks)| sum.saturating_add(ticks.end - ticks.start));
         let window = plan.clients.reconnect_window.saturating_add(Duration::from_secs(cut_off) / tick_rate);
         let settings = HostSettings::new(players - joins.len() as u8).seats(players).reconnect_window(window);
-        let settings = settings.countdown(COUNTDOWN).ticks(ticks).session(hash_bytes(&identity));
+        let settings =
+            settings.wait_for_inputs(plan.waits).countdown(COUNTDOWN).ticks(ticks).session(hash_bytes(&identity));
         plan.clients.reconnect_window = window;
         world.set_simd(plan.clients.simd);
         let host = Host::new(world, game, config, settings)?;
@@ -118,7 +121,9 @@ impl<G: Game> Session<G> {
         mut bot: impl FnMut(&View<'_, G>) -> G::Input,
         handle_time: impl FnOnce(&mut Host<G>, Duration),
     ) -> bool {
-        self.frame(handle_time, |machines, now| machines.iter_mut().for_each(|machine| machine.run(now, &mut bot)))
+        self.frame(handle_time, |machines, now| {
+            machines.iter_mut().for_each(|machine| machine.run(now.clone(), &mut bot))
+        })
     }
 
     /// Like [`advance_with`](Self::advance_with), with the clients shared among the threads of the current `rayon` pool.
@@ -130,15 +135,18 @@ impl<G: Game> Session<G> {
         handle_time: impl FnOnce(&mut Host<G>, Duration),
     ) -> bool {
         use rayon::prelude::*;
-        self.frame(handle_time, |machines, now| machines.par_iter_mut().for_each(|machine| machine.run(now, &bot)))
+        self.frame(handle_time, |machines, now| {
+            machines.par_iter_mut().for_each(|machine| machine.run(now.clone(), &bot))
+        })
     }
 
     fn frame(
         &mut self,
         handle_time: impl FnOnce(&mut Host<G>, Duration),
-        run_clients: impl FnOnce(&mut [Machine<G>], Duration),
+        run_clients: impl FnOnce(&mut [Machine<G>], std::ops::Range<Duration>),
     ) -> bool {
-        let now = Duration::from_micros(self.frames * 1_000_000 / u64::from(self.tick_rate));
+        let [now, next] =
+            [0, 1].map(|ahead| Duration::from_micros((self.frames + ahead) * 1_000_000 / u64::from(self.tick_rate)));
         self.frames += 1;
         self.run_host(now, handle_time);
         for machine in &mut self.machines {
@@ -146,9 +154,10 @@ impl<G: Game> Session<G> {
                 machine.reach(u64::MAX);
             } else if self.host.tick() > self.ticks.start {
                 machine.reach(self.host.tick());
+                machine.change(self.host.tick(), self.host.peer_of(machine.player).is_none());
             }
         }
-        run_clients(&mut self.machines, now);
+        run_clients(&mut self.machines, now..next);
         // A lobby that has lost a player would wait for ever.
         if self.machines.iter().any(|machine| machine.disconnected.is_some()) {
             let present =
@@ -161,15 +170,17 @@ impl<G: Game> Session<G> {
     }
 
     fn run_host(&mut self, now: Duration, handle_time: impl FnOnce(&mut Host<G>, Duration)) {
-        for (machine, peer) in self.machines.iter_mut().zip((0..).map(PeerId)) {
+        for machine in &mut self.machines {
             while let Some(packet) = machine.up.poll(now) {
                 // A datagram that is damaged, or outlives its connection, is refused, as it should be.
-                let _ = self.host.handle_packet(now, peer, packet.channel, &packet.bytes);
+                let _ = self.host.handle_packet(now, machine.peer, packet.channel, &packet.bytes);
             }
         }
         handle_time(&mut self.host, now);
-        while let Some((PeerId(index), packet)) = self.host.poll_packet() {
-            self.machines[index as usize].down.send(now, packet);
+        while let Some((peer, packet)) = self.host.poll_packet() {
+            if let Some(machine) = self.machines.iter_mut().find(|machine| machine.peer == peer) {
+                machine.down.send(now, packet);
+            }
         }
         self.host_events.clear();
         while let Some(event) = self.host.poll_event() {

@@ -99,6 +99,25 @@ impl Connection {
         }
     }
 
+    /// Whether each frame that has arrived whole is an entry.
+    fn unread_kinds(&self) -> impl Iterator<Item = bool> {
+        let mut reader = Reader(self.inbox.unread());
+        std::iter::from_fn(move || {
+            let head = reader.varint().ok()?;
+            reader.take(head >> 1).ok().map(|_| head & 1 == 0)
+        })
+    }
+
+    pub fn unread_entries(&self) -> u64 {
+        self.unread_kinds().filter(|&is_entry| is_entry).count() as u64
+    }
+
+    /// As [`read`](Self::read), if the next frame is a note.
+    pub fn read_note(&mut self) -> Result<Option<Frame>, Malformed> {
+        let is_note = self.unread_kinds().next() == Some(false);
+        if is_note { self.read() } else { Ok(None) }
+    }
+
     /// Starts sending a state. Its pieces leave with the datagrams.
     pub fn upload(&mut self, transfer: StateTransfer) {
         self.upload.start(transfer);

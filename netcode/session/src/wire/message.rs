@@ -8,11 +8,11 @@ use lockjoint_sim::SIMULATION_VERSION;
 use serde::{Deserialize, Serialize};
 
 use super::packet::{seal, unseal};
-use super::{Channel, Packet};
+use super::{Channel, Lineage, Packet, Profile};
 use crate::error::Reason;
 
 /// Raised only by a change that an older peer cannot ignore.
-const PROTOCOL_VERSION: u32 = 1;
+const PROTOCOL_VERSION: u32 = 2;
 
 /// A reader ignores variants and trailing fields that it does not know, so both can be added at the end. The first two
 /// keep their layout in every version, so that any client can be told why it cannot play.
@@ -88,6 +88,9 @@ pub(crate) struct Hello {
     pub offer: Option<Offer>,
     /// The epoch of its last welcome. A restarted game has a ticket, and none.
     pub epoch: Option<u64>,
+    /// The round and the session of the state that it has.
+    pub session: Option<(u32, u64)>,
+    pub profile: Profile,
 }
 
 /// What a relay needs to know of the world that a client would open its session with.
@@ -104,10 +107,12 @@ impl Hello {
     }
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Welcome {
     pub attempt: u64,
-    pub session: u64,
+    pub lineage: Lineage,
+    /// The client's id among the machines of a [`Succession`](super::Succession).
+    pub machine: u64,
     pub epoch: u64,
     pub ticket: [u8; 16],
     pub players: Vec<PlayerId>,
@@ -117,6 +122,13 @@ pub(crate) struct Welcome {
     pub relayed: bool,
     /// The newest command that the host has had for these seats.
     pub last_command: CommandId,
+    /// Whether the host waits for every input.
+    pub waits: bool,
+    /// The largest state that the host takes.
+    pub snapshot_bytes: u64,
+    /// From a successor that has yet to take over: the end of its log. A client that has more sends that, and another
+    /// welcome follows.
+    pub gathers_from: Option<u64>,
 }
 
 impl Message {

@@ -5,20 +5,26 @@
 //! the handshake, snapshots, and any backlog that outgrows a datagram.
 
 mod connection;
+mod lineage;
 mod message;
 mod meter;
 mod note;
 mod packet;
+mod roster;
 mod stream;
 mod transfer;
 
 pub(crate) use connection::{Connection, Frame, Side};
+pub(crate) use lineage::Lineage;
 pub use message::Ticket;
 pub(crate) use message::{Hello, Identity, Message, Offer, Payload, Welcome};
 pub use meter::LinkStatistics;
 pub(crate) use note::Note;
+pub use roster::Member;
+pub(crate) use roster::{LoggedCommand, Machine, Profile, Roster, Seat, Succession};
 
-/// The transport's name for one of a host's connections. Any number will do, but give each connection a new one.
+/// The transport's name for one of a host's connections. Any number below 2^63 will do, but give each connection a
+/// new one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct PeerId(pub u64);
 

@@ -4,6 +4,7 @@ use lockjoint_rules::CommandId;
 use lockjoint_rules::log::{Check, Dispute};
 use serde::{Deserialize, Serialize};
 
+use super::{LoggedCommand, Profile, Roster};
 use crate::desync::Repair;
 
 /// A reader skips notes that it does not know, so new ones go last.
@@ -39,8 +40,20 @@ pub(crate) enum Note {
     Contested(Check),
     /// Up: the client differed from this check, and an earlier connection may not have carried the news.
     Differed(Check),
+    /// Up: the state that was fetched is over the relay's limit.
+    TooLarge,
+    /// Up: the client's names, choices, readiness or address have changed.
+    Profile(Profile),
+    /// Down: who is in the session.
+    Roster(Roster),
+    /// Down, for a successor: commands that are in the log, which their senders may not know.
+    Commands(Vec<LoggedCommand>),
+    /// Down: the log is over, and another round follows.
+    RoundEnd,
+    /// Down: the last hashes are settled, and the client should ask for its seats in that round.
+    NextRound,
 }
 
 impl Note {
-    pub(super) const VARIANTS: u64 = 15;
+    pub(super) const VARIANTS: u64 = 21;
 }

@@ -1,6 +1,7 @@
 //! The fault simulator: the real host and clients in a storm of every mishap at once, drawn from one seed.
 
 mod checks;
+mod hosts;
 
 use std::collections::BTreeMap;
 use std::ops::Range;
@@ -56,6 +57,9 @@ struct Totals {
     desyncs: usize,
     reconnections: usize,
     gaps: usize,
+    /// Matches that ended under another host than the first, and storms that left several.
+    takeovers: usize,
+    splits: usize,
     commands: usize,
 }
 
@@ -239,7 +243,7 @@ fn weather<R: Role>(host: Host<R>, world: &World, seed: u64, totals: &mut Totals
 }
 
 /// Odd seeds have a relay, and even ones a simulating host.
-fn storm(seed: u64, totals: &mut Totals) {
+fn server_storm(seed: u64, totals: &mut Totals) {
     let settings = HostSettings::new(1).seats(64).session(seed).countdown(ms(300)).timeout(ms(TIMEOUT_MS));
     let world = Shaky::world(TICK_RATES[(seed / 2) as usize % TICK_RATES.len()]);
     match seed % 2 {
@@ -248,7 +252,7 @@ fn storm(seed: u64, totals: &mut Totals) {
     }
 }
 
-fn run(seeds: Range<u64>) {
+fn run(seeds: Range<u64>, storm: fn(u64, &mut Totals)) -> Totals {
     let mut totals = Totals::default();
     let fails = |&seed: &u64| {
         let failed = catch_unwind(AssertUnwindSafe(|| storm(seed, &mut totals))).is_err();
@@ -257,24 +261,49 @@ fn run(seeds: Range<u64>) {
     let failed = Vec::from_iter(seeds.clone().filter(fails));
     println!("{totals:?}");
     assert!(failed.is_empty(), "these seeds failed: {failed:?}");
+    totals
+}
+
+fn run_servers(seeds: Range<u64>) {
+    let totals = run(seeds.clone(), server_storm);
     assert!(totals.desyncs.min(totals.reconnections).min(totals.gaps) >= seeds.count() / 20, "{totals:?}");
+}
+
+fn run_hosts(seeds: Range<u64>) {
+    let totals = run(seeds.clone(), hosts::storm);
+    assert!(totals.takeovers.min(totals.splits) >= seeds.count() / 20, "{totals:?}");
 }
 
 #[test]
 fn sessions_come_through_three_hundred_storms() {
-    run(0..300);
+    run_servers(0..300);
+}
+
+#[test]
+fn sessions_come_through_a_hundred_storms_that_strike_their_hosts() {
+    run_hosts(0..100);
 }
 
 #[test]
 fn a_relay_among_failing_connections_asks_a_steady_one_to_explain_a_desync() {
-    storm(4569, &mut Totals::default());
+    server_storm(4569, &mut Totals::default());
 }
 
-/// `STORMS=55..56` runs other seeds.
+/// `STORMS=55..56` picks other seeds.
+fn many_seeds() -> Range<u64> {
+    let seeds = std::env::var("STORMS").unwrap_or("0..10000".into());
+    let (first, end) = seeds.split_once("..").unwrap();
+    first.parse().unwrap()..end.parse().unwrap()
+}
+
 #[test]
 #[ignore = "takes minutes"]
 fn sessions_come_through_ten_thousand_storms() {
-    let seeds = std::env::var("STORMS").unwrap_or("0..10000".into());
-    let (first, end) = seeds.split_once("..").unwrap();
-    run(first.parse().unwrap()..end.parse().unwrap());
+    run_servers(many_seeds());
+}
+
+#[test]
+#[ignore = "takes minutes"]
+fn hosts_are_replaced_in_ten_thousand_storms() {
+    run_hosts(many_seeds());
 }

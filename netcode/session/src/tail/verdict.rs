@@ -5,10 +5,10 @@ use lockjoint_rules::log::Check;
 use crate::wire::{Connection, Note};
 
 /// Machines with players, and then spectators, who therefore only break ties.
-pub(super) type Weight = (usize, usize);
+pub(crate) type Weight = (usize, usize);
 
 #[derive(Clone, Copy)]
-pub(super) struct Verdict {
+pub(crate) struct Verdict {
     pub check: Check,
     /// The votes for it, or none if another check had as many.
     pub support: Weight,

@@ -1,15 +1,18 @@
 //! The last stretch of the log, for clients that start from an earlier state.
 
+mod verdict;
+
 use std::collections::VecDeque;
 use std::sync::Arc;
 
 use lockjoint_rules::log::Entry;
 
-use super::verdict::{Verdict, Weight};
+pub(crate) use self::verdict::{Verdict, Weight};
 use crate::desync::Epilogue;
 use crate::wire::Connection;
 
-pub(super) struct Tail {
+#[derive(Clone)]
+pub(crate) struct Tail {
     first: u64,
     kept_ticks: u64,
     entries: VecDeque<Arc<Entry>>,
@@ -29,6 +32,11 @@ impl Tail {
 
     pub fn covers(&self, tick: u64) -> bool {
         (self.first..=self.end()).contains(&tick)
+    }
+
+    /// Each with its tick.
+    pub fn entries(&self) -> impl DoubleEndedIterator<Item = (u64, &Arc<Entry>)> {
+        self.entries.iter().enumerate().map(|(at, entry)| (self.first + at as u64, entry))
     }
 
     pub fn push(&mut self, entry: Arc<Entry>) {
