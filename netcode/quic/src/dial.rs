@@ -1,4 +1,4 @@
-//! One try at reaching a host: a QUIC connection on a socket of its own, since the last one's network may have gone.
+//! A host to dial, and one try at reaching it.
 
 use std::net::SocketAddr;
 use std::time::Instant;
@@ -10,8 +10,50 @@ use super::flow::Flow;
 use super::link::Link;
 use super::socket::Socket;
 use super::udp::{self, Udp};
-use super::{QuicError, config};
+use super::{Invite, QuicError, config};
 
+#[derive(Clone)]
+pub(super) struct Target {
+    invite: Invite,
+    config: ClientConfig,
+    /// What the invite's address stands for. There is at least one, and the first is in use.
+    addresses: Vec<SocketAddr>,
+}
+
+impl Target {
+    /// Blocks if the invite holds a name.
+    pub fn look_up(invite: &Invite) -> Result<Self, QuicError> {
+        Ok(Self { invite: invite.clone(), config: config::client(invite.fingerprint)?, addresses: invite.look_up()? })
+    }
+
+    /// The text comes from another player, so it may not cost a look-up, nor lead from a remote session to this machine's
+    /// loopback.
+    pub fn of_successor(text: &[u8], first: Option<&Self>) -> Option<Self> {
+        let invite: Invite = str::from_utf8(text).ok()?.parse().ok()?;
+        let address = udp::canonical(invite.address().parse().ok()?);
+        let is_remote = first.is_some_and(|first| !first.address().ip().is_loopback());
+        if is_remote && address.ip().is_loopback() { None } else { Self::look_up(&invite).ok() }
+    }
+
+    /// The address as the invite has it.
+    pub fn name(&self) -> &str {
+        self.invite.address()
+    }
+
+    pub fn address(&self) -> SocketAddr {
+        self.addresses[0]
+    }
+
+    pub fn try_next_address(&mut self) {
+        self.addresses.rotate_left(1);
+    }
+
+    pub fn dial(&self, now: Instant) -> Result<Attempt, QuicError> {
+        Attempt::dial(now, self.address(), &self.config, &self.invite.secret)
+    }
+}
+
+/// A QUIC connection on a socket of its own, since the last one's network may have gone.
 pub(super) struct Attempt {
     pub socket: Socket,
     pub link: Link,
@@ -43,4 +85,22 @@ impl Attempt {
     pub fn transmit(&mut self, now: Instant) {
         self.link.transmit(now, &mut self.socket);
     }
+}
+
+#[test]
+fn a_successor_is_dialled_only_at_an_ip_address_that_fits_the_session() {
+    let invite = Invite::new("127.0.0.1:4000".parse().unwrap(), [7; 32], [9; 16]);
+    let at = |address| invite.with_address(address).unwrap();
+    for (first, successor, is_dialled) in [
+        ("127.0.0.1", "127.0.0.1", true),
+        ("127.0.0.1", "192.0.2.7", true),
+        ("192.0.2.1", "192.0.2.7", true),
+        ("192.0.2.1", "127.0.0.1", false),
+        ("192.0.2.1", "::ffff:127.0.0.1", false),
+        ("127.0.0.1", "localhost", false),
+    ] {
+        let (first, text) = (Target::look_up(&at(first)).unwrap(), at(successor).to_string());
+        assert_eq!(Target::of_successor(text.as_bytes(), Some(&first)).is_some(), is_dialled, "{successor}");
+    }
+    assert!(Target::of_successor(&[0xff; 40], None).is_none());
 }

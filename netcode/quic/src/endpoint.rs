@@ -177,7 +177,7 @@ impl Endpoint {
             }
             peer.link.transmit(instant, &mut self.socket);
         }
-        room.due_at = Some(now + Duration::from_millis(4));
+        room.due_at = host.poll_timeout();
     }
 
     /// Sends all that the rooms have not: handshakes, acknowledgements and what was lost.

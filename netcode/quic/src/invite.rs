@@ -1,14 +1,14 @@
 //! All that a player needs to join, as one word of text.
 
 use std::fmt;
-use std::io::BufRead;
-use std::net::{IpAddr, SocketAddr};
+use std::io::{BufRead, ErrorKind};
+use std::net::{IpAddr, SocketAddr, ToSocketAddrs};
 use std::str::FromStr;
 
 use data_encoding::BASE32_NOPAD;
 use twox_hash::XxHash3_64;
 
-use super::QuicError;
+use super::{QuicError, udp};
 
 const NAME: &str = "lockjoint";
 /// Follows the name. A later layout takes another number, and this one stays readable.
@@ -85,6 +85,14 @@ impl Invite {
             }
         }
         invite
+    }
+
+    /// What the address stands for: at least one, and IPv4 first. It blocks if the address is a name.
+    pub(super) fn look_up(&self) -> Result<Vec<SocketAddr>, QuicError> {
+        let unknown = |error| QuicError::Lookup(self.address.clone(), error);
+        let mut addresses = Vec::from_iter(self.address.to_socket_addrs().map_err(unknown)?.map(udp::canonical));
+        addresses.sort_by_key(SocketAddr::is_ipv6);
+        if addresses.is_empty() { Err(unknown(ErrorKind::NotFound.into())) } else { Ok(addresses) }
     }
 
     fn from_bytes(bytes: &[u8]) -> Option<Self> {

@@ -2,7 +2,8 @@
 //!
 //! A [`Listener`] carries a [`Host`](lockjoint_session::Host)'s packets and makes an [`Invite`], and a [`Connection`] carries a
 //! [`Client`](lockjoint_session::Client)'s. Each is a QUIC endpoint on a non-blocking socket that the game polls once a frame.
-//! There is no thread, no async runtime, and no certificate to set up.
+//! There is no thread, no async runtime, and no certificate to set up. A [`Player`] joins the two for a game in which
+//! players host and the host may leave. An [`Endpoint`] serves many sessions on one port.
 //!
 //! ```
 //! use std::time::{Duration, Instant};
@@ -59,6 +60,7 @@ mod limits;
 mod link;
 mod listener;
 mod peer;
+mod player;
 mod round_trip;
 mod socket;
 mod udp;
@@ -69,6 +71,7 @@ pub use error::QuicError;
 pub use invite::Invite;
 pub use key::Key;
 pub use listener::Listener;
+pub use player::Player;
 
 #[cfg(test)]
 mod tests;

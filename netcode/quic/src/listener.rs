@@ -25,7 +25,7 @@ impl Listener {
     ///
     /// `127.0.0.1:4000` serves this machine alone. `0.0.0.0:4000` and `[::]:4000` each serve every network that it is
     /// on, over both IPv4 and IPv6. The invite then holds the machine's first address that is up and is not loopback or
-    /// link-local. [`Invite::with_address`] gives it another.
+    /// link-local. [`advertise`](Self::advertise) gives it another.
     ///
     /// # Errors
     ///
@@ -47,6 +47,26 @@ impl Listener {
     /// What to give to players.
     pub fn invite(&self) -> &Invite {
         &self.invite
+    }
+
+    /// Puts another way to this machine in its invite, as [`Invite::with_address`] does.
+    ///
+    /// # Errors
+    ///
+    /// The text does not name one machine.
+    pub fn advertise(&mut self, address: &str) -> Result<(), QuicError> {
+        self.invite.with_address(address).map(|invite| self.invite = invite)
+    }
+
+    /// What to give to [`Client::set_standby`](lockjoint_session::Client::set_standby): the invite's text, with an IP
+    /// address. It blocks if the invite holds a name.
+    ///
+    /// # Errors
+    ///
+    /// The name cannot be looked up.
+    pub fn standby_address(&self) -> Result<Vec<u8>, QuicError> {
+        let address = self.invite.look_up()?[0];
+        Ok(Invite::new(address, self.invite.fingerprint, self.invite.secret).to_string().into())
     }
 
     /// The address that it is bound to.
@@ -77,6 +97,13 @@ impl Listener {
     /// Sends the host's packets, and closes the connections that it is done with once their last packets are through.
     pub fn send<R: Role + ?Sized>(&mut self, now: Duration, host: &mut Host<R>) {
         self.endpoint.send_room(now, ROOM, host);
+        self.endpoint.send(now);
+    }
+
+    /// The frame of a listener that has no host yet, on a machine that may take a session over. Those who call are let
+    /// in, and what they say waits for the host.
+    pub fn stand_by(&mut self, now: Duration) {
+        self.endpoint.receive(now);
         self.endpoint.send(now);
     }
 

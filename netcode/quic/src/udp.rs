@@ -159,6 +159,15 @@ pub(super) fn facing(peer: SocketAddr) -> SocketAddr {
     SocketAddr::new(ip, 0)
 }
 
+/// This machine's address on the way to `peer`, if an invite can hold it. Connecting a UDP socket sends nothing.
+pub(super) fn source_toward(peer: SocketAddr) -> Option<IpAddr> {
+    let socket = UdpSocket::bind(facing(peer)).ok()?;
+    socket.connect(peer).ok()?;
+    let own = socket.local_addr().ok()?.ip();
+    let needs_scope = matches!(own, IpAddr::V6(ip) if ip.is_unicast_link_local());
+    (!own.is_unspecified() && !needs_scope).then_some(own)
+}
+
 /// `own` holds the machine's addresses, each with whether its interface is up.
 fn advertised(bound: &[IpAddr], own: &[(IpAddr, bool)]) -> IpAddr {
     if !bound[0].is_unspecified() {

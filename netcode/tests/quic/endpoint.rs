@@ -156,6 +156,34 @@ fn a_listener_that_restarts_with_its_key_keeps_its_invite_and_soon_answers_its_o
 }
 
 #[test]
+fn ends_that_wake_only_for_their_timeouts_and_their_sockets_play_a_session_on_time() {
+    let mut server = Server::bind("127.0.0.1:0");
+    let invite = server.open(0, HostSettings::new(1).ticks(120));
+    let (mut client, mut connection) = (client(ClientSettings::new()), Connection::open(&invite).unwrap());
+    let is_readable = |socket: &std::net::UdpSocket| socket.peek(&mut [0; 2000]).is_ok();
+    let (mut client_due, mut wakes) = (Some(Duration::ZERO), 0);
+    while !client.is_finished() {
+        let is_due = |time: Option<Duration>| time.is_some_and(|time| time <= server.now);
+        if is_due(client_due) || connection.socket().is_some_and(is_readable) {
+            connection.update(server.now, &mut client, bot).unwrap();
+            client_due = connection.poll_timeout(&client);
+        } else if is_due(server.endpoint.poll_timeout()) || server.endpoint.sockets().any(is_readable) {
+            server.serve();
+        } else {
+            server.now = client_due.into_iter().chain(server.endpoint.poll_timeout()).min().unwrap();
+            continue;
+        }
+        wakes += 1;
+        assert!(wakes < 3000, "they never sleep, at {:?}", server.now);
+    }
+    println!("{wakes} wakes in {:?}", server.now);
+    let figures = client.statistics();
+    assert_eq!((client.world().unwrap().tick(), figures.late_inputs, figures.stalls), (120, 0, 0));
+    // A second's countdown, and two of play.
+    assert!(server.now < Duration::from_millis(3300), "{:?}", server.now);
+}
+
+#[test]
 fn an_endpoint_asks_for_no_polling_once_its_connections_are_over() {
     let mut server = Server::bind("127.0.0.1:0");
     assert_eq!(server.endpoint.poll_timeout(), None);
@@ -165,6 +193,5 @@ fn an_endpoint_asks_for_no_polling_once_its_connections_are_over() {
     assert!(server.endpoint.poll_timeout().is_some_and(|time| time > server.now));
     server.frames(120);
     server.assert_finished_in(0, 0);
-    server.endpoint.close_room(RoomId(0));
     assert_eq!(server.endpoint.poll_timeout(), None);
 }

@@ -4,6 +4,7 @@ mod endpoint;
 #[path = "../netcode/games.rs"]
 #[allow(dead_code)]
 mod games;
+mod migration;
 mod outages;
 mod rig;
 mod router;
