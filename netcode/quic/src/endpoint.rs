@@ -29,6 +29,30 @@ pub struct RoomId(pub u64);
 /// [`receive`](Self::receive), then [`update_room`](Self::update_room) for each of the
 /// [`ready_rooms`](Self::ready_rooms), and then [`send`](Self::send). Only [`close`](Self::close) blocks. Times count
 /// from any fixed moment. Dropping it tells the clients at once that it has gone.
+///
+/// ```
+/// use std::collections::BTreeMap;
+/// use std::time::Duration;
+///
+/// use lockjoint_netcode::quic::{Endpoint, RoomId};
+/// use lockjoint_netcode::{Host, Relay};
+///
+/// /// Gives the time at which to call it again, unless one of `endpoint.sockets()` can be read first.
+/// fn serve(now: Duration, endpoint: &mut Endpoint, hosts: &mut BTreeMap<RoomId, Host<Relay>>) -> Option<Duration> {
+///     endpoint.receive(now);
+///     for room in endpoint.ready_rooms() {
+///         let Some(host) = hosts.get_mut(&room) else { continue };
+///         endpoint.update_room(now, room, host);
+///         while host.poll_event().is_some() {}
+///         if host.is_finished() {
+///             hosts.remove(&room);
+///             endpoint.close_room(room);
+///         }
+///     }
+///     endpoint.send(now);
+///     endpoint.poll_timeout()
+/// }
+/// ```
 pub struct Endpoint {
     socket: Socket,
     clock: Clock,

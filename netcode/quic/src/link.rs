@@ -308,6 +308,7 @@ impl Link {
             while let Some(transmit) = self.quic.poll_transmit(now, 1, &mut socket.outgoing) {
                 socket.send(&transmit, CLOSE_COPIES);
             }
+            self.timer = self.quic.poll_timeout();
         }
     }
 

@@ -92,12 +92,12 @@ impl Party {
         player
     }
 
-    /// Gives the frames from the first machine's knowing of the loss until all have confirmed a tick of the new host's.
+    /// Gives the frames from when a machine knows of the loss until all have confirmed several ticks of the new host.
     #[track_caller]
     fn until_resumed(&mut self) -> u32 {
         self.until(|party| party.machines.iter().any(|machine| machine.player.client().is_interrupted()));
         let last = self.confirmed_ticks().max().unwrap();
-        let frames = self.until(|party| party.confirmed_ticks().all(|tick| tick > last));
+        let frames = self.until(|party| party.confirmed_ticks().all(|tick| tick > last + 5));
         println!("play went on after {frames} frames");
         frames
     }
