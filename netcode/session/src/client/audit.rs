@@ -32,7 +32,7 @@ enum Standing {
 
 /// What the host has said of this machine's states. It outlasts them, and the connection.
 #[derive(Default)]
-pub(super) struct Hearing {
+pub(super) struct Verdicts {
     /// The tick of the last verdict. A new connection repeats earlier ones.
     heard: u64,
     /// The tick of a coming verdict, to differ from which is a tie.
@@ -132,10 +132,10 @@ fn edited(before: &Snapshot, edits: &[Edit]) -> Snapshot {
 
 impl Play {
     pub(super) fn hear_verdict(&mut self, connection: &mut HostConnection, verdict: Check, out: &mut Output) {
-        if verdict.tick <= self.hearing.heard {
+        if verdict.tick <= self.verdicts.heard {
             return;
         }
-        self.hearing.heard = verdict.tick;
+        self.verdicts.heard = verdict.tick;
         self.heritage.iter_mut().for_each(|heritage| heritage.tail.push_verdict(Verdict::certain(verdict)));
         out.record(|recorder| recorder.record_host_check(verdict));
         let audit = &mut self.audit;
@@ -149,7 +149,7 @@ impl Play {
                 let dispute = audit.archive.history.dispute(audit.archive.agreed, verdict.tick);
                 connection.wire.write_note(&Note::Dispute(dispute));
                 if matches!(std::mem::replace(&mut audit.standing, Standing::Disputing(None)), Standing::Right) {
-                    self.admit(verdict, self.hearing.tied_at == Some(verdict.tick), out);
+                    self.admit(verdict, self.verdicts.tied_at == Some(verdict.tick), out);
                 }
             }
             None => {}
@@ -163,15 +163,15 @@ impl Play {
     }
 
     fn admit(&mut self, verdict: Check, tied: bool, out: &mut Output) {
-        self.hearing.differed = Some((verdict, tied));
+        self.verdicts.differed = Some((verdict, tied));
         out.tell(ClientEvent::Desync(self.desync(verdict, tied)));
     }
 
     /// Tells of a tied vote, if this machine was on the side that was kept.
     pub(super) fn hear_contest(&mut self, verdict: Check, out: &mut Output) {
         let is_kept = self.audit.archive.history.agrees(&verdict) == Some(true);
-        if is_kept && verdict.tick > self.hearing.contested {
-            self.hearing.contested = verdict.tick;
+        if is_kept && verdict.tick > self.verdicts.contested {
+            self.verdicts.contested = verdict.tick;
             out.tell(ClientEvent::Contested(self.desync(verdict, true)));
         }
     }
@@ -188,7 +188,7 @@ impl Play {
             self.audit.archive.history.push(state.hashes());
             played.push((entry, edits, state));
         }
-        verdicts.retain(|(verdict, _)| verdict.tick > self.hearing.heard);
+        verdicts.retain(|(verdict, _)| verdict.tick > self.verdicts.heard);
         let wrong = verdicts.iter().find(|(verdict, _)| self.audit.archive.history.agrees(verdict) == Some(false));
         if let Some(&(verdict, tied)) = wrong.filter(|_| matches!(self.audit.standing, Standing::Right)) {
             played.iter().for_each(|(entry, edits, state)| out.record(|recorder| recorder.record(entry, edits, state)));
@@ -200,7 +200,7 @@ impl Play {
 
     /// Sends the state that a relay has asked for, unless this machine's own is in doubt.
     pub(super) fn supply_state(&mut self, connection: &mut HostConnection, dispute: Option<&Dispute>) {
-        match self.audit.sound_archive().map(|archive| archive.testify(dispute, &mut self.timeline.runner, true)) {
+        match self.audit.sound_archive().map(|archive| archive.state_for(dispute, &mut self.timeline.runner, true)) {
             Some(state) if state.bytes.len() as u64 > self.snapshot_bytes => {
                 connection.wire.write_note(&Note::TooLarge)
             }
@@ -212,7 +212,7 @@ impl Play {
     /// No state can be had, so this machine carries on with its own.
     pub(super) fn give_up_dispute(&mut self, connection: &mut HostConnection) {
         if self.audit.is_disputing() {
-            (self.audit.standing, self.hearing.differed) = (Standing::Right, None);
+            (self.audit.standing, self.verdicts.differed) = (Standing::Right, None);
             connection.wire.write_note(&Note::Repaired(None));
         }
     }
@@ -235,7 +235,7 @@ impl Play {
             repaired_at: confirmed,
             changes: self.audit.changes(&*self.timeline.runner.rules, &right),
             omitted: 0,
-            tied: self.hearing.differed.take().is_some_and(|(_, tied)| tied),
+            tied: self.verdicts.differed.take().is_some_and(|(_, tied)| tied),
         };
 
         self.timeline.roll_back(0, &mut out.ledger);

@@ -60,7 +60,7 @@ impl Play {
     fn read_note(&mut self, connection: &mut HostConnection, note: Note, out: &mut Output) -> Result<(), Malformed> {
         match note {
             Note::Check(verdict) => self.hear_verdict(connection, verdict, out),
-            Note::Tied(tick) => self.hearing.tied_at = Some(tick),
+            Note::Tied(tick) => self.verdicts.tied_at = Some(tick),
             Note::Contested(verdict) => self.hear_contest(verdict, out),
             Note::Seated(tick) => connection.seated_from = Some(tick),
             Note::Vetoed(id, reason) => self.settle(id, CommandOutcome::Vetoed(shortened(&reason)), out),

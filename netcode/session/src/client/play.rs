@@ -11,7 +11,7 @@ use lockjoint_rules::time::{Micros, Pace, Position};
 use lockjoint_rules::{AnyEvent, PlayerId, Rules};
 use lockjoint_sim::World;
 
-use super::audit::{Audit, Hearing};
+use super::audit::{Audit, Verdicts};
 use super::connection::{HostConnection, Stage};
 use super::delay::Delay;
 use super::event::ClientEvent;
@@ -78,7 +78,7 @@ pub(super) struct Play {
     pub forecast: Forecast,
     pub timeline: Timeline,
     pub audit: Audit,
-    pub hearing: Hearing,
+    pub verdicts: Verdicts,
     pub delay: Delay,
     pub course: Course,
     pub lineage: Lineage,
@@ -107,7 +107,7 @@ impl Play {
             forecast: Forecast::default(),
             timeline: Timeline::new(world, Runner::open(rules, &start.state.game, &start.config)?),
             audit: Audit::new(start.state, pace, welcome.relayed),
-            hearing: Hearing::default(),
+            verdicts: Verdicts::default(),
             delay: Delay::new(pace),
             course: Course::Lobby,
             lineage: welcome.lineage.clone(),
@@ -181,7 +181,10 @@ impl Play {
             out.record(|recorder| recorder.record_reconnect(&state));
             self.heritage = None;
         }
-        self.hearing.differed.into_iter().for_each(|(verdict, _)| connection.wire.write_note(&Note::Differed(verdict)));
+        self.verdicts
+            .differed
+            .into_iter()
+            .for_each(|(verdict, _)| connection.wire.write_note(&Note::Differed(verdict)));
         (connection.stage, connection.host_expects) = (Stage::CatchingUp, self.timeline.confirmed_tick());
         self.forecast.restart(connection.host_expects, connection.last_command);
         Ok(())

@@ -130,8 +130,8 @@ impl<G: Playable + ?Sized> Client<G> {
         true
     }
 
-    /// The transport could not reach the one that is being tried. A refusal that comes at once waits out the turn of a
-    /// successor, who may not know of the loss yet.
+    /// The transport has lost the one that is being tried. One that had not answered still has its whole turn, since it may
+    /// not know of the loss yet.
     pub(super) fn take_refusal(&mut self) {
         if self.phase.search().is_some_and(|search| search.candidate.is_some()) {
             self.try_next();

@@ -81,7 +81,7 @@ impl Archive {
     }
 
     /// The first state that `dispute` has wrong, or failing that the checkpoint. `runner` is left as it was.
-    pub fn testify(&self, dispute: Option<&Dispute>, runner: &mut Runner, relayed: bool) -> StateTransfer {
+    pub fn state_for(&self, dispute: Option<&Dispute>, runner: &mut Runner, relayed: bool) -> StateTransfer {
         let (present, config) = (runner.game.checkpoint(), runner.config.clone());
         let tick = dispute.and_then(|dispute| self.history.first_difference(dispute));
         let rebuilt = tick.and_then(|tick| self.rebuild(tick, runner, relayed));

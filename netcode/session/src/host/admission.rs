@@ -182,7 +182,10 @@ impl Hub {
                 {
                     self.dismiss(id, Reason::NotLoaded);
                 }
-                Presence::Away { since, reason } if *since < expired => self.dismiss(id, reason.clone()),
+                // A successor would count one that had gone toward its quorum.
+                Presence::Away { since, reason } if *since < expired && !matches!(self.phase, Phase::Gathering) => {
+                    self.dismiss(id, reason.clone())
+                }
                 _ => {}
             }
         }

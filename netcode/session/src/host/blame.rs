@@ -26,7 +26,7 @@ impl Hub {
     }
 
     /// A client says that it differed from `verdict` on an earlier connection. A snapshot may since have put it right.
-    pub fn hear_confession(&mut self, id: PeerId, verdict: &Check) {
+    pub fn hear_earlier_desync(&mut self, id: PeerId, verdict: &Check) {
         let Some(peer) = self.peers.get(&id).filter(|peer| verdict.after() >= peer.blamed_until) else { return };
         let desync = verdict.blame(peer.player());
         if verdict.tick <= peer.remembers_from { self.report(id, desync) } else { self.blame(id, desync) }

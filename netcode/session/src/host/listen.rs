@@ -151,7 +151,7 @@ impl Hub {
             }
             Note::Differed(verdict) => {
                 require(is_due(&verdict) && verdict.after() < verdict.tick, "it checked the wrong tick")?;
-                self.hear_confession(id, &verdict);
+                self.hear_earlier_desync(id, &verdict);
             }
             Note::Dispute(dispute) => {
                 require(!connection.is_repairing() && dispute.fits(tick), "its dispute is out of turn")?;

@@ -207,7 +207,7 @@ impl Peer {
         if let Presence::Here(connection) = &mut self.presence { Some(connection) } else { None }
     }
 
-    /// Its line, if the log is flowing down it.
+    /// Its connection, if the log is flowing down it.
     pub fn following(&self) -> Option<&PeerConnection> {
         self.connection().filter(|connection| connection.waiting().is_none())
     }

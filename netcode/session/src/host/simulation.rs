@@ -131,12 +131,12 @@ impl Simulation {
         hub.resume_recent();
         if !hub.waiting().is_empty() {
             hub.hand_out(Some(
-                self.transfer.get_or_insert_with(|| self.archive.testify(None, &mut self.runner, hub.relayed)),
+                self.transfer.get_or_insert_with(|| self.archive.state_for(None, &mut self.runner, hub.relayed)),
             ));
         }
         // One a frame, since each simulates up to half a second again.
         if let Some((purpose, dispute)) = hub.disputes().first() {
-            hub.answer(*purpose, Some(self.archive.testify(Some(dispute), &mut self.runner, hub.relayed)));
+            hub.answer(*purpose, Some(self.archive.state_for(Some(dispute), &mut self.runner, hub.relayed)));
         }
         hub.release(false);
     }

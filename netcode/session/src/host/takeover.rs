@@ -1,6 +1,7 @@
 //! Host migration: a client becomes the host, gathers the others, and goes on from the longest log that they confirmed.
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use lockjoint_rules::bytes::{Malformed, require};
 use lockjoint_rules::log::Entry;
@@ -18,13 +19,13 @@ use crate::client::{Client, Heritage, Inheritance, Loss};
 use crate::desync::{Epilogue, StateTransfer};
 use crate::error::{Error, Reason, invalid, valid};
 use crate::limits::{CANDIDACY_TIME, GATHER_TIME};
-use crate::wire::{Identity, LoggedCommand, Machine, Offer, PeerId, Roster, Seat, Succession};
+use crate::wire::{Identity, LoggedCommand, Machine, Message, Offer, PeerId, Roster, Seat, Succession};
 
 /// The old host may have made a few more connections than the successor has heard of.
 const EPOCH_GAP: u64 = 1024;
-/// Clients set their clocks during this part of the countdown. They have their links measured already.
+/// Clients set their clocks in a pause of this part of the countdown, and no longer than this.
 const COUNTDOWN_ONE_IN: u32 = 2;
-const LONGEST_PAUSE: std::time::Duration = std::time::Duration::from_millis(500);
+const LONGEST_PAUSE: Duration = Duration::from_millis(500);
 
 pub(super) struct Candidacy {
     id: [u64; 2],
@@ -180,7 +181,10 @@ impl Hub {
         for (id, waiting) in self.waiting() {
             let attempt = self.peers[&id].connection().map_or(0, |connection| connection.attempt);
             if waiting.have > Some(tick) {
-                self.dismiss(id, Reason::Forked);
+                self.packets.push_back((id, Message::close(&Reason::Forked).packet()));
+                self.peers
+                    .entry(id)
+                    .and_modify(|peer| peer.presence = Presence::Away { since: self.now, reason: Reason::Lost });
                 continue;
             }
             let connection = self.new_connection(attempt, waiting.have);
