@@ -27,6 +27,19 @@ pub struct Smoother {
     updated_at: Option<Duration>,
     /// The client's count of them in the last frame.
     repairs: u64,
+    /// Its session in the last frame, and its confirmed tick.
+    confirmed: Option<(u64, u64)>,
+}
+
+/// How the world follows from the last frame's.
+#[derive(Clone, Copy, PartialEq)]
+enum Continuity {
+    /// By steps and rollbacks.
+    Played,
+    /// A repair replaced the confirmed state, and the client has only what follows from that.
+    Repaired,
+    /// It is a new round's, and its ids stand for other objects.
+    Replaced,
 }
 
 impl Default for Smoother {
@@ -37,6 +50,7 @@ impl Default for Smoother {
             joints: Joints::default(),
             updated_at: None,
             repairs: 0,
+            confirmed: None,
         }
     }
 }
@@ -65,12 +79,20 @@ impl Smoother {
     /// It gives what changed since the last call, net of rollbacks. At first everything is `spawned`. `moved` lists the
     /// objects whose [`pose`](Self::pose) differs, which includes those that are still gliding.
     pub fn update<G: Playable + ?Sized>(&mut self, now: Duration, client: &Client<G>) -> Changes {
-        let Some(world) = client.world() else { return Changes::default() };
-        let (repairs, drawn) = (client.statistics().repairs, self.picture.after.tick());
-        // A repair replaces the confirmed state, and the client has only what follows from that.
-        let replaced = std::mem::replace(&mut self.repairs, repairs) != repairs
-            && client.confirmed_world().is_some_and(|confirmed| drawn <= confirmed.tick());
-        self.follow(now, world, |tick| client.snapshot_at(tick).cloned(), replaced)
+        let (Some(world), Some(session), Some(confirmed)) =
+            (client.world(), client.session(), client.confirmed_world().map(Snapshot::tick))
+        else {
+            return Changes::default();
+        };
+        let repairs = client.statistics().repairs;
+        let is_repaired = std::mem::replace(&mut self.repairs, repairs) != repairs;
+        let continuity = match self.confirmed.replace((session, confirmed)) {
+            // A new host changes the session's id too, but goes on from the confirmed tick.
+            Some((old_session, old_tick)) if session != old_session && confirmed < old_tick => Continuity::Replaced,
+            _ if is_repaired && self.picture.after.tick() <= confirmed => Continuity::Repaired,
+            _ => Continuity::Played,
+        };
+        self.follow(now, world, |tick| client.snapshot_at(tick).cloned(), continuity)
     }
 
     /// Like [`update`](Self::update), for a world that you step or roll back yourself.
@@ -78,7 +100,7 @@ impl Smoother {
     /// `saved` gives the state that an earlier tick has in the present timeline, if you hold it. That is how a
     /// correction is told from motion. With no rollback, `|_| None` will do.
     pub fn update_from(&mut self, now: Duration, world: &World, saved: impl Fn(u64) -> Option<Snapshot>) -> Changes {
-        self.follow(now, world, saved, false)
+        self.follow(now, world, saved, Continuity::Played)
     }
 
     /// Where to draw an object, as of the last update. `None` if the world had no such object.
@@ -107,7 +129,7 @@ impl Smoother {
         now: Duration,
         world: &World,
         saved: impl Fn(u64) -> Option<Snapshot>,
-        replaced: bool,
+        continuity: Continuity,
     ) -> Changes {
         let elapsed = now.saturating_sub(self.updated_at.replace(now).unwrap_or(now));
         let seconds = Fx::from_f64(elapsed.as_secs_f64());
@@ -119,7 +141,10 @@ impl Smoother {
 
         self.picture.tick_rate = Fx::from_int(world.settings().tick_rate.cast_signed());
         let has_leapt = ticks_between(&old.after, &newest) > seconds * self.picture.tick_rate + LEAP_TICKS;
-        if newest.tick() < old.after.tick() || has_leapt || replaced {
+        if continuity == Continuity::Replaced {
+            self.advance(seconds, &newest, newest.clone());
+            self.picture.errors.clear();
+        } else if newest.tick() < old.after.tick() || has_leapt || continuity == Continuity::Repaired {
             self.advance(seconds, &newest, saved(newest.tick().wrapping_sub(1)).unwrap_or_else(|| newest.clone()));
             self.bridge(&old, seconds, &candidates);
         } else {

@@ -254,3 +254,26 @@ fn a_repair_fades_whether_or_not_the_client_predicts() {
         assert_eq!(heights.last(), Some(&Fx::ZERO));
     }
 }
+
+#[test]
+fn a_new_round_shows_at_once_and_its_time_starts_again() {
+    let ball_at = |height| {
+        let mut world = World::with_settings(Settings::default().tick_rate(50).gravity(Vec3::ZERO)).unwrap();
+        world.spawn(Object::new(Shape::sphere(fx!(0.1))).at(Vec3::Y * height).dynamic()).unwrap();
+        world
+    };
+    let mut host = Host::new(ball_at(0), Drift::<false>, (), HostSettings::new(1)).unwrap();
+    let mut client = Client::<Drift<false>>::new(ClientSettings::new()).unwrap();
+    let (mut smoother, mut seen) = (Smoother::new(), Vec::new());
+    for frame in 0..200 {
+        if frame == 150 {
+            host.next_round(ball_at(1), Drift).unwrap();
+        }
+        host.handle_time(TICK * frame);
+        host.exchange(TICK * frame, &mut client);
+        client.handle_time(TICK * frame, |_| ());
+        let is_told = smoother.update(TICK * frame, &client).moved == [BALL];
+        seen.extend(smoother.pose(BALL).filter(|_| is_told).map(|pose| (pose.position.y, smoother.tick().0 <= 1)));
+    }
+    assert_eq!(seen, [(Fx::ONE, true)]);
+}
