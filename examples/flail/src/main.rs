@@ -1,40 +1,44 @@
-//! Flail: roll about a tilting deck, and knock the others off it with a weight on a rope.
+//! Flail: roll about, and knock the others off with a weight on a rope.
 
 mod draw;
+mod fighter;
+mod hud;
+mod levels;
+mod lobby;
 mod rules;
+#[cfg(test)]
+mod tests;
 
 use std::error::Error;
 use std::io;
 use std::process::ExitCode;
 use std::time::{Duration, Instant};
 
-use lockjoint_netcode::quic::{Connection, Invite, Listener};
+use lockjoint_netcode::quic::{Invite, Listener, Player};
 use lockjoint_netcode::render::Smoother;
-use lockjoint_netcode::{Client, ClientEvent, ClientSettings, EventStatus, Host, HostSettings};
-use macroquad::prelude::{Conf, KeyCode, is_key_down, is_key_pressed, is_quit_requested, next_frame, prevent_quit};
+use lockjoint_netcode::{Client, ClientEvent, ClientSettings, Host, HostEvent, HostSettings};
+use macroquad::prelude::{
+    Conf, KeyCode, clear_background, is_key_down, is_key_pressed, is_quit_requested, next_frame, prevent_quit,
+};
 
-use self::rules::{Flail, Keys, News, arena};
+use self::fighter::Keys;
+use self::lobby::Lobby;
+use self::rules::Flail;
 
 const USAGE: &str = "\
 usage: flail host [ADDRESS [PUBLIC_ADDRESS]]   host and play; 0.0.0.0:4000 lets other machines in
        flail join INVITE                       play at a host or a relay
        flail watch INVITE                      watch without playing
+Add --name NAME to be called that.
 An INVITE of - is read from standard input, so that other users cannot see it: flail join - < invite.txt";
-const HELP: &str = "Arrows or WASD roll. Space winds the rope in. Esc leaves.";
 const SEATS: u8 = 6;
-
-/// How this machine's client reaches its host.
-enum Network {
-    Hosting(Box<(Listener, Host<Flail>)>),
-    Joined(Box<Connection>),
-}
 
 fn main() -> ExitCode {
     match connect() {
-        Ok((network, client)) => {
+        Ok(player) => {
             let window =
                 Conf { window_title: "Flail".into(), window_width: 800, window_height: 500, ..Conf::default() };
-            macroquad::Window::from_config(window, play(network, client));
+            macroquad::Window::from_config(window, play(player));
             ExitCode::SUCCESS
         }
         Err(error) => {
@@ -44,74 +48,77 @@ fn main() -> ExitCode {
     }
 }
 
-fn connect() -> Result<(Network, Client<Flail>), Box<dyn Error>> {
-    let words: Vec<_> = std::env::args_os().skip(1).map(|word| word.to_string_lossy().into_owned()).collect();
-    let settings = ClientSettings::new();
-    let joined = |word: &str| {
-        let invite = if word == "-" { Invite::read(io::stdin().lock()) } else { word.parse() };
-        Connection::open(&invite?).map(|connection| Network::Joined(connection.into()))
-    };
+fn connect() -> Result<Player<Flail>, Box<dyn Error>> {
+    let mut words: Vec<_> = std::env::args_os().skip(1).map(|word| word.to_string_lossy().into_owned()).collect();
+    let mut settings = ClientSettings::new().ready(false);
+    if let Some(at) = words.iter().position(|word| word == "--name") {
+        settings = settings.name(words.get(at + 1).ok_or(USAGE)?);
+        words.drain(at..=at + 1);
+    }
+    let invite = |word: &str| if word == "-" { Invite::read(io::stdin().lock()) } else { word.parse() };
+    let (world, game) = Flail::start()?;
     Ok(match words.iter().map(String::as_str).collect::<Vec<_>>()[..] {
         ["host", ref addresses @ ..] if addresses.len() <= 2 => {
-            let listener = Listener::bind(addresses.first().unwrap_or(&"127.0.0.1:0"))?;
+            let (client, listener) =
+                (Client::new(settings)?, Listener::bind(addresses.first().unwrap_or(&"127.0.0.1:0"))?);
             match addresses.get(1) {
                 Some(public) => println!("{}", listener.invite().with_address(public)?),
                 None => println!("{}", listener.invite()),
             }
-            let host = Host::new(arena()?, Flail::default(), (), HostSettings::new(1).seats(SEATS))?;
-            (Network::Hosting((listener, host).into()), Client::new(settings)?)
+            Player::hosting(listener, Host::new(world, game, (), HostSettings::new(1).seats(SEATS))?, client)
         }
         // The world is used only by a relay that has no session yet.
-        ["join", invite] => (joined(invite)?, Client::with_world(&arena()?, &Flail::default(), &(), settings)?),
-        ["watch", invite] => (joined(invite)?, Client::new(settings.spectator())?),
+        ["join", word] => Player::join(&invite(word)?, Client::with_world(&world, &game, &(), settings)?)?,
+        ["watch", word] => Player::join_with(&invite(word)?, Client::new(ClientSettings::new().spectator())?, None)?,
         _ => return Err(USAGE.into()),
     })
 }
 
-async fn play(mut network: Network, mut client: Client<Flail>) {
-    let (started, mut smoother, mut status) = (Instant::now(), Smoother::new(), String::from("Connecting"));
+async fn play(mut player: Player<Flail>) {
+    let (started, mut status) = (Instant::now(), String::from("Connecting"));
+    let (mut smoother, mut lobby) = (Smoother::new(), Lobby::default());
     prevent_quit();
     while !is_quit_requested() && !is_key_pressed(KeyCode::Escape) {
         let now = started.elapsed();
-        let outcome = network.update(now, &mut client, keys());
+        let outcome = update(now, &mut player, &mut lobby);
+        let client = player.client_mut();
         while let Some(event) = client.poll_event() {
-            status = describe(event).unwrap_or(status);
+            lobby.is_ready &= event != ClientEvent::NextRound;
+            status = hud::describe(client, event).unwrap_or(status);
         }
         status = outcome.map_or_else(|error| error.to_string(), |()| status);
-        smoother.update(now, &client);
-        draw::frame(&client, &smoother, &status);
+
+        smoother.update(now, client);
+        clear_background(draw::NIGHT);
+        if let Some((world, game)) = client.world().zip(client.game()) {
+            draw::world(world, game, &smoother);
+        }
+        hud::draw(client, &status);
         next_frame().await;
     }
-    network.close(started.elapsed(), &mut client);
+    // If this machine hosts, another takes over.
+    player.close();
 }
 
-impl Network {
-    fn update(&mut self, now: Duration, client: &mut Client<Flail>, keys: Keys) -> Result<(), Box<dyn Error>> {
-        match self {
-            Self::Joined(connection) => connection.update(now, client, |_| keys)?,
-            Self::Hosting(hosting) => {
-                let (listener, host) = &mut **hosting;
-                client.handle_time(now, |_| keys);
-                host.exchange(now, client);
-                listener.update(now, host);
-                // This game has no use for the host's events, but they would pile up.
-                while host.poll_event().is_some() {}
-            }
-        }
-        Ok(())
-    }
+fn update(now: Duration, player: &mut Player<Flail>, lobby: &mut Lobby) -> Result<(), Box<dyn Error>> {
+    lobby.read_keys(player.client_mut())?;
+    player.update(now, |_| keys())?;
 
-    fn close(self, now: Duration, client: &mut Client<Flail>) {
-        match self {
-            Self::Joined(connection) => connection.close(client),
-            Self::Hosting(hosting) => {
-                let (listener, mut host) = *hosting;
-                client.leave();
-                host.exchange(now, client);
-                listener.close(&mut host);
-            }
+    // Any player's machine may come to be the host.
+    let Some(host) = player.host_mut() else { return Ok(()) };
+    if host.game().is_done(host.tick()) {
+        let (world, game) = Flail::start()?;
+        match host.next_round(world, game) {
+            // It has been asked already, and is comparing the last hashes.
+            Err(lockjoint_netcode::Error::NotRunning) => {}
+            outcome => outcome?,
         }
     }
+    let took_over = std::iter::from_fn(|| host.poll_event()).any(|event| matches!(event, HostEvent::TookOver { .. }));
+    if let Some(invite) = player.invite().filter(|_| took_over) {
+        println!("{invite}");
+    }
+    Ok(())
 }
 
 fn keys() -> Keys {
@@ -121,21 +128,4 @@ fn keys() -> Keys {
         z: held([KeyCode::Down, KeyCode::S]) - held([KeyCode::Up, KeyCode::W]),
         wind: is_key_down(KeyCode::Space),
     }
-}
-
-fn describe(event: ClientEvent<News>) -> Option<String> {
-    let name = |player| draw::team(player).0;
-    Some(match event {
-        ClientEvent::Connected => "Waiting for players".into(),
-        ClientEvent::Started | ClientEvent::Reconnected => HELP.into(),
-        ClientEvent::Interrupted => "Reconnecting".into(),
-        // Words on the screen can wait until they are certain. A sound would play on `is_new`.
-        ClientEvent::Game(news) if news.status == EventStatus::Confirmed => match news.event {
-            News::Fell { player, by: Some(by) } => format!("{} knocked {} off", name(by), name(player)),
-            News::Fell { player, by: None } => format!("{} fell off", name(player)),
-        },
-        ClientEvent::Finished => "The host has ended the game".into(),
-        ClientEvent::Disconnected(reason) => format!("Disconnected: {reason}"),
-        _ => return None,
-    })
 }

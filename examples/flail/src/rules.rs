@@ -1,160 +1,191 @@
 //! The game itself: all that is rolled back. It knows nothing of windows or sockets.
 
+use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use lockjoint_netcode::{Game, PlayerId, Tick};
-use lockjoint_sim::{
-    Error, Fx, Joint, Motor, Object, ObjectId, Property, Quat, Shape, TouchKind, Vec3, World, fx, vec3,
-};
+use lockjoint_sim::{Error, ObjectId, TouchKind, World, fx};
 use serde::{Deserialize, Serialize};
 
-pub const POINTS_TO_WIN: i32 = 5;
-/// Three seconds.
-const VICTORY_TICKS: u64 = 180;
+use crate::fighter::{Fighter, Keys};
+use crate::levels;
+
+pub const ROUNDS: u8 = 3;
+pub const POINTS_TO_WIN: i32 = 3;
+pub const COLOURS: u8 = 6;
+/// After 45 seconds, whoever leads wins the round.
+const ROUND_TICKS: u64 = 2700;
+/// Three seconds between rounds.
+const INTERVAL_TICKS: u32 = 180;
+/// A player who hosts takes everyone back to the lobby five seconds after a match.
+const RESULT_TICKS: u64 = 300;
+/// A relay cannot, so after ten seconds the rules begin another match by themselves.
+const REMATCH_TICKS: u32 = 600;
 /// A fall within this long of a blow is that blow's doing.
 const CREDIT_TICKS: u64 = 240;
-/// In newtons.
-const PUSH: Fx = fx!(130);
-/// The rope's lengths, and how fast it is wound in, in metres a tick.
-const LONG: Fx = fx!(2.4);
-const SHORT: Fx = fx!(1.1);
-const WINDING: Fx = fx!(0.05);
 
-#[derive(Clone, Copy, Default, Serialize, Deserialize)]
-pub struct Keys {
-    /// Each is -1, 0 or 1.
-    pub x: i8,
-    pub z: i8,
-    pub wind: bool,
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub enum Command {
+    /// A player's choice in the lobby.
+    Wear(u8),
+    /// The rules defer this one to themselves. From a player it does nothing.
+    BeginRound(u8),
 }
 
-#[derive(Clone, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 pub enum News {
     Fell { player: PlayerId, by: Option<PlayerId> },
+    RoundBegan(u8),
 }
 
 #[derive(Clone, Serialize, Deserialize)]
-pub struct Fighter {
-    pub body: ObjectId,
-    pub weight: ObjectId,
+pub struct Contestant {
+    pub fighter: Fighter,
+    pub colour: u8,
+    /// In this round.
     pub points: i32,
-    /// Who last struck it, and in which tick.
-    struck: Option<(PlayerId, u64)>,
+    pub rounds_won: i32,
 }
 
-#[derive(Clone, Default, Serialize, Deserialize)]
+/// A `winner` of `None` is a draw.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub enum Phase {
+    Fighting { until: u64 },
+    RoundOver { winner: Option<PlayerId> },
+    MatchOver { winner: Option<PlayerId>, at: u64 },
+}
+
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Flail {
-    pub fighters: BTreeMap<PlayerId, Fighter>,
-    /// Who has won, and the tick in which the next round starts.
-    pub winner: Option<(PlayerId, u64)>,
+    pub contestants: BTreeMap<PlayerId, Contestant>,
+    /// From 0.
+    pub round: u8,
+    pub phase: Phase,
+    scenery: Vec<ObjectId>,
 }
 
-/// A deck that tilts on a springy ball joint, and a bar that a motor sweeps round it.
-pub fn arena() -> Result<World, Error> {
-    let mut world = World::new();
-    let pivot = Joint::ball().swing(fx!(15)).motor(Motor::rotation(Quat::IDENTITY).spring(fx!(500), fx!(250)));
-    let deck = Object::new(Shape::cuboid(vec3!(13, 0.4, 13))).at(vec3!(0, -0.2, 0)).mass(fx!(400));
-    let deck = world.spawn(deck.named("deck").joint(pivot))?;
-    let axle = Joint::hinge().to(deck).motor(Motor::speed(fx!(35))).force(fx!(1500));
-    let bar = Object::new(Shape::cuboid(vec3!(5, 0.6, 0.3))).at(vec3!(0, 0.35, 0)).mass(fx!(60));
-    world.spawn(bar.named("bar").joint(axle))?;
-    Ok(world)
-}
-
-impl Fighter {
-    /// Drops a ball onto the deck, with a weight on a rope.
-    fn enter(world: &mut World, player: PlayerId, points: i32) -> Result<Self, Error> {
-        let outward = Quat::from_axis_angle(Vec3::Y, fx!(137.5) * i32::from(player.index())).rotate(-Vec3::X);
-        let place = outward * fx!(4.5) + vec3!(0, 2, 0);
-        let ball = |radius, mass| {
-            Object::new(Shape::sphere(radius)).mass(mass).restitution(fx!(0.4)).rolling_resistance(fx!(0.08))
-        };
-        let body = ball(fx!(0.55), fx!(10)).at(place).linear_damping(fx!(1.5)).dynamic();
-        let body = world.spawn_as(player.spawner(), body)?;
-        let rope = Joint::rope().to(body).to_anchor(Vec3::ZERO).length(LONG);
-        let weight = ball(fx!(0.35), fx!(7)).at(place + outward.cross(Vec3::Y) * 2).joint(rope);
-        let weight = world.spawn_as(player.spawner(), weight)?;
-        Ok(Self { body, weight, points, struck: None })
-    }
-
-    fn leave(&self, world: &mut World) -> Result<(), Error> {
-        world.remove(self.weight)?;
-        world.remove(self.body)
-    }
-
-    fn steer(&self, world: &mut World, keys: Keys) -> Result<(), Error> {
-        // An input comes from another machine, so the game bounds it.
-        let heading = Vec3::from_array([keys.x, 0, keys.z].map(|part| Fx::from_int(part.signum().into())));
-        if let Some(heading) = heading.normalize() {
-            world.apply_force(self.body, heading * PUSH)?;
-        }
-        // A rope collides with nothing, so a weight that went over the edge would hang under the deck for good.
-        if let Some((body, weight)) = world.object(self.body).zip(world.object(self.weight))
-            && body.position().y > Fx::ZERO
-            && weight.position().y < body.position().y - fx!(1.5)
-        {
-            let (above, velocity) = (body.position() + Vec3::Y - body.position() / 8, body.velocity());
-            world.set(self.weight, Property::Position(above))?;
-            world.set(self.weight, Property::Velocity(velocity))?;
-        }
-        // A shorter rope whirls faster.
-        let length = world.joint(self.weight).and_then(|rope| rope.length).unwrap_or(LONG);
-        let wanted = (length + if keys.wind { -WINDING } else { WINDING }).clamp(SHORT, LONG);
-        if wanted != length {
-            world.update_joint(self.weight, |rope| rope.length = Some(wanted))?;
-        }
-        Ok(())
-    }
+/// What a player wears who has not chosen.
+pub fn usual_colour(player: PlayerId) -> u8 {
+    player.index() % COLOURS
 }
 
 impl Flail {
+    /// A match that nobody has joined yet.
+    pub fn start() -> Result<(World, Self), Error> {
+        let mut world = World::new();
+        let (scenery, phase) = (levels::deck(&mut world)?, Phase::Fighting { until: ROUND_TICKS });
+        Ok((world, Self { contestants: BTreeMap::new(), round: 0, phase, scenery }))
+    }
+
+    /// Whether the match is over, and its result has been shown for long enough.
+    pub fn is_done(&self, tick: u64) -> bool {
+        matches!(self.phase, Phase::MatchOver { at, .. } if tick >= at + RESULT_TICKS)
+    }
+
     pub fn owner(&self, object: ObjectId) -> Option<PlayerId> {
-        let mut fighters = self.fighters.iter();
-        fighters.find(|(_, fighter)| [fighter.body, fighter.weight].contains(&object)).map(|(&player, _)| player)
+        let owns = |fighter: &Fighter| [fighter.body, fighter.weight].contains(&object);
+        self.contestants.iter().find(|(_, each)| owns(&each.fighter)).map(|(&player, _)| player)
     }
 
     fn play(&mut self, world: &mut World, tick: &mut Tick<'_, Self>) -> Result<(), Error> {
-        for fighter in tick.left().iter().filter_map(|player| self.fighters.remove(player)) {
-            fighter.leave(world)?;
+        self.note_blows(tick);
+        for &command in tick.deferred() {
+            if let Command::BeginRound(round) = command {
+                self.begin_round(world, round, tick.number())?;
+                tick.emit(News::RoundBegan(round));
+            }
+        }
+        for gone in tick.left().iter().filter_map(|player| self.contestants.remove(player)) {
+            gone.fighter.leave(world)?;
         }
         for &player in tick.joined() {
-            self.fighters.insert(player, Fighter::enter(world, player, 0)?);
+            let (fighter, colour) = (Fighter::enter(world, player)?, usual_colour(player));
+            self.contestants.insert(player, Contestant { fighter, colour, points: 0, rounds_won: 0 });
         }
+        for sent in tick.commands() {
+            if let (Command::Wear(colour), Some(contestant)) = (sent.command, self.contestants.get_mut(&sent.player)) {
+                contestant.colour = colour % COLOURS;
+            }
+        }
+        self.fight(world, tick)?;
+        self.judge(tick);
+        Ok(())
+    }
+
+    /// No machine runs this on a guess, so a level is built once however large it is.
+    fn begin_round(&mut self, world: &mut World, round: u8, now: u64) -> Result<(), Error> {
+        self.scenery.drain(..).try_for_each(|object| world.remove(object))?;
+        self.scenery = if round.is_multiple_of(2) { levels::deck(world)? } else { levels::rafts(world)? };
+        (self.round, self.phase) = (round, Phase::Fighting { until: now + ROUND_TICKS });
+        for (&player, contestant) in &mut self.contestants {
+            contestant.fighter.leave(world)?;
+            (contestant.fighter, contestant.points) = (Fighter::enter(world, player)?, 0);
+            if round == 0 {
+                contestant.rounds_won = 0;
+            }
+        }
+        Ok(())
+    }
+
+    fn note_blows(&mut self, tick: &Tick<'_, Self>) {
         for touch in tick.touches().iter().filter(|touch| touch.kind == TouchKind::Began) {
             let Some((a, b)) = self.owner(touch.a).zip(self.owner(touch.b)).filter(|(a, b)| a != b) else { continue };
             for (player, by) in [(a, b), (b, a)] {
-                self.fighters.entry(player).and_modify(|fighter| fighter.struck = Some((by, tick.number())));
+                self.contestants.entry(player).and_modify(|each| each.fighter.struck = Some((by, tick.number())));
             }
         }
+    }
+
+    fn fight(&mut self, world: &mut World, tick: &mut Tick<'_, Self>) -> Result<(), Error> {
         for held in tick.inputs() {
-            let Some(fighter) = self.fighters.get_mut(&held.player) else { continue };
+            let Some(Contestant { fighter, .. }) = self.contestants.get_mut(&held.player) else { continue };
             fighter.steer(world, held.input)?;
             if world.object(fighter.body).is_some_and(|body| body.position().y < fx!(-8)) {
                 let by = fighter.struck.filter(|(_, at)| tick.number() - at <= CREDIT_TICKS).map(|(by, _)| by);
                 fighter.leave(world)?;
-                *fighter = Fighter::enter(world, held.player, fighter.points)?;
-                self.score(by.unwrap_or(held.player), if by.is_some() { 1 } else { -1 }, tick.number());
+                *fighter = Fighter::enter(world, held.player)?;
+                let scorer = self.contestants.get_mut(&by.unwrap_or(held.player));
+                if let (Phase::Fighting { .. }, Some(scorer)) = (self.phase, scorer) {
+                    scorer.points += if by.is_some() { 1 } else { -1 };
+                }
                 tick.emit(News::Fell { player: held.player, by });
             }
-        }
-        if self.winner.take_if(|(_, restart)| *restart == tick.number()).is_some() {
-            self.fighters.values_mut().for_each(|fighter| fighter.points = 0);
         }
         Ok(())
     }
 
-    fn score(&mut self, player: PlayerId, points: i32, tick: u64) {
-        if let (None, Some(fighter)) = (self.winner, self.fighters.get_mut(&player)) {
-            fighter.points = fighter.points.saturating_add(points);
-            self.winner = (fighter.points >= POINTS_TO_WIN).then_some((player, tick + VICTORY_TICKS));
+    fn judge(&mut self, tick: &mut Tick<'_, Self>) {
+        let Phase::Fighting { until } = self.phase else { return };
+        if tick.number() < until && self.contestants.values().all(|each| each.points < POINTS_TO_WIN) {
+            return;
         }
+        let winner = self.leader(|each| each.points);
+        if let Some(winner) = winner.and_then(|player| self.contestants.get_mut(&player)) {
+            winner.rounds_won += 1;
+        }
+        if self.round + 1 < ROUNDS {
+            self.phase = Phase::RoundOver { winner };
+            tick.defer(INTERVAL_TICKS, Command::BeginRound(self.round + 1));
+        } else {
+            self.phase = Phase::MatchOver { winner: self.leader(|each| each.rounds_won), at: tick.number() };
+            tick.defer(REMATCH_TICKS, Command::BeginRound(0));
+        }
+    }
+
+    /// `None` if the lead is shared.
+    fn leader(&self, score: impl Fn(&Contestant) -> i32) -> Option<PlayerId> {
+        let mut ranks = Vec::from_iter(self.contestants.iter().map(|(&player, each)| (Reverse(score(each)), player)));
+        ranks.sort();
+        let &(best, player) = ranks.first()?;
+        ranks.get(1).is_none_or(|&(second, _)| second != best).then_some(player)
     }
 }
 
 impl Game for Flail {
     const ID: &'static str = "flail";
+    const RULES_VERSION: u32 = 2;
     type Input = Keys;
-    type Command = ();
+    type Command = Command;
     type Config = ();
     type Event = News;
 
