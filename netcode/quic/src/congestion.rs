@@ -15,10 +15,8 @@ const PACKET_BYTES: f64 = 1200.0;
 const MIN_WINDOW_BYTES: f64 = 3.0 * PACKET_BYTES;
 /// The share of the delivered rate that is kept on congestion. The rest drains the queue.
 const BACK_OFF: f64 = 0.8;
-/// After congestion the window grows by this share in a round trip, so that it meets the line's limit gently.
-const GENTLE_GAIN: f64 = 1.0 / 32.0;
-/// In this many round trips that takes it well past the old limit. From then on, each adds the gentle gain again.
-const GENTLE_ROUND_TRIPS: f64 = 16.0;
+/// Gentle growth lasts until its gains add up to this, which is well past the old limit. Then it speeds up.
+const GENTLE_GROWTH: f64 = 0.4;
 /// The most sending time that is saved up: a frame's, at 50 a second.
 const LONGEST_BURST: Duration = Duration::from_millis(20);
 /// Below this rate a queue of two packets shows as delay, so loss without delay is not congestion.
@@ -33,16 +31,26 @@ struct Profile {
     initial_window_bytes: f64,
     /// The most that the window grows in a round trip, as a share of itself.
     max_gain: f64,
+    /// The same after congestion, so that it meets the line's limit gently.
+    gentle_gain: f64,
     /// What a round trip may be over the base before it counts as delayed.
     target_delay: Duration,
 }
 
 /// A queue on the way down only deepens rollbacks. The target is over a frame, by which round trips vary anyway.
-const SERVER: Profile =
-    Profile { initial_window_bytes: 12.0 * PACKET_BYTES, max_gain: 1.0, target_delay: Duration::from_millis(20) };
+const SERVER: Profile = Profile {
+    initial_window_bytes: 12.0 * PACKET_BYTES,
+    max_gain: 1.0,
+    gentle_gain: 1.0 / 32.0,
+    target_delay: Duration::from_millis(20),
+};
 /// A queue on the way up makes inputs late, and they have about a tick to spare.
-const CLIENT: Profile =
-    Profile { initial_window_bytes: 5.0 * PACKET_BYTES, max_gain: 0.2, target_delay: Duration::from_millis(10) };
+const CLIENT: Profile = Profile {
+    initial_window_bytes: 5.0 * PACKET_BYTES,
+    max_gain: 0.2,
+    gentle_gain: 1.0 / 64.0,
+    target_delay: Duration::from_millis(10),
+};
 
 /// The stream bytes that were sent at one time, and are not yet acknowledged.
 struct Flight {
@@ -235,7 +243,8 @@ impl Congestion {
 
     fn gain(&self, now: Instant) -> f64 {
         let round_trips = now.saturating_duration_since(self.recovery_began).div_duration_f64(self.base_round_trip());
-        let gain = GENTLE_GAIN * (round_trips - GENTLE_ROUND_TRIPS).max(1.0);
+        let gentle = self.profile.gentle_gain;
+        let gain = gentle.max(gentle * round_trips - GENTLE_GROWTH);
         if self.has_backed_off { gain.min(self.profile.max_gain) } else { self.profile.max_gain }
     }
 
@@ -249,6 +258,6 @@ impl Congestion {
 
     fn begin_recovery(&mut self, now: Instant) {
         (self.recovery_began, self.acked, self.loss) = (now, None, LossRate::default());
-        self.round_trips.forget_delay();
+        self.round_trips.on_slowed();
     }
 }

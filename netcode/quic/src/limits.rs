@@ -41,7 +41,7 @@ pub(super) const REDIAL_PAUSE: Duration = Duration::from_millis(250);
 /// A peer whose acknowledgement is this much overdue is taken to be cut off, and is sent only a datagram for each probe.
 pub(super) const SILENCE_TIME: Duration = Duration::from_millis(300);
 /// The gap between probes of a peer whose acknowledgement is overdue. It is the longest that a mended link goes unused.
-pub(super) const PROBE_TIME: Duration = Duration::from_millis(100);
+pub(super) const PROBE_TIME: Duration = Duration::from_millis(50);
 /// The same in a handshake, where a probe is a full packet.
 pub(super) const HANDSHAKE_PROBE_TIME: Duration = Duration::from_millis(200);
 /// QUIC keeps a record of each packet until one is acknowledged, so a connection that has none for this long is closed.

@@ -7,8 +7,9 @@ use lockjoint_netcode::quic::{Invite, Listener, Player};
 use lockjoint_netcode::replay::{Buffer, Recording};
 use lockjoint_netcode::{ClientEvent, ClientSettings, Host, HostSettings, PlayerId};
 
-use crate::games::{LAMP, Noise, Yard, bot, open, yard};
+use crate::games::{LAMP, Noise, Yard, bot, link, open, yard};
 use crate::rig::client;
+use crate::router::Router;
 
 const FRAME: Duration = Duration::from_micros(16_667);
 const THREE_SECONDS: u32 = 180;
@@ -23,6 +24,7 @@ struct Machine {
 /// The machines are in the order in which they joined.
 struct Party {
     machines: Vec<Machine>,
+    routers: Vec<Router>,
     now: Duration,
 }
 
@@ -30,7 +32,7 @@ impl Party {
     /// A player who hosts, and this many who join and stand by.
     fn of(joiners: usize) -> Self {
         let host = Host::new(yard(), Yard::default(), LAMP, HostSettings::new(1).seats(8)).unwrap();
-        let mut party = Self { machines: Vec::new(), now: Duration::ZERO };
+        let mut party = Self { machines: Vec::new(), routers: Vec::new(), now: Duration::ZERO };
         party.add(Player::hosting(Listener::bind("127.0.0.1:0").unwrap(), host, client(ClientSettings::new())));
         (0..joiners).for_each(|_| party.join());
         party
@@ -61,6 +63,7 @@ impl Party {
     fn frames(&mut self, count: u32) {
         for _ in 0..count {
             self.now += FRAME;
+            self.routers.iter_mut().for_each(|router| router.forward(self.now));
             for Machine { player, events, .. } in &mut self.machines {
                 player.update(self.now, bot).unwrap();
                 let all = std::iter::from_fn(|| player.client_mut().poll_event());
@@ -172,6 +175,20 @@ fn a_session_outlives_three_hosts_in_a_row() {
     drop(party.remove_host());
     assert!(party.until_resumed() <= THREE_SECONDS);
     party.finish(0);
+}
+
+#[test]
+fn a_successor_is_reached_in_time_over_a_slow_and_lossy_link() {
+    for seed in 0..4 {
+        let (mut party, mut standby) = (Party::of(0), Listener::bind("127.0.0.1:0").unwrap());
+        party.routers.push(Router::new(standby.local_address(), link(100, 10, 5), seed));
+        standby.advertise(&party.routers[0].address()).unwrap();
+        party.join_with(Some(standby));
+        party.join_with(None);
+        drop(party.remove_host());
+        assert!(party.until_resumed() <= THREE_SECONDS);
+        party.finish(0);
+    }
 }
 
 #[test]

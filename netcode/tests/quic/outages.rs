@@ -26,7 +26,8 @@ fn a_busy_game_goes_on_within_half_a_second_of_the_end_of_a_cut() {
         rig.stations[1].router.up.link.set_conditions(up);
         rig.stations[1].router.down.link.set_conditions(down);
         (0..frames).for_each(|_| busy_frame(&mut rig));
-        rig.stations[1].router.set_link(wifi());
+        // Each packet of the backlog that is lost costs two more round trips.
+        rig.stations[1].router.set_link(link(50, 10, 0));
         let mut waited = 0;
         while rig.stations[1].client.confirmed_world().unwrap().tick() + 10 <= rig.host.tick() {
             busy_frame(&mut rig);

@@ -7,11 +7,16 @@ use crate::rig::{Rig, client, founder, large_world};
 use crate::router::Bottleneck;
 
 const BITS_PER_SECOND: u32 = 2_000_000;
-/// Round trips and queues in milliseconds, from a line with next to no buffer to one with far too much.
-const LINES: [(u64, u64); 4] = [(20, 30), (50, 20), (50, 100), (100, 1000)];
+/// Round trips, jitter and queues in milliseconds, from a line with next to no buffer to one with far too much.
+const LINES: [(u64, u64, u64); 6] =
+    [(20, 0, 30), (50, 0, 20), (50, 0, 100), (100, 0, 1000), (50, 5, 50), (50, 10, 300)];
 
 /// Lets a second client join, and gives what is wrong with how the line and the first client fared meanwhile.
-fn join_late<R: Role>(rig: &mut Rig<R>, (round_trip, queue): (u64, u64), is_upload: bool) -> Option<String> {
+fn join_late<R: Role>(
+    rig: &mut Rig<R>,
+    (round_trip, jitter, queue): (u64, u64, u64),
+    is_upload: bool,
+) -> Option<String> {
     let line = Bottleneck::new(BITS_PER_SECOND, queue);
     let router = &mut rig.stations[0].router;
     if is_upload { &mut router.up } else { &mut router.down }.bottleneck = Some(line.clone());
@@ -19,7 +24,7 @@ fn join_late<R: Role>(rig: &mut Rig<R>, (round_trip, queue): (u64, u64), is_uplo
     let before = rig.stations[0].client.statistics();
     line.borrow_mut().offered = 0;
 
-    rig.join(client(ClientSettings::new()), link(round_trip, 0, 0));
+    rig.join(client(ClientSettings::new()), link(round_trip, jitter, 0));
     rig.stations[1].router.down.bottleneck = (!is_upload).then(|| line.clone());
     let frames = rig.until(|rig| rig.stations[1].client.world().is_some());
     let (offered, dropped) = (line.borrow().offered, line.borrow().dropped);
@@ -28,12 +33,15 @@ fn join_late<R: Role>(rig: &mut Rig<R>, (round_trip, queue): (u64, u64), is_uplo
     let (after, bytes) = (rig.stations[0].client.statistics(), rig.stations[1].client.statistics().bytes_received);
     let (late, stalls) = (after.late_inputs - before.late_inputs, after.stalls - before.stalls);
     let figures = format!(
-        "{round_trip} ms, queue {queue} ms: {bytes} bytes in {frames} frames, {dropped} of {offered} packets lost, \
+        "{round_trip} ± {jitter} ms, queue {queue} ms: {bytes} bytes in {frames} frames, {dropped} of {offered} packets lost, \
          {late} late inputs, {stalls} stalls"
     );
     println!("{figures}");
     let frames_at_full_speed = bytes * 8 * 60 / u64::from(BITS_PER_SECOND);
-    let is_good = dropped * 20 < offered && late == 0 && stalls == 0 && u64::from(frames) < 2 * frames_at_full_speed;
+    // Jitter hides the start of a queue, which matters on the way up. A client's clock lets one input in 50 be an outlier.
+    let (most_late, most_slowdown) = if is_upload && jitter > 0 { (u64::from(frames) / 50, 4) } else { (0, 2) };
+    let is_fast = u64::from(frames) < most_slowdown * frames_at_full_speed;
+    let is_good = dropped * 20 < offered && late <= most_late && stalls == 0 && is_fast;
     (!is_good).then_some(figures)
 }
 
@@ -42,22 +50,22 @@ fn a_snapshot_shares_the_hosts_slow_line_with_a_player() {
     let faults = LINES.map(|line| {
         let mut rig =
             Rig::<Yard>::new(Host::new(large_world(), Yard::default(), LAMP, HostSettings::new(1).seats(2)).unwrap());
-        rig.join(client(ClientSettings::new()), link(line.0, 0, 0));
+        rig.join(client(ClientSettings::new()), link(line.0, line.1, 0));
         rig.until_tick(1);
         join_late(&mut rig, line, false)
     });
-    assert_eq!(faults, [None, None, None, None]);
+    assert_eq!(faults, LINES.map(|_| None));
 }
 
 #[test]
 fn a_player_who_sends_a_relay_the_world_over_a_slow_line_keeps_its_inputs_on_time() {
     let faults = LINES.map(|line| {
         let mut rig = Rig::new(Host::relay(HostSettings::new(1).seats(2)).unwrap());
-        rig.join(founder(&large_world()), link(line.0, 0, 0));
+        rig.join(founder(&large_world()), link(line.0, line.1, 0));
         rig.until_tick(1);
         join_late(&mut rig, line, true)
     });
-    assert_eq!(faults, [None, None, None, None]);
+    assert_eq!(faults, LINES.map(|_| None));
 }
 
 #[test]
