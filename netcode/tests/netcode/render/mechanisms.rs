@@ -227,6 +227,22 @@ fn a_part_that_is_spawned_on_a_gliding_body_appears_on_it() {
     assert!((stage.error(A) - 0.5).abs() < 0.001 && stage.gap().metres < 0.001, "{:?}", stage.gap());
 }
 
+#[test]
+fn a_frame_takes_no_more_memory_for_doors_that_sleep_on_the_same_post() {
+    let bytes_beside = |doors: usize| {
+        let door = rod(fx!(0.5)).joint(at_its_end(Joint::hinge().to(A)));
+        let objects = [Object::new(Shape::sphere(fx!(0.1)))].into_iter().chain(vec![door; 1 + doors]);
+        let mut stage = weightless(objects);
+        (0..100).for_each(|_| drop(stage.frame(TICK)));
+        let saved = stage.world.save();
+        carry(&mut stage.world, &[B], vec3!(0, 90, 0), Vec3::ZERO);
+        assert_eq!(stage.world.save().changes_since(&saved).moved, [B]);
+        let frame = || assert_eq!(stage.smoother.update_from(stage.now + TICK, &stage.world, |_| None).moved, [B]);
+        allocation_counter::measure(frame).bytes_total
+    };
+    assert_eq!(bytes_beside(10), bytes_beside(2000));
+}
+
 /// The second player throws a ragdoll about by its chest and its left forearm.
 #[derive(Clone, serde::Serialize, serde::Deserialize)]
 struct Puppet([ObjectId; 2]);
