@@ -5,6 +5,7 @@
 use std::sync::LazyLock;
 
 use lockjoint_fuzz::{exercise, fixtures, in_repository, reseal_snapshot, sow};
+use lockjoint_sim::stored::Deltas;
 use lockjoint_sim::scene::Scene;
 use lockjoint_sim::{Snapshot, World};
 

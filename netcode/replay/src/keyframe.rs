@@ -4,6 +4,7 @@ use std::io;
 
 use lockjoint_rules::log::Hashes;
 use lockjoint_rules::runner::State;
+use lockjoint_sim::stored::Deltas;
 use lockjoint_sim::stored::{Sections, put_bytes, put_value};
 use lockjoint_sim::{Shape, Snapshot, SnapshotError, World};
 

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use lockjoint_netcode::replay::Replay;
+use lockjoint_sim::stored::Deltas;
 use lockjoint_sim::{Geometry, Pose, Shape, Vec3, World, fx, vec3};
 use serde_json::json;
 

@@ -20,7 +20,7 @@ pub use compound::Compound;
 pub use heightfield::Heightfield;
 pub use hull::Hull;
 pub use mesh::Mesh;
-pub(crate) use pack::{Form, Packed, Shelf, UnpackError};
+pub(crate) use pack::{Form, Packed, ShapeTable, UnpackError};
 pub(crate) use piece::{Convex, Triangle};
 pub(crate) use shared::Digest;
 

@@ -43,14 +43,14 @@ pub(crate) enum Form<Parts> {
         columns: u32,
         size: [Fx; 2],
     },
-    /// One that is on the [`Shelf`].
+    /// One that is in the [`ShapeTable`].
     Known(Digest),
 }
 
 pub(crate) type Packed = Form<Vec<(Form<()>, Pose)>>;
 
 impl Packed {
-    /// Whether it is only a few dimensions, and so needs nothing from a [`Shelf`].
+    /// Whether it is only a few dimensions, and so needs nothing from a [`ShapeTable`].
     pub fn is_plain(&self) -> bool {
         matches!(self, Self::Cuboid { .. } | Self::Sphere { .. } | Self::Capsule { .. } | Self::Cylinder { .. })
     }
@@ -66,9 +66,9 @@ pub(crate) enum UnpackError {
 
 /// The shapes whose data a reader already has. Writer and reader fill theirs in the same order.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Shelf(BTreeMap<Digest, Shape>);
+pub(crate) struct ShapeTable(BTreeMap<Digest, Shape>);
 
-impl Shelf {
+impl ShapeTable {
     /// Takes `shape` and its parts as known.
     pub fn add(&mut self, shape: &Shape) {
         let Some(digest) = shape.digest() else { return };
@@ -80,8 +80,8 @@ impl Shelf {
     }
 
     pub fn pack(&mut self, shape: &Shape) -> Packed {
-        self.pack_with(shape, |shelf, parts| {
-            parts.iter().map(|(part, pose)| (shelf.pack_with(part, |_, _| ()), *pose)).collect()
+        self.pack_with(shape, |table, parts| {
+            parts.iter().map(|(part, pose)| (table.pack_with(part, |_, _| ()), *pose)).collect()
         })
     }
 
@@ -108,9 +108,9 @@ impl Shelf {
     }
 
     pub fn unpack(&mut self, packed: Packed) -> Result<Shape, UnpackError> {
-        self.unpack_with(packed, |shelf, parts| {
+        self.unpack_with(packed, |table, parts| {
             let nested = |_: &mut Self, ()| Err(UnpackError::Unknown);
-            parts.into_iter().map(|(part, pose)| Ok((shelf.unpack_with(part, nested)?, pose))).collect()
+            parts.into_iter().map(|(part, pose)| Ok((table.unpack_with(part, nested)?, pose))).collect()
         })
     }
 
@@ -138,19 +138,19 @@ impl Shelf {
 impl Shape {
     /// A few bytes that stand for the shape in a hash.
     pub(crate) fn key(&self) -> Packed {
-        self.digest().map_or_else(|| Shelf::default().pack(self), Form::Known)
+        self.digest().map_or_else(|| ShapeTable::default().pack(self), Form::Known)
     }
 }
 
 /// Writes all of the shape's data.
 impl Serialize for Shape {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        Shelf::default().pack(self).serialize(serializer)
+        ShapeTable::default().pack(self).serialize(serializer)
     }
 }
 
 impl<'de> Deserialize<'de> for Shape {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        Shelf::default().unpack(Packed::deserialize(deserializer)?).map_err(D::Error::custom)
+        ShapeTable::default().unpack(Packed::deserialize(deserializer)?).map_err(D::Error::custom)
     }
 }

@@ -5,7 +5,7 @@ mod fields;
 mod format1;
 mod format2;
 mod image;
-mod shapes;
+pub(crate) mod shapes;
 mod validate;
 
 use alloc::vec::Vec;
@@ -106,20 +106,6 @@ impl Snapshot {
     pub fn simulation_version_of(bytes: &[u8]) -> Option<u32> {
         let ((_format, simulation), _) = postcard::take_from_bytes::<(u32, u32)>(bytes.strip_prefix(&MAGIC)?).ok()?;
         Some(simulation)
-    }
-
-    /// Bytes that turn `base` into this state. They hold what moves and what differs, and no shape data that `base` has.
-    pub fn delta_from(&self, base: &Self) -> Vec<u8> {
-        seal(DELTA_MAGIC, &Image::of(&self.0, &mut Shapes::after(&base.0)))
-    }
-
-    /// The state that `delta` was made from, given that this one was its base.
-    ///
-    /// # Errors
-    ///
-    /// The bytes are damaged, or were made against another base.
-    pub fn apply_delta(&self, delta: &[u8]) -> Result<Self, SnapshotError> {
-        open(DELTA_MAGIC, delta, Shapes::after(&self.0))
     }
 
     /// Every value that differs between this state (`a`) and `other` (`b`): the world's own, then objects'

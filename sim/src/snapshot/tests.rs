@@ -3,6 +3,7 @@
 use alloc::vec::Vec;
 
 use super::*;
+use crate::stored::Deltas;
 use crate::stored::{OPTIONAL, put_bytes};
 use crate::{Joint, Motor, Object, Rng, Shape, World, fx, vec3};
 

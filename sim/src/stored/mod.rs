@@ -16,6 +16,7 @@ mod sections;
 use serde::Deserialize;
 
 pub use self::sections::{OPTIONAL, Sections, put_bytes, put_value};
+pub use crate::snapshot::shapes::Deltas;
 
 /// Why bytes with a sound checksum could not be read.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

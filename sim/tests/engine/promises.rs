@@ -2,6 +2,7 @@
 
 use std::sync::LazyLock;
 
+use lockjoint_sim::stored::Deltas;
 use lockjoint_sim::{Edit, Joint, Object, ObjectId, Property, Rng, Snapshot, Vec3, World};
 use proptest::prelude::*;
 

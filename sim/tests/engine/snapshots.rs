@@ -1,5 +1,6 @@
 //! Snapshot bytes, hashes, deltas and comparison.
 
+use lockjoint_sim::stored::Deltas;
 use lockjoint_sim::{Fx, Joint, Motor, Property, Rng, SIMULATION_VERSION, Snapshot, Value, Vec3, World};
 
 use crate::scenes::{LAMP, LIFT, ROTOR, play_until, playground, wheel};

@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
 use lockjoint_netcode::replay::{Level, Record, Replay, ReplayError};
+use lockjoint_sim::stored::Deltas;
 use lockjoint_sim::{SIMULATION_VERSION, Snapshot, World};
 use serde_json::json;
 

@@ -3,6 +3,7 @@ use alloc::vec::Vec;
 use crate::hash::{encode, hash_bytes, hash_of};
 use crate::math::{Pose, Quat};
 use crate::shape::{Geometry, Packed};
+use crate::stored::Deltas;
 use crate::{Object, ObjectId, Property, Rng, Shape, Snapshot, SnapshotError, Vec3, World, fx, vec3};
 
 fn points(seed: u64, count: u32) -> Vec<Vec3> {

@@ -5,7 +5,7 @@ use alloc::vec::Vec;
 use serde::Deserialize;
 
 use super::{Number, Pose, Upgrade, Vector};
-use crate::shape::{self, Digest, Shelf, UnpackError};
+use crate::shape::{self, Digest, ShapeTable, UnpackError};
 
 #[derive(Deserialize)]
 pub(crate) enum Form<Parts> {
@@ -53,7 +53,7 @@ impl TryFrom<Packed> for Shape {
     type Error = &'static str;
 
     fn try_from(packed: Packed) -> Result<Self, Self::Error> {
-        Shelf::default().unpack(packed.upgrade()).map(Self).map_err(|_: UnpackError| "a shape cannot be built")
+        ShapeTable::default().unpack(packed.upgrade()).map(Self).map_err(|_: UnpackError| "a shape cannot be built")
     }
 }
 

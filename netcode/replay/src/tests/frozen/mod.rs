@@ -11,6 +11,7 @@ use std::path::{Path, PathBuf};
 use lockjoint_rules::bytes::{decode, encode};
 use lockjoint_rules::log::hash_bytes;
 use lockjoint_sim::scene::Scene;
+use lockjoint_sim::stored::Deltas;
 use lockjoint_sim::{Edit, Object, Quat, Snapshot, TouchKind, Vec3, World, fx, vec3};
 
 use self::game::{Builder, every_edit};
