@@ -147,11 +147,10 @@ impl Connection {
             }
         }
         let failure = link.failure.take().filter(|_| !client.is_finished());
-        if failure.is_some() && link.was_established() && !client.is_interrupted() {
-            // A host that refuses this client is still there for the others, so it must not be taken for gone.
-            client.reconnect();
-        }
-        if std::mem::take(&mut link.peer_has_gone) || failure.is_some() {
+        let has_gone = std::mem::take(&mut link.peer_has_gone);
+        if failure.is_some() && link.was_established() {
+            client.handle_refusal();
+        } else if has_gone || failure.is_some() {
             client.handle_disconnect();
         }
         failure

@@ -17,6 +17,7 @@ mod lobby;
 mod lockstep;
 mod mesh;
 mod migration;
+mod mixtures;
 mod panics;
 mod plans;
 mod prediction;

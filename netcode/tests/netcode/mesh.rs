@@ -1,5 +1,7 @@
 //! Players' machines that can each reach the others, and any of which can come to host.
 
+use crate::rig::RUNNING;
+use std::any::Any;
 use std::collections::BTreeMap;
 use std::time::Duration;
 
@@ -15,7 +17,7 @@ use crate::rig::FRAME;
 use crate::shaky::Shaky;
 
 /// A host of either kind.
-pub trait Hosting {
+pub trait Hosting: Any {
     /// Gives what it sends.
     fn frame(
         &mut self,
@@ -28,14 +30,16 @@ pub trait Hosting {
     fn is_finished(&self) -> bool;
     fn hand_over(&mut self) -> bool;
     fn finish(&mut self);
+    fn found_desync(&self) -> bool;
 }
 
 struct Hosted<R: Role> {
     host: Host<R>,
+    events: Vec<HostEvent<R::Event>>,
     has_session: bool,
 }
 
-impl<R: Role> Hosting for Hosted<R> {
+impl<R: Role + 'static> Hosting for Hosted<R> {
     fn frame(
         &mut self,
         now: Duration,
@@ -47,8 +51,8 @@ impl<R: Role> Hosting for Hosted<R> {
         self.host.handle_time(now);
         self.host.exchange(now, own);
         while let Some(event) = self.host.poll_event() {
-            assert!(!matches!(event, HostEvent::Desync { .. }));
             self.has_session |= matches!(event, HostEvent::TookOver { .. });
+            self.events.push(event);
         }
         std::iter::from_fn(|| self.host.poll_packet()).collect()
     }
@@ -67,6 +71,10 @@ impl<R: Role> Hosting for Hosted<R> {
 
     fn finish(&mut self) {
         self.host.finish();
+    }
+
+    fn found_desync(&self) -> bool {
+        self.events.iter().any(|event| matches!(event, HostEvent::Desync { .. }))
     }
 }
 
@@ -113,6 +121,7 @@ pub struct Mesh {
     pub nodes: Vec<Node>,
     pub now: Duration,
     pub tick_rate: u32,
+    pub allows_desyncs: bool,
     link: Conditions,
     calls: u64,
     commands: u32,
@@ -127,12 +136,24 @@ impl Mesh {
         link: Conditions,
         seed: u64,
     ) -> Self {
-        let mut mesh = Self { nodes: Vec::new(), now: Duration::ZERO, tick_rate, link, calls: seed << 20, commands: 0 };
+        let mut mesh = Self {
+            nodes: Vec::new(),
+            now: Duration::ZERO,
+            tick_rate,
+            allows_desyncs: false,
+            link,
+            calls: seed << 20,
+            commands: 0,
+        };
         let (world, game, settings) = (Shaky::world(tick_rate), Shaky::default(), settings.session(seed));
         mesh.add(Client::with_world(&world, &game, &(), own).unwrap(), 0);
         mesh.nodes[0].host = Some(match relays {
-            true => Box::new(Hosted { host: Host::relay(settings).unwrap(), has_session: true }),
-            false => Box::new(Hosted { host: Host::new(world, game, (), settings).unwrap(), has_session: true }),
+            true => Box::new(Hosted { host: Host::relay(settings).unwrap(), events: Vec::new(), has_session: true }),
+            false => Box::new(Hosted {
+                host: Host::new(world, game, (), settings).unwrap(),
+                events: Vec::new(),
+                has_session: true,
+            }),
         });
         mesh.frames(1);
         mesh
@@ -171,6 +192,21 @@ impl Mesh {
         Call { to, peer: PeerId(self.calls), up, down, answered_by: None }
     }
 
+    /// A machine's host, which must simulate, and what has happened on it.
+    pub fn hosted(&mut self, number: usize) -> (&mut Host<Shaky>, &[HostEvent<()>]) {
+        let host: &mut dyn Any = self.nodes[number].host.as_deref_mut().unwrap();
+        let Hosted { host, events, .. } = host.downcast_mut().unwrap();
+        (host, events)
+    }
+
+    /// Gives a machine a new connection to the same host, and gives the old one's id.
+    pub fn redial(&mut self, number: usize) -> PeerId {
+        let old = self.nodes[number].call.take().unwrap();
+        self.nodes[number].call = Some(self.dial(old.to));
+        self.nodes[number].client.reconnect();
+        old.peer
+    }
+
     pub fn send_command(&mut self, number: usize) {
         self.commands += 1;
         let node = &mut self.nodes[number];
@@ -207,6 +243,7 @@ impl Mesh {
             return;
         }
         let (now, sides) = (self.now, Vec::from_iter(self.nodes.iter().map(|node| node.side)));
+        RUNNING.set(Some(number));
         let Node { client, call, link, side, .. } = &mut self.nodes[number];
         if let Some(call) = call {
             let link = if sides[call.to] == *side { *link } else { link.loss_percent(100.0) };
@@ -220,13 +257,19 @@ impl Mesh {
             }
         }
         client.handle_time(now, noise);
+        RUNNING.set(None);
         self.follow(number);
         let Node { client, call, events, confirmed, .. } = &mut self.nodes[number];
         if let Some(call) = call {
             std::iter::from_fn(|| client.poll_packet()).for_each(|packet| call.up.send(now, packet));
         }
-        events.extend(std::iter::from_fn(|| client.poll_event()));
-        if let Some(world) = client.confirmed_world() {
+        while let Some(event) = client.poll_event() {
+            if event == ClientEvent::NextRound {
+                confirmed.clear();
+            }
+            events.push(event);
+        }
+        if let Some(world) = client.confirmed_world().filter(|_| !self.allows_desyncs) {
             assert_eq!(
                 *confirmed.entry(world.tick()).or_insert(world.hash()),
                 world.hash(),
@@ -248,7 +291,7 @@ impl Mesh {
             Destination::Own => None,
         };
         let host = to.is_none().then(|| node.client.take_over().ok()).flatten();
-        node.host = host.map(|host| Box::new(Hosted { host, has_session: false }) as _);
+        node.host = host.map(|host| Box::new(Hosted { host, events: Vec::new(), has_session: false }) as _);
         node.hosts_made += 1;
         self.nodes[number].call = to.map(|to| self.dial(to));
     }
@@ -271,6 +314,7 @@ impl Mesh {
                 call.down.send(now, packet);
             }
         }
+        assert!(self.allows_desyncs || !host.found_desync());
         self.nodes[number].host = Some(host);
     }
 

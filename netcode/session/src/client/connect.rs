@@ -170,6 +170,10 @@ impl<G: Playable + ?Sized> Client<G> {
         if self.phase.connection().is_some() && now - self.heard_at > micros(self.settings.timeout) {
             self.lose_connection(Loss::Silent);
         }
+        // A host that was not thought lost may have gone silent since.
+        if self.is_interrupted() && self.phase.wire().is_none() && now - self.heard_at > micros(self.settings.timeout) {
+            self.begin_search(Loss::Silent);
+        }
         self.watch_search(now);
         let Phase::Dialling(Dial { purpose, since, .. }) = &mut self.phase else { return };
         let patience = if *purpose == Purpose::Return { self.settings.reconnect_window } else { self.settings.timeout };
@@ -211,18 +215,24 @@ impl<G: Playable + ?Sized> Client<G> {
         if self.is_finished() {
             return;
         }
-        if self.welcome.is_none() || matches!(self.phase, Phase::Dialling(Dial { purpose: Purpose::Return, .. })) {
+        if self.welcome.is_some() && !matches!(self.phase, Phase::Dialling(Dial { purpose: Purpose::Return, .. })) {
+            if !self.is_interrupted() && self.play.is_some() {
+                self.out.tell(ClientEvent::Interrupted);
+            }
+            self.phase = Phase::dialling(Purpose::Return);
+        }
+        if !self.begin_search(loss) {
             self.phase.search().into_iter().for_each(|search| search.candidate = None);
-            return self.say_hello();
-        }
-        if !self.is_interrupted() && self.play.is_some() {
-            self.out.tell(ClientEvent::Interrupted);
-        }
-        let search = self.plan_search(loss).map(Box::new);
-        self.phase = Phase::Dialling(Dial { purpose: Purpose::Return, since: None, search });
-        if !self.try_next() {
             self.say_hello();
         }
+    }
+
+    /// Says whether it did. It does not if one is under way, or there is nobody to look for.
+    fn begin_search(&mut self, loss: Loss) -> bool {
+        let planned = self.plan_search(loss).map(Box::new);
+        let Phase::Dialling(Dial { search: search @ None, .. }) = &mut self.phase else { return false };
+        *search = planned;
+        self.try_next()
     }
 
     /// Ends the session here, and tells the host why.
@@ -235,7 +245,7 @@ impl<G: Playable + ?Sized> Client<G> {
     }
 
     /// The other side has gone. What it sent first still counts, and may be the end of the session.
-    fn hang_up(&mut self, reason: Reason) {
+    pub(super) fn hang_up(&mut self, reason: Reason) {
         self.catch_up(u64::MAX, None);
         self.close(reason);
     }

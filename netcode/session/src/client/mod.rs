@@ -195,6 +195,12 @@ impl<G: Playable + ?Sized> Client<G> {
         self.lose_host(Loss::Gone, Reason::Lost);
     }
 
+    /// Takes the transport's word that the host will have no more to do with this client. That host is still there for the
+    /// others, so nobody takes over, and the session ends here.
+    pub fn handle_refusal(&mut self) {
+        if self.phase.search().is_some() { self.take_refusal() } else { self.hang_up(Reason::Lost) }
+    }
+
     /// Starts on a new connection to the same host: drops the packets that were queued for the old one, and asks for
     /// the same seats. The reconnect window counts from the interruption, however often this is called.
     pub fn reconnect(&mut self) {

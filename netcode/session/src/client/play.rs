@@ -170,7 +170,7 @@ impl Play {
             out.record(|recorder| recorder.record_handover(tick, session));
         }
         self.lineage.clone_from(&welcome.lineage);
-        // A successor takes up a round that had ended, and ends it again.
+        // A successor plays on in a round that had ended, until its program calls `next_round`.
         if self.course == Course::RoundOver {
             self.course = Course::Started;
         }

@@ -14,7 +14,7 @@ use lockjoint_sim::World;
 use super::Client;
 use super::connect::{Dial, Phase};
 use super::event::ClientEvent;
-use super::play::Play;
+use super::play::{Course, Play};
 use crate::desync::{Archive, Epilogue, StateTransfer};
 use crate::error::{Error, invalid};
 use crate::limits::{CANDIDACY_TIME, DIAL_TIME};
@@ -81,6 +81,7 @@ pub(crate) struct Inheritance {
     pub roster: Roster,
     pub welcome: Welcome,
     pub loss: Loss,
+    pub round_had_ended: bool,
     /// Whether every successor has been tried once already.
     pub is_last_resort: bool,
     /// No other candidacy has the same.
@@ -105,13 +106,17 @@ impl<G: Playable + ?Sized> Client<G> {
     pub(super) fn plan_search(&self, loss: Loss) -> Option<Search> {
         let (succession, own) = (self.play.as_ref()?.roster.succession.as_ref()?, self.welcome.as_ref()?.machine);
         succession.machines.iter().find(|machine| machine.id == own && !self.settings.reconnect_window.is_zero())?;
-        let host = matches!(loss, Loss::Unlikely | Loss::Silent).then(|| self.home.clone());
+        let host = match loss {
+            Loss::Unlikely => return None,
+            Loss::Silent => Some(self.home.clone()),
+            Loss::Gone | Loss::HandedOver => None,
+        };
         let successors = succession
             .successors
             .iter()
             .map(|(id, address)| if *id == own { Destination::Own } else { Destination::Successor(address.clone()) });
-        let mut order = Vec::from_iter(successors.flat_map(|successor| [Some(successor), host.clone()]).flatten());
-        order.rotate_right(usize::from(loss == Loss::Unlikely));
+        let order = Vec::from_iter(successors.flat_map(|successor| [Some(successor), host.clone()]).flatten());
+
         Some(Search { loss, order, tried: 0, until: None, candidate: None })
     }
 
@@ -120,12 +125,9 @@ impl<G: Playable + ?Sized> Client<G> {
         let Some(search) = self.phase.search() else { return false };
         let next = search.order[search.tried % search.order.len()].clone();
         (search.tried, search.until, search.candidate) = (search.tried + 1, None, None);
-        // The old connection may yet come back.
-        if search.tried > 1 || next != self.home {
-            self.packets.clear();
-            (self.destination, self.redirections) = (next.clone(), self.redirections + 1);
-            self.out.tell(ClientEvent::Redirected(next));
-        }
+        self.packets.clear();
+        (self.destination, self.redirections) = (next.clone(), self.redirections + 1);
+        self.out.tell(ClientEvent::Redirected(next));
         self.say_hello();
         true
     }
@@ -150,7 +152,7 @@ impl<G: Playable + ?Sized> Client<G> {
         let (Some(search), Some(play)) = (self.phase.search(), &self.play) else { return };
         let mut wire =
             Connection::new(Side::Client, welcome.lineage.session(), welcome.epoch, self.settings.packet_bytes);
-        if from < play.timeline.confirmed_tick() {
+        if welcome.lineage.round == play.lineage.round && from < play.timeline.confirmed_tick() {
             let Some(heritage) = play.heritage.as_ref().filter(|heritage| heritage.tail.covers(from)) else {
                 self.try_next();
                 return;
@@ -177,7 +179,9 @@ impl<G: Playable + ?Sized> Client<G> {
             world: self.settings.world_from(&state.world),
             runner: Runner::open(&runner.rules, &state.game, &runner.config).map_err(invalid)?,
             roster: play.roster.clone(),
-            welcome: Welcome { lineage: play.lineage.clone(), ..welcome.clone() },
+            // The last welcome may be to a round whose world has yet to come.
+            welcome: Welcome { lineage: play.lineage.clone(), tick_rate: play.pace.0, ..welcome.clone() },
+            round_had_ended: play.course == Course::RoundOver,
             loss: search.loss,
             is_last_resort: search.tried > search.order.len(),
             candidacy: [welcome.machine, self.attempts ^ welcome.epoch << 32],

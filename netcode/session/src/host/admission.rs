@@ -20,10 +20,10 @@ impl Hub {
     pub fn greet(&mut self, id: PeerId, hello: &Hello) {
         match self.admit(id, hello) {
             Ok(event) => {
-                self.peers.get_mut(&id).into_iter().for_each(|peer| peer.profile.clone_from(&hello.profile));
+                self.peers.get_mut(&id).into_iter().for_each(|peer| peer.set_profile(hello.profile.clone()));
                 self.welcome(id);
                 self.roster_due = None;
-                self.events.push_back(event);
+                self.events.extend(event);
             }
             Err(reason) => self.turn_away(id, reason),
         }
@@ -37,7 +37,7 @@ impl Hub {
         self.part(id, Vec::new(), reason);
     }
 
-    fn admit(&mut self, id: PeerId, hello: &Hello) -> Result<HostEvent<AnyEvent>, Reason> {
+    fn admit(&mut self, id: PeerId, hello: &Hello) -> Result<Option<HostEvent<AnyEvent>>, Reason> {
         if let Some(identity) = &self.identity {
             identity.admit(&hello.identity)?;
         }
@@ -74,7 +74,7 @@ impl Hub {
         }
     }
 
-    fn seat(&mut self, id: PeerId, hello: &Hello) -> Result<HostEvent<AnyEvent>, Reason> {
+    fn seat(&mut self, id: PeerId, hello: &Hello) -> Result<Option<HostEvent<AnyEvent>>, Reason> {
         require(hello.idle.len() <= MAX_INPUT_BYTES, "an input is over 256 bytes")?;
         self.rules.iter().try_for_each(|rules| rules.check(Part::Input, &hello.idle))?;
         if matches!(self.phase, Phase::Gathering) {
@@ -91,7 +91,7 @@ impl Hub {
         let party = Party::new(players.clone(), hello.idle.as_slice().into());
         let peer = Peer::new(party, hash_ticket(&ticket), self.epochs, Presence::Here(connection.into()));
         self.peers.insert(id, Peer { ticket: Some(ticket), ..peer });
-        Ok(HostEvent::Connected { peer: id, players })
+        Ok(Some(HostEvent::Connected { peer: id, players }))
     }
 
     fn free_seats(&self, hello: &Hello) -> Option<Vec<PlayerId>> {
@@ -107,19 +107,21 @@ impl Hub {
             .then_some(players)
     }
 
-    fn readmit(&mut self, old: PeerId, id: PeerId, hello: &Hello) -> Result<HostEvent<AnyEvent>, Reason> {
+    fn readmit(&mut self, old: PeerId, id: PeerId, hello: &Hello) -> Result<Option<HostEvent<AnyEvent>>, Reason> {
         let have = self.have_of(hello)?;
         let mut peer = self.peers.remove(&old).ok_or(Reason::NotHeld)?;
         if old != id && peer.is_connected() {
             self.turn_away(old, Reason::Replaced);
         }
-        let allowed = peer.reconnections.spend(self.now, SNAPSHOT_INTERVAL, RECONNECTION_BURST * SNAPSHOT_INTERVAL);
+        let was_asked = std::mem::take(&mut peer.is_recalled) && old == id;
+        let allowed =
+            was_asked || peer.reconnections.spend(self.now, SNAPSHOT_INTERVAL, RECONNECTION_BURST * SNAPSHOT_INTERVAL);
         peer.party.rest();
         peer.presence = Presence::Here(self.new_connection(hello.attempt, have).into());
         let players = peer.party.players.clone();
         self.peers.insert(id, peer);
         require(allowed, "it reconnected too often")?;
-        Ok(HostEvent::Reconnected { peer: id, players })
+        Ok((!was_asked).then_some(HostEvent::Reconnected { peer: id, players }))
     }
 
     pub fn new_connection(&mut self, attempt: u64, have: Option<u64>) -> PeerConnection {
@@ -160,10 +162,12 @@ impl Hub {
         // The host's own pause is not the client's slowness.
         let passed = (self.now - std::mem::replace(&mut self.watched_at, self.now)).clamp(0, SECOND);
         self.peers.values_mut().for_each(|peer| peer.count_loading(passed));
-        if self.fixed_at < silent {
-            Vec::from_iter(self.holding_up().map(|(id, _)| id))
-                .into_iter()
-                .for_each(|id| self.suspend(id, Reason::TimedOut));
+        let holding_up = self.holding_up().take_while(|_| self.fixed_at < silent);
+        for (id, is_here) in Vec::from_iter(holding_up.map(|(id, peer)| (id, peer.connection().is_some()))) {
+            self.peers.entry(id).and_modify(|peer| peer.is_awaited = false);
+            if is_here {
+                self.suspend(id, Reason::TimedOut);
+            }
         }
         for id in Vec::from_iter(self.peers.keys().copied()) {
             let Peer { presence, loading, .. } = &self.peers[&id];
@@ -191,16 +195,15 @@ impl Hub {
         }
     }
 
-    /// Stops sending the log and holds the seats. A lobby does not hold them, since it would wait for their players.
+    /// Stops sending the log and holds the seats. The first lobby does not hold them, since others may want them.
     pub fn suspend(&mut self, id: PeerId, reason: Reason) {
         let Some(peer) = self.peers.get_mut(&id) else { return };
+        (peer.is_awaited, peer.is_recalled) = (peer.is_awaited && reason == Reason::Lost, false);
+        let is_first_lobby = self.lineage.round == 0 && matches!(self.phase, Phase::Lobby { .. });
         let since = if let Presence::Away { since, .. } = peer.presence { since } else { self.now };
         let was = std::mem::replace(&mut peer.presence, Presence::Away { since, reason: reason.clone() });
         let Presence::Here(connection) = was else { return };
-        if connection.is_released()
-            || matches!(self.phase, Phase::Lobby { .. })
-            || self.settings.reconnect_window.is_zero()
-        {
+        if connection.is_released() || is_first_lobby || self.settings.reconnect_window.is_zero() {
             return self.dismiss(id, reason);
         }
         peer.party.rest();

@@ -58,6 +58,9 @@ pub enum HostEvent<E> {
     TookOver {
         /// The first tick that it fixes.
         tick: u64,
+        /// Whether the old host had called [`next_round`](crate::Host::next_round), and its new world was lost with it. The
+        /// old round plays on until this host calls that again.
+        round_had_ended: bool,
     },
     /// The first tick of a round is about to be fixed.
     Started,
@@ -116,7 +119,7 @@ impl<E> HostEvent<E> {
             Self::Reconnected { peer, players } => HostEvent::Reconnected { peer, players },
             Self::Disconnected { peer, players, reason } => HostEvent::Disconnected { peer, players, reason },
             Self::NextRound => HostEvent::NextRound,
-            Self::TookOver { tick } => HostEvent::TookOver { tick },
+            Self::TookOver { tick, round_had_ended } => HostEvent::TookOver { tick, round_had_ended },
             Self::Started => HostEvent::Started,
             Self::Edited { edit, result } => HostEvent::Edited { edit, result },
             Self::TickRateKept { tick } => HostEvent::TickRateKept { tick },

@@ -161,7 +161,7 @@ impl Hub {
     fn awaited(&self) -> impl Iterator<Item = (PeerId, &Peer)> {
         let peers =
             self.peers.iter().take_while(|_| self.settings.waits && matches!(self.phase, Phase::Running { .. }));
-        peers.filter(|(_, peer)| peer.party.joined_at.is_some() && peer.is_ready()).map(|(&id, peer)| (id, peer))
+        peers.filter(|(_, peer)| peer.party.joined_at.is_some() && peer.is_awaited).map(|(&id, peer)| (id, peer))
     }
 
     /// Those of them whose inputs have not come.

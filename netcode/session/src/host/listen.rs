@@ -128,11 +128,13 @@ impl Hub {
             check.tick <= tick && (check.tick.is_multiple_of(interval) || (has_ended && check.tick == tick))
         };
         match note {
-            Note::Ready if matches!(connection.stage, Stage::Loading) => connection.stage = Stage::Ready,
+            Note::Ready if matches!(connection.stage, Stage::Loading) => {
+                (connection.stage, peer.is_awaited) = (Stage::Ready, true)
+            }
             Note::Ready => {}
             Note::Profile(profile) => {
                 check_profile(&profile, self.rules.as_deref())?;
-                peer.profile = profile;
+                peer.set_profile(profile);
             }
             Note::TooLarge => {
                 let fetch = connection.fetch.take().ok_or(Malformed("it refused a snapshot unasked"))?;
@@ -150,7 +152,8 @@ impl Hub {
                 }
             }
             Note::Differed(verdict) => {
-                require(is_due(&verdict) && verdict.after() < verdict.tick, "it checked the wrong tick")?;
+                // A host that hands over checks its last tick, whichever that is.
+                require(verdict.tick <= tick && verdict.after() < verdict.tick, "it checked the wrong tick")?;
                 self.hear_earlier_desync(id, &verdict);
             }
             Note::Dispute(dispute) => {

@@ -30,7 +30,12 @@ impl Hub {
         let is_expected = expects_until.is_some_and(|until| self.now < until);
         let holds_back =
             |peer: &Peer| peer.connection().is_some() && !peer.profile.is_ready || is_expected && !peer.is_ready();
-        let is_full = willing >= usize::from(self.settings.players) && !seated().any(holds_back);
+        // A later round goes on with those who are left.
+        let present: usize =
+            seated().filter(|peer| peer.connection().is_some()).map(|peer| peer.party.players.len()).sum();
+        let needed =
+            usize::from(self.settings.players).min(if self.lineage.round > 0 { present.max(1) } else { usize::MAX });
+        let is_full = willing >= needed && !seated().any(holds_back);
         let starts = self.identity.is_some() && (start_anyway || is_full);
         if starts {
             self.run_after(self.settings.countdown);

@@ -19,6 +19,10 @@ pub(super) struct Peer {
     pub profile: Profile,
     /// It has confirmed at least this much of the log.
     pub confirmed: u64,
+    /// Whether a host that waits needs its inputs: from when it has caught up until it has been waited for too long.
+    pub is_awaited: bool,
+    /// Whether a new round has asked it to say hello again, and it has yet to.
+    pub is_recalled: bool,
     /// Lower for a client that came earlier.
     pub seniority: u64,
     /// The last epoch before a restarted game showed the ticket. A client from then cannot take the seats back.
@@ -161,6 +165,8 @@ impl Peer {
             ticket_hash,
             profile: Profile::default(),
             confirmed: 0,
+            is_awaited: false,
+            is_recalled: false,
             seniority,
             restarted_after: 0,
             presence,
@@ -223,6 +229,14 @@ impl Peer {
 
     pub fn is_ready(&self) -> bool {
         self.connection().is_some_and(PeerConnection::is_ready)
+    }
+
+    /// A game that was restarted has forgotten its names and choices, which then stand.
+    pub fn set_profile(&mut self, profile: Profile) {
+        let old = std::mem::replace(&mut self.profile, profile);
+        if self.profile.seats.is_empty() {
+            self.profile.seats = old.seats;
+        }
     }
 
     /// Whether it can be put in the game.

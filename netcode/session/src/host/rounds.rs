@@ -9,12 +9,12 @@ use lockjoint_sim::World;
 
 use super::event::HostEvent;
 use super::hub::{Hub, Phase};
-use super::peer::Presence;
+use super::peer::{Peer, Presence};
 use super::role::Authority;
 use super::supply::CLOSING_TIME;
 use super::{Host, Role};
 use crate::error::{Error, Reason, invalid};
-use crate::wire::{Identity, Note, Offer, Payload};
+use crate::wire::{Identity, Note, Offer, Payload, PeerId};
 
 impl<G: Game> Host<G> {
     /// Ends this round, and takes everyone back to the lobby for one that starts from `world` and `game`, with the same
@@ -69,18 +69,33 @@ impl<R: Role + ?Sized> Host<R> {
 }
 
 impl Hub {
+    /// Whether a new round's world is for successors alone as yet. If another client had it first and the host were lost, a
+    /// successor in the old round could do nothing for that client.
+    pub fn serves_successors_first(&self) -> bool {
+        let is_new = matches!(self.phase, Phase::Lobby { expects_until: Some(until), .. } if self.now < until);
+        let mut successors =
+            self.peers.range(..PeerId::LOCAL).map(|(_, peer)| peer).filter(|peer| peer.profile.standby.is_some());
+        is_new
+            && self.lineage.handovers.is_empty()
+            && self.roster.succession.is_some()
+            && successors.clone().any(|peer| peer.is_recalled || peer.connection().is_some())
+            && !successors.any(Peer::is_ready)
+    }
+
     /// Holds every seat, and has each client ask for its own again.
     fn recall_peers(&mut self) {
         for (&id, peer) in &mut self.peers {
             if let Presence::Here(connection) = &mut peer.presence {
-                let packets = if connection.waiting().is_some() {
+                // One that is still loading could not read a note.
+                let packets = if !connection.is_ready() {
                     vec![connection.wire.carry(Payload::Suspended)]
                 } else {
                     connection.wire.write_note(&Note::NextRound);
                     connection.wire.flush()
                 };
                 self.packets.extend(packets.into_iter().map(|packet| (id, packet)));
-                peer.presence = Presence::Away { since: self.now, reason: Reason::TimedOut };
+                (peer.presence, peer.is_recalled) =
+                    (Presence::Away { since: self.now, reason: Reason::TimedOut }, true);
             }
             peer.party = peer.party.renewed();
             (peer.agrees, peer.blamed_until, peer.remembers_from, peer.confirmed) = (true, 0, 0, 0);

@@ -104,7 +104,7 @@ impl HostSettings {
     }
 
     /// Makes it lockstep that waits, as strategy games use: no tick is fixed until every player's input for it has come, so
-    /// none is ever filled in, and nothing is predicted. An input then acts exactly
+    /// none is filled in, and nothing is predicted. An input then acts exactly
     /// [`input_delay`](crate::ClientSettings::input_delay) ticks after the one shown. If that is less than a round trip,
     /// everyone's game runs slow. A player is waited for until the `timeout`. Off by default.
     pub fn wait_for_inputs(self, waits: bool) -> Self {

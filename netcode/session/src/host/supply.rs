@@ -32,8 +32,10 @@ impl Hub {
     /// Starts the log for everyone who waits: from `transfer` or from their own state, whichever is newer.
     pub fn hand_out(&mut self, transfer: Option<&StateTransfer>) {
         let transfer = transfer.filter(|transfer| self.tail.covers(transfer.tick));
+        let is_reserved = self.serves_successors_first();
         for (id, Waiting { have, .. }) in self.waiting() {
             match (have.filter(|&have| self.tail.covers(have)), transfer) {
+                _ if is_reserved && self.peers[&id].profile.standby.is_none() => {}
                 (have, Some(transfer)) if have < Some(transfer.tick) => {
                     self.start_log(id, transfer.tick, Some(transfer))
                 }

@@ -1,5 +1,6 @@
 //! Host migration: a client becomes the host, gathers the others, and goes on from the longest log that they confirmed.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -34,6 +35,7 @@ pub(super) struct Candidacy {
     expected: Vec<(u64, bool)>,
     quorum: usize,
     commands: Vec<LoggedCommand>,
+    round_had_ended: bool,
 }
 
 impl<G: Playable + ?Sized> Client<G> {
@@ -47,8 +49,18 @@ impl<G: Playable + ?Sized> Client<G> {
     ///
     /// It is not this client's turn, or its state is in doubt. The client goes on to the next successor by itself.
     pub fn take_over(&mut self) -> Result<Host<G>, Error> {
-        let Inheritance { world, runner, archive, heritage, roster, welcome, loss, is_last_resort, candidacy } =
-            self.inheritance()?;
+        let Inheritance {
+            world,
+            runner,
+            archive,
+            heritage,
+            roster,
+            welcome,
+            loss,
+            round_had_ended,
+            is_last_resort,
+            candidacy,
+        } = self.inheritance()?;
         let (Heritage { tail, commands }, Roster { members, succession }) = (heritage, roster);
         let Succession { successors, machines, settings, first_tick, epochs, .. } =
             succession.ok_or(Error::NotRunning)?;
@@ -70,8 +82,10 @@ impl<G: Playable + ?Sized> Client<G> {
             let away = Presence::Away { since: 0, reason: Reason::Lost };
             let mut peer = Peer::new(party, machine.ticket_hash, machine.id, away);
             (peer.restarted_after, peer.party.joined_at) = (machine.restarted_after, machine.joined_at);
+            peer.is_awaited = machine.is_present;
             let own = members.iter().filter(|member| machine.players.contains(&member.player));
-            peer.profile.seats = own.map(|member| Seat { name: member.name.clone(), choice: None }).collect();
+            peer.profile.seats =
+                own.map(|member| Seat { name: member.name.clone(), choice: member.choice.clone() }).collect();
             hub.peers.insert(PeerId(id), peer);
         }
 
@@ -86,7 +100,7 @@ impl<G: Playable + ?Sized> Client<G> {
             _ => voters / 2 + 1,
         };
         let mut host = Host::of(hub, Authority::Simulation(Simulation::new(world, runner, archive).into()));
-        host.candidacy = Some(Candidacy { id: candidacy, since: None, expected, quorum, commands });
+        host.candidacy = Some(Candidacy { id: candidacy, since: None, expected, quorum, commands, round_had_ended });
         Ok(host)
     }
 }
@@ -99,7 +113,10 @@ impl<R: Role + ?Sized> Host<R> {
         hub.roster_due = None;
         hub.update_roster();
         let successors = hub.roster.succession.iter().flat_map(|succession| &succession.successors);
-        let is_here = |id: u64| hub.peers.values().any(|peer| peer.seniority == id && peer.following().is_some());
+        let has_world = |peer: &Peer| {
+            peer.following().is_some() || peer.is_recalled || peer.connection().is_some() && hub.lineage.round > 0
+        };
+        let is_here = |id: u64| hub.peers.values().any(|peer| peer.seniority == id && peer.agrees && has_world(peer));
         if hub.is_over() || !successors.into_iter().any(|&(id, _)| is_here(id)) {
             return false;
         }
@@ -112,7 +129,7 @@ impl<R: Role + ?Sized> Host<R> {
         true
     }
 
-    /// Says whether the log goes on now.
+    /// Says whether the next tick is to be fixed at once.
     pub(super) fn gather(&mut self) -> bool {
         let Self { hub, authority, candidacy: standing, .. } = self;
         let (Authority::Simulation(simulation), Some(candidacy)) = (authority, &mut *standing) else { return false };
@@ -128,7 +145,11 @@ impl<R: Role + ?Sized> Host<R> {
         let connection = |id: u64| hub.peers.values().find(|peer| peer.seniority == id).map(Peer::connection);
         // One that has said farewell is waited for no longer.
         let has_answered = |id: u64| connection(id).is_none_or(|it| it.is_some_and(|it| it.fetch.is_none()));
-        let votes = candidacy.expected.iter().filter(|&&(id, votes)| votes && has_answered(id)).count();
+        let votes = candidacy
+            .expected
+            .iter()
+            .filter(|&&(id, votes)| votes && connection(id).is_some() && has_answered(id))
+            .count();
         let is_fetching = hub.peers.values().filter_map(Peer::connection).any(|connection| connection.fetch.is_some());
         let is_complete = candidacy.expected.iter().all(|&(id, _)| has_answered(id));
         let is_time = waited >= CANDIDACY_TIME || !is_fetching && (is_complete || waited >= GATHER_TIME);
@@ -137,7 +158,7 @@ impl<R: Role + ?Sized> Host<R> {
             Some(candidacy) if has_quorum => {
                 let has_started = hub.go_on(&candidacy);
                 simulation.note_handover(hub);
-                return has_started;
+                return has_started && !hub.settings.waits;
             }
             Some(_) => hub.shut(&Reason::NotHosting),
             None => {}
@@ -150,12 +171,24 @@ impl<R: Role + ?Sized> Host<R> {
 fn adopt(simulation: &mut Simulation, hub: &mut Hub, log: &StateTransfer) -> Result<(), Malformed> {
     require(log.tick <= hub.tick(), "its log does not join on")?;
     let (known, Epilogue { entries, .. }) = (hub.tick() - log.tick, Epilogue::read(&log.bytes)?);
+    require(entries.len() as u64 <= hub.kept_ticks(), "its log is longer than any that is kept")?;
     let new = entries.into_iter().skip(known.try_into().unwrap_or(usize::MAX));
     for entry in new {
         require(hub.last_tick != Some(hub.tick()), "the log went on after its end")?;
+        let last = hub.tail.entries().next_back().map(|(_, last)| last.clone()).unwrap_or_default();
+        require(follows(&last, &entry), "its log has players who are not in the game")?;
         simulation.play(hub, entry, Vec::new())?;
     }
     Ok(())
+}
+
+/// Whether the players of `next` are those of `last`, but for its joins and leaves.
+fn follows(last: &Entry, next: &Entry) -> bool {
+    let mut players = BTreeSet::from_iter(last.slots.iter().map(|slot| slot.player));
+    next.joined().all(|player| players.insert(player))
+        && next.left().all(|player| players.remove(&player))
+        && next.commands().all(|command| players.contains(&command.player))
+        && next.slots.iter().map(|slot| slot.player).eq(players)
 }
 
 impl Hub {
@@ -171,13 +204,14 @@ impl Hub {
         let (tick, has_started) = (self.tick(), self.tick() > self.first_tick);
         self.lineage.hand_over(tick, candidacy.id);
         self.match_seats_to_log(&candidacy.commands);
+        self.fixed_at = self.now;
         if has_started {
             self.run_after((self.settings.countdown / COUNTDOWN_ONE_IN).min(LONGEST_PAUSE));
         } else {
             self.phase =
                 Phase::Lobby { start_anyway: false, expects_until: Some(self.now + micros(self.settings.timeout)) };
         }
-        self.events.push_back(HostEvent::TookOver { tick });
+        self.events.push_back(HostEvent::TookOver { tick, round_had_ended: candidacy.round_had_ended });
         for (id, waiting) in self.waiting() {
             let attempt = self.peers[&id].connection().map_or(0, |connection| connection.attempt);
             if waiting.have > Some(tick) {
@@ -225,6 +259,6 @@ impl Hub {
         gone.into_iter().for_each(|id| self.dismiss(id, Reason::NotHeld));
         // The old host's own players are among these. They leave in the next tick, so they need no input.
         self.leaving.clear();
-        self.leaving.push(Party::new(unclaimed, Arc::default()));
+        self.leaving.extend((!unclaimed.is_empty()).then(|| Party::new(unclaimed, Arc::default())));
     }
 }

@@ -89,7 +89,10 @@ impl<G: Game> Machine<G> {
     pub fn change(&mut self, tick: u64, is_free: bool) {
         // A player's last commands keep a seat for a little longer.
         let was_early = self.disconnected == Some(Reason::NoSeat);
-        match self.changes.pop_front_if(|(due, change)| *due <= tick && (*change == Change::Leave || is_free)) {
+        match self
+            .changes
+            .pop_front_if(|(due, change)| *due <= tick && (*change == Change::Leave || is_free && !self.is_cut_off))
+        {
             Some((_, Change::Leave)) => self.client.leave(),
             None if !was_early => {}
             _ => {

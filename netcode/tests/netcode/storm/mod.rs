@@ -271,7 +271,7 @@ fn run_servers(seeds: Range<u64>) {
 
 fn run_hosts(seeds: Range<u64>) {
     let totals = run(seeds.clone(), hosts::storm);
-    assert!(totals.takeovers.min(totals.splits) >= seeds.count() / 20, "{totals:?}");
+    assert!(totals.takeovers.min(totals.splits * 20) >= seeds.count() / 2, "{totals:?}");
 }
 
 #[test]
