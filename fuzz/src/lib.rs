@@ -6,8 +6,8 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 pub use game::{Controls, Sandbox, bot, some_edit};
-use lockjoint_sim::stored::Deltas;
 use lockjoint_sim::scene::{Scene, to_json};
+use lockjoint_sim::stored::Deltas;
 use lockjoint_sim::{Drawing, Filter, Fx, Shape, Snapshot, Vec3, World};
 use twox_hash::XxHash3_64;
 

@@ -5,8 +5,8 @@
 use std::sync::LazyLock;
 
 use lockjoint_fuzz::{exercise, fixtures, in_repository, reseal_snapshot, sow};
-use lockjoint_sim::stored::Deltas;
 use lockjoint_sim::scene::Scene;
+use lockjoint_sim::stored::Deltas;
 use lockjoint_sim::{Snapshot, World};
 
 static BASE: LazyLock<Snapshot> =
