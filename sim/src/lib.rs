@@ -100,4 +100,4 @@ pub use settings::Settings;
 pub use shape::{Compound, Geometry, Heightfield, Hull, Mesh, Shape, ShapeError};
 pub use snapshot::{Changes, Difference, Snapshot, SnapshotError};
 pub use state::{Touch, TouchKind};
-pub use world::{Filter, JointReading, ObjectRef, World};
+pub use world::{ContactPair, ContactPoint, Filter, JointReading, ObjectRef, World};

@@ -114,7 +114,7 @@ pub(super) fn relation_in(a: Side, b: Side, motion: Fx) -> Reference {
         turn: turn_between(from.turn, to.turn),
         reach: (motion.to_bits() >> step_bits(a.definition, b.definition)).min(u16::MAX.into()) as u16,
         part: 0,
-        stamp: (a.definition.stamp ^ b.definition.stamp.rotate_left(1)) as u32,
+        stamp: Reference::stamp_of(a.definition, b.definition),
     }
 }
 
@@ -190,6 +190,11 @@ pub(crate) fn first_overlap_of_ball(a: Side, (centre, radius): (Vec3, Fx), b: Si
 }
 
 impl Reference {
+    #[inline(always)]
+    pub(crate) fn stamp_of(a: &Definition, b: &Definition) -> u32 {
+        (a.stamp ^ b.stamp.rotate_left(1)) as u32
+    }
+
     /// For a contact that cannot be made again from a pose. It keeps only what a touch reports: a point and a normal in B's
     /// frame.
     pub(crate) fn fleeting(part: u8, [point, normal]: [Vec3; 2]) -> Self {
@@ -227,7 +232,7 @@ impl NarrowPhase {
     }
 
     /// The manifold that a lasting contact was made from, unless the contact was never real.
-    pub(super) fn recall(&mut self, a: &Definition, b: &Definition, reference: &Reference) -> Option<&Manifold> {
+    pub(crate) fn recall(&mut self, a: &Definition, b: &Definition, reference: &Reference) -> Option<&Manifold> {
         let encounter = encounter(a, b, reference);
         if a.convex && b.convex {
             self.take_one(b, &encounter.manifold(), true);

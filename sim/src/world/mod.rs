@@ -1,6 +1,7 @@
 //! A world: its state, the one door for edits, and the step.
 
 mod apply;
+mod contacts;
 mod course;
 mod crowd;
 mod drawing;
@@ -26,6 +27,7 @@ use alloc::sync::Arc;
 use alloc::vec::Vec;
 use core::fmt;
 
+pub use self::contacts::{ContactPair, ContactPoint};
 pub use self::filter::Filter;
 use self::pool::Pool;
 pub(crate) use self::queries::sweep_among;

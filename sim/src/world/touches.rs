@@ -2,6 +2,7 @@
 
 use alloc::vec::Vec;
 
+use super::contacts::reduced_mass;
 use super::step::Tick;
 use crate::broadphase::Index;
 use crate::id::ObjectId;
@@ -48,9 +49,7 @@ impl Tick {
         let Some([point, normal]) = self.narrow_phase.locate(&a.definition, &b.definition, &contact.reference) else {
             return touch;
         };
-        let (one, other) = (a.definition.mass, b.definition.mass);
-        let reduced_mass =
-            if b.definition.is_dynamic() { one.min(other) * (one.max(other) / (one + other)) } else { one };
+        let reduced_mass = reduced_mass(&a.definition, &b.definition);
         let moved = b.body.map(|body| &self.bodies[body as usize]).map_or(Vec3::ZERO, Body::went);
         touch.point = b.place.centre + moved + b.place.axes.apply(point);
         touch.normal = b.place.axes.apply(if touch.a == b.id { normal } else { -normal });

@@ -9,6 +9,7 @@ mod solvers;
 mod support;
 
 mod bodies;
+mod contact_points;
 mod contacts;
 mod crowds;
 mod damping;
