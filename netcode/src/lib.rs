@@ -59,8 +59,8 @@ pub use lockjoint_recording as replay;
 #[doc(inline)]
 pub use lockjoint_render as render;
 pub use lockjoint_rules::{
-    AnyEvent, Checkpoint, CommandId, Desync, Game, GameId, GameState, MAX_PLAYERS, Malformed, Part, Playable,
-    PlayerCommand, PlayerId, PlayerInput, Rules, Tick, View, rules_of,
+    AnyEvent, Checkpoint, CommandId, Description, Desync, Game, GameId, GameState, MAX_PLAYERS, Malformed, Part,
+    Playable, PlayerCommand, PlayerId, PlayerInput, Rules, Tick, View, rules_of,
 };
 pub use lockjoint_session::{
     Channel, Client, ClientEvent, ClientSettings, CommandOutcome, Destination, EditId, Error, EventStatus, GameEvent,

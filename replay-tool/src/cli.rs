@@ -9,7 +9,7 @@ use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::code::Code;
 use crate::commands::{
-    accept, bench, completions, demo, diff, inspect, netsim, run, schema, synctest, upgrade, verify, view,
+    accept, bench, completions, demo, diff, inspect, netsim, run, schema, synctest, trim, upgrade, verify, view,
 };
 use crate::console::{self, Console};
 use crate::failure::{Exit, Failure, Result};
@@ -72,8 +72,10 @@ enum ReplayCommand {
     Verify(verify::Args),
     /// Find the first tick where two replays part, and why; or compare two snapshots
     Diff(diff::Args),
-    /// Show what a replay or snapshot holds
+    /// Show what a replay or snapshot holds, or save one tick of it
     Inspect(inspect::Args),
+    /// Cut a replay down to some ticks or to what affects some objects, or mend one that was cut short
+    Trim(trim::Args),
     /// Record again the golden replays that no longer verify, and show what moved
     Accept(accept::Args),
     /// Make replays of an earlier simulation watchable at every tick, keeping their bytes
@@ -104,11 +106,12 @@ pub fn run(args: impl IntoIterator<Item = impl Into<OsString>>) -> ExitCode {
 }
 
 /// Runs a game's own binary.
-pub fn run_with(args: Vec<OsString>, code: &Code) -> ExitCode {
+pub fn run_with(args: Vec<OsString>, mut code: Code) -> ExitCode {
+    args.first().inspect(|path| code.program = path.to_string_lossy().into_owned());
     let program = args.first().and_then(|path| Path::new(path).file_stem());
     let name = program.map_or_else(|| code.rules.id().id, |name| name.to_string_lossy().into_owned());
     parse_and(args, |GameCli { command, json }| {
-        with_console(json, |console| command.execute(code, (&name, GameCli::command), console))
+        with_console(json, |console| command.execute(&code, (&name, GameCli::command), console))
     })
 }
 
@@ -123,6 +126,7 @@ impl ReplayCommand {
             Self::Verify(args) => verify::execute(&args, code, console),
             Self::Diff(args) => diff::execute(&args, code, console),
             Self::Inspect(args) => inspect::execute(&args, code, console),
+            Self::Trim(args) => trim::execute(&args, code, console),
             Self::Accept(args) => accept::execute(&args, code, console),
             Self::Upgrade(args) => upgrade::execute(&args, code, console),
             Self::View(args) => view::execute(&args, code, console),

@@ -11,11 +11,13 @@ pub struct Code {
     /// Whether another game's replay is checked for its physics alone. A game's own binary refuses it instead, since a
     /// changed `Game::ID` would otherwise turn off the check of its logic.
     pub takes_other_games: bool,
+    /// What to type to run these commands.
+    pub program: String,
 }
 
 impl Code {
     pub fn of<G: Game>() -> Self {
-        Self { rules: rules_of::<G>(), takes_other_games: false }
+        Self { rules: rules_of::<G>(), takes_other_games: false, program: "lockjoint".into() }
     }
 
     /// That of the `lockjoint` command.

@@ -30,7 +30,7 @@ use crate::failure::Exit;
 /// }
 /// ```
 pub fn run_game<G: Game>(args: impl IntoIterator<Item = impl Into<OsString>>) -> ExitCode {
-    cli::run_with(args.into_iter().map(Into::into).collect(), &Code::of::<G>())
+    cli::run_with(args.into_iter().map(Into::into).collect(), Code::of::<G>())
 }
 
 /// Verifies a replay, or every `.ljr` file under a folder, with `G`'s logic re-run from the inputs. Replays of one

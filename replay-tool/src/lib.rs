@@ -9,6 +9,7 @@
 #![warn(clippy::print_stdout, clippy::print_stderr)]
 
 mod bot_match;
+mod choice;
 mod cli;
 mod code;
 mod commands;
@@ -22,6 +23,7 @@ mod game;
 mod live;
 mod output;
 mod report;
+mod saving;
 mod scripting;
 mod stage;
 mod viewer;

@@ -30,6 +30,15 @@ pub fn same(a: &Path, b: &Path) -> bool {
     matches!((resolved(a), resolved(b)), (Ok(a), Ok(b)) if a == b)
 }
 
+pub fn refuse_replacing(read: &Path, written: &Path) -> Result<()> {
+    match same(read, written) {
+        true => {
+            Err(Failure::about(written, "the command reads this file, and would replace it").help("name another file"))
+        }
+        false => Ok(()),
+    }
+}
+
 /// Where a path leads, even through a link to a file that is not there yet.
 fn resolved(path: &Path) -> io::Result<PathBuf> {
     let mut path = std::path::absolute(path)?;
@@ -50,7 +59,7 @@ pub struct Output {
     file: File,
     /// The file's name for now, and the one it will take. `None` for a device or a pipe, which is written directly.
     rename: Option<(TempPath, PathBuf)>,
-    /// Whether it is made from the older file, and so can be made again.
+    /// Whether it is made from another file, and so can be made again.
     is_rewrite: bool,
 }
 
@@ -88,7 +97,7 @@ impl Output {
         output.make_way_for(contents).map(|()| output)
     }
 
-    /// For a replay that is made from the one that it replaces. A drop leaves nothing.
+    /// For a replay that is made from another, which it may replace. A drop leaves nothing.
     pub fn rewrite(path: &Path) -> Result<Self> {
         let mut output = Self::create(path)?;
         output.is_rewrite = true;

@@ -61,6 +61,8 @@ mod cursor;
 mod draw;
 mod edit;
 mod error;
+#[doc(hidden)]
+pub mod excerpt;
 mod growth;
 mod hash;
 mod id;

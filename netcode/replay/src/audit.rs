@@ -5,8 +5,8 @@ use lockjoint_rules::log::{Desync, History};
 use lockjoint_sim::Difference;
 
 use super::cursor::{Cursor, Piece};
-use super::divergence::{FieldChange, field_changes};
 use super::error::ReplayError;
+use super::fields::FieldChange;
 use super::keyframe::Keyframe;
 use super::player::PlayerSetup;
 
@@ -19,7 +19,7 @@ pub struct Correction {
     pub tick: u64,
     /// What differs in the worlds.
     pub changes: Vec<Difference>,
-    /// What differs in the game's own state. Empty unless the game is attached.
+    /// What differs in the game's own state.
     pub game_changes: Vec<FieldChange>,
 }
 
@@ -69,12 +69,12 @@ impl Audit {
                     continue;
                 }
                 Some(Piece::Keyframe(keyframe)) if keyframe.hashes == hashes && is_sound(&keyframe) => keyframe,
-                Some(Piece::Resync(new)) if last.state.world.tick() == reached && is_sound(&new) => {
+                Some(Piece::Resync(_, new)) if last.state.world.tick() == reached && is_sound(&new) => {
                     if cursor.tick() > reached {
                         history = History::new(cursor.tick());
                     } else if new.hashes != hashes && self.correction.is_none() {
                         let changes = last.state.world.differences(&new.state.world);
-                        let game_changes = field_changes(setup.game.as_deref(), &last.state.game, &new.state.game);
+                        let game_changes = setup.field_changes([&last.state.game, &new.state.game]);
                         self.correction = Some(Correction { tick: reached, changes, game_changes });
                     }
                     hashes = new.hashes;

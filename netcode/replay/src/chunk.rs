@@ -35,6 +35,10 @@ pub(crate) const HOST_CHECKS: u8 = OPTIONAL | 1;
 pub(crate) const TRACK: u8 = OPTIONAL | 2;
 /// A change of host. It names its own tick, which may be before or after the one reached.
 pub(crate) const HANDOVER: u8 = OPTIONAL | 3;
+/// What the game's values have newly shown of its types.
+pub(crate) const DESCRIPTION: u8 = OPTIONAL | 4;
+/// The most that all of those may hold together.
+pub(crate) const MAX_DESCRIPTION_BYTES: usize = 1 << 20;
 
 const HEAD_BYTES: usize = 31;
 /// LZ4 cannot expand by more, so a length beyond this is false.
@@ -100,7 +104,8 @@ pub(crate) struct Sink {
     out: Option<Box<dyn Write + Send>>,
     /// The state that the chunks so far reach.
     pub tick: u64,
-    written: u64,
+    /// Bytes since the header.
+    pub written: u64,
 }
 
 impl Sink {

@@ -35,7 +35,7 @@ pub struct Comparison {
 
 impl Replay {
     /// Finds the first tick at which this replay (side `a`) and `other` differ, and follows both to the end. Replays of
-    /// one session are compared where they overlap, so a late join or a gap is no difference, and only as far as they
+    /// one session, and trimmed ones, are compared where they overlap, so a late join or a gap is no difference, and only as far as they
     /// follow the same host. A cut counts as the end. Damage is an error, unless they part before it.
     pub fn compare(&self, other: &Self) -> Result<Comparison, ReplayError> {
         let mut comparison = walk(self, other)?;
@@ -49,6 +49,7 @@ impl Replay {
 fn walk(ours: &Replay, theirs: &Replay) -> Result<Comparison, ReplayError> {
     let [a, b] = [ours, theirs].map(Replay::header);
     let (one_session, same_config) = (a.session.is_some() && a.session == b.session, a.config == b.config);
+    let overlaps = a.overlaps(b);
     let first_tick = ours.summary().first_tick.max(theirs.summary().first_tick);
     let last_shared = ours.summary().last_tick.min(theirs.summary().last_tick);
     let fork = ours.index.lineage.fork(&theirs.index.lineage, first_tick);
@@ -56,7 +57,7 @@ fn walk(ours: &Replay, theirs: &Replay) -> Result<Comparison, ReplayError> {
     let mut found =
         Comparison { first_tick, last_tick: first_tick, states: 0, divergence: None, apart: Vec::new(), fork };
     let same_first_tick = ours.summary().first_tick == theirs.summary().first_tick;
-    if !one_session && !same_first_tick {
+    if !overlaps && !same_first_tick {
         found.divergence = Some(Divergence::new(first_tick, Cause::Start, None, None));
         return Ok(found);
     }
@@ -79,7 +80,7 @@ fn walk(ours: &Replay, theirs: &Replay) -> Result<Comparison, ReplayError> {
             _ if is_apart || !same_config => Some(Cause::Start),
             _ if fork == Some(tick) => None,
             (Some(a), Some(b)) => Cause::between(a, b),
-            (Some(_), None) | (None, Some(_)) if !one_session && (ours.has_ended || theirs.has_ended) => {
+            (Some(_), None) | (None, Some(_)) if !overlaps && (ours.has_ended || theirs.has_ended) => {
                 Some(Cause::Length)
             }
             _ => None,
@@ -136,7 +137,7 @@ impl Moments {
                     self.hashes = record.after;
                     Some(record)
                 }
-                Ok(Some(Piece::Resync(new))) => {
+                Ok(Some(Piece::Resync(_, new))) => {
                     self.hashes = new.hashes;
                     if self.cursor.tick() == tick {
                         continue;

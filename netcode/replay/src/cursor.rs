@@ -13,6 +13,7 @@ use super::chunk::{
 };
 use super::error::ReplayError;
 use super::format1;
+use super::game_states::KnownGame;
 use super::handover::Handover;
 use super::header::Header;
 use super::keyframe::{Change, Keyframe};
@@ -152,7 +153,7 @@ pub(crate) struct Place {
     pub offset: u64,
     /// The state that the chunks before it reach.
     pub tick: u64,
-    ended: bool,
+    pub ended: bool,
 }
 
 impl Place {
@@ -183,8 +184,8 @@ pub(crate) enum Piece {
     Tick(Record),
     /// The state that has been reached.
     Keyframe(Keyframe),
-    /// Another state in its place, of that tick or a later one.
-    Resync(Keyframe),
+    /// Another state in its place, of that tick or a later one. With the kind of its chunk.
+    Resync(u8, Keyframe),
     HostChecks(Vec<Check>),
 }
 
@@ -198,11 +199,18 @@ pub(crate) struct Cursor {
     read: usize,
     ticks_left: u16,
     log: Log,
+    pub game: KnownGame,
 }
 
 impl Cursor {
     pub fn new(file: &Arc<ReplayFile>, place: Place) -> Self {
-        Self { file: file.clone(), place, bytes: Vec::new(), read: 0, ticks_left: 0, log: (file.format.log)() }
+        let (log, game) = ((file.format.log)(), KnownGame::default());
+        Self { file: file.clone(), place, bytes: Vec::new(), read: 0, ticks_left: 0, log, game }
+    }
+
+    /// The game's state at the tick that has been reached, if the replay stores it.
+    pub fn known_game(&self) -> Option<&[u8]> {
+        (self.game.tick == self.tick()).then_some(&self.game.bytes)
     }
 
     /// The state that has been reached.
@@ -232,7 +240,7 @@ impl Cursor {
     /// The state that the cursor was put on.
     pub fn next_state(&mut self) -> Result<Keyframe, ReplayError> {
         match self.next()? {
-            Some(Piece::Keyframe(keyframe) | Piece::Resync(keyframe)) => Ok(keyframe),
+            Some(Piece::Keyframe(keyframe) | Piece::Resync(_, keyframe)) => Ok(keyframe),
             _ => Err(self.damaged(Malformed("the file changed while it was open"))),
         }
     }
@@ -244,7 +252,7 @@ impl Cursor {
             let (offset, mut piece) = (self.place.offset, None);
             match head.kind {
                 KEYFRAME => piece = Some(Piece::Keyframe(file.keyframe(offset, &head)?)),
-                REPAIR | RECONNECT => piece = Some(Piece::Resync(file.keyframe(offset, &head)?)),
+                REPAIR | RECONNECT => piece = Some(Piece::Resync(head.kind, file.keyframe(offset, &head)?)),
                 HOST_CHECKS => {
                     piece = Some(Piece::HostChecks((file.format.host_checks)(&file.source.contents(offset, &head)?)?))
                 }
@@ -259,6 +267,10 @@ impl Cursor {
                 _ => drop(file.source.block(offset, &head)?),
             }
             self.place.pass(&head);
+            if let Some(Piece::Keyframe(keyframe) | Piece::Resync(_, keyframe)) = &piece {
+                self.game.set(&keyframe.state.game);
+                self.game.tick = head.tick;
+            }
             if piece.is_some() {
                 return Ok(piece);
             }
@@ -267,8 +279,10 @@ impl Cursor {
         let (shapes, level) = (file.shapes(), file.header.level);
         let record = match &mut self.log {
             Log::Format1(log) => format1::record(&mut reader, log, &shapes, level, tick)?,
-            Log::Format2(log) => Record::read(&mut reader, log, &shapes, level, tick)?,
+            Log::Format2(log) => Record::read(&mut reader, (log, &mut self.game), &shapes, level, tick)?,
         };
+        record.change.iter().flat_map(|change| &change.game).for_each(|game| self.game.set(game));
+        self.game.reach(tick + 1, record.after.game);
         self.read = self.bytes.len() - reader.0.len();
         self.ticks_left -= 1;
         Ok(Some(Piece::Tick(record)))

@@ -1,12 +1,10 @@
 //! Where two runs part, and how.
 
-use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 
-use lockjoint_rules::{Part, Rules};
 use lockjoint_sim::Difference;
-use serde_json::Value;
 
+use super::fields::FieldChange;
 use super::record::Record;
 
 /// The first thing that differs between two runs.
@@ -66,22 +64,11 @@ pub enum Evidence {
     /// The same moment, with at least one side read from the states that a [`Level::Full`](super::Level::Full) replay
     /// stores.
     Full,
-    /// Those could not be rebuilt here, so the keyframe at this later tick. The difference may have spread by then.
+    /// Those could not be rebuilt here, so the keyframe at this later tick. The difference may have spread by then. For
+    /// [`Cause::Game`] it is the next tick at which the game's state is stored, which is often sooner.
     Keyframe(u64),
     /// There were no two states to compare.
     Missing,
-}
-
-/// A field of the game's own state that differs.
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct FieldChange {
-    /// Its path, such as `game.scores[2]`.
-    pub field: String,
-    /// Its value on one side, as JSON. `None` if it is not there.
-    pub a: Option<String>,
-    /// Its value on the other.
-    pub b: Option<String>,
 }
 
 /// The first tick at which two runs part.
@@ -94,7 +81,7 @@ pub struct Divergence {
     pub cause: Cause,
     /// What differs in the worlds.
     pub changes: Vec<Difference>,
-    /// What differs in the game's own state. Empty unless the game is attached.
+    /// What differs in the game's own state. Empty if the replays store that for other ticks only, and no game is attached.
     pub game_changes: Vec<FieldChange>,
     /// Where the changes were read.
     pub evidence: Evidence,
@@ -108,37 +95,4 @@ impl Divergence {
     pub(crate) fn new(tick: u64, cause: Cause, a: Option<Record>, b: Option<Record>) -> Self {
         Self { tick, cause, changes: Vec::new(), game_changes: Vec::new(), evidence: Evidence::Missing, a, b }
     }
-}
-
-/// The fields in which two states of a game differ.
-pub fn field_changes(rules: Option<&dyn Rules>, a: &[u8], b: &[u8]) -> Vec<FieldChange> {
-    let Some(rules) = rules.filter(|_| a != b) else { return Vec::new() };
-    differing(&fields(rules, a), &fields(rules, b))
-}
-
-/// The leaves of a state by path. A state that has no JSON form is one leaf, of its bytes.
-fn fields(rules: &dyn Rules, state: &[u8]) -> BTreeMap<String, String> {
-    let mut fields = BTreeMap::new();
-    match rules.to_json(Part::State, state).and_then(|json| serde_json::from_str(&json).ok()) {
-        Some(value) => flatten(&value, "game".into(), &mut fields),
-        None => drop(fields.insert("game".into(), format!("{state:02x?}"))),
-    }
-    fields
-}
-
-fn flatten(value: &Value, path: String, fields: &mut BTreeMap<String, String>) {
-    match value {
-        Value::Object(map) => map.iter().for_each(|(key, value)| flatten(value, format!("{path}.{key}"), fields)),
-        Value::Array(list) => {
-            list.iter().zip(0_u64..).for_each(|(value, at)| flatten(value, format!("{path}[{at}]"), fields))
-        }
-        leaf => drop(fields.insert(path, leaf.to_string())),
-    }
-}
-
-fn differing(a: &BTreeMap<String, String>, b: &BTreeMap<String, String>) -> Vec<FieldChange> {
-    let differing = BTreeSet::from_iter(a.keys().chain(b.keys()).filter(|&field| a.get(field) != b.get(field)));
-    let change =
-        |field: &String| FieldChange { field: field.clone(), a: a.get(field).cloned(), b: b.get(field).cloned() };
-    differing.into_iter().map(change).collect()
 }

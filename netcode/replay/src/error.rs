@@ -2,6 +2,8 @@
 
 use std::io;
 
+use lockjoint_rules::Part;
+
 /// Why a replay could not be written, read or played. A replay that plays but disagrees is a result, not an error.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
@@ -77,6 +79,26 @@ pub enum ReplayError {
     OtherTypes {
         /// What could not be read.
         why: &'static str,
+    },
+    /// A stored value does not fit the game's present types.
+    #[error("its {part} does not fit the game's types: {why}")]
+    #[non_exhaustive]
+    Unconvertible {
+        /// What the value is.
+        part: Part,
+        /// What does not fit.
+        why: String,
+    },
+    /// No object has that name or id in the ticks that were asked for.
+    #[error("no object has the name or id `{name}` from tick {first} to {last}")]
+    #[non_exhaustive]
+    NoSuchObject {
+        /// What was asked for.
+        name: String,
+        /// The first state that was searched.
+        first: u64,
+        /// The last.
+        last: u64,
     },
     /// Only the game's code can do this, and no game is attached.
     #[error("this has to be played from its inputs, which needs the game's own code")]

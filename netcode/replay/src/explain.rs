@@ -1,15 +1,17 @@
 //! Naming what differs where two replays part, from the nearest states that can be had.
 
+use lockjoint_rules::Part;
 use lockjoint_rules::runner::State;
 use lockjoint_sim::Snapshot;
 
-use super::cursor::Cursor;
-use super::divergence::{Cause, Divergence, Evidence, field_changes};
+use super::cursor::{Cursor, Piece};
+use super::divergence::{Cause, Divergence, Evidence};
 use super::error::ReplayError;
+use super::fields::field_changes;
 use super::header::Level;
 use super::index::Mark;
 use super::playback::Replay;
-use super::player::{Method, Player};
+use super::player::Method;
 use super::record::{Record, hash_edits};
 
 /// Whether the two start with the same properties, whatever their carry-over.
@@ -28,22 +30,30 @@ pub(crate) fn explain(
     if cause == Cause::Length {
         return Ok(());
     }
-    let logic = ours.setup.game.as_ref().or(theirs.setup.game.as_ref()).cloned();
-    let one_session = ours.header().session.is_some() && ours.header().session == theirs.header().session;
-    // Starts that are not of one session need not be at one tick, so each side shows its own.
+    let overlaps = ours.header().overlaps(theirs.header());
+    // Other starts need not be at one tick, so each side shows its own.
     let tick_of = |replay: &Replay| match cause {
-        Cause::Start if !one_session && tick == ours.summary().first_tick.max(theirs.summary().first_tick) => {
+        Cause::Start if !overlaps && tick == ours.summary().first_tick.max(theirs.summary().first_tick) => {
             replay.summary().first_tick
         }
         _ => tick,
     };
     let world = |replay, record: &Option<_>| if_possible(world_at(replay, tick_of(replay), cause, record.as_ref()));
-    let game = |replay| if_possible(game_at(replay, tick_of(replay), cause));
-    let worlds = world(ours, &divergence.a)?.zip(world(theirs, &divergence.b)?);
-    let games = if logic.is_some() { game(ours)?.zip(game(theirs)?) } else { None };
+    let game = |replay| if_possible(game_at(replay, tick_of(replay), cause)).map(Option::flatten);
+    let worlds = world(ours, &divergence.a)?.zip(world(theirs, &divergence.b)?).map(<[_; 2]>::from);
+    let games = game(ours)?.zip(game(theirs)?).map(<[_; 2]>::from);
+    let is_before_fork = |tick: u64| fork.is_none_or(|fork| tick <= fork);
 
-    let (worlds, games) = match worlds {
-        Some(worlds) if games.is_some() || cause != Cause::Game || logic.is_none() => {
+    let (worlds, games) = match (cause, worlds, games) {
+        (Cause::Game, _, None) => {
+            let Some((tick, games)) = later_games([ours, theirs], tick)?.filter(|(tick, _)| is_before_fork(*tick))
+            else {
+                return Ok(());
+            };
+            divergence.evidence = Evidence::Keyframe(tick);
+            (None, Some(games))
+        }
+        (Cause::Game, worlds, games) | (_, worlds @ Some(_), games) => {
             let is_full = [ours, theirs].iter().any(|replay| replay.header().level == Level::Full);
             let was_read = is_full && matches!(cause, Cause::Game | Cause::Physics);
             divergence.evidence = if was_read { Evidence::Full } else { Evidence::Exact };
@@ -51,29 +61,28 @@ pub(crate) fn explain(
         }
         _ => {
             let shared = shared_keyframe([ours, theirs], tick, cause)?;
-            let Some([a, b]) = shared.filter(|[a, _]| fork.is_none_or(|fork| a.world.tick() <= fork)) else {
-                return Ok(());
-            };
+            let Some([a, b]) = shared.filter(|[a, _]| is_before_fork(a.world.tick())) else { return Ok(()) };
             divergence.evidence = Evidence::Keyframe(a.world.tick());
-            ((a.world, b.world), Some((a.game, b.game)))
+            (Some([a.world, b.world]), Some([a.game, b.game]))
         }
     };
-    divergence.changes = worlds.0.differences(&worlds.1);
-    if let Some((a, b)) = games {
-        divergence.game_changes = field_changes(logic.as_deref(), &a, &b);
+    if let Some([a, b]) = worlds {
+        divergence.changes = a.differences(&b);
+    }
+    if let Some([a, b]) = games {
+        // One of release 0.1.0 does not describe its state, and the other's game may be able to.
+        let named = |[own, other]: [&Replay; 2], game| {
+            let by_other = || other.setup.game.as_ref()?.to_json(Part::State, game);
+            (game, own.to_json(Part::State, game).or_else(by_other))
+        };
+        divergence.game_changes = field_changes([named([ours, theirs], &a), named([theirs, ours], &b)]);
     }
     Ok(())
 }
 
-fn player_at(replay: &Replay, tick: u64, method: Method) -> Result<Player, ReplayError> {
-    let mut player = replay.setup.player(method)?;
-    player.seek(&replay.index, tick)?;
-    Ok(player)
-}
-
 /// The world at the moment that shows `cause`.
 fn world_at(replay: &Replay, tick: u64, cause: Cause, record: Option<&Record>) -> Result<Snapshot, ReplayError> {
-    let mut player = player_at(replay, tick, Method::usual(replay.header().level))?;
+    let mut player = replay.player_at(tick, Method::usual(replay.header().level))?;
     match record {
         None => {}
         Some(_) if cause == Cause::Physics => drop(player.step(&replay.index)?),
@@ -83,13 +92,41 @@ fn world_at(replay: &Replay, tick: u64, cause: Cause, record: Option<&Record>) -
     Ok(player.world.save())
 }
 
-fn game_at(replay: &Replay, tick: u64, cause: Cause) -> Result<Vec<u8>, ReplayError> {
-    let method = if replay.header().level == Level::Full { Method::Stored } else { Method::Logic };
-    let mut player = player_at(replay, tick, method)?;
-    if cause != Cause::Start {
+/// The game's state at the moment that shows `cause`, if it is stored or the game is attached.
+fn game_at(replay: &Replay, tick: u64, cause: Cause) -> Result<Option<Vec<u8>>, ReplayError> {
+    replay.index.require_tick(tick)?;
+    let (mut cursor, steps) = (replay.cursor_at(tick)?, cause != Cause::Start);
+    if steps {
+        cursor.next_record()?;
+    }
+    if cursor.known_game().is_some() || !replay.has_game() {
+        return Ok(cursor.known_game().map(Vec::from));
+    }
+    let mut player = replay.player_at(tick, Method::Logic)?;
+    if steps {
         player.step(&replay.index)?;
     }
     Ok(player.game())
+}
+
+/// The first state of the game after `tick` that both store, unless a resync replaces one before it.
+fn later_games([ours, theirs]: [&Replay; 2], tick: u64) -> Result<Option<(u64, [Vec<u8>; 2])>, ReplayError> {
+    let mut cursors = [ours.cursor_at(tick)?, theirs.cursor_at(tick)?];
+    loop {
+        let [a, b] = &mut cursors;
+        if let Some(games) = a.known_game().zip(b.known_game()).filter(|_| a.tick() == b.tick() && a.tick() > tick) {
+            return Ok(Some((a.tick(), [games.0.into(), games.1.into()])));
+        }
+        // A keyframe follows the tick that leads to it, so the one that lacks the state goes first.
+        let is_ours = (a.tick(), a.known_game().is_some()) <= (b.tick(), b.known_game().is_some());
+        match if is_ours { a.next() } else { b.next() } {
+            Ok(Some(Piece::Resync(..)) | None) | Err(ReplayError::Cut { .. } | ReplayError::Damaged { .. }) => {
+                return Ok(None);
+            }
+            Ok(Some(_)) => {}
+            Err(error) => return Err(error),
+        }
+    }
 }
 
 /// The first keyframe after the divergence that both have, unless a resync replaces a state before it.
@@ -109,7 +146,7 @@ fn shared_keyframe(replays: [&Replay; 2], tick: u64, cause: Cause) -> Result<Opt
 }
 
 /// `None` if the file is sound, but the state cannot be rebuilt from it here.
-fn if_possible<T>(result: Result<T, ReplayError>) -> Result<Option<T>, ReplayError> {
+pub(crate) fn if_possible<T>(result: Result<T, ReplayError>) -> Result<Option<T>, ReplayError> {
     use ReplayError::{NeedsGame, NoSuchTick, NotReproduced, OtherSimulation};
     match result {
         Err(NeedsGame {} | NoSuchTick { .. } | NotReproduced { .. } | OtherSimulation { .. }) => Ok(None),

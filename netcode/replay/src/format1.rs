@@ -51,6 +51,7 @@ pub(crate) fn header(bytes: &[u8]) -> Result<Header, Flaw> {
     let front: Front = reader.value()?;
     let (metadata, config): (BTreeMap<String, String>, Vec<u8>) = Reader(require_few_notes(reader.0)?).value()?;
     Ok(Header {
+        is_trimmed: false,
         format_version: front.format_version,
         simulation_version: front.simulation_version,
         level: match front.level {

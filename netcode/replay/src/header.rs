@@ -1,15 +1,16 @@
 //! What a replay says about itself.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use lockjoint_rules::bytes::{Reader, encode};
 use lockjoint_rules::runner::Runner;
 use lockjoint_rules::time::Pace;
-use lockjoint_rules::{GameId, PlayerId};
+use lockjoint_rules::{GameId, PlayerId, Rules};
 use lockjoint_sim::stored::{Sections, put_bytes, put_value};
 use serde::{Deserialize, Serialize};
 
-use super::chunk::Flaw;
+use super::chunk::{Flaw, OPTIONAL};
 use super::counts::require_few_notes;
 
 /// How much a replay stores for each tick, besides the log and the hashes.
@@ -65,6 +66,8 @@ pub struct Header {
     pub game: Option<GameId>,
     /// Whatever the recorder's owner added.
     pub metadata: BTreeMap<String, String>,
+    /// Whether it was [trimmed](super::Replay::trim) out of another. It is then compared with any replay where they overlap.
+    pub is_trimmed: bool,
     pub(crate) config: Vec<u8>,
 }
 
@@ -77,9 +80,15 @@ const PLAYERS: u8 = 5;
 const GAME: u8 = 6;
 const METADATA: u8 = 7;
 const CONFIG: u8 = 8;
+const TRIMMED: u8 = OPTIONAL | 9;
 const FIRST_UNKNOWN: u8 = 9;
 
 impl Header {
+    /// Whether the two may each hold part of one history, so that only the ticks of both can be compared.
+    pub(crate) fn overlaps(&self, other: &Self) -> bool {
+        self.session.is_some() && self.session == other.session || self.is_trimmed || other.is_trimmed
+    }
+
     pub(crate) fn write(&self) -> Vec<u8> {
         let mut out = encode(&(self.format_version, self.simulation_version));
         put_value(&mut out, LEVEL, &self.level);
@@ -90,6 +99,7 @@ impl Header {
         put_value(&mut out, GAME, &self.game.as_ref().map(|GameId { id, rules_version, .. }| (id, rules_version)));
         put_value(&mut out, METADATA, &self.metadata);
         put_bytes(&mut out, CONFIG, &self.config);
+        put_value(&mut out, TRIMMED, &self.is_trimmed);
         out
     }
 
@@ -108,21 +118,26 @@ impl Header {
             players: sections.value(PLAYERS)?,
             game: sections.value::<Option<(String, _)>>(GAME)?.map(|(id, version)| GameId::new(id, version)),
             metadata: sections.value(METADATA)?,
+            is_trimmed: sections.value(TRIMMED)?,
             config: sections.bytes(CONFIG).to_vec(),
         })
     }
 }
 
 /// The part of a header that the recording machine supplies.
-#[derive(Debug, Default)]
+#[derive(Default)]
 #[doc(hidden)]
+#[expect(missing_debug_implementations, reason = "rules have none")]
 pub struct Origin {
     pub tick_rate: u32,
     pub session: Option<u64>,
     pub recorded_by: RecordedBy,
     pub players: Vec<PlayerId>,
     pub game: Option<GameId>,
+    /// They describe the game's values.
+    pub rules: Option<Arc<dyn Rules>>,
     pub config: Vec<u8>,
+    pub is_trimmed: bool,
 }
 
 #[doc(hidden)]
@@ -139,7 +154,9 @@ impl Origin {
             recorded_by: if players.is_empty() { RecordedBy::Spectator } else { RecordedBy::Client },
             players: players.to_vec(),
             game: Some(runner.rules.id()),
+            rules: Some(runner.rules.clone()),
             config: runner.config.clone(),
+            is_trimmed: false,
         }
     }
 }

@@ -1,8 +1,10 @@
 //! What the heads of a replay's chunks say: its extent, where its whole states are, and which hosts it followed.
 
-use super::chunk::{Flaw, HANDOVER, Head, KEYFRAME, RECONNECT, REPAIR, TRACK};
+use lockjoint_rules::Description;
+
+use super::chunk::{DESCRIPTION, Flaw, HANDOVER, Head, KEYFRAME, MAX_DESCRIPTION_BYTES, RECONNECT, REPAIR, TRACK};
 use super::cursor::{Place, ReplayFile};
-use super::error::ReplayError;
+use super::error::{ReplayError, TooLarge};
 use super::handover::Lineage;
 
 /// What a replay holds, from the heads of its chunks. Damage inside a chunk shows only when that is read.
@@ -81,14 +83,23 @@ pub(crate) struct Index {
 }
 
 impl Index {
-    pub fn scan(file: &ReplayFile) -> Result<Self, ReplayError> {
+    pub fn scan(file: &ReplayFile) -> Result<(Self, Description), ReplayError> {
+        let (mut description, mut described_bytes) = (Description::default(), 0);
         let (mut place, mut ticks, mut has_track) = (file.beginning(), 0, false);
         let (first_tick, mut marks) = (place.tick, vec![Mark { place, tick: place.tick, kind: None }]);
         let mut lineage = Lineage::new(file.header.session);
         let ending = loop {
             let head = place.head(&file.source).and_then(|head| {
-                if let Some(head) = head.filter(|head| head.kind == HANDOVER) {
-                    lineage.push(file.handover(place.offset, &head)?);
+                match head {
+                    Some(head @ Head { kind: HANDOVER, .. }) => lineage.push(file.handover(place.offset, &head)?),
+                    Some(head @ Head { kind: DESCRIPTION, plain_bytes, .. }) => {
+                        described_bytes += plain_bytes as usize;
+                        if described_bytes > MAX_DESCRIPTION_BYTES {
+                            return Err(TooLarge("its description of the game's types may take at most 1 MiB").into());
+                        }
+                        description.read_news(&file.source.contents(place.offset, &head)?)?;
+                    }
+                    _ => {}
                 }
                 Ok(head)
             });
@@ -111,7 +122,7 @@ impl Index {
             place.pass(&head);
         };
         let summary = Summary { first_tick, last_tick: place.tick, ticks, bytes: file.source.length, ending };
-        Ok(Self { summary, marks, has_track, lineage, end: place })
+        Ok((Self { summary, marks, has_track, lineage, end: place }, description))
     }
 
     /// The offset and head of each whole chunk after the header.

@@ -4,11 +4,10 @@ use std::io;
 
 use lockjoint_rules::log::Hashes;
 use lockjoint_rules::runner::State;
-use lockjoint_sim::stored::Deltas;
-use lockjoint_sim::stored::{Sections, put_bytes, put_value};
+use lockjoint_sim::stored::{Deltas, Sections, put_bytes, put_value};
 use lockjoint_sim::{Shape, Snapshot, SnapshotError, World};
 
-use super::chunk::{Flaw, Sink};
+use super::chunk::{Flaw, OPTIONAL, Sink};
 use super::shapes::{ShapeReader, ShapeWriter};
 
 // The sections of a keyframe, and of the end of a tick's record.
@@ -16,6 +15,8 @@ const WORLD: u8 = 1;
 const SHAPES: u8 = 2;
 const GAME: u8 = 3;
 const HASHES: u8 = 4;
+/// In a tick that stores no whole state: how the game's state differs from the last that was stored.
+pub(crate) const GAME_CHANGE: u8 = OPTIONAL | 5;
 pub(crate) const FIRST_UNKNOWN: u8 = 5;
 
 /// A state, as its difference from an earlier one.
@@ -29,17 +30,16 @@ pub(crate) struct Change {
 }
 
 impl Change {
+    pub fn between((base, game): (&Snapshot, &[u8]), after: &State) -> Self {
+        let (delta, shapes) = after.world.split_delta_from(base);
+        Self { delta, shapes, game: (after.game != game).then(|| after.game.clone()) }
+    }
+
     /// Appends its sections. Shapes that are new go to the file at once.
-    pub fn write(
-        out: &mut Vec<u8>,
-        (shapes, sink): (&mut ShapeWriter, &mut Sink),
-        (base, game): (&Snapshot, &[u8]),
-        after: &State,
-    ) -> io::Result<()> {
-        let (delta, new) = after.world.split_delta_from(base);
-        put_bytes(out, WORLD, &delta);
-        put_value(out, SHAPES, &shapes.places(sink, &new)?);
-        put_value(out, GAME, &(after.game != game).then_some(&after.game));
+    pub fn write(&self, out: &mut Vec<u8>, (shapes, sink): (&mut ShapeWriter, &mut Sink)) -> io::Result<()> {
+        put_bytes(out, WORLD, &self.delta);
+        put_value(out, SHAPES, &shapes.places(sink, &self.shapes)?);
+        put_value(out, GAME, &self.game);
         Ok(())
     }
 
@@ -72,9 +72,13 @@ impl Keyframe {
         World::new().save()
     }
 
-    pub fn write(state: &State, base: &Snapshot, shapes: &mut ShapeWriter, sink: &mut Sink) -> io::Result<Vec<u8>> {
-        let (hashes, mut out) = (state.hashes(), Vec::new());
-        Change::write(&mut out, (shapes, sink), (base, &[]), state)?;
+    pub fn of(state: &State) -> Self {
+        Self { state: state.clone(), hashes: state.hashes() }
+    }
+
+    pub fn write(&self, base: &Snapshot, shapes: &mut ShapeWriter, sink: &mut Sink) -> io::Result<Vec<u8>> {
+        let (hashes, mut out) = (self.hashes, Vec::new());
+        Change::between((base, &[]), &self.state).write(&mut out, (shapes, sink))?;
         put_value(&mut out, HASHES, &[hashes.game, hashes.world].map(u64::to_le_bytes));
         Ok(out)
     }

@@ -36,7 +36,9 @@ mod cursor;
 mod divergence;
 mod error;
 mod explain;
+mod fields;
 mod format1;
+mod game_states;
 mod handover;
 mod header;
 mod index;
@@ -49,14 +51,18 @@ mod recorder;
 mod rerecord;
 mod session_recorder;
 mod shapes;
+mod splice;
 mod track;
+mod trim;
 mod verify;
+mod writer;
 
 pub use audit::Correction;
 pub use buffer::Buffer;
 pub use compare::Comparison;
-pub use divergence::{Cause, Divergence, Evidence, FieldChange};
+pub use divergence::{Cause, Divergence, Evidence};
 pub use error::ReplayError;
+pub use fields::FieldChange;
 pub use handover::Handover;
 pub use header::{Header, Level, RecordedBy};
 pub use index::{Ending, Resync, ResyncKind, Summary};
@@ -65,12 +71,13 @@ pub use playback::Replay;
 pub use record::Record;
 pub use recorder::{Recorder, Recording};
 pub use track::Track;
+pub use trim::{Trim, Trimmed};
 pub use verify::Verification;
 
 /// For Lockjoint's sessions. It changes freely.
 #[doc(hidden)]
 pub mod internal {
-    pub use crate::divergence::field_changes;
+    pub use crate::fields::field_changes;
     pub use crate::header::Origin;
     pub use crate::session_recorder::{SessionRecorder, Stopped};
 }

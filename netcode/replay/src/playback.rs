@@ -6,7 +6,7 @@ use std::io::{self, Read, Seek};
 use std::path::Path;
 use std::sync::Arc;
 
-use lockjoint_rules::{Game, Rules, rules_of};
+use lockjoint_rules::{Game, Part, Rules, rules_of};
 use lockjoint_sim::World;
 
 use super::chunk::{MAGIC, Source};
@@ -58,10 +58,11 @@ impl Replay {
     /// The source cannot be read, is not a replay, has a newer format, or is cut or damaged before the end of its
     /// starting state.
     pub fn new(source: impl Read + Seek + Send + 'static) -> Result<Self, ReplayError> {
-        let setup =
-            PlayerSetup { file: Arc::new(ReplayFile::open(Source::new(Box::new(source))?)?), game: None, simd: true };
+        let file = Arc::new(ReplayFile::open(Source::new(Box::new(source))?)?);
+        let (index, description) = Index::scan(&file)?;
+        let setup = PlayerSetup { file, description: description.into(), game: None, simd: true };
         Ok(Self {
-            index: Index::scan(&setup.file)?,
+            index,
             #[cfg(feature = "parallel")]
             parallel: false,
             player: setup.player(Method::usual(setup.file.header.level))?,
@@ -114,7 +115,7 @@ impl Replay {
     }
 
     /// Supplies the game's code, and goes back to the first tick. [`verify`](Self::verify) then re-runs its logic from
-    /// the inputs, a replay of inputs alone can be played, and divergences name fields of the game's state.
+    /// the inputs, and a replay of inputs alone can be played.
     ///
     /// # Errors
     ///
@@ -133,7 +134,7 @@ impl Replay {
         if recorded != current {
             return Err(ReplayError::OtherRules { recorded, current });
         }
-        let setup = self.setup_with(rules);
+        let setup = PlayerSetup { game: Some(rules), ..self.setup.clone() };
         (self.player, self.setup) = (setup.player(Method::usual(self.header().level))?, setup);
         Ok(())
     }
@@ -149,8 +150,26 @@ impl Replay {
         game.map(|game| game.rules_version).ok_or(ReplayError::OtherGame { expected })
     }
 
-    pub(crate) fn setup_with(&self, rules: Arc<dyn Rules>) -> PlayerSetup {
-        PlayerSetup { game: Some(rules), ..self.setup.clone() }
+    /// A state, input, command or config of this replay's game as JSON, with an `Fx` as its exact decimal. A replay describes
+    /// its own values, so this needs the game only for one of release 0.1.0.
+    pub fn to_json(&self, part: Part, bytes: &[u8]) -> Option<String> {
+        self.setup.to_json(part, bytes)
+    }
+
+    /// The game's latest state that is known at the present tick, with the tick that it is of. Between keyframes a replay
+    /// stores that only as often as it has room for. `None` for a plain run.
+    pub fn game_state(&self) -> Option<(u64, Vec<u8>)> {
+        self.header().game.as_ref().map(|_| self.player.latest_game())
+    }
+
+    /// The bytes of the session's config.
+    pub fn config(&self) -> &[u8] {
+        &self.header().config
+    }
+
+    pub(crate) fn player_at(&self, tick: u64, method: Method) -> Result<Player, ReplayError> {
+        let mut player = self.setup.player(method)?;
+        player.seek(&self.index, tick).map(|()| player)
     }
 
     /// Every tick, without simulating any. It ends after its first error.
@@ -172,6 +191,14 @@ impl Replay {
     /// A cursor on the last whole state at or before `tick`, or else on the first.
     pub(crate) fn cursor_before(&self, tick: u64) -> Cursor {
         Cursor::new(&self.setup.file, self.index.mark_before(tick).place)
+    }
+
+    /// A cursor that has read up to the state at `tick`, which the replay must hold.
+    pub(crate) fn cursor_at(&self, tick: u64) -> Result<Cursor, ReplayError> {
+        let mut cursor = self.cursor_before(tick);
+        cursor.next_state()?;
+        while cursor.tick() < tick && cursor.next()?.is_some() {}
+        Ok(cursor)
     }
 
     /// Goes to the state at `tick`, from the keyframe before it or from here. Each tick on the way is held to its

@@ -4,12 +4,13 @@ use std::sync::Arc;
 
 use lockjoint_rules::log::hash_bytes;
 use lockjoint_rules::runner::{Runner, State};
-use lockjoint_rules::{Malformed, Rules};
-use lockjoint_sim::{Edit, World};
+use lockjoint_rules::{Description, Malformed, Part, Rules};
+use lockjoint_sim::{Edit, Snapshot, World};
 
 use super::chunk::Flaw;
 use super::cursor::{Cursor, Piece, ReplayFile};
 use super::error::ReplayError;
+use super::fields::{FieldChange, field_changes};
 use super::header::Level;
 use super::index::{Index, Mark};
 use super::record::Record;
@@ -37,6 +38,7 @@ impl Method {
 #[derive(Clone)]
 pub(crate) struct PlayerSetup {
     pub file: Arc<ReplayFile>,
+    pub description: Arc<Description>,
     pub game: Option<Arc<dyn Rules>>,
     pub simd: bool,
 }
@@ -48,12 +50,25 @@ impl PlayerSetup {
         self.game.as_ref().map(open).transpose()
     }
 
+    pub fn world(&self, state: &Snapshot) -> World {
+        let mut world = World::from(state);
+        world.set_simd(self.simd);
+        world
+    }
+
+    pub fn to_json(&self, part: Part, bytes: &[u8]) -> Option<String> {
+        self.description.to_json(part, bytes).or_else(|| self.game.as_ref()?.to_json(part, bytes))
+    }
+
+    pub fn field_changes(&self, states: [&[u8]; 2]) -> Vec<FieldChange> {
+        field_changes(states.map(|state| (state, self.to_json(Part::State, state))))
+    }
+
     /// A player on the starting state.
     pub fn player(&self, method: Method) -> Result<Player, ReplayError> {
         let mut cursor = Cursor::new(&self.file, self.file.beginning());
         let stored = cursor.next_state()?.state;
-        let mut world = World::from(&stored.world);
-        world.set_simd(self.simd);
+        let world = self.world(&stored.world);
         Ok(Player { cursor, method, world, logic: self.logic()?, stored, is_lost: false })
     }
 
@@ -108,7 +123,7 @@ impl Player {
         let record = loop {
             match self.cursor.next()? {
                 Some(Piece::Tick(record)) => break Some(record),
-                Some(Piece::Resync(keyframe)) => self.load(keyframe.state)?,
+                Some(Piece::Resync(_, keyframe)) => self.load(keyframe.state)?,
                 Some(Piece::Keyframe(_) | Piece::HostChecks(_)) => {}
                 None => break None,
             }
@@ -127,7 +142,7 @@ impl Player {
         self.edit(record)?;
         self.world.step();
         if self.world.hash() != record.after.world
-            || self.method == Method::Logic && hash_bytes(&self.game()) != record.after.game
+            || self.method == Method::Logic && hash_bytes(&self.latest_game().1) != record.after.game
         {
             self.cursor.file.require_same_simulation()?;
             return Err(ReplayError::NotReproduced { tick: record.tick });
@@ -135,14 +150,16 @@ impl Player {
         Ok(())
     }
 
-    /// The game's state: the present one, unless the method is to apply edits.
-    pub fn game(&self) -> Vec<u8> {
-        let logic = self.logic.as_ref().filter(|_| self.method == Method::Logic);
-        logic.map_or_else(|| self.stored.game.clone(), |logic| logic.game.save())
+    /// The game's state at the present tick, if its logic is being run or the replay stores it.
+    pub fn game(&self) -> Option<Vec<u8>> {
+        Some(self.latest_game()).filter(|(tick, _)| *tick == self.world.tick()).map(|(_, game)| game)
     }
 
-    pub fn rules(&self) -> Option<&dyn Rules> {
-        self.logic.as_ref().map(|logic| &*logic.rules)
+    pub fn latest_game(&self) -> (u64, Vec<u8>) {
+        match self.logic.as_ref().filter(|_| self.method == Method::Logic) {
+            Some(logic) => (self.world.tick(), logic.game.save()),
+            None => (self.cursor.game.tick, self.cursor.game.bytes.clone()),
+        }
     }
 
     /// Moves `stored` past `record`, if the replay stores every state.
@@ -171,6 +188,6 @@ impl Player {
     }
 }
 
-fn other_types(Malformed(why): Malformed) -> ReplayError {
+pub(crate) fn other_types(Malformed(why): Malformed) -> ReplayError {
     ReplayError::OtherTypes { why }
 }

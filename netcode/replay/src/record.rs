@@ -7,13 +7,14 @@ use lockjoint_rules::log::delta::Delta;
 use lockjoint_rules::log::{Command, Entry, Hashes, Item, Slot, hash_bytes};
 use lockjoint_rules::runner::State;
 use lockjoint_rules::{PlayerCommand, PlayerId, PlayerInput};
-use lockjoint_sim::stored::Sections;
+use lockjoint_sim::stored::{Sections, put_bytes};
 use lockjoint_sim::{Edit, Shape};
 
 use super::chunk::{Flaw, Sink};
 use super::counts::require_few_edits;
+use super::game_states::KnownGame;
 use super::header::Level;
-use super::keyframe::{Change, FIRST_UNKNOWN};
+use super::keyframe::{Change, FIRST_UNKNOWN, GAME_CHANGE};
 use super::shapes::{ShapeReader, ShapeWriter, take_shapes};
 
 /// One recorded tick: what the log said, what the game did, and the hashes of the state that followed.
@@ -76,7 +77,7 @@ impl Record {
 
     pub(crate) fn read(
         reader: &mut Reader<'_>,
-        log: &mut Delta,
+        (log, game): (&mut Delta, &mut KnownGame),
         shapes: &ShapeReader<'_>,
         level: Level,
         tick: u64,
@@ -93,6 +94,7 @@ impl Record {
         };
         let after = Hashes { game: reader.word()?, world: reader.word()? };
         let sections = Sections::read(reader.sized()?, FIRST_UNKNOWN)?;
+        game.apply(sections.bytes(GAME_CHANGE))?;
         let change = (level == Level::Full).then(|| Change::read(&sections, shapes)).transpose()?;
         Ok(Self { tick, entry, edits, edits_hash, after, change })
     }
@@ -110,13 +112,6 @@ pub(crate) fn logged_edits(entry: &mut Entry) -> impl Iterator<Item = &mut Edit>
     entry.items.iter_mut().filter_map(|item| if let Item::Edit(edit) = item { Some(edit) } else { None })
 }
 
-/// The edits' bytes without their bulky shapes, and those shapes.
-fn strip(edits: &[Edit]) -> (Vec<u8>, Vec<Option<Shape>>) {
-    let mut edits = edits.to_vec();
-    let taken = take_shapes(&mut edits);
-    (encode(&edits), taken)
-}
-
 /// It does not depend on where a replay keeps the shapes, so it can be compared between replays.
 fn hash_stripped(bytes: &[u8], taken: &[Option<Shape>]) -> u64 {
     let fingerprints = taken.iter().flatten().filter_map(Shape::fingerprint).flat_map(u128::to_le_bytes);
@@ -124,8 +119,9 @@ fn hash_stripped(bytes: &[u8], taken: &[Option<Shape>]) -> u64 {
 }
 
 pub(crate) fn hash_edits(edits: &[Edit]) -> u64 {
-    let (bytes, taken) = strip(edits);
-    hash_stripped(&bytes, &taken)
+    let mut edits = edits.to_vec();
+    let taken = take_shapes(&mut edits);
+    hash_stripped(&encode(&edits), &taken)
 }
 
 /// A chunk of ticks in the making.
@@ -141,28 +137,23 @@ impl Draft {
     pub fn push(
         &mut self,
         (shapes, sink): (&mut ShapeWriter, &mut Sink),
-        level: Level,
-        entry: &Entry,
-        edits: &[Edit],
-        [before, after]: [&State; 2],
+        Record { mut entry, edits, edits_hash, after, change, .. }: Record,
+        game_change: &[u8],
     ) -> io::Result<()> {
-        let (out, mut entry) = (&mut self.bytes, entry.clone());
-        let taken = take_shapes(logged_edits(&mut entry));
+        let (out, taken) = (&mut self.bytes, take_shapes(logged_edits(&mut entry)));
         put_sized(out, &self.log.write(&entry));
         shapes.put_taken(sink, out, &taken)?;
-        if level == Level::Inputs {
-            out.extend(hash_edits(edits).to_le_bytes());
-        } else {
-            let (bytes, taken) = strip(edits);
-            put_sized(out, require_few_edits(&bytes)?);
+        if let Some(mut edits) = edits {
+            let taken = take_shapes(&mut edits);
+            put_sized(out, require_few_edits(&encode(&edits))?);
             shapes.put_taken(sink, out, &taken)?;
+        } else {
+            out.extend(edits_hash.to_le_bytes());
         }
-        let hashes = after.hashes();
-        out.extend([hashes.game, hashes.world].map(u64::to_le_bytes).as_flattened());
+        out.extend([after.game, after.world].map(u64::to_le_bytes).as_flattened());
         let mut sections = Vec::new();
-        if level == Level::Full {
-            Change::write(&mut sections, (shapes, sink), (&before.world, &before.game), after)?;
-        }
+        change.iter().try_for_each(|change| change.write(&mut sections, (shapes, sink)))?;
+        put_bytes(&mut sections, GAME_CHANGE, game_change);
         put_sized(out, &sections);
         self.ticks += 1;
         Ok(())

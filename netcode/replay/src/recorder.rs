@@ -4,20 +4,18 @@ use std::collections::BTreeMap;
 use std::fmt;
 use std::io::{self, Write};
 
-use lockjoint_rules::bytes::encode;
+use lockjoint_rules::Description;
 use lockjoint_rules::log::{Check, Entry};
 use lockjoint_rules::runner::State;
-use lockjoint_sim::{Edit, SIMULATION_VERSION, Snapshot, World};
+use lockjoint_sim::{Edit, SIMULATION_VERSION, World};
 
-use super::chunk::{END, FORMAT_VERSION, HANDOVER, HOST_CHECKS, KEYFRAME, RECONNECT, REPAIR, Sink, TICKS, TRACK};
-use super::counts::require_few_notes;
+use super::chunk::{END, FORMAT_VERSION, KEYFRAME, RECONNECT, REPAIR};
 use super::error::ReplayError;
 use super::handover::Handover;
 use super::header::{Header, Level, Origin};
-use super::keyframe::Keyframe;
-use super::record::Draft;
-use super::shapes::ShapeWriter;
-use super::track::TrackWriter;
+use super::keyframe::{Change, Keyframe};
+use super::record::{Record, hash_edits};
+use super::writer::Writer;
 
 /// The most play that a crash can lose.
 const CHUNK_SECONDS: u32 = 2;
@@ -31,8 +29,8 @@ const KEYFRAME_SECONDS: u32 = 30;
 /// Where to record, and how.
 #[must_use]
 pub struct Recording {
-    sink: Box<dyn Write + Send>,
-    level: Level,
+    pub(crate) sink: Box<dyn Write + Send>,
+    pub(crate) level: Level,
     pub(crate) metadata: BTreeMap<String, String>,
 }
 
@@ -67,18 +65,9 @@ impl fmt::Debug for Recording {
 ///
 /// Dropping it writes the ticks that it holds but no end mark, so the replay reads as cut short.
 pub struct Recorder {
-    sink: Sink,
-    shapes: ShapeWriter,
-    level: Level,
+    writer: Writer,
     tick_rate: u32,
     state: State,
-    /// The world in the first keyframe, which the others are deltas from.
-    start: Snapshot,
-    keyframe_tick: u64,
-    draft: Draft,
-    /// A replay of inputs is meant to be small, and a full one has every state.
-    track: Option<TrackWriter>,
-    host_checks: Vec<Check>,
     /// After a resync to an earlier tick: its kind, and the tick that play has reached since.
     behind: Option<(u8, u64)>,
 }
@@ -96,9 +85,9 @@ impl Recorder {
 
     pub(crate) fn start_at(recording: Recording, origin: Origin, state: &State) -> Result<Self, ReplayError> {
         let Recording { sink, level, metadata } = recording;
-        let Origin { tick_rate, session, recorded_by, players, game, config } = origin;
+        let Origin { tick_rate, session, recorded_by, players, game, rules, config, is_trimmed } = origin;
         let level = if level == Level::Inputs && game.is_none() { Level::Edits } else { level };
-        require_few_notes(&encode(&metadata.len())).map_err(io::Error::from)?;
+
         let (format_version, simulation_version) = (FORMAT_VERSION, SIMULATION_VERSION);
         let header = Header {
             format_version,
@@ -110,24 +99,11 @@ impl Recorder {
             players,
             game,
             metadata,
+            is_trimmed,
             config,
         };
-        let mut recorder = Self {
-            sink: Sink::start(sink, state.world.tick(), &header.write())?,
-            shapes: ShapeWriter::default(),
-            level,
-            tick_rate,
-            state: state.clone(),
-            start: Keyframe::first_base(),
-            keyframe_tick: state.world.tick(),
-            draft: Draft::default(),
-            track: (level == Level::Edits).then(TrackWriter::default),
-            host_checks: Vec::new(),
-            behind: None,
-        };
-        recorder.write_state(KEYFRAME)?;
-        recorder.start = state.world.clone();
-        Ok(recorder)
+        let writer = Writer::start(sink, &header, (rules, Description::default()), &Keyframe::of(state))?;
+        Ok(Self { writer, tick_rate, state: state.clone(), behind: None })
     }
 
     /// Adds a tick: the edits that applied before the step, and the world after it. [`World::record_edits`] and
@@ -151,18 +127,18 @@ impl Recorder {
         }
         if let Err(error) = self.draft(entry, edits, after) {
             // Half a tick has been drafted, so only those before it can still be written.
-            let _ = self.write_ticks();
-            self.sink.close();
+            let _ = self.writer.write_ticks();
+            self.writer.sink.close();
             return Err(error.into());
         }
         self.state.clone_from(after);
         // Keyframes fall on the same ticks in every replay, so that two can be compared there.
         let every = |seconds: u32| given.is_multiple_of(u64::from(seconds) * u64::from(self.tick_rate));
         let (is_chunk, is_keyframe) = (every(CHUNK_SECONDS), every(KEYFRAME_SECONDS));
-        let is_large = self.draft.bytes.len() >= CHUNK_BYTES
-            || self.track.as_ref().is_some_and(|track| track.bytes() >= TRACK_BYTES);
-        if is_chunk || is_large || self.draft.ticks == u16::MAX {
-            self.write_ticks()?;
+        let is_large = self.writer.draft.bytes.len() >= CHUNK_BYTES
+            || self.writer.track.as_ref().is_some_and(|track| track.bytes() >= TRACK_BYTES);
+        if is_chunk || is_large || self.writer.draft.ticks == u16::MAX {
+            self.writer.write_ticks()?;
         }
         if is_keyframe {
             self.write_state(KEYFRAME)?;
@@ -171,25 +147,29 @@ impl Recorder {
     }
 
     fn draft(&mut self, entry: &Entry, edits: &[Edit], after: &State) -> io::Result<()> {
-        let Self { draft, track, shapes, sink, level, state, .. } = self;
-        draft.push((shapes, sink), *level, entry, edits, [state, after])?;
-        track
-            .iter_mut()
-            .try_for_each(|track| track.push([&state.world, &after.world], |shape| shapes.place(sink, shape)))
+        let (Self { writer, state: before, .. }, tick) = (&mut *self, after.world.tick());
+        let has_edits = writer.level != Level::Inputs;
+        let change = (writer.level == Level::Full).then(|| Change::between((&before.world, &before.game), after));
+        let game_change =
+            if change.is_some() { Vec::new() } else { writer.game.change(tick, &after.game, writer.sink.written) };
+        // Edits that are stored are hashed when they are read.
+        let (edits, edits_hash) = if has_edits { (Some(edits.into()), 0) } else { (None, hash_edits(edits)) };
+        let record = Record { tick: tick - 1, entry: entry.clone(), edits, edits_hash, after: after.hashes(), change };
+        writer.push(record, (&after.game, &game_change))?;
+        writer.push_poses([&before.world, &after.world])
     }
 
     pub(crate) fn record_host_check(&mut self, check: Check) -> Result<(), ReplayError> {
-        self.host_checks.push(check);
-        if self.host_checks.len() * size_of::<Check>() >= CHUNK_BYTES {
-            self.write_ticks()?;
+        self.writer.host_checks.push(check);
+        if self.writer.host_checks.len() * size_of::<Check>() >= CHUNK_BYTES {
+            self.writer.write_ticks()?;
         }
         Ok(())
     }
 
     /// It is written at once, so that a file which is cut later never gives the new host's ticks to the old one.
     pub(crate) fn record_handover(&mut self, handover: Handover) -> Result<(), ReplayError> {
-        self.sink.write(HANDOVER, 0, &handover.write())?;
-        Ok(())
+        Ok(self.writer.write_handover(handover)?)
     }
 
     /// The confirmed state was wrong, and is now `state`.
@@ -221,7 +201,7 @@ impl Recorder {
     /// Writing fails.
     pub fn finish(mut self) -> Result<(), ReplayError> {
         self.write_present()?;
-        self.sink.write(END, 0, &[])?;
+        self.writer.sink.write(END, 0, &[])?;
         Ok(())
     }
 
@@ -230,40 +210,27 @@ impl Recorder {
     }
 
     fn write_present(&mut self) -> io::Result<()> {
-        self.write_ticks()?;
-        if self.keyframe_tick == self.tick() { Ok(()) } else { self.write_state(KEYFRAME) }
-    }
-
-    fn write_ticks(&mut self) -> io::Result<()> {
-        let (draft, checks) = (std::mem::take(&mut self.draft), std::mem::take(&mut self.host_checks));
-        if draft.ticks > 0 {
-            let track = self.track.as_mut().map(|track| track.take(self.sink.tick));
-            self.sink.write(TICKS, draft.ticks, &draft.bytes)?;
-            track.iter().try_for_each(|track| self.sink.write(TRACK, 0, track).map(drop))?;
-        }
-        if !checks.is_empty() {
-            self.sink.write(HOST_CHECKS, 0, &encode(&checks))?;
-        }
-        Ok(())
+        self.writer.write_ticks()?;
+        if self.writer.keyframe_tick == self.tick() { Ok(()) } else { self.write_state(KEYFRAME) }
     }
 
     fn write_state(&mut self, kind: u8) -> io::Result<()> {
-        let bytes = Keyframe::write(&self.state, &self.start, &mut self.shapes, &mut self.sink)?;
-        self.track.iter_mut().for_each(TrackWriter::pass_keyframe);
-        (self.keyframe_tick, self.sink.tick) = (self.tick(), self.tick());
-        self.sink.write(kind, 0, &bytes).map(drop)
+        self.writer.write_state(kind, &Keyframe::of(&self.state))
     }
 }
 
 impl fmt::Debug for Recorder {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Recorder").field("level", &self.level).field("tick", &self.tick()).finish_non_exhaustive()
+        f.debug_struct("Recorder")
+            .field("level", &self.writer.level)
+            .field("tick", &self.tick())
+            .finish_non_exhaustive()
     }
 }
 
 impl Drop for Recorder {
     fn drop(&mut self) {
         // There is nobody to tell, and the replay reads as cut short either way.
-        let _ = self.write_ticks();
+        let _ = self.writer.write_ticks();
     }
 }

@@ -10,7 +10,7 @@ use lockjoint_sim::{Snapshot, World};
 
 use super::audit::{Audit, Correction};
 use super::cursor::Piece;
-use super::divergence::{Cause, Divergence, Evidence, field_changes};
+use super::divergence::{Cause, Divergence, Evidence};
 use super::error::ReplayError;
 use super::index::Mark;
 use super::playback::Replay;
@@ -112,9 +112,9 @@ fn check_stretch(setup: &PlayerSetup, mark: Mark, count: &dyn Fn()) -> Result<Op
     player.jump(mark)?;
     loop {
         match player.cursor.next()? {
-            Some(Piece::Tick(recorded)) => match check_tick(&mut player, recorded)? {
+            Some(Piece::Tick(recorded)) => match check_tick(setup, &mut player, recorded)? {
                 Some(mut divergence) => {
-                    return match explain_by_keyframe(&mut player, &mut divergence) {
+                    return match explain_by_keyframe(setup, &mut player, &mut divergence) {
                         Ok(()) | Err(ReplayError::Cut { .. } | ReplayError::Damaged { .. }) => Ok(Some(divergence)),
                         Err(error) => Err(error),
                     };
@@ -122,12 +122,12 @@ fn check_stretch(setup: &PlayerSetup, mark: Mark, count: &dyn Fn()) -> Result<Op
                 None => count(),
             },
             Some(Piece::HostChecks(_)) => {}
-            Some(Piece::Keyframe(_) | Piece::Resync(_)) | None => return Ok(None),
+            Some(Piece::Keyframe(_) | Piece::Resync(..)) | None => return Ok(None),
         }
     }
 }
 
-fn check_tick(player: &mut Player, recorded: Record) -> Result<Option<Divergence>, ReplayError> {
+fn check_tick(setup: &PlayerSetup, player: &mut Player, recorded: Record) -> Result<Option<Divergence>, ReplayError> {
     player.follow_stored(&recorded)?;
     let before = player.world.save();
     let edits = player.edit(&recorded)?;
@@ -149,34 +149,44 @@ fn check_tick(player: &mut Player, recorded: Record) -> Result<Option<Divergence
         Cause::Edit => {
             edited_as_recorded(&before, &recorded).map(|world| (world.differences(&edited), Evidence::Exact))
         }
-        Cause::Game => is_full.then(|| (Vec::new(), Evidence::Full)),
+        Cause::Game => {
+            player.cursor.known_game().map(|_| (Vec::new(), if is_full { Evidence::Full } else { Evidence::Exact }))
+        }
         _ => is_full.then(|| (player.stored.world.differences(&player.world.save()), Evidence::Full)),
     };
     let mut divergence = Divergence::new(tick, cause, Some(recorded), Some(here));
     if let Some(found) = changes {
         (divergence.changes, divergence.evidence) = found;
     }
-    if let Some(game) = game.filter(|_| is_full) {
-        divergence.game_changes = field_changes(player.rules(), &player.stored.game, &game);
+    if let Some((recorded, here)) = player.cursor.known_game().zip(game) {
+        divergence.game_changes = setup.field_changes([recorded, &here]);
     }
     Ok(Some(divergence))
 }
 
 /// If the recording's side is not known yet, plays on to the next state that the replay stores.
-fn explain_by_keyframe(player: &mut Player, divergence: &mut Divergence) -> Result<(), ReplayError> {
+fn explain_by_keyframe(
+    setup: &PlayerSetup,
+    player: &mut Player,
+    divergence: &mut Divergence,
+) -> Result<(), ReplayError> {
     while divergence.evidence == Evidence::Missing {
         match player.cursor.next()? {
             Some(Piece::Tick(record)) => {
                 player.edit(&record)?;
                 player.world.step();
+                if let Some(recorded) = player.cursor.known_game().filter(|_| divergence.cause == Cause::Game) {
+                    divergence.game_changes = setup.field_changes([recorded, &player.latest_game().1]);
+                    divergence.evidence = Evidence::Keyframe(player.cursor.tick());
+                }
             }
             Some(Piece::Keyframe(keyframe)) => {
                 divergence.changes = keyframe.state.world.differences(&player.world.save());
-                divergence.game_changes = field_changes(player.rules(), &keyframe.state.game, &player.game());
+                divergence.game_changes = setup.field_changes([&keyframe.state.game, &player.latest_game().1]);
                 divergence.evidence = Evidence::Keyframe(player.cursor.tick());
             }
             Some(Piece::HostChecks(_)) => {}
-            Some(Piece::Resync(_)) | None => break,
+            Some(Piece::Resync(..)) | None => break,
         }
     }
     Ok(())

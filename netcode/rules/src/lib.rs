@@ -1,6 +1,7 @@
 //! A game's rules, and the log that they play. Sessions and replays both stand on this crate, and games use it through
 //! `lockjoint-netcode`.
 
+mod description;
 mod erased;
 mod game;
 mod playable;
@@ -25,6 +26,7 @@ pub mod time;
 
 #[doc(inline)]
 pub use bytes::Malformed;
+pub use description::Description;
 pub use erased::{AnyEvent, Checkpoint};
 pub use game::Game;
 #[doc(inline)]

@@ -1,11 +1,13 @@
 //! The core that sessions and replays call: rules as a value, over bytes.
 
 use std::any::Any;
+use std::fmt;
 
 use lockjoint_sim::World;
 use serde::{Deserialize, Serialize};
 
 use crate::bytes::Malformed;
+use crate::description::Description;
 use crate::erased::Checkpoint;
 use crate::player::PlayerId;
 use crate::tick::Tick;
@@ -37,6 +39,19 @@ pub enum Part {
     Input,
     /// Something that a player does once.
     Command,
+    /// What the host chose for the whole session.
+    Config,
+}
+
+impl fmt::Display for Part {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::State => "state",
+            Self::Input => "input",
+            Self::Command => "command",
+            Self::Config => "config",
+        })
+    }
 }
 
 /// A game whose name and types are known only at run time, as in another language or a mod. A game in Rust implements
@@ -74,6 +89,22 @@ pub trait Rules: Send + Sync + 'static {
     fn to_json(&self, part: Part, bytes: &[u8]) -> Option<String> {
         let _ = (part, bytes);
         None
+    }
+
+    /// Adds a value that is being recorded to its replay's description, if its bytes are the `postcard` form of something. Its
+    /// fields can then be named without these rules, and [converted](Self::convert) by later ones.
+    fn describe(&self, part: Part, bytes: &[u8], description: &mut Description) {
+        let _ = (part, bytes, description);
+    }
+
+    /// The bytes that these rules write for a value that any version of them recorded, for recording a replay again.
+    ///
+    /// # Errors
+    ///
+    /// It has no such value, for the reason given.
+    fn convert(&self, part: Part, bytes: &[u8], description: &Description) -> Result<Vec<u8>, String> {
+        let _ = (part, description);
+        Ok(bytes.into())
     }
 }
 

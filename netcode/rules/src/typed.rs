@@ -7,9 +7,9 @@ use std::marker::PhantomData;
 use std::sync::Arc;
 
 use lockjoint_sim::World;
-use serde::Serialize;
 
 use crate::bytes::{Malformed, Reader, decode, encode};
+use crate::description::Description;
 use crate::erased::{AnyEvent, Checkpoint};
 use crate::game::Game;
 use crate::player::{PlayerCommand, PlayerId, PlayerInput};
@@ -45,6 +45,10 @@ fn read_command<G: Game>(bytes: &[u8]) -> Result<G::Command, Malformed> {
     decode(bytes, "the game cannot read a command")
 }
 
+fn read_config<G: Game>(bytes: &[u8]) -> Result<G::Config, Malformed> {
+    decode(bytes, "the game cannot read its config")
+}
+
 impl<G: Game> Stored<G> {
     fn read(bytes: &[u8]) -> Result<Self, Malformed> {
         let (mut reader, unreadable) = (Reader(bytes), Malformed("the game cannot read its state"));
@@ -77,10 +81,7 @@ impl<G: Game> Rules for Typed<G> {
     }
 
     fn open(&self, state: &[u8], config: &[u8]) -> Result<Box<dyn GameState>, Malformed> {
-        Ok(Box::new(Running::<G> {
-            state: Stored::read(state)?,
-            config: decode(config, "the game cannot read its config")?,
-        }))
+        Ok(Box::new(Running::<G> { state: Stored::read(state)?, config: read_config::<G>(config)? }))
     }
 
     fn idle_input(&self) -> Vec<u8> {
@@ -96,18 +97,44 @@ impl<G: Game> Rules for Typed<G> {
             Part::State => Stored::<G>::read(bytes).map(drop),
             Part::Input => read_input::<G>(bytes).map(drop),
             Part::Command => read_command::<G>(bytes).map(drop),
+            Part::Config => read_config::<G>(bytes).map(drop),
         }
     }
 
     fn to_json(&self, part: Part, bytes: &[u8]) -> Option<String> {
-        fn json(value: Result<impl Serialize, Malformed>) -> Option<String> {
-            serde_json::to_string(&value.ok()?).ok()
+        let mut description = Description::default();
+        self.describe(part, bytes, &mut description);
+        description.to_json(part, bytes)
+    }
+
+    fn describe(&self, part: Part, bytes: &[u8], description: &mut Description) {
+        // What the game cannot read has no names.
+        let _ = match part {
+            Part::State => Stored::<G>::read(bytes).map(|Stored { game, deferred }| {
+                description.add(part, &game);
+                deferred.iter().for_each(|(_, command)| self.describe(Part::Command, command, description));
+            }),
+            Part::Input => read_input::<G>(bytes).map(|input| description.add(part, &input)),
+            Part::Command => read_command::<G>(bytes).map(|command| description.add(part, &command)),
+            Part::Config => read_config::<G>(bytes).map(|config| description.add(part, &config)),
+        };
+    }
+
+    fn convert(&self, part: Part, mut bytes: &[u8], description: &Description) -> Result<Vec<u8>, String> {
+        let mut new = match part {
+            Part::State => description.convert::<G>(part, &mut bytes),
+            Part::Input => description.convert::<G::Input>(part, &mut bytes),
+            Part::Command => description.convert::<G::Command>(part, &mut bytes),
+            Part::Config => description.convert::<G::Config>(part, &mut bytes),
+        }?;
+        if !bytes.is_empty() {
+            let deferred = decode::<Vec<(u64, Vec<u8>)>>(bytes, "").ok().filter(|_| part == Part::State);
+            let deferred = deferred.ok_or("it is longer than the game's type")?.into_iter();
+            let deferred =
+                deferred.map(|(tick, command)| Ok((tick, self.convert(Part::Command, &command, description)?)));
+            new.extend(encode(&deferred.collect::<Result<Vec<_>, String>>()?));
         }
-        match part {
-            Part::State => json(Stored::<G>::read(bytes).map(|state| state.game)),
-            Part::Input => json(read_input::<G>(bytes)),
-            Part::Command => json(read_command::<G>(bytes)),
-        }
+        Ok(new)
     }
 }
 

@@ -177,6 +177,8 @@ fn refusal(path: &Path, error: &ReplayError) -> Failure {
         ReplayError::HoldsDesync { .. } => Failure::about(path, error)
             .help("find its cause with `verify`, and record a new session")
             .exit(Exit::Diverged),
+        ReplayError::Unconvertible { .. } => Failure::about(path, error)
+            .help("give a new field #[serde(default)], and a renamed field or variant #[serde(alias = \"old name\")]"),
         ReplayError::OtherTypes { .. } => {
             Failure::about(path, "the game's types no longer read what it stores").help("record a new session")
         }

@@ -2,14 +2,17 @@
 
 use std::path::{Path, PathBuf};
 
-use lockjoint_netcode::replay::{Comparison, Ending, Summary};
+use lockjoint_netcode::replay::{Comparison, Ending, Replay, Summary};
+use lockjoint_sim::World;
 use serde::Serialize;
 
+use crate::choice::Choice;
 use crate::code::Code;
-use crate::console::{Console, warn};
+use crate::console::{Console, printable, warn};
 use crate::failure::{Exit, Failure, Result};
 use crate::files::{self, Kind};
 use crate::report::changes::{self, Change};
+use crate::report::chosen::{self, Outcome};
 use crate::report::diagnostic::Diagnostic;
 use crate::report::divergence::{self, Finding};
 use crate::report::{count, hex, session};
@@ -20,12 +23,14 @@ pub struct Args {
     a: PathBuf,
     /// Another of the same kind
     b: PathBuf,
+    #[command(flatten)]
+    choice: Choice,
 }
 
-pub fn execute(Args { a, b }: &Args, code: &Code, console: &mut Console) -> Result<Exit> {
+pub fn execute(Args { a, b, choice }: &Args, code: &Code, console: &mut Console) -> Result<Exit> {
     match (files::kind(a)?, files::kind(b)?) {
-        (Kind::Replay, Kind::Replay) => Ok(exit(replays([a, b], code, console)?.as_ref())),
-        (Kind::Snapshot, Kind::Snapshot) => snapshots(a, b, console),
+        (Kind::Replay, Kind::Replay) => Ok(exit(replays([a, b], choice, code, console)?.as_ref())),
+        (Kind::Snapshot, Kind::Snapshot) => snapshots(a, b, choice, console),
         (Kind::Other, _) => Err(files::neither(a)),
         (_, Kind::Other) => Err(files::neither(b)),
         _ => Err(Failure::new("one is a replay and the other a snapshot").help("give two of the same kind")),
@@ -39,14 +44,32 @@ struct ReplayReport<'a> {
     last_tick: u64,
     #[serde(skip_serializing_if = "Option::is_none")]
     fork: Option<u64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    others_part: Option<u64>,
     #[serde(flatten)]
     divergence: Option<divergence::Json<'a>>,
 }
 
 /// Compares two replays and prints the result.
-pub fn replays(paths: [&Path; 2], code: &Code, console: &mut Console) -> Result<Option<Finding>> {
-    let Compared { comparison, finding, shares_play, unfinished, flaws } = compare(paths, code)?;
+pub fn replays(paths: [&Path; 2], choice: &Choice, code: &Code, console: &mut Console) -> Result<Option<Finding>> {
+    let Compared { mut replays, comparison, mut finding, shares_play, unfinished, flaws } = compare(paths, code)?;
     flaws.iter().for_each(warn);
+    let mut others_part = None;
+    if let Some(found) = finding.as_mut().filter(|_| !choice.is_all()) {
+        match chosen::search(replays.each_mut(), &comparison, &found.divergence, choice)? {
+            Outcome::AtOnce => found.narrow(chosen::filter(&found.divergence.changes, choice), None),
+            Outcome::Later { tick, is_first, changes } => found.narrow(changes, Some((tick, is_first))),
+            Outcome::Never { skipped: 0 } => others_part = finding.take().map(|found| found.divergence.tick),
+            Outcome::Never { skipped } => {
+                found.narrow(Vec::new(), None);
+                warn(format_args!(
+                    "{} may differ in {} that cannot be rebuilt here, and in no other",
+                    choice.label(),
+                    count(skipped, "state")
+                ));
+            }
+        }
+    }
     let Comparison { first_tick, last_tick, states, fork, .. } = comparison;
     if finding.is_none() {
         if !shares_play {
@@ -60,15 +83,18 @@ pub fn replays(paths: [&Path; 2], code: &Code, console: &mut Console) -> Result<
         }
     }
     let divergence = finding.as_ref().map(Finding::json);
-    let forked = fork.map(|tick| format!("\n{}", session::fork(tick))).unwrap_or_default();
+    let rest = others_part
+        .map(|tick| format!("that holds for {} alone: the replays part at tick {tick}", printable(choice.label())));
+    let remarks =
+        String::from_iter(fork.map(session::fork).into_iter().chain(rest).map(|remark| format!("\n{remark}")));
     console.result(
-        || ReplayReport { same: finding.is_none(), first_tick, last_tick, fork, divergence },
+        || ReplayReport { same: finding.is_none(), first_tick, last_tick, fork, others_part, divergence },
         || match (&finding, (last_tick - first_tick).saturating_sub(states.saturating_sub(1))) {
             (Some(finding), _) => finding.error().to_string(),
-            (None, 0) => format!("the same from tick {first_tick} to {last_tick}{forked}"),
+            (None, 0) => format!("the same from tick {first_tick} to {last_tick}{remarks}"),
             (None, missed) => {
                 format!(
-                    "the same from tick {first_tick} to {last_tick}, but for {} that one lacks{forked}",
+                    "the same from tick {first_tick} to {last_tick}, but for {} that one lacks{remarks}",
                     count(missed, "state")
                 )
             }
@@ -78,6 +104,7 @@ pub fn replays(paths: [&Path; 2], code: &Code, console: &mut Console) -> Result<
 }
 
 pub struct Compared<'a> {
+    pub replays: [Replay; 2],
     pub comparison: Comparison,
     pub finding: Option<Finding>,
     /// Whether the two hold a step in common, or else neither holds any.
@@ -107,7 +134,8 @@ pub fn compare<'a>(paths @ [a, b]: [&'a Path; 2], code: &Code) -> Result<Compare
         let flaw = if summary.ending == Ending::Cut { "cut short" } else { "damaged" };
         format!("{} is {flaw} after tick {}", path.display(), summary.last_tick)
     });
-    Ok(Compared { comparison, finding, shares_play, unfinished, flaws: flaws.collect() })
+    let flaws = flaws.collect();
+    Ok(Compared { replays: [first, second], comparison, finding, shares_play, unfinished, flaws })
 }
 
 /// A difference between two versions of the simulation or the rules is not a desync.
@@ -126,15 +154,20 @@ struct SnapshotReport<'a> {
     versions: Option<&'a str>,
 }
 
-fn snapshots(a: &Path, b: &Path, console: &mut Console) -> Result<Exit> {
+fn snapshots(a: &Path, b: &Path, choice: &Choice, console: &mut Console) -> Result<Exit> {
     let (first, second) = (files::snapshot(a)?, files::snapshot(b)?);
     let saved_under = first.simulation_version.zip(second.simulation_version);
     let (first, second) = (first.state, second.state);
-    let same = first.to_bytes() == second.to_bytes();
+    let (tick, mut differences) = (first.tick(), first.differences(&second));
+    if !choice.is_all() {
+        choice.require_in(&[&World::from(&first), &World::from(&second)])?;
+        differences = chosen::filter(&differences, choice);
+    }
+    let same = if choice.is_all() { first.to_bytes() == second.to_bytes() } else { differences.is_empty() };
     let versions = saved_under
         .filter(|(x, y)| !same && x != y)
         .map(|(x, y)| format!("a was saved under version {x} of the simulation, and b under version {y}"));
-    let (tick, differences) = (first.tick(), first.differences(&second));
+
     console.result(
         || SnapshotReport {
             same,
@@ -144,6 +177,7 @@ fn snapshots(a: &Path, b: &Path, console: &mut Console) -> Result<Exit> {
             versions: versions.as_deref(),
         },
         || match same {
+            true if !choice.is_all() => format!("the same in {}", printable(choice.label())),
             true => format!("the same: tick {tick}, hash {}", hex(first.hash())),
             false => {
                 let mut report = match &versions {

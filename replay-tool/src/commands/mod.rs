@@ -15,6 +15,7 @@ pub mod netsim;
 pub mod run;
 pub mod schema;
 pub mod synctest;
+pub mod trim;
 pub mod upgrade;
 pub mod verify;
 pub mod view;

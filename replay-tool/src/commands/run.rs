@@ -1,18 +1,17 @@
 //! `lockjoint run`: steps a scene, and prints, records or saves it.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use lockjoint_netcode::replay::{Level, Recorder, Recording};
 use lockjoint_sim::{Edit, SIMULATION_VERSION, World, scene};
 
+use crate::choice::Choice;
 use crate::console::{Console, Progress, printable, warn};
-use crate::contents::Contents;
 use crate::failure::{Exit, Failure, Result};
-use crate::files;
 use crate::output::{self, Output};
 use crate::report::state;
 use crate::scripting::Scripting;
-use crate::stage;
+use crate::{files, saving, stage};
 
 /// A table lists this many objects. JSON has them all.
 const LISTED_OBJECTS: usize = 50;
@@ -47,7 +46,7 @@ pub fn execute(args: &Args, console: &mut Console) -> Result<Exit> {
     refuse_overwriting(args, &scene)?;
     // Outputs open first, so that a wrong path is reported before the work and not after it.
     // The one to save in is dropped until then, so that a run that is killed leaves no empty draft.
-    let open_save = || args.save.as_deref().map(|path| Output::create_for(saved_as(path), path)).transpose();
+    let open_save = || args.save.as_deref().map(saving::open).transpose();
     open_save()?;
     let mut tape = args.record.as_deref().map(|path| Tape::start(Output::create(path)?, args, &world)).transpose()?;
 
@@ -64,7 +63,7 @@ pub fn execute(args: &Args, console: &mut Console) -> Result<Exit> {
             tape.record(&edits, &world)?;
         }
         if done < args.ticks && args.every.is_some_and(|every| world.tick().is_multiple_of(every)) {
-            progress.suspend(|| state::print(console, &world, LISTED_OBJECTS));
+            progress.suspend(|| state::print(console, &world, LISTED_OBJECTS, Choice::ALL));
             if console.is_closed() && tape.is_none() && args.save.is_none() {
                 return Ok(Exit::Agreed);
             }
@@ -73,25 +72,13 @@ pub fn execute(args: &Args, console: &mut Console) -> Result<Exit> {
     }
     drop(progress);
 
-    state::print(console, &world, LISTED_OBJECTS);
+    state::print(console, &world, LISTED_OBJECTS, Choice::ALL);
     tape.map(Tape::finish).transpose()?;
-    if let Some(output) = open_save()? {
-        let bytes = match saved_as(output.path()) {
-            Contents::Scene => scene::try_to_json(&world)?.into_bytes(),
-            _ => world.save().try_to_bytes().map_err(|error| Failure::about(output.path(), error))?,
-        };
-        output.fill(&bytes)?;
-    }
+    open_save()?.map(|output| saving::save(&world, output)).transpose()?;
     for path in args.record.iter().chain(&args.save) {
         console.say(format_args!("wrote {}", printable(path.display())));
     }
     Ok(Exit::Agreed)
-}
-
-fn saved_as(path: &Path) -> Contents {
-    let ending = path.extension().unwrap_or_default();
-    let is_json = ending.eq_ignore_ascii_case("json") || ending.eq_ignore_ascii_case("jsonc");
-    if is_json { Contents::Scene } else { Contents::Snapshot }
 }
 
 fn starting_world(args: &Args, scene: &scene::Scene) -> Result<World> {

@@ -36,6 +36,9 @@ pub fn source(divergence: &Divergence) -> Option<String> {
     match divergence.evidence {
         _ if divergence.cause == Cause::Length => None,
         Evidence::Full => Some("the values are from the --full data".into()),
+        Evidence::Keyframe(_) if divergence.cause == Cause::Game => {
+            Some("the game's state is too large to be stored at every tick; --full data has it".into())
+        }
         Evidence::Keyframe(_) => {
             Some(format!("{unreachable} and has no --full data, so the values are from the next keyframe"))
         }
@@ -46,7 +49,7 @@ pub fn source(divergence: &Divergence) -> Option<String> {
     }
 }
 
-/// `has_logic` says whether the fields of the game's state could be read.
+/// `has_logic` says whether the game's code is attached.
 pub fn help(divergence: &Divergence, header: &Header, has_logic: bool) -> Vec<&'static str> {
     const SUSPECTS: &str = "look in the game's tick for the order of a HashMap or HashSet, floats, a clock, or state that is not serialised";
     const NEW_RULES: &str = "if the rules were meant to change, raise Game::RULES_VERSION and run `accept`";
@@ -54,13 +57,15 @@ pub fn help(divergence: &Divergence, header: &Header, has_logic: bool) -> Vec<&'
     let names_nothing = changes.is_empty() && game_changes.is_empty() && *evidence != Evidence::Missing;
     match cause {
         Cause::Start if names_nothing => {
-            vec!["the worlds are alike, so it is the session's config or the game's state"]
+            vec!["the worlds are alike, so it is the session's config or the game's state; `inspect` shows both"]
         }
         Cause::Edit if header.game.is_none() => vec!["compare the scenes' events and scripts"],
         Cause::Edit if a.as_ref().zip(b.as_ref()).is_some_and(|(a, b)| is_reordered(a, b)) => {
             vec!["the same edits were made in another order, as from iterating a HashMap or HashSet", NEW_RULES]
         }
-        Cause::Game if !has_logic => vec!["the game's own binary can name the fields: see `run_game`", SUSPECTS],
+        Cause::Game if !has_logic && game_changes.iter().any(|change| change.field == "game") => {
+            vec!["the game's own binary can name the fields: see `run_game`", SUSPECTS]
+        }
         Cause::Game if names_nothing => {
             vec!["no field differs where it was read; a HashMap or HashSet in the state is saved in a varying order"]
         }

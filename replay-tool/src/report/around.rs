@@ -3,8 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use console::truncate_str;
+use lockjoint_netcode::Part;
 use lockjoint_netcode::replay::Record;
-use lockjoint_netcode::{Part, Rules};
 use lockjoint_sim::{Edit, ObjectId};
 use serde::Serialize;
 
@@ -37,8 +37,8 @@ struct Happening {
 }
 
 pub struct Teller<'a> {
-    /// The game's rules, if the replays are its own.
-    pub rules: Option<&'a dyn Rules>,
+    /// Names the fields of one side's input or command.
+    pub json: &'a dyn Fn(usize, Part, &[u8]) -> Option<String>,
     pub names: Names<'a>,
     /// The tick of the divergence, and the objects that differ.
     pub tick: u64,
@@ -54,19 +54,20 @@ impl Teller<'_> {
         for tick in ticks.into_iter().filter(|tick| tick + TICKS_BEFORE >= self.tick) {
             let at = |records: &[Record], tick: u64| records.iter().find(|record| record.tick() == tick).cloned();
             let [a, b] = sides.map(|records| at(records, tick));
+            let (a, b) = (a.map(|record| (0, record)), b.map(|record| (1, record)));
             let Some((a, b)) = a.as_ref().or(b.as_ref()).zip(b.as_ref().or(a.as_ref())) else { continue };
             let before = sides.into_iter().find_map(|records| at(records, tick.checked_sub(1)?));
-            let has_edits = a.edits().is_some() && b.edits().is_some();
-            let [a, b] = [a, b].map(|record| self.happenings(record, before.as_ref(), has_edits));
+            let has_edits = a.1.edits().is_some() && b.1.edits().is_some();
+            let [a, b] = [a, b].map(|(side, record)| self.happenings(*side, record, before.as_ref(), has_edits));
             rows.extend(sorted_out(a, b).into_iter().map(|(side, what)| Row { tick, side, what }));
         }
         rows
     }
 
-    fn happenings(&self, record: &Record, before: Option<&Record>, with_edits: bool) -> Vec<Happening> {
+    fn happenings(&self, side: usize, record: &Record, before: Option<&Record>, with_edits: bool) -> Vec<Happening> {
         let shown = |bytes: &[u8], part| {
             let hex = || bytes.iter().map(|byte| format!("{byte:02x}")).collect::<Vec<_>>().join(" ");
-            self.rules.and_then(|rules| rules.to_json(part, bytes)).unwrap_or_else(hex)
+            (self.json)(side, part, bytes).unwrap_or_else(hex)
         };
         let logged = |what: String, matters| Happening { key: what.clone(), what, matters, is_edit: false };
         let edited = |prefix: &str, edit: &Edit| Happening {

@@ -1,11 +1,13 @@
 //! The properties in which two states differ.
 
+use console::truncate_str;
 use lockjoint_netcode::replay::FieldChange;
 use lockjoint_sim::{Difference, Value};
 use serde::Serialize;
 
 use super::table::MAX_CELL_WIDTH;
 use super::{Exact, Table};
+use crate::console::printable;
 
 /// A table lists this many differences. JSON has them all.
 const LISTED: usize = 20;
@@ -83,14 +85,18 @@ pub fn game_json(changes: &[FieldChange]) -> Vec<GameChange<'_>> {
     changes.iter().map(|each| GameChange { field: &each.field, a: each.a.as_deref(), b: each.b.as_deref() }).collect()
 }
 
-/// The table of [`text`], and one for the game's own state.
+/// The table of [`text`], and a line for each field of the game's own state.
 pub fn with_game(differences: &[Difference], fields: &[FieldChange], sides: [&str; 2]) -> String {
-    let mut table = Table::new(["game state", sides[0], sides[1]]);
-    for FieldChange { field, a, b, .. } in fields.iter().take(LISTED) {
-        let [a, b] = where_they_part([a, b].map(|value| value.clone().unwrap_or_else(|| "none".into())));
-        table.row([field.clone(), a, b]);
-    }
-    [text(differences, sides), listed(&table, fields.len())].join("\n").trim_matches('\n').into()
+    let lines = fields.iter().take(LISTED).map(|change| format!("\n  {}", printable(field(change))));
+    let game = format!("  in the game's state, {} ≠ {}:{}", sides[0], sides[1], String::from_iter(lines));
+    [text(differences, sides), listed(&game, fields.len())].join("\n").trim_matches('\n').into()
+}
+
+/// `game.players[2].score: 3 ≠ 4`
+pub fn field(FieldChange { field, a, b, .. }: &FieldChange) -> String {
+    let [a, b] = where_they_part([a, b].map(|value| value.clone().unwrap_or_else(|| "none".into())));
+    let [field, a, b] = [field, &a, &b].map(|text| truncate_str(text, MAX_CELL_WIDTH, "..."));
+    format!("{field}: {a} ≠ {b}")
 }
 
 /// A table cuts the end off a long value, which would leave two that begin alike looking the same.

@@ -29,6 +29,8 @@ pub struct Finding {
     spread: Vec<Sample>,
     apart: Vec<[u64; 2]>,
     ending: Option<String>,
+    /// With `--object`: the later state in which those first differ, and whether that is sure.
+    later: Option<(u64, bool)>,
 }
 
 #[derive(Serialize)]
@@ -40,7 +42,7 @@ pub struct Json<'a> {
     changes: Vec<Change<'a>>,
     game_changes: Vec<GameChange<'a>>,
     evidence: &'static str,
-    /// The state that `changes` describes, when that is a later keyframe.
+    /// The state that `changes` describes, when that is a later one.
     #[serde(skip_serializing_if = "Option::is_none")]
     changes_at: Option<u64>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -63,7 +65,7 @@ impl Finding {
     pub fn here(replay: &mut Replay, path: &Path, divergence: Divergence, code: &Code) -> Self {
         let records = [records_around(replay, divergence.tick, 0), Vec::from_iter(divergence.b.clone())];
         let places = vec![place(path, replay.header())];
-        Self::new(replay, divergence, records, ["recorded", "here"], places, code)
+        Self::new((replay, None), divergence, records, ["recorded", "here"], places, code)
     }
 
     /// Between two replays, if they differ.
@@ -85,7 +87,7 @@ impl Finding {
             _ if comparison.states == 0 => "they are of different sessions and start at different ticks".into(),
             _ => spread::ending([a, b], sides, comparison),
         };
-        let finding = Self::new(a, divergence, records, sides, places, code);
+        let finding = Self::new((a, Some(b)), divergence, records, sides, places, code);
         Some(Self {
             versions: advice::versions([a.header(), b.header()], sides),
             spread: comparison.apart.first().map(|run| spread::sample([a, b], run)).unwrap_or_default(),
@@ -96,7 +98,7 @@ impl Finding {
     }
 
     fn new(
-        replay: &mut Replay,
+        (replay, other): (&mut Replay, Option<&Replay>),
         divergence: Divergence,
         [a, b]: [Vec<Record>; 2],
         sides: [&'static str; 2],
@@ -111,11 +113,34 @@ impl Finding {
             let _ = replay.seek(tick);
             let names = |id| name_of(id, replay.world(), &divergence);
             let objects = divergence.changes.iter().filter_map(|change| change.id).collect();
-            Teller { rules: code.knows(replay).then_some(&*code.rules), names: &names, tick, objects }.rows([&a, &b])
+            let json = |side: usize, part, bytes: &[u8]| {
+                let replay = other.filter(|_| side == 1).unwrap_or(replay);
+                replay.to_json(part, bytes).or_else(|| code.knows(replay).then(|| code.rules.to_json(part, bytes))?)
+            };
+            Teller { json: &json, names: &names, tick, objects }.rows([&a, &b])
         };
         let (header, has_logic) = (replay.header().clone(), replay.has_game());
         let (spread, apart) = (Vec::new(), Vec::new());
-        Self { divergence, sides, places, header, versions: None, has_logic, around, spread, apart, ending: None }
+        Self {
+            divergence,
+            sides,
+            places,
+            header,
+            versions: None,
+            has_logic,
+            around,
+            spread,
+            apart,
+            ending: None,
+            later: None,
+        }
+    }
+
+    /// Shows only some objects: these changes, of a later state if one is given.
+    pub fn narrow(&mut self, changes: Vec<Difference>, later: Option<(u64, bool)>) {
+        (self.divergence.changes, self.later) = (changes, later);
+        self.divergence.game_changes.clear();
+        self.spread.clear();
     }
 
     pub fn json(&self) -> Json<'_> {
@@ -137,7 +162,10 @@ impl Finding {
                 Evidence::Keyframe(_) => "keyframe",
                 _ => "missing",
             },
-            changes_at: if let Evidence::Keyframe(tick) = evidence { Some(tick) } else { None },
+            changes_at: match (self.later, evidence) {
+                (Some((tick, _)), _) | (None, Evidence::Keyframe(tick)) => Some(tick),
+                _ => None,
+            },
             versions: self.versions.as_deref(),
             around: &self.around,
             spread: &self.spread,
@@ -165,7 +193,7 @@ impl Finding {
         let Divergence { cause, changes, game_changes, .. } = &self.divergence;
         // An object says more than the world's own lists, which follow from it. The game's state parts before the step.
         let property = changes.iter().find(|change| change.id.is_some()).or(changes.first());
-        let property = property.filter(|_| self.is_exact() && *cause != Cause::Game);
+        let property = property.filter(|_| self.is_exact() && self.later.is_none() && *cause != Cause::Game);
         (property, game_changes.first().filter(|_| self.is_exact()))
     }
 
@@ -191,7 +219,7 @@ impl Finding {
                 };
                 format!(": {} {}{others}", changes::object(change), change.property)
             }
-            (None, Some(change)) => format!(": {}", change.field),
+            (None, Some(change)) => format!(": {}", changes::field(change)),
             (None, None) => self.doubt().map(|doubt| format!("; {doubt}")).unwrap_or_default(),
         };
         let verb = if self.versions.is_some() { "changed" } else { "diverged" };
@@ -222,7 +250,14 @@ impl Finding {
         let mut report = Diagnostic::new(headline);
         self.places.iter().for_each(|place| report.place(place));
         let tables = changes::with_game(&self.divergence.changes, &self.divergence.game_changes, sides);
-        report.section(format_args!("what differs {}", moment(&self.divergence)), &tables);
+        let moment = match self.later {
+            Some((tick, true)) => format!("in state {tick}, the first in which those objects do"),
+            Some((tick, false)) => {
+                format!("in state {tick}, the first that shows it of those that can be rebuilt here")
+            }
+            None => moment(&self.divergence),
+        };
+        report.section(format_args!("what differs {moment}"), &tables);
         report.section("inputs and edits around it", &around::text(&self.around, *tick, sides));
         report.section("how it spread", &spread::text(&self.spread, *tick, self.header.tick_rate));
         advice::source(&self.divergence).iter().for_each(|note| report.note(note));
@@ -235,6 +270,9 @@ impl Finding {
 /// When the changes were read: "after the edits of tick 217".
 pub fn moment(Divergence { tick, cause, evidence, .. }: &Divergence) -> String {
     match (evidence, cause) {
+        (Evidence::Keyframe(state), Cause::Game) => {
+            format!("in state {state}, the next at which the game's own is stored")
+        }
         (Evidence::Keyframe(keyframe), _) => format!("at the next keyframe, state {keyframe}"),
         (_, Cause::Start) => format!("in state {tick}"),
         (_, Cause::Physics) => format!("after the step of tick {tick}"),

@@ -3,9 +3,11 @@
 pub mod advice;
 mod around;
 pub mod changes;
+pub mod chosen;
 pub mod diagnostic;
 pub mod divergence;
 mod edits;
+pub mod next;
 pub mod session;
 pub mod spread;
 pub mod state;

@@ -4,11 +4,12 @@ use lockjoint_sim::{BodyKind, Fx, JointKind, ObjectId, ObjectRef, World};
 use serde::Serialize;
 
 use super::{Exact, Table, count, hex, seconds};
+use crate::choice::Choice;
 use crate::console::Console;
 
 /// The table lists at most `listed` objects, moving ones first if they do not all fit.
-pub fn print(console: &mut Console, world: &World, listed: usize) {
-    console.result(|| json(world), || text(world, listed));
+pub fn print(console: &mut Console, world: &World, listed: usize, choice: &Choice) {
+    console.result(|| json(world, choice), || text(world, listed, choice));
 }
 
 #[derive(Serialize)]
@@ -31,7 +32,11 @@ struct Entry {
     joint_position: Option<Exact>,
 }
 
-fn json(world: &World) -> State {
+fn chosen<'a>(world: &'a World, choice: &Choice) -> impl Iterator<Item = ObjectRef<'a>> {
+    world.objects().filter(|object| choice.has(object.id(), object.name()))
+}
+
+fn json(world: &World, choice: &Choice) -> State {
     let entry = |object: ObjectRef| {
         let rotation = object.rotation();
         Entry {
@@ -45,15 +50,16 @@ fn json(world: &World) -> State {
             joint_position: joint_position(world, object.id()).map(Exact),
         }
     };
-    State { tick: world.tick(), hash: hex(world.hash()), objects: world.objects().map(entry).collect() }
+    State { tick: world.tick(), hash: hex(world.hash()), objects: chosen(world, choice).map(entry).collect() }
 }
 
 fn joint_position(world: &World, id: ObjectId) -> Option<Fx> {
     world.joint_reading(id)?.position()
 }
 
-pub fn text(world: &World, listed: usize) -> String {
-    let mut objects: Vec<_> = world.objects().collect();
+pub fn text(world: &World, listed: usize, choice: &Choice) -> String {
+    let mut objects: Vec<_> = chosen(world, choice).collect();
+    let more = objects.len().saturating_sub(listed);
     objects.sort_by_key(|object| (object.kind() == BodyKind::Static, object.is_asleep()));
     objects.truncate(listed);
     objects.sort_by_key(|object| object.id());
@@ -68,7 +74,7 @@ pub fn text(world: &World, listed: usize) -> String {
     let (tick, hash) = (world.tick(), hex(world.hash()));
     let (time, total) = (seconds(tick, world.settings().tick_rate), count(world.len() as u64, "object"));
     let heading = format!("tick {tick} ({time}), hash {hash}, {total}");
-    match (objects.len(), world.len() - objects.len()) {
+    match (objects.len(), more) {
         (0, _) => heading,
         (_, 0) => format!("{heading}\n{table}"),
         (_, more) => format!("{heading}\n{table}\n  and {more} more; --json lists them all"),

@@ -37,10 +37,10 @@ impl<const BRITTLE: bool> Game for Idle<BRITTLE> {
 }
 
 /// Writes `INPUT.ljr`, in which one player holds that input.
-fn record_idle(desk: &Desk, input: u8, seed: u64) {
+fn record_idle(desk: &Desk, input: u8, seed: u64, level: Level) {
     let mut session = Session::new(World::new(), Idle::<false>, (), Plan::new(1, 60).seed(seed)).unwrap();
     let file = File::create(desk.path(&format!("{input}.ljr"))).unwrap();
-    session.record(PlayerId::new(0), Recording::new(file)).unwrap();
+    session.record(PlayerId::new(0), Recording::new(file).level(level)).unwrap();
     session.run(|_| input).unwrap();
 }
 
@@ -139,7 +139,7 @@ fn a_games_binary_refuses_another_games_replay_and_completes_under_its_own_name(
 #[test]
 fn a_game_that_panics_fails_that_replay_by_name_and_the_rest_are_checked() {
     let desk = Desk::new();
-    (1..=3).for_each(|input| record_idle(&desk, input, input.into()));
+    (1..=3).for_each(|input| record_idle(&desk, input, input.into(), Level::Edits));
     let said = game(&desk, 2, "brittle verify . --junit junit.xml");
     assert!(said.err.contains("2.ljr: playing it panicked: no such button"), "{}", said.err);
     assert_no_command(&said.err);
@@ -150,7 +150,8 @@ fn a_game_that_panics_fails_that_replay_by_name_and_the_rest_are_checked() {
 #[test]
 fn a_game_that_panics_while_a_session_is_compared_does_not_cost_the_report() {
     let desk = Desk::new();
-    (1..=2).for_each(|input| record_idle(&desk, input, 0));
+    // Only the game can rebuild the states of these.
+    (1..=2).for_each(|input| record_idle(&desk, input, 0, Level::Inputs));
     let said = game(&desk, 2, "brittle verify . --junit junit.xml");
     assert!(said.err.contains("its replays could not all be compared"), "{}", said.err);
     assert!(String::from_utf8(desk.read("junit.xml")).unwrap().contains("1.ljr"));
@@ -159,8 +160,8 @@ fn a_game_that_panics_while_a_session_is_compared_does_not_cost_the_report() {
 #[test]
 fn two_matches_under_one_id_are_told_how_to_get_their_own() {
     let desk = Desk::new();
-    (1..=2).for_each(|input| record_idle(&desk, input, 0));
+    (1..=2).for_each(|input| record_idle(&desk, input, 0, Level::Edits));
     assert!(desk.exits(1, "verify .").out.contains("Plan::seed"));
-    record_idle(&desk, 2, 1);
+    record_idle(&desk, 2, 1, Level::Edits);
     desk.ok("verify .");
 }

@@ -9,6 +9,7 @@ mod fixtures;
 mod game;
 mod goldens;
 mod handovers;
+mod names;
 mod older;
 mod panics;
 mod replays;
@@ -16,6 +17,7 @@ mod run;
 mod schema;
 mod scripts;
 mod sessions;
+mod trim;
 #[cfg(feature = "quic")]
 mod udp;
 mod upgrade;

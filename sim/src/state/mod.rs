@@ -71,7 +71,7 @@ impl PartialEq for Entry {
 }
 
 impl Entry {
-    fn hash(&self, id: ObjectId, definition_hash: u64) -> u64 {
+    pub fn hash(&self, id: ObjectId, definition_hash: u64) -> u64 {
         let rest = self.rest.map_or(0, |rest| hash_motion(id, &rest.motion, rest.island.map_or(0, ObjectId::get)));
         hash_words([id.get(), definition_hash, rest])
     }

@@ -15,6 +15,7 @@ mod crowds;
 mod damping;
 mod drag;
 mod edits;
+mod excerpts;
 mod flight;
 mod friction;
 mod games;

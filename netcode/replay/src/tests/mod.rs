@@ -4,6 +4,7 @@ mod format;
 mod frozen;
 mod handovers;
 mod limits;
+mod names;
 mod resyncs;
 mod shapes;
 mod track;

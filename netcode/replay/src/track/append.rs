@@ -44,7 +44,7 @@ impl Replay {
         Ok(sink.flush()?)
     }
 
-    fn copy(&self, bytes: Range<u64>, sink: &mut dyn Write) -> Result<(), ReplayError> {
+    pub(crate) fn copy(&self, bytes: Range<u64>, sink: &mut dyn Write) -> Result<(), ReplayError> {
         for offset in bytes.clone().step_by(COPIED_BYTES as usize) {
             let piece = self.setup.file.source.read(offset, COPIED_BYTES.min(bytes.end - offset));
             sink.write_all(&piece.map_err(|flaw| flaw.after(None))?)?;
@@ -78,7 +78,7 @@ impl Replay {
                         chunk::write(sink, TRACK, self.index.end.tick, 0, &writer.take(first))?;
                     }
                 }
-                Ok(Some(Piece::Keyframe(keyframe) | Piece::Resync(keyframe))) => {
+                Ok(Some(Piece::Keyframe(keyframe) | Piece::Resync(_, keyframe))) => {
                     before = keyframe.state.world;
                     writer.pass_keyframe();
                 }

@@ -5,6 +5,7 @@
 
 mod append;
 mod curve;
+mod passage;
 mod reader;
 mod writer;
 

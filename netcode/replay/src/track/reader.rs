@@ -14,6 +14,7 @@ use crate::cursor::{Cursor, ReplayFile};
 use crate::error::ReplayError;
 use crate::index::{Index, Mark};
 use crate::playback::Replay;
+use crate::splice::Splice;
 
 /// A replay's objects at any tick, with every point of each within 1 cm of where it was. Nothing is simulated, so it
 /// works under any simulation version and without the game.
@@ -39,9 +40,9 @@ use crate::playback::Replay;
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 pub struct Track {
-    file: Arc<ReplayFile>,
+    pub(super) file: Arc<ReplayFile>,
     index: Index,
-    chunks: Vec<Chunk>,
+    pub(super) chunks: Vec<Chunk>,
     /// The last chunk that was read: its offset and its contents.
     loaded: (u64, Vec<u8>),
     /// The offset of the keyframe that the objects came from. `None` after a failure, when they are not all of one tick.
@@ -49,16 +50,16 @@ pub struct Track {
     tick: u64,
     objects: BTreeMap<ObjectId, Object>,
     /// Each object as the track last gave it since the keyframe.
-    stored: BTreeMap<ObjectId, Vec<u8>>,
+    pub(super) stored: BTreeMap<ObjectId, Vec<u8>>,
     edited: BTreeSet<ObjectId>,
 }
 
 /// A chunk of track, and the ticks that it covers.
 #[derive(Clone, Copy)]
-struct Chunk {
-    offset: u64,
-    head: Head,
-    tick: u64,
+pub(super) struct Chunk {
+    pub offset: u64,
+    pub head: Head,
+    pub tick: u64,
     ticks: u16,
 }
 
@@ -174,18 +175,11 @@ impl Track {
         let mut redefined = BTreeSet::new();
         while !reader.0.is_empty() {
             let (tick, id, exists): (u16, ObjectId, bool) = reader.value()?;
-            let splice = if exists { Some((reader.value::<[usize; 2]>()?, reader.sized()?)) } else { None };
+            let splice = exists.then(|| Splice::read(&mut reader)).transpose()?;
             match splice {
                 _ if tick <= from => continue,
                 _ if tick > to => break,
-                Some(([head, tail], middle)) => {
-                    let old = self.stored.entry(id).or_default();
-                    let end = old.len().checked_sub(tail).filter(|&end| head <= end);
-                    old.splice(
-                        head..end.ok_or(Malformed("its track alters bytes that an object lacks"))?,
-                        middle.to_vec(),
-                    );
-                }
+                Some(splice) => splice.apply(self.stored.entry(id).or_default())?,
                 None => drop(self.stored.remove(&id)),
             }
             redefined.insert(id);

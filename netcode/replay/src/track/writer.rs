@@ -6,12 +6,14 @@ use std::io;
 
 use lockjoint_rules::bytes::{encode, put_sized};
 use lockjoint_sim::stored::{put_bytes, put_value};
-use lockjoint_sim::{Fx, Geometry, ObjectId, ObjectRef, Pose, Quat, Shape, Snapshot, Vec3, fx};
+use lockjoint_sim::{Fx, Geometry, Object, ObjectId, ObjectRef, Pose, Quat, Shape, Snapshot, Vec3, fx};
 
 use super::curve::{Curve, Precision};
+use super::passage::Passage;
 use super::{OBJECTS, PATHS, TICK};
 use crate::recent::Recent;
 use crate::shapes::write_object;
+use crate::splice::Splice;
 
 // A point at r from its object's origin is off by at most √3 p + 4 r q, if each coordinate is off by p and each part of
 // the quaternion by q. These make that 5.2 mm + 4.6 mm.
@@ -86,11 +88,10 @@ impl TrackWriter {
         self.chunk.ticks += 1;
         for &id in &changes.removed {
             self.end_path(id);
-            self.written.remove(&id);
-            self.chunk.objects.extend(encode(&(self.chunk.ticks, id, None::<()>)));
+            self.define(id, None, &mut place)?;
         }
         for object in changes.spawned.iter().chain(&changes.edited).filter_map(|&id| after.object(id)) {
-            self.define(object, &mut place)?;
+            self.define(object.id(), Some(object.to_object()), &mut place)?;
             // A larger shape needs its rotation more exactly than it has been given.
             if before.object(object.id()).is_none_or(|was| was.shape() != object.shape()) {
                 self.end_path(object.id());
@@ -99,6 +100,15 @@ impl TrackWriter {
         }
         changes.moved.iter().filter_map(|&id| after.object(id)).for_each(|object| self.follow(object));
         Ok(())
+    }
+
+    /// Takes a whole chunk from another replay, in place of its ticks.
+    pub fn copy(&mut self, passage: Passage, mut place: impl FnMut(&Shape) -> io::Result<u64>) -> io::Result<()> {
+        self.chunk.ended = passage.paths;
+        passage.objects.into_iter().try_for_each(|(time, id, object)| {
+            self.chunk.ticks = time;
+            self.define(id, object, &mut place)
+        })
     }
 
     /// About how large the chunk is so far.
@@ -122,15 +132,18 @@ impl TrackWriter {
     }
 
     /// Stores only the bytes that differ, so that a counter in an object's data does not cost its script each time.
-    fn define(&mut self, object: ObjectRef<'_>, place: impl FnMut(&Shape) -> io::Result<u64>) -> io::Result<()> {
-        let unmoved = object.to_object().at(Vec3::ZERO).rotated(Quat::IDENTITY);
-        let new = write_object(unmoved.velocity(Vec3::ZERO).angular_velocity(Vec3::ZERO), place)?;
-        let old = self.written.entry(object.id()).or_default();
-        let head = old.iter().zip(&new).take_while(|(a, b)| a == b).count();
-        let tail = old[head..].iter().rev().zip(new[head..].iter().rev()).take_while(|(a, b)| a == b).count();
-        let splice = (head, tail, &new[head..new.len() - tail]);
-        self.chunk.objects.extend(encode(&(self.chunk.ticks, object.id(), Some(splice))));
-        *old = new;
+    fn define(
+        &mut self,
+        id: ObjectId,
+        object: Option<Object>,
+        place: impl FnMut(&Shape) -> io::Result<u64>,
+    ) -> io::Result<()> {
+        let unmoved =
+            |it: Object| it.at(Vec3::ZERO).rotated(Quat::IDENTITY).velocity(Vec3::ZERO).angular_velocity(Vec3::ZERO);
+        let new = object.map(|object| write_object(unmoved(object), place)).transpose()?;
+        let old = self.written.remove(&id).unwrap_or_default();
+        self.chunk.objects.extend(encode(&(self.chunk.ticks, id, new.as_ref().map(|new| Splice::between(&old, new)))));
+        self.written.extend(new.map(|new| (id, new)));
         Ok(())
     }
 

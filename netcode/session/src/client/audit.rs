@@ -4,11 +4,11 @@ use std::collections::VecDeque;
 use std::sync::Arc;
 
 use lockjoint_recording::internal::field_changes;
-use lockjoint_rules::Rules;
 use lockjoint_rules::bytes::{Malformed, require};
 use lockjoint_rules::log::{Check, Desync, Dispute, Entry};
 use lockjoint_rules::runner::State;
 use lockjoint_rules::time::Pace;
+use lockjoint_rules::{Part, Rules};
 use lockjoint_sim::{Edit, Snapshot, World};
 
 use super::connection::HostConnection;
@@ -118,7 +118,8 @@ impl Audit {
         });
         let found = by_edits.filter(|found| !found.is_empty());
         let of_world = found.unwrap_or_else(|| right.state.world.differences(&wrong.world));
-        let of_game = field_changes(Some(game), &right.state.game, &wrong.game);
+        let of_game =
+            field_changes([&right.state, wrong].map(|state| (&*state.game, game.to_json(Part::State, &state.game))));
         of_game.into_iter().map(WrongValue::of_game).chain(of_world.into_iter().map(WrongValue::of_world)).collect()
     }
 }

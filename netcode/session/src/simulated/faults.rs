@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use lockjoint_rules::{Checkpoint, GameId, GameState, Malformed, Part, PlayerId, Rules, Tick};
+use lockjoint_rules::{Checkpoint, Description, GameId, GameState, Malformed, Part, PlayerId, Rules, Tick};
 use lockjoint_sim::{Edit, Fx, ObjectId, Property, Vec3, World};
 
 /// One least bit added to an object's `velocity.x`.
@@ -74,6 +74,10 @@ impl Rules for Faulty<Arc<dyn Rules>> {
 
     fn to_json(&self, part: Part, bytes: &[u8]) -> Option<String> {
         self.0.to_json(part, bytes)
+    }
+
+    fn describe(&self, part: Part, bytes: &[u8], description: &mut Description) {
+        self.0.describe(part, bytes, description);
     }
 }
 

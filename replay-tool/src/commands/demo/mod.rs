@@ -14,6 +14,7 @@ use serde_json::json;
 use self::screen::Screen;
 use super::{diff, verify, view};
 use crate::bot_match::{Fault, Match, Setup};
+use crate::choice::Choice;
 use crate::code::Code;
 use crate::console::{Console, complain, printable};
 use crate::failure::{Exit, Failure, Result};
@@ -71,7 +72,7 @@ pub fn execute(args: &Args, console: &mut Console) -> Result<Exit> {
 
     console.say("\n4. `diff` is given two of its replays, and nothing else.\n");
     let [a, b] = [0, FAULTY_PLAYER].map(|player| Match::replay_path(&faulty, player));
-    let found = diff::replays([&a, &b], &Code::stock(), console)?.map(|finding| finding.divergence);
+    let found = diff::replays([&a, &b], Choice::ALL, &Code::stock(), console)?.map(|finding| finding.divergence);
 
     let page = args.out.join("view.html");
     view::write(&[&a, &b], &page, Span::EVERYTHING, &Code::stock())?;

@@ -16,7 +16,7 @@ use crate::files;
 use crate::report::changes::{self, Change, GameChange};
 use crate::report::diagnostic::Diagnostic;
 use crate::report::divergence::{self, Finding};
-use crate::report::{count, session};
+use crate::report::{count, next, session};
 
 /// Its text is ready for the terminal.
 pub struct Case {
@@ -46,6 +46,7 @@ struct FileJson<'a> {
     desync: Option<&'a str>,
     correction: Option<CorrectionJson<'a>>,
     divergence: Option<divergence::Json<'a>>,
+    commands: Vec<String>,
 }
 
 #[derive(Serialize)]
@@ -92,12 +93,22 @@ impl Case {
         let (ok, file) = (result.agrees(), path.to_string_lossy());
         let verdict = if ok { "ok  " } else { "FAIL" };
         let mut parts = vec![format!("{verdict} {}: {}", printable(&file), extent(&replay, &result))];
-        parts.extend(finding.iter().map(|finding| {
+        let of_desync = result.desync.iter().flat_map(|desync| [desync.after, desync.by]);
+        let ticks: Vec<u64> = match &result.divergence {
+            Some(divergence) => next::ticks_of(divergence).into(),
+            None => Vec::from_iter(of_desync.chain(result.correction.as_ref().map(|correction| correction.tick))),
+        };
+        let span = ticks.iter().min().zip(ticks.iter().max());
+        let commands =
+            span.map(|(&first, &last)| next::commands(&[path], [first, last], replay.header().tick_rate, code));
+        let mut reports = Vec::from_iter(finding.iter().map(|finding| {
             let mut report = finding.error();
             after_resyncs(&replay, &result).iter().for_each(|note| report.note(note));
-            format!("{report}\n")
+            report
         }));
-        parts.extend(desync.iter().map(|desync| format!("{}\n", desync_report(desync, path, &replay, &result))));
+        reports.extend(desync.iter().map(|desync| desync_report(desync, path, &replay, &result)));
+        reports.iter_mut().zip(&commands).for_each(|(report, commands)| next::advise(report, commands));
+        parts.extend(reports.iter().map(|report| format!("{report}\n")));
 
         let Verification { first_tick, last_tick, logic_checked, host_hashes, .. } = result;
         let json = FileJson {
@@ -115,6 +126,7 @@ impl Case {
                 game_changes: changes::game_json(&correction.game_changes),
             }),
             divergence: finding.as_ref().map(Finding::json),
+            commands: commands.unwrap_or_default(),
         };
         let summary = finding.as_ref().map(Finding::summary).or(desync.clone()).unwrap_or_default();
         Ok(Self::new(path, if ok { Exit::Agreed } else { Exit::Diverged }, &summary, parts.join("\n"), Some(json)))

@@ -15,7 +15,7 @@ use crate::commands::diff::{self, Compared};
 use crate::console::printable;
 use crate::failure::Exit;
 use crate::report::divergence::{self, Finding};
-use crate::report::hex;
+use crate::report::{hex, next};
 
 /// The text gives this many differing pairs in full. The JSON has them all.
 const PAIRS_IN_FULL: usize = 3;
@@ -29,6 +29,7 @@ struct PairJson<'a> {
     #[serde(skip_serializing_if = "Option::is_none")]
     fork: Option<u64>,
     divergence: Option<divergence::Json<'a>>,
+    commands: &'a [String],
 }
 
 /// The first of `members` is the most trusted.
@@ -38,7 +39,11 @@ pub fn check(members: &[&Member], code: &Code) -> Case {
     let (mut reports, mut compared, mut forks) = (Vec::new(), BTreeSet::new(), BTreeSet::new());
     for [a, b] in pairs(members) {
         let (exit, summary, report) = match caught(b, || diff::compare([a, b], code)) {
-            Ok(Compared { comparison, finding, shares_play, .. }) => {
+            Ok(Compared { replays, comparison, finding, shares_play, .. }) => {
+                let ticks = comparison.divergence.as_ref().map(next::ticks_of);
+                let commands = ticks
+                    .map(|ticks| next::commands(&[a, b], ticks, replays[0].header().tick_rate, code))
+                    .unwrap_or_default();
                 forks.extend(comparison.fork);
                 let (files, divergence) = ([a, b].map(Path::to_string_lossy), finding.as_ref().map(Finding::json));
                 let ok = if finding.is_some() { Some(false) } else { shares_play.then_some(true) };
@@ -48,6 +53,7 @@ pub fn check(members: &[&Member], code: &Code) -> Case {
                     ok,
                     fork: comparison.fork,
                     divergence,
+                    commands: &commands,
                 };
                 case.json.extend(to_raw_value(&json).ok());
                 compared.extend([a, b].into_iter().filter(|_| shares_play));
@@ -57,6 +63,7 @@ pub fn check(members: &[&Member], code: &Code) -> Case {
                 if finding.divergence.cause == Cause::Input {
                     report.help("simulated matches with equal plans share an id: give each its own Plan::seed");
                 }
+                next::advise(&mut report, &commands);
                 (diff::exit(Some(&finding)), printable(finding.summary()), report.to_string())
             }
             Err(failure) => {
