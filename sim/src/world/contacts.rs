@@ -41,7 +41,7 @@ impl World {
     /// let mut world = World::new();
     /// world.spawn(Object::new(Shape::cuboid(vec3!(9, 1, 9))))?;
     /// world.spawn(Object::new(Shape::cuboid(vec3!(1, 1, 1))).at(vec3!(0, 1, 0)).dynamic().mass(fx!(10)))?;
-    /// (0..20).for_each(|_| world.step());
+    /// (0..60).for_each(|_| world.step());
     ///
     /// let pair = world.contacts().next().unwrap();
     /// let newtons = pair.impulse() * 60;
