@@ -1,4 +1,4 @@
-//! Each shape and each set of an object's lasting properties, once, as JSON.
+//! Each shape, each set of an object's lasting properties, and each text of a game's, once, as JSON.
 
 use std::collections::HashMap;
 
@@ -9,6 +9,8 @@ use serde_json::json;
 use serde_json::value::RawValue;
 use twox_hash::XxHash3_128;
 
+use super::json;
+
 /// Terrain with more heights than this along a side is drawn from fewer, or it alone would fill the page.
 const MAX_HEIGHTS: usize = 513;
 
@@ -16,6 +18,9 @@ const MAX_HEIGHTS: usize = 513;
 pub struct Catalogue {
     shapes: Vec<Box<RawValue>>,
     definitions: Vec<Box<RawValue>>,
+    texts: Vec<String>,
+    #[serde(skip)]
+    text_places: HashMap<u128, usize>,
     #[serde(skip)]
     shape_places: HashMap<Shape, usize>,
     #[serde(skip)]
@@ -28,11 +33,10 @@ pub struct Catalogue {
 impl Catalogue {
     /// The place of everything about an object but its motion.
     pub fn definition(&mut self, object: &Object, mass: Option<Fx>) -> usize {
-        let shape = *self.shape_places.entry(object.shape.clone()).or_insert_with(|| {
-            let text = shape_json(&object.shape);
-            self.bytes += text.len() + 1;
-            keep(&mut self.shapes, text)
-        });
+        let shape = *self
+            .shape_places
+            .entry(object.shape.clone())
+            .or_insert_with(|| keep(&mut self.shapes, shape_json(&object.shape), &mut self.bytes));
         let named = object.joints.iter().map(|(name, joint)| (format!("joints.{name}"), joint));
         let joints = object.joint.iter().map(|joint| ("joint".into(), joint)).chain(named);
         let text = json!({
@@ -45,15 +49,26 @@ impl Catalogue {
             "rows": rows(object, mass),
         })
         .to_string();
-        *self.definition_places.entry(XxHash3_128::oneshot(text.as_bytes())).or_insert_with(|| {
-            self.bytes += text.len() + 1;
-            keep(&mut self.definitions, text)
+        *self
+            .definition_places
+            .entry(XxHash3_128::oneshot(text.as_bytes()))
+            .or_insert_with(|| keep(&mut self.definitions, text, &mut self.bytes))
+    }
+
+    /// The place of a text.
+    pub fn text(&mut self, text: &str) -> usize {
+        *self.text_places.entry(XxHash3_128::oneshot(text.as_bytes())).or_insert_with(|| {
+            self.bytes += json::size(&text) + 1;
+            self.texts.push(text.into());
+            self.texts.len() - 1
         })
     }
 }
 
-fn keep(list: &mut Vec<Box<RawValue>>, json: String) -> usize {
-    list.push(RawValue::from_string(json).unwrap_or_default());
+fn keep(list: &mut Vec<Box<RawValue>>, text: String, bytes: &mut usize) -> usize {
+    let value = RawValue::from_string(text).unwrap_or_default();
+    *bytes += json::size(&value) + 1;
+    list.push(value);
     list.len() - 1
 }
 

@@ -50,6 +50,12 @@ pub struct Film {
 }
 
 impl Film {
+    /// With no state yet, for this many replays.
+    pub fn blank(replays: usize) -> Self {
+        Self { takes: (0..replays).map(|_| Take::default()).collect(), ..Self::default() }
+    }
+
+    /// It stops where one more state, as large as any since the first, would take it past `max_bytes`.
     pub fn shoot(replays: &mut [Replay], span: Span, comparison: Option<&Comparison>, max_bytes: usize) -> Self {
         let end = span.to.unwrap_or(u64::MAX);
         let parting = comparison.and_then(|comparison| comparison.divergence.as_ref()).map(|found| found.tick);
@@ -62,11 +68,10 @@ impl Film {
         };
 
         let mut readers = Vec::from_iter(replays.iter_mut().map(|replay| Reader::new(replay, span.from.unwrap_or(0))));
-        let mut film = Self { takes: readers.iter().map(|_| Take::default()).collect(), ..Self::default() };
-        let mut gap_bytes = 0;
+        let mut film = Self::blank(readers.len());
+        let (mut gap_bytes, mut bytes, mut largest) = (0, 0, 0);
         while let Some(tick) = readers.iter().filter_map(|reader| reader.tick).min().filter(|&tick| tick <= end) {
-            let bytes = gap_bytes + film.catalogue.bytes + film.takes.iter().map(|take| take.bytes).sum::<usize>();
-            if bytes > max_bytes {
+            if bytes + largest > max_bytes {
                 film.is_full = true;
                 break;
             }
@@ -77,12 +82,15 @@ impl Film {
                 gap_bytes += film.gaps.push(tick, gaps::between(a.shown(), b.shown(), is_apart));
             }
             for (reader, take) in readers.iter_mut().zip(&mut film.takes).filter(|each| each.0.tick == Some(tick)) {
-                take.add(tick, reader.shown(), &mut film.catalogue);
+                take.add(tick, reader, &mut film.catalogue);
                 match after(tick).filter(|&next| next <= end) {
                     Some(next) => reader.advance(next),
                     None => reader.tick = None,
                 }
             }
+            let before = bytes;
+            bytes = gap_bytes + film.catalogue.bytes + film.takes.iter().map(|take| take.bytes).sum::<usize>();
+            largest = if film.states == 0 { 0 } else { largest.max(bytes - before) };
             film.extent = Some([film.extent.map_or(tick, |[first, _]| first), tick]);
             film.states += 1;
         }

@@ -4,6 +4,7 @@ use serde::Serialize;
 use serde_json::Value;
 
 use super::film::Film;
+use super::json;
 
 macro_rules! sources {
     ($($name:literal),*) => { &[$(include_str!(concat!("page/", $name, ".js"))),*] };
@@ -11,8 +12,35 @@ macro_rules! sources {
 
 /// Each after those that it imports. They become one module, so an import is one line and top-level names are unique.
 const MODULES: &[&str] = sources![
-    "data", "math", "exact", "track", "take", "meshes", "joints", "camera", "shaders", "renderer", "picture", "dom",
-    "panel", "plot", "player", "main"
+    "data",
+    "math",
+    "exact",
+    "track",
+    "fields",
+    "contacts",
+    "take",
+    "meshes",
+    "joints",
+    "camera",
+    "shaders",
+    "renderer",
+    "picture",
+    "viewport",
+    "dom",
+    "section",
+    "table",
+    "properties",
+    "forces",
+    "game",
+    "absences",
+    "parting",
+    "overview",
+    "panel",
+    "finder",
+    "plot",
+    "player",
+    "keys",
+    "main"
 ];
 
 #[derive(Serialize)]
@@ -21,9 +49,9 @@ struct Data<'a> {
     film: &'a Film,
 }
 
-/// Text from a replay goes only into the JSON, where no `<` is left to end the element or open a comment.
+/// Text from a replay goes only into the JSON.
 pub fn page(about: &Value, film: &Film) -> serde_json::Result<String> {
-    let data = serde_json::to_string(&Data { about, film })?.replace('<', "\\u003c");
+    let data = json::embedded(&Data { about, film })?;
     let lines = MODULES.iter().flat_map(|module| module.lines()).filter(|line| !line.starts_with("import "));
     Ok(format!(
         "{}<style>\n{}</style>\n<script type=\"application/json\" id=\"data\">{data}</script>\n\

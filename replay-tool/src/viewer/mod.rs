@@ -1,19 +1,23 @@
 //! One HTML page that plays a replay, or two overlaid. The states are rebuilt here; the script in `page/` only draws
 //! them.
 
+mod about;
 mod catalogue;
+mod contacts;
+mod fields;
 mod film;
+mod game;
 mod gaps;
 mod html;
+mod json;
+mod names;
 mod reader;
 mod take;
 mod track;
 
 use std::path::Path;
 
-use lockjoint_netcode::replay::{Comparison, Divergence, Evidence, Replay};
-use lockjoint_sim::Difference;
-use serde_json::{Value, json};
+use lockjoint_netcode::replay::{Comparison, Replay};
 
 use self::film::Film;
 pub use self::film::Span;
@@ -21,14 +25,14 @@ pub use self::reader::needs_another_simulation;
 use crate::code::Code;
 use crate::failure::{Failure, Result};
 use crate::files;
-use crate::report::{advice, changes, divergence};
+use crate::report::{advice, session};
 
 /// A page takes no more states once it is this large. A browser opens that much in a few seconds.
 pub const MAX_MEBIBYTES: usize = 32;
 /// How long before a divergence a page begins, if it cannot hold everything from the start.
 const LEAD_SECONDS: u64 = 2;
-/// The most properties that are listed for the first divergence.
-const LISTED_CHANGES: usize = 200;
+/// Kept free for the notes, which are known only once the states are in.
+const NOTES_BYTES: usize = 4096;
 
 pub struct Page {
     pub html: String,
@@ -54,8 +58,13 @@ fn page_within(max_bytes: usize, paths: &[&Path], span: Span, code: &Code) -> Re
     let divergence = comparison.as_ref().and_then(|comparison| comparison.divergence.as_ref());
     let parting = divergence.map(|divergence| divergence.tick);
 
+    let names = names::of(paths);
+    let mut about = about::of(&names, &replays, comparison.as_ref(), span.every);
+    let frame_bytes = html::page(&about, &Film::blank(replays.len())).map_err(Failure::new)?.len() + NOTES_BYTES;
+    let room = max_bytes.saturating_sub(frame_bytes);
+
     let lead = LEAD_SECONDS * u64::from(replays[0].header().tick_rate);
-    let mut shoot = |span| Film::shoot(&mut replays, span, comparison.as_ref(), max_bytes);
+    let mut shoot = |span| Film::shoot(&mut replays, span, comparison.as_ref(), room);
     let mut film = shoot(span);
     if let Some(tick) = parting.filter(|&tick| span.from.is_none() && span.to.is_none_or(|to| tick < to)) {
         // Each try starts nearer, for a scene so large that even the lead does not fit.
@@ -72,17 +81,11 @@ fn page_within(max_bytes: usize, paths: &[&Path], span: Span, code: &Code) -> Re
              choose others with --from and --to, or thin them with --every"
         ));
     }
-    for (path, flaws) in paths.iter().zip(&film.flaws) {
-        notes.extend(flaws.iter().map(|flaw| format!("{}: {flaw}", files::name(path))));
+    for (name, flaws) in names.iter().zip(&film.flaws) {
+        notes.extend(flaws.iter().map(|flaw| format!("{name}: {flaw}")));
     }
 
-    let about = json!({
-        "tickRate": replays[0].header().tick_rate,
-        "replays": Vec::from_iter(paths.iter().zip(&replays).map(|(path, replay)| describe(path, replay))),
-        "divergence": divergence.map(explain),
-        "compared": comparison.as_ref().is_some_and(|comparison| comparison.states > 0),
-        "notes": notes,
-    });
+    about["notes"] = notes.clone().into();
     let html = html::page(&about, &film).map_err(Failure::new)?;
     Ok(Page { html, first_tick, last_tick, states: film.states, divergence: parting, notes })
 }
@@ -94,7 +97,10 @@ fn compare(replays: &[Replay], notes: &mut Vec<String>) -> Option<Comparison> {
         .compare(b)
         .map_err(|error| notes.push(format!("the two could not be compared to their end: {error}")))
         .ok()?;
-    notes.extend(comparison.fork.map(crate::report::session::fork));
+    if comparison.divergence.is_none() && !about::shares_play(&comparison, replays) {
+        notes.push("the two have no tick in common, so nothing was compared".into());
+    }
+    notes.extend(comparison.fork.map(session::fork));
     Some(comparison)
 }
 
@@ -103,48 +109,6 @@ fn nothing_to_show(replays: &[Replay], paths: &[&Path]) -> Failure {
     replays.iter().zip(paths).fold(failure, |failure, (replay, path)| {
         let summary = replay.summary();
         failure.help(format_args!("{} runs from tick {} to {}", path.display(), summary.first_tick, summary.last_tick))
-    })
-}
-
-/// A page gets passed around, so it has the file's name and not its folders.
-fn describe(path: &Path, replay: &Replay) -> Value {
-    let header = replay.header();
-    let mut rows = vec![["ticks".into(), format!("{} to {}", replay.summary().first_tick, replay.summary().last_tick)]];
-    rows.extend(header.game.iter().map(|game| ["game".into(), format!("{}, rules {}", game.id, game.rules_version)]));
-    rows.push(["simulation".into(), header.simulation_version.to_string()]);
-    rows.extend(header.metadata.iter().map(|(key, value)| [key.clone(), value.clone()]));
-    let resyncs = replay.resyncs().map(|resync| json!({ "kind": format!("{:?}", resync.kind), "tick": resync.to }));
-    json!({
-        "name": files::name(path),
-        "machine": divergence::machine(header),
-        "rows": rows,
-        "resyncs": Vec::from_iter(resyncs),
-    })
-}
-
-fn explain(found: &Divergence) -> Value {
-    let property = |change: &Difference| {
-        let [a, b] = [&change.a, &change.b].map(|value| value.as_ref().map(catalogue::shown));
-        let bits = match (&change.a, &change.b) {
-            (Some(lockjoint_sim::Value::Number(a)), Some(lockjoint_sim::Value::Number(b))) => {
-                Some(a.to_bits().abs_diff(b.to_bits()))
-            }
-            _ => None,
-        };
-        let (id, owner) = (change.id.map(|id| id.get().to_string()), changes::object(change));
-        json!({ "id": id, "owner": owner, "property": change.property, "a": a, "b": b, "bits": bits })
-    };
-    let fields = found.game_changes.iter().map(|change| {
-        json!({ "id": null, "owner": "the game", "property": change.field, "a": change.a, "b": change.b, "bits": null })
-    });
-    json!({
-        "tick": found.tick,
-        "cause": found.cause.name(),
-        "why": advice::why(found.cause),
-        "moment": divergence::moment(found),
-        "isExact": matches!(found.evidence, Evidence::Exact | Evidence::Full),
-        "changes": Vec::from_iter(found.changes.iter().map(property).chain(fields).take(LISTED_CHANGES)),
-        "count": found.changes.len() + found.game_changes.len(),
     })
 }
 

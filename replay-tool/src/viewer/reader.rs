@@ -1,6 +1,8 @@
 //! Goes through the states of one replay, and past those that cannot be rebuilt.
 
-use lockjoint_netcode::replay::{Ending, Level, Replay, ReplayError, Track};
+use std::iter::Peekable;
+
+use lockjoint_netcode::replay::{Ending, Level, Record, Replay, ReplayError, Track};
 use lockjoint_sim::{SIMULATION_VERSION, World};
 
 /// One state, as exactly as it can be had.
@@ -21,11 +23,18 @@ pub struct Reader<'a> {
     track: Option<Track>,
     /// Why the track first lacked a state.
     track_failure: Option<ReplayError>,
+    /// From the state in hand on. They are read only for a replay of a game.
+    records: Peekable<Box<dyn Iterator<Item = Record>>>,
 }
 
 /// Whether only other physics could rebuild the states between its keyframes.
 pub fn needs_another_simulation(replay: &Replay) -> bool {
     replay.header().simulation_version != SIMULATION_VERSION && replay.header().level != Level::Full
+}
+
+fn records_from(replay: &Replay, tick: u64) -> Peekable<Box<dyn Iterator<Item = Record>>> {
+    let records: Box<dyn Iterator<Item = Record>> = Box::new(replay.records_from(tick).map_while(Result::ok));
+    records.peekable()
 }
 
 impl<'a> Reader<'a> {
@@ -34,13 +43,36 @@ impl<'a> Reader<'a> {
         let failure =
             needs_another_simulation(replay).then(|| format!("it was recorded under simulation version {version}"));
         let track = failure.as_ref().and_then(|_| replay.track().ok());
-        let mut reader = Self { replay, keyframes, tick: None, failure, track, track_failure: None };
+        let records = records_from(replay, from);
+        let mut reader = Self { replay, keyframes, tick: None, failure, track, track_failure: None, records };
         reader.advance(from);
         reader
     }
 
     pub fn shown(&self) -> Shown<'_> {
         self.track.as_ref().map_or(Shown::Exact(self.replay.world()), Shown::Poses)
+    }
+
+    /// Whether the state in hand has its contacts and its joints' loads. Another simulation's states load without them.
+    pub fn has_forces(&self) -> bool {
+        self.track.is_none() && self.replay.header().simulation_version == SIMULATION_VERSION
+    }
+
+    /// For a replay of a game: the replay, and the tick that starts from the state in hand, if one does.
+    pub fn game(&mut self) -> Option<(&Replay, Option<Record>)> {
+        let tick = self.tick.filter(|_| self.replay.header().game.is_some())?;
+        let keyframe = self.keyframes[..self.keyframes.partition_point(|&at| at <= tick)].last().copied();
+        // A track has no state of the game's, so that comes from the last keyframe. One that cannot be read leaves an
+        // earlier state, which the page labels with its own tick.
+        if let Some(keyframe) = keyframe.filter(|&at| self.track.is_some() && at > self.replay.world().tick()) {
+            self.replay.seek(keyframe).ok();
+        }
+        // They end at damage, and go on from the keyframe after it.
+        if self.records.peek().is_none() && keyframe == Some(tick) {
+            self.records = records_from(self.replay, tick);
+        }
+        let record = std::iter::from_fn(|| self.records.next_if(|record| record.tick() <= tick)).last();
+        Some((self.replay, record.filter(|record| record.tick() == tick)))
     }
 
     /// Goes to the state at `wanted`, or else to the next stored one.

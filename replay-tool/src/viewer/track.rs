@@ -25,6 +25,11 @@ impl<const N: usize> Track<N> {
         &self.values
     }
 
+    /// As [`Self::push`], unless the values are those of the last sample.
+    pub fn set(&mut self, tick: u64, values: [i64; N]) -> usize {
+        if values == self.values { 0 } else { self.push(tick, values) }
+    }
+
     /// Adds a sample at a later tick, and gives what that adds to the page.
     pub fn push(&mut self, tick: u64, values: [i64; N]) -> usize {
         let before = self.text_bytes();
@@ -49,6 +54,19 @@ impl<const N: usize> Track<N> {
         }
         self.bytes.push(number as u8);
     }
+}
+
+/// Sets the first tracks of a list, which grows as needed, and gives what that adds to the page.
+pub fn set_each<const N: usize>(tracks: &mut Vec<Track<N>>, tick: u64, all: impl Iterator<Item = [i64; N]>) -> usize {
+    let mut bytes = 0;
+    for (at, values) in all.enumerate() {
+        if at == tracks.len() {
+            tracks.push(Track::default());
+            bytes += r#""","#.len();
+        }
+        bytes += tracks[at].set(tick, values);
+    }
+    bytes
 }
 
 impl<const N: usize> Serialize for Track<N> {

@@ -2,23 +2,32 @@
 
 import assert from "node:assert/strict";
 import { spawnSync } from "node:child_process";
-import { copyFileSync, existsSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { copyFileSync, existsSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { delimiter, join, resolve } from "node:path";
+import { delimiter, dirname, join, resolve } from "node:path";
 import { after, afterEach } from "node:test";
 import { pathToFileURL } from "node:url";
 import { chromium } from "playwright-core";
 
 const ROOT = resolve(import.meta.dirname, "../../..");
-const COMMAND = process.env.LOCKJOINT ?? resolve(ROOT, process.env.CARGO_TARGET_DIR ?? "target", "debug/lockjoint");
+const TARGET = resolve(ROOT, process.env.CARGO_TARGET_DIR ?? "target");
+const COMMAND = process.env.LOCKJOINT ?? join(TARGET, "debug/lockjoint");
+const DESKTOP = { width: 900, height: 520 };
 const executablePath =
   process.env.CHROMIUM ?? process.env.PATH.split(delimiter).map((folder) => join(folder, "chromium")).find(existsSync);
 assert(executablePath, "install chromium, or set CHROMIUM to a browser's path");
 
 const folder = mkdtempSync(join(tmpdir(), "lockjoint-viewer-"));
 const browser = await chromium.launch({ executablePath, args: ["--enable-unsafe-swiftshader", "--disable-quic"] });
-const page = await browser.newPage({ viewport: { width: 900, height: 520 }, offline: true });
+const page = await browser.newPage({ viewport: DESKTOP, offline: true });
 page.setDefaultTimeout(120_000);
+// A page opened at this fragment finds no WebGL, as in a browser that has it turned off.
+await page.addInitScript(() => {
+  const { getContext } = HTMLCanvasElement.prototype;
+  HTMLCanvasElement.prototype.getContext = function (kind, ...rest) {
+    return kind === "webgl2" && location.hash === "#no-webgl" ? null : getContext.call(this, kind, ...rest);
+  };
+});
 
 /** No test may cause any of these. */
 const mishaps = [];
@@ -38,7 +47,8 @@ export function lockjoint(words, code = 0) {
   return stdout;
 }
 
-export const write = (name, scene) => writeFileSync(join(folder, name), JSON.stringify(scene));
+/** The text "exactly 1.5" is written as a number, for digits that a double cannot hold. */
+export const write = (name, scene) => writeFileSync(join(folder, name), JSON.stringify(scene).replace(/"exactly (.*?)"/g, "$1"));
 
 /** Copies a frozen file of `fixtures` to `name`, and gives that. */
 export function thaw(fixture, name) {
@@ -46,16 +56,25 @@ export function thaw(fixture, name) {
   return name;
 }
 
+/** Copies replays that `tests/command/view/replays.rs` has made, and gives their names as words. */
+export function prepared(...names) {
+  names.forEach((name) => copyFileSync(join(TARGET, "tmp/viewer", name), join(folder, name)));
+  return names.join(" ");
+}
+
 /** Records a scene as `name`, and gives that. */
 export function record(name, scene, ticks) {
   write("scene.json", scene);
+  mkdirSync(dirname(join(folder, name)), { recursive: true });
   lockjoint(`run scene.json --ticks ${ticks} --record ${name}`);
   return name;
 }
 
-export async function view(words) {
+export async function view(words, { screen = DESKTOP, hasWebGl = true } = {}) {
   lockjoint(`view ${words} --out page.html`);
-  await page.goto(pathToFileURL(join(folder, "page.html")).href);
+  await page.goto("about:blank");
+  await page.setViewportSize(screen);
+  await page.goto(`${pathToFileURL(join(folder, "page.html")).href}${hasWebGl ? "" : "#no-webgl"}`);
   return page;
 }
 
@@ -64,11 +83,24 @@ export async function seek(tick) {
   await page.locator("#tick").blur();
 }
 
+/** Chooses an object by its name or id. */
+export async function choose(words) {
+  await page.fill("#find", words);
+  await page.keyboard.press("Enter");
+}
+
 /** A table's rows by their keys: one value, or one for each replay where the two differ. */
 export const rows = (selector) =>
-  page.$$eval(`${selector} tr`, (rows) =>
+  page.$$eval(`${selector} tbody tr`, (rows) =>
     Object.fromEntries(rows.map(({ cells: [key, ...values] }) => [key.firstChild.data, values.map((cell) => cell.textContent)])),
   );
+
+/** Whether the whole of each such element is on the screen, with nothing over it. There must be some. */
+export const inView = (selector) =>
+  page.$$eval(selector, (all) => all.length > 0 && all.every((element) => {
+    const { left, right, top, bottom } = element.getBoundingClientRect();
+    return [[left + 4, top + 4], [right - 4, bottom - 4]].every(([x, y]) => element.contains(document.elementFromPoint(x, y)));
+  }));
 
 /** What a canvas shows, as a colour for each pixel. A WebGL canvas can be read only in the frame that drew it. */
 export async function pixels(id) {

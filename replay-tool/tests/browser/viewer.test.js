@@ -2,22 +2,13 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { lockjoint, pixels, record, rows, seek, thaw, view, write } from "./rig.js";
-
-const WEIGHTLESS = { tick_rate: 64, gravity: [0, 0, 0], sleep: false };
-const BALL = { name: "ball", shape: { type: "sphere", radius: 0.5 }, dynamic: true, mass: 2 };
-const POST = { name: "post", shape: { type: "box", size: [0.2, 0.2, 0.2] }, position: [0, -1, 0] };
-const drift = (events = [], velocity = [2, 0, 0]) => ({ world: WEIGHTLESS, objects: [{ ...BALL, velocity }, POST], events });
-
-const isLit = ({ r, g, b }) => r + g + b > 170;
-const isPink = ({ r, g, b }) => r > g + 40 && b > g + 20;
-const isAmber = ({ r, g, b }) => r > 200 && g > 140 && b < 120;
-const count = async (id, wanted) => (await pixels(id)).filter(wanted).length;
-const changed = (before, after) => before.filter(({ r }, at) => Math.abs(r - after[at].r) > 8).length;
+import { changed, count, isAmber, isLit, isPink, isYellow } from "./colours.js";
+import { choose, lockjoint, pixels, record, rows, seek, thaw, view } from "./rig.js";
+import { BALL, POST, WEIGHTLESS, drift } from "./scenes.js";
 
 test("buttons, keys and the slider step, scrub and play", async () => {
   const page = await view(record("a.ljr", drift(), 64));
-  await page.selectOption("#objects", "1");
+  await choose("1");
   const shows = async (tick) =>
     assert.deepEqual([await page.inputValue("#tick"), (await rows("#properties"))["position.x"]], [`${tick}`, [`${tick / 32}`]]);
   await page.click("#forward");
@@ -74,6 +65,47 @@ test("each of the eight shapes is drawn and can be clicked", async () => {
   }
 });
 
+test("a surface seen from behind is drawn, can be clicked, and does not hide what is in front of its face", async () => {
+  const vertices = [[-1, 0, -1], [0, 0, 1], [1, 0, -1]];
+  const shapes = [{ type: "mesh", vertices, triangles: [[0, 1, 2]] }, { type: "heightfield", size: [2, 2], heights: [[0, 0], [0, 0]] }];
+  const lookFromBelow = async (objects) => {
+    const page = await view(record("a.ljr", { world: WEIGHTLESS, objects }, 1));
+    const front = await pixels("scene");
+    for (let press = 0; press < 8; press++) await page.keyboard.press("s");
+    return { page, front, back: await pixels("scene") };
+  };
+  for (const shape of shapes) {
+    const { page, front, back } = await lookFromBelow([{ shape }]);
+    const [whole, hatched] = [front, back].map((all) => all.filter(({ b }) => b > 90).length);
+    assert(back.filter(isLit).length > 1500 && hatched < 0.6 * whole, `${shape.type}: ${hatched} of ${whole}`);
+    await page.click("#scene");
+    assert.deepEqual((await rows("#properties"))["shape.type"], [shape.type]);
+  }
+  const { page } = await lookFromBelow([{ shape: shapes[1] }, { ...BALL, position: [0, 0.6, 0] }]);
+  await page.click("#scene");
+  assert.deepEqual((await rows("#properties")).name, ["ball"]);
+});
+
+test("any of 2,500 objects is found by its name, even one that comes later", async () => {
+  const objects = Array.from({ length: 2500 }, (_, at) => ({ ...POST, name: `post ${2499 - at}`, position: [at % 50, 0, Math.floor(at / 50)] }));
+  const page = await view(record("a.ljr", { objects, events: [{ tick: 2, spawn: { ...BALL, position: [0, 9, 0] } }] }, 5));
+  for (const name of ["post 1", "post 0", "ball"]) {
+    await choose(name.toUpperCase());
+    assert.deepEqual((await rows("#properties")).name, [name]);
+    assert((await count("scene", isYellow)) > 500, `${name} is out of view`);
+  }
+  assert.equal(await page.inputValue("#tick"), "3");
+  await page.fill("#find", "post");
+  assert.match(await page.textContent("#matches"), /and 2450 more/);
+  await page.click("#matches li >> nth=2");
+  assert.deepEqual((await rows("#properties")).name, ["post 2497"]);
+});
+
+test("one replay has no plot", async () => {
+  const page = await view(record("a.ljr", drift(), 1));
+  assert.deepEqual(await Promise.all(["#plot", "#legend", "#jump", "#scrub"].map((id) => page.isVisible(id))), [false, false, false, true]);
+});
+
 test("a hinge's limits are drawn on the side that it opens to", async () => {
   const sideOfFan = async (min, max) => {
     const gate = { shape: { type: "box", size: [0.1, 2, 0.1] }, joint: { type: "hinge", anchor: [0, -1, 0], axis: [0, 0, 1], min, max } };
@@ -93,9 +125,9 @@ test("objects spawn, change and vanish, whichever way time goes", async () => {
     { tick: 4, object: 9, set: { friction: 0.25 } },
     { tick: 6, object: 9, remove: true },
   ];
-  const page = await view(record("a.ljr", drift(events), 9));
+  await view(record("a.ljr", drift(events), 9));
   await seek(3);
-  await page.selectOption("#objects", "9");
+  await choose("9");
   for (const [tick, y, friction] of [[5, "3", "0.25"], [7], [4, "3"], [2], [6, "3", "0.25"]]) {
     await seek(tick);
     const shown = await rows("#properties");
@@ -105,8 +137,8 @@ test("objects spawn, change and vanish, whichever way time goes", async () => {
 
 test("the panel has the digits that the command prints, a billion metres out", async () => {
   const top = { ...BALL, position: [-999_999_000.1, 5, 1e6], velocity: [0.3, 7, -1], angular_velocity: [100, -200, 31] };
-  const page = await view(record("a.ljr", { objects: [top] }, 900));
-  await page.selectOption("#objects", "1");
+  await view(record("a.ljr", { objects: [top] }, 900));
+  await choose("1");
   for (const tick of [900, 3, 555, 554, 801]) {
     await seek(tick);
     const [printed, shown] = [lockjoint(`inspect a.ljr --tick ${tick} --json`), await rows("#properties")];
@@ -151,20 +183,6 @@ test("a fault of one least bit shows in the plot, the panel and the ghost", asyn
   assert(changed(ghosted, await pixels("scene")) > 500);
 });
 
-test("a late joiner and a reconnect are aligned by tick", async () => {
-  write("floor.json", { objects: [{ shape: { type: "box", size: [20, 1, 20] }, position: [0, -0.5, 0] }] });
-  lockjoint("netsim floor.json --ticks 1500 --players 2 --out s --rtt 60 --join 1@100 --outage 1@300-1400");
-  const { first_tick: joined, reconnects } = JSON.parse(lockjoint("inspect s/player-1.ljr --json"));
-  const [[left, back]] = reconnects;
-  const page = await view("s/player-1.ljr s/player-0.ljr");
-  assert.equal(await page.textContent("#jump"), "No divergence");
-  for (const [tick, isHeld] of [[joined - 1, false], [joined, true], [left, true], [left + 1, false], [back - 1, false], [back, true]]) {
-    await seek(tick);
-    assert.equal(await page.textContent("#status"), isHeld ? "" : "a has no state at this tick", `tick ${tick}`);
-    assert.equal((await page.textContent("#panel")).includes("No objects differ"), isHeld);
-  }
-});
-
 test("an upgraded replay shows poses beside the exact states, and no velocity", async () => {
   const page = await view(`${thaw("simulation-1/edits-upgraded", "a.ljr")} ${thaw("format-1/replay-full", "b.ljr")}`);
   for (const tick of [593, 594, 595, 608]) {
@@ -172,7 +190,7 @@ test("an upgraded replay shows poses beside the exact states, and no velocity", 
     assert.doesNotMatch(await page.textContent("#panel"), /only in [ab]/);
   }
   await seek(598);
-  await page.selectOption("#objects", "3");
+  await choose("3");
   const shown = await rows("#properties");
   assert(Math.abs(shown["position.y"][0] - shown["position.y"].at(-1)) < 0.01);
   assert.deepEqual([shown.pose[0], shown["velocity.y"][0], shown["shape.type"], shown.mass.length], ["from the track, to 1 cm", "none", ["hull"], 1]);

@@ -1,11 +1,58 @@
 //! `view`, as far as it can be checked without a browser. `tests/browser` opens the pages.
 
+mod replays;
+
+use std::fs;
+use std::path::Path;
+
 use serde_json::{Value, json};
 
 use crate::desk::{DRIFT, Desk, fixtures_folder};
 
 fn extent(report: &Value) -> [u64; 3] {
     ["first_tick", "last_tick", "states"].map(|key| report[key].as_u64().unwrap())
+}
+
+fn desk_with_replays() -> Desk {
+    let desk = Desk::new();
+    replays::all().into_iter().for_each(|(name, bytes)| desk.write(name, bytes));
+    desk
+}
+
+/// `.ci/browser` runs this first.
+#[test]
+fn the_replays_for_the_browser_part_for_the_reasons_that_it_expects() {
+    let desk = desk_with_replays();
+    for (pair, cause, tick) in [
+        ("quiz.ljr quiz-bonus.ljr", "game", 30),
+        ("quiz.ljr quiz-answer.ljr", "input", 25),
+        ("crate.ljr crate-pressed.ljr", "physics", 20),
+    ] {
+        let found = desk.exits(1, &format!("diff {pair} --json")).last();
+        assert_eq!((&found["cause"], &found["tick"]), (&json!(cause), &json!(tick)), "{pair}");
+    }
+    let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join("viewer");
+    fs::create_dir_all(&folder).unwrap();
+    replays::all().into_iter().for_each(|(name, bytes)| fs::write(folder.join(name), bytes).unwrap());
+}
+
+#[test]
+fn a_fork_is_noted_and_is_no_divergence() {
+    let desk = desk_with_replays();
+    let (said, note) =
+        (desk.ok("view crate.ljr crate-forked.ljr --out page.html --json"), "from tick 20 they follow different hosts");
+    assert!(said.err.contains(note), "{}", said.err);
+    assert!(String::from_utf8(desk.read("page.html")).unwrap().contains(note));
+    assert_eq!((extent(&said.last()), &said.last()["divergence"]), ([0, 40, 41], &Value::Null));
+}
+
+#[test]
+fn two_replays_with_no_step_in_common_are_said_not_to_have_been_compared() {
+    let desk = desk_with_replays();
+    for (other, shares_none) in [("crate-late", true), ("crate-middle", true), ("crate", false)] {
+        let said = desk.ok(&format!("view crate-early.ljr {other}.ljr --out page.html"));
+        assert_eq!(said.err.contains("no tick in common"), shares_none, "{other}: {}", said.err);
+    }
 }
 
 #[test]
@@ -80,7 +127,7 @@ fn a_replay_of_another_simulation_is_viewed_from_its_track_or_else_at_its_stored
     ];
     for (name, states, warning) in cases {
         let desk = Desk::new();
-        std::fs::copy(fixtures_folder().join(format!("{name}.frozen")), desk.path("old.ljr")).unwrap();
+        fs::copy(fixtures_folder().join(format!("{name}.frozen")), desk.path("old.ljr")).unwrap();
         desk.exits(3, "verify old.ljr");
         let said = desk.ok("view old.ljr --out page.html --json");
         assert_eq!(extent(&said.last()), [590, 622, states], "{name}");

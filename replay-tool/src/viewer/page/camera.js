@@ -8,6 +8,8 @@ const HALF_VIEW = 0.38;
 const RADIANS_PER_PIXEL = 0.006;
 /** A pointer that moves further than this is dragging and not clicking. */
 const CLICK_PIXELS = 4;
+/** A key does what a drag of this much would: in pixels to orbit, and in heights of the view to pan. */
+const NUDGE = { orbit: 25, pan: 0.06 };
 
 export class Camera {
   /** @type {Vec} */
@@ -37,6 +39,12 @@ export class Camera {
   pan(x, y) {
     const [right, metres] = [across(this.back), 2 * HALF_VIEW * this.distance];
     this.target = add(this.target, add(scale(right, -x * metres), scale(cross(this.back, right), y * metres)));
+  }
+
+  /** @param {number} x @param {number} y Each −1, 0 or 1. @param {boolean} pans */
+  nudge(x, y, pans) {
+    if (pans) this.pan(x * NUDGE.pan, y * NUDGE.pan);
+    else this.orbit(x * NUDGE.orbit, y * NUDGE.orbit);
   }
 
   /** @param {number} factor */

@@ -42,11 +42,28 @@
  * @property {string} name
  * @property {string | null} machine
  * @property {[string, string][]} rows
- * @property {{ kind: string, tick: number }[]} resyncs
+ * @property {number} firstTick Of the replay, whatever the page holds.
+ * @property {number} lastTick
+ * @property {boolean} isSession
+ * @property {{ kind: string, from: number, to: number }[]} resyncs
  *
- * @typedef {{ tickRate: number, replays: Source[], divergence: Divergence | null, compared: boolean, notes: string[] }} About
- * @typedef {{ shapes: Shape[], definitions: Definition[] }} Catalogue
- * @typedef {{ ticks: string, objects: [string, string][] }} StoredTake
+ * @typedef {object} About
+ * @property {number} tickRate
+ * @property {number} every The page keeps one tick in this many.
+ * @property {Source[]} replays
+ * @property {Divergence | null} divergence
+ * @property {{ sharesPlay: boolean, fork: number | null } | null} comparison
+ * @property {string[]} notes
+ *
+ * @typedef {{ shapes: Shape[], definitions: Definition[], texts: string[] }} Catalogue
+ * @typedef {[a: string, b: string, track: string, points: string[]]} StoredPair
+ *
+ * @typedef {object} StoredTake
+ * @property {string} ticks
+ * @property {[id: string, track: string, loads: string[]][]} objects
+ * @property {StoredPair[]} contacts
+ * @property {{ inputs: [string, string][], state: [string, string][], stateTick: string }} game
+ *
  * @typedef {{ about: About, film: { catalogue: Catalogue, takes: StoredTake[], gaps: string } }} Data
  */
 

@@ -30,7 +30,7 @@ const COILS = 8;
 const parsedJoints = new WeakMap();
 
 /** @param {Definition} definition */
-function jointsOf(definition) {
+export function jointsOf(definition) {
   const joints =
     parsedJoints.get(definition) ??
     definition.joints.map(([, json]) => ({ ...JSON.parse(json), to: parseExactly(json).to }));

@@ -1,7 +1,8 @@
 // Triangles for the eight shapes.
 
 /** @import { Shape, Vec } from "./data.js" */
-import { ORIGIN, enclose, rotate, sub, transform } from "./math.js";
+/** @import { Body } from "./take.js" */
+import { ORIGIN, add, enclose, rotate, sub, transform } from "./math.js";
 
 const SIDES = 32;
 /** In a quarter circle. */
@@ -15,12 +16,36 @@ const BOX_FACES = [[0, 4, 6, 2], [1, 3, 7, 5], [0, 1, 5, 4], [2, 6, 7, 3], [0, 2
  * @property {Uint32Array} indices
  * @property {Vec} centre A level's own vertices can be too far from its origin for a float.
  * @property {number} radius
+ * @property {boolean} isOpen Whether it is a surface, whose back can be seen.
  *
  * @typedef {{ points: Vec[], normals?: Vec[], faces: number[][] }} Surface
  */
 
+/** Each shape's mesh, made when it is first needed. */
+export class Meshes {
+  #shapes;
+  /** @type {Mesh[]} */
+  #made = [];
+
+  /** @param {Shape[]} shapes */
+  constructor(shapes) {
+    this.#shapes = shapes;
+  }
+
+  /** @param {number} shape */
+  get(shape) {
+    return (this.#made[shape] ??= meshOf(this.#shapes[shape]));
+  }
+
+  /** The ball around an object. @param {Body} body */
+  bounds(body) {
+    const { centre, radius } = this.get(body.definition.shape);
+    return { centre: add(body.position, rotate(body.rotation, centre)), radius };
+  }
+}
+
 /** @param {Shape} shape @returns {Mesh} */
-export function meshOf(shape) {
+function meshOf(shape) {
   const parts = shape.type === "compound" ? shape.parts : [{ ...ORIGIN, shape }];
   const [points, normals] = /** @type {Vec[][]} */ ([[], []]);
   /** @type {number[]} */
@@ -37,7 +62,8 @@ export function meshOf(shape) {
   }
   const [bounds, vertices] = [enclose(points), new Float32Array(6 * points.length)];
   points.forEach((point, at) => vertices.set([...sub(point, bounds.centre), ...normals[at]], 6 * at));
-  return { vertices, indices: Uint32Array.from(indices), ...bounds };
+  const isOpen = shape.type === "mesh" || shape.type === "heightfield";
+  return { vertices, indices: Uint32Array.from(indices), isOpen, ...bounds };
 }
 
 /** @param {Shape} shape @returns {Surface} */

@@ -32,6 +32,13 @@ export class Player {
     this.step(countUpTo(this.#ticks, tick) - 1 - this.#index);
   }
 
+  /** As `seek`, but a later tick always moves it on. @param {number} tick */
+  approach(tick) {
+    const start = this.tick;
+    this.seek(tick);
+    if (tick > start && this.tick === start) this.step(1);
+  }
+
   /** @param {number} states */
   step(states) {
     [this.#index, this.#waited, this.isPlaying] = [clamp(this.#index + states, 0, this.#ticks.length - 1), 0, false];

@@ -14,6 +14,10 @@ const SERIES = [
 ];
 /** Room at each side, so that ticks line up with the slider's thumb. */
 const INSET = 8;
+/** Each line across the plot, in least bits, and its label. @type {[number, string][]} */
+const LEVELS = [[1, "1 least bit"], [ONE / 1e6, "1e-6"], [ONE / 1e3, "0.001"], [ONE, "1"]];
+/** A plot that is lower than this has room for only the first and the last. */
+const ROOMY_PIXELS = 70;
 
 export class Plot {
   /** The first state that differs. @type {number | undefined} */
@@ -49,6 +53,11 @@ export class Plot {
     });
   }
 
+  /** Whether no tick has a state of both replays. */
+  get isEmpty() {
+    return this.#samples.size === 0;
+  }
+
   get #span() {
     return Math.max(this.#ticks[this.#ticks.length - 1] - this.#ticks[0], 1);
   }
@@ -74,7 +83,7 @@ export class Plot {
     const [canvas, backdrop] = [this.#canvas, this.#backdrop];
     const [width, height] = [canvas.clientWidth, canvas.clientHeight].map((side) => Math.ceil(side * devicePixelRatio));
     if (!width || !height) return;
-    if (backdrop.width !== width) this.#drawBackdrop(Object.assign(backdrop, { width, height }));
+    if (backdrop.width !== width || backdrop.height !== height) this.#drawBackdrop(Object.assign(backdrop, { width, height }));
     const pen = Object.assign(canvas, { width, height }).getContext("2d");
     if (!pen) return;
     pen.drawImage(backdrop, 0, 0);
@@ -97,13 +106,13 @@ export class Plot {
       pen.fillStyle = !worst ? "#161a22" : worst[0] ? "#33233a" : "#1e2430";
       pen.fillRect(x, 0, (columns[at + 1]?.x ?? x + 1) - x, height);
     });
-    for (const [bits, text] of /** @type {const} */ ([[1, "1 least bit"], [ONE / 1e6, "1e-6"], [ONE / 1e3, "0.001"], [ONE, "1"]])) {
+    for (const [bits, text] of height < ROOMY_PIXELS ? [LEVELS[0], LEVELS[3]] : LEVELS) {
       pen.fillStyle = "#ffffff14";
       pen.fillRect(INSET, Math.round(this.#y(bits)), width - 2 * INSET, 1);
       pen.fillStyle = "#93a0b4";
       pen.fillText(text, INSET + 4, this.#y(bits) + 4);
     }
-    for (const { kind, tick } of this.#about.replays.flatMap(({ resyncs }) => resyncs)) {
+    for (const { kind, to: tick } of this.#about.replays.flatMap(({ resyncs }) => resyncs)) {
       pen.fillRect(Math.floor(this.#x(tick)), 0, 1, height);
       pen.fillText(kind.toLowerCase(), this.#x(tick) + 4, 10);
     }

@@ -1,11 +1,10 @@
 // Draws a picture with WebGL2, and finds what is under a pixel.
 
 /** @import { Camera } from "./camera.js" */
-/** @import { Shape, Vec } from "./data.js" */
-/** @import { Mesh } from "./meshes.js" */
+/** @import { Vec } from "./data.js" */
+/** @import { Meshes } from "./meshes.js" */
 /** @import { Body } from "./take.js" */
-import { across, add, cross, rotate, scale, sub } from "./math.js";
-import { meshOf } from "./meshes.js";
+import { across, cross, scale, sub } from "./math.js";
 import { LINE_VERTEX, LIT_FRAGMENT, PLAIN_FRAGMENT, SOLID_VERTEX } from "./shaders.js";
 
 /** A unit vector toward the light. @type {Vec} */
@@ -25,23 +24,23 @@ const INSTANCE_FLOATS = 12;
 export class Renderer {
   #gl;
   #canvas;
-  #shapes;
+  #meshes;
   #camera;
-  /** @type {Map<number, Mesh & { array: WebGLVertexArrayObject }>} */
-  #meshes = new Map();
+  /** By shape. @type {Map<number, WebGLVertexArrayObject>} */
+  #arrays = new Map();
   #programs;
   #instances;
   #lineArray;
   #shadowTarget;
   #pickTarget;
 
-  /** @param {HTMLCanvasElement} canvas @param {Shape[]} shapes @param {Camera} camera */
-  constructor(canvas, shapes, camera) {
+  /** @param {HTMLCanvasElement} canvas @param {Meshes} meshes @param {Camera} camera */
+  constructor(canvas, meshes, camera) {
     const gl = canvas.getContext("webgl2", { alpha: false });
     if (!gl) throw new Error("this browser has no WebGL2, or it is turned off");
     this.#gl = gl;
     this.#canvas = canvas;
-    this.#shapes = shapes;
+    this.#meshes = meshes;
     this.#camera = camera;
     this.#programs = {
       lit: link(gl, SOLID_VERTEX, LIT_FRAGMENT),
@@ -58,12 +57,6 @@ export class Renderer {
     gl.enable(gl.DEPTH_TEST);
     gl.depthFunc(gl.LEQUAL);
     gl.blendFunc(gl.SRC_ALPHA, gl.ONE_MINUS_SRC_ALPHA);
-  }
-
-  /** The ball around an object. @param {Body} body */
-  bounds(body) {
-    const { centre, radius } = this.#mesh(body.definition.shape);
-    return { centre: add(body.position, rotate(body.rotation, centre)), radius };
   }
 
   /** @param {Picture} picture */
@@ -89,8 +82,13 @@ export class Renderer {
 
     gl.enable(gl.BLEND);
     gl.depthMask(false);
-    // A ghost that is a few bits from its twin tints it evenly.
     gl.enable(gl.POLYGON_OFFSET_FILL);
+    // The back of a surface is clear, so a room can be seen into from outside. It yields to a front in its own plane.
+    gl.polygonOffset(1, 4);
+    gl.cullFace(gl.FRONT);
+    this.#figures(this.#surfaces([...solid, ...clear]));
+    gl.cullFace(gl.BACK);
+    // A ghost that is a few bits from its twin tints it evenly.
     gl.polygonOffset(-1, -4);
     this.#figures(clear);
     gl.disable(gl.POLYGON_OFFSET_FILL);
@@ -100,7 +98,7 @@ export class Renderer {
     gl.disable(gl.CULL_FACE);
     gl.bindVertexArray(this.#lineArray);
     this.#upload(lines, ({ from, to, colour }) => [...sub(from, camera.target), 0, ...sub(to, camera.target), 0, ...colour]);
-    // Most joints are inside what they join, so hidden lines show too, faintly.
+    // Most joints and contacts are inside or between objects, so hidden lines show too, faintly.
     for (const [test, opacity] of [[gl.GREATER, 0.4], [gl.LEQUAL, 1]]) {
       gl.depthFunc(test);
       gl.uniform1f(lineUniform("opacity"), opacity);
@@ -108,10 +106,20 @@ export class Renderer {
     }
   }
 
-  /** The nearest of `figures` at a point of the canvas. @param {Figure[]} figures @param {number} x @param {number} y */
-  pick(figures, x, y) {
+  /** @param {Figure[]} figures */
+  #surfaces(figures) {
+    return figures.filter(({ body }) => this.#meshes.get(body.definition.shape).isOpen);
+  }
+
+  /**
+   * The nearest figure that shows this side at a point of the canvas.
+   * @param {Figure[]} all @param {number} x @param {number} y @param {"front" | "back"} side
+   */
+  pick(all, x, y, side = "front") {
+    const figures = side === "back" ? this.#surfaces(all) : all;
     const [gl, { clientWidth: width, clientHeight: height }] = [this.#gl, this.#canvas];
     this.#begin(this.#pickTarget, [-Math.floor(x), Math.floor(y) + 1 - height, width, height], [0, 0, 0, 0]);
+    if (side === "back") gl.cullFace(gl.FRONT);
     this.#use(this.#programs.plain, this.#camera.matrix(width / height));
     /** @type {(number: number) => Colour} */
     const coded = (number) => [(number & 255) / 255, ((number >> 8) & 255) / 255, (number >> 16) / 255, 1];
@@ -129,8 +137,8 @@ export class Renderer {
     gl.viewport(...viewport);
     gl.depthMask(true);
     gl.disable(gl.BLEND);
-    // Meshes are one-sided, so a room can be seen into from outside.
     gl.enable(gl.CULL_FACE);
+    gl.cullFace(gl.BACK);
     gl.clearColor(...background);
     gl.clear(gl.COLOR_BUFFER_BIT | gl.DEPTH_BUFFER_BIT);
   }
@@ -147,13 +155,12 @@ export class Renderer {
   #figures(figures) {
     const gl = this.#gl;
     for (const [shape, alike] of Map.groupBy(figures, ({ body }) => body.definition.shape)) {
-      const mesh = this.#mesh(shape);
-      gl.bindVertexArray(mesh.array);
+      gl.bindVertexArray(this.#arrayOf(shape));
       this.#upload(alike, ({ body, colour }) => {
-        const place = sub(this.bounds(body).centre, this.#camera.target);
+        const place = sub(this.#meshes.bounds(body).centre, this.#camera.target);
         return [...place, Number(body.definition.kind === "static"), ...body.rotation, ...colour];
       });
-      gl.drawElementsInstanced(gl.TRIANGLES, mesh.indices.length, gl.UNSIGNED_INT, 0, alike.length);
+      gl.drawElementsInstanced(gl.TRIANGLES, this.#meshes.get(shape).indices.length, gl.UNSIGNED_INT, 0, alike.length);
     }
   }
 
@@ -166,10 +173,10 @@ export class Renderer {
   }
 
   /** @param {number} shape */
-  #mesh(shape) {
-    const [gl, known] = [this.#gl, this.#meshes.get(shape)];
+  #arrayOf(shape) {
+    const [gl, known] = [this.#gl, this.#arrays.get(shape)];
     if (known) return known;
-    const mesh = { ...meshOf(this.#shapes[shape]), array: this.#instancedArray() };
+    const [mesh, array] = [this.#meshes.get(shape), this.#instancedArray()];
     gl.bindBuffer(gl.ELEMENT_ARRAY_BUFFER, gl.createBuffer());
     gl.bufferData(gl.ELEMENT_ARRAY_BUFFER, mesh.indices, gl.STATIC_DRAW);
     gl.bindBuffer(gl.ARRAY_BUFFER, gl.createBuffer());
@@ -178,8 +185,8 @@ export class Renderer {
       gl.enableVertexAttribArray(location);
       gl.vertexAttribPointer(location, 3, gl.FLOAT, false, 24, 12 * location);
     }
-    this.#meshes.set(shape, mesh);
-    return mesh;
+    this.#arrays.set(shape, array);
+    return array;
   }
 
   /** Makes and binds a vertex array that takes locations 2 to 4 from the instances. */

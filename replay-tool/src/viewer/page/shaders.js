@@ -65,6 +65,9 @@ void main() {
   bool isClear = paint.a < 1.0;
   pixel = vec4(isClear ? paint.rgb * (0.75 + 0.25 * normal.y) : pow(light, vec3(1.0 / 2.2)), paint.a);
   if (isClear && isRound) pixel.a += 0.4 * pow(1.0 - facing, 2.0);
+  // A back face is hatched, since nothing collides with it.
+  bool isStripe = fract((gl_FragCoord.x + gl_FragCoord.y) / 10.0) < 0.35;
+  if (!gl_FrontFacing) pixel = vec4(paint.rgb * (isStripe ? 1.25 : 0.6), paint.a * (isStripe ? 0.6 : 0.35));
 }`;
 
 /** For shadows and for picking. */
