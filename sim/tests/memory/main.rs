@@ -9,6 +9,7 @@ mod scenes;
 #[expect(dead_code)]
 mod support;
 
+mod idlers;
 #[cfg(feature = "scene")]
 mod names;
 mod size;
