@@ -2,7 +2,7 @@
 
 use std::f64::consts::TAU;
 
-use lockjoint_sim::{Joint, Motor, Rng, Settings, Vec3, World};
+use lockjoint_sim::{Joint, Motor, Object, Rng, Vec3, World};
 
 use crate::scenes::{chain, to_previous};
 use crate::support::*;
@@ -84,28 +84,47 @@ fn energy(world: &World) -> f64 {
     .sum()
 }
 
+/// Six balls of up to 64 kg, each jointed to an earlier one or to the world.
+fn random_tree(seed: u64) -> Vec<Object> {
+    let mut rng = Rng::new(seed);
+    let links = (1..=6).map(|own| {
+        let [place, anchor, axis] = [0; 3].map(|_| Vec3::ZERO.map(|_| rng.between(n(-1), n(1))));
+        let joints = [
+            Joint::hinge().axis(axis),
+            Joint::hinge().axis(axis).limits(n(-20), n(40)),
+            Joint::slider().axis(axis).limits(n(-0.5), n(0.5)),
+            Joint::ball(),
+            Joint::ball().axis(axis).swing(n(40)).limits(n(-30), n(30)),
+            Joint::weld(),
+            Joint::rope(),
+        ];
+        let mut joint = joints[rng.below(7) as usize].clone().anchor(anchor).collide(true);
+        joint.to = Some(id(rng.below(own))).filter(|to| to.get() > 0);
+        ball(0.2).mass(n(1 << rng.below(7))).at(place).joint(joint)
+    });
+    links.collect()
+}
+
 #[test]
-fn a_random_tree_of_joints_with_no_motor_gains_no_energy() {
-    for seed in 0..40 {
-        let mut rng = Rng::new(seed);
-        let links = (1..=6).map(|own| {
-            let [place, anchor, axis] = [0; 3].map(|_| Vec3::ZERO.map(|_| rng.between(n(-1), n(1))));
-            let joints = [
-                Joint::hinge().axis(axis),
-                Joint::hinge().axis(axis).limits(n(-20), n(40)),
-                Joint::slider().axis(axis).limits(n(-0.5), n(0.5)),
-                Joint::ball(),
-                Joint::ball().axis(axis).swing(n(40)).limits(n(-30), n(30)),
-                Joint::weld(),
-                Joint::rope(),
-            ];
-            let mut joint = joints[rng.below(7) as usize].clone().anchor(anchor);
-            joint.to = Some(id(rng.below(own))).filter(|to| to.get() > 0);
-            ball(0.2).mass(n(1 << rng.below(7))).at(place).collide(false).joint(joint)
-        });
-        let mut world = world_with(Settings::default().sleep(false), links);
-        let (start, mass) = (energy(&world), world.objects().map(|object| object.mass().to_f64()).sum::<f64>());
-        let most = (0..600).map(|_| energy(world.run(1))).fold(f64::MIN, f64::max);
-        at_most((most - start) / (mass * G), 0.05, &format!("energy gained with seed {seed}, as metres of height"));
+fn a_random_tree_of_joints_with_no_motor_gains_no_energy_whether_or_not_its_parts_collide() {
+    let mut collided = 0;
+    for (seed, collide) in (0..40).flat_map(|seed| [(seed, false), (seed, true)]) {
+        let links = random_tree(seed);
+        // Pushing out of an overlap may rightly add energy.
+        let overlaps = |at: usize| links[..at].iter().any(|it| real(it.position - links[at].position).length() < 0.4);
+        if collide && (0..links.len()).any(overlaps) {
+            continue;
+        }
+        let mut world = sleepless(links.into_iter().map(|link| link.collide(collide)));
+        let mass = world.objects().map(|object| object.mass().to_f64()).sum::<f64>();
+        // What a collision has taken must not hide a later gain.
+        let (mut least, mut met) = (energy(&world), false);
+        for _ in 0..600 {
+            let now = energy(world.run(1));
+            at_most((now - least) / (mass * G), 0.05, &format!("metres of height gained with seed {seed}"));
+            (least, met) = (least.min(now), met || !world.touches().is_empty());
+        }
+        collided += u32::from(met);
     }
+    assert!(collided >= 15, "only {collided} trees had a collision");
 }
