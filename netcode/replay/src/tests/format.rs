@@ -6,7 +6,7 @@ use lockjoint_sim::{Object, Rng, Shape, World, fx, vec3};
 use crate::chunk::{self, HEADER, Head, MAGIC, OPTIONAL, Source, TICKS, TRACK};
 use crate::{Buffer, Level, Recorder, Recording, Replay, ReplayError, Verification};
 
-type Chunks = Vec<(Head, Vec<u8>)>;
+pub type Chunks = Vec<(Head, Vec<u8>)>;
 
 /// Header, keyframe, three chunks of ticks, keyframe and end. The track is left out.
 fn chunks(level: Level) -> Chunks {

@@ -106,3 +106,11 @@ fn a_crash_does_not_lose_a_handover_and_an_unreadable_one_is_damage() {
     assert_eq!((damaged.summary().ending, damaged.summary().last_tick), (Ending::Damaged, 120));
     assert!(matches!(damaged.verify(|_| {}), Err(ReplayError::Damaged { whole_until: Some(120), .. })));
 }
+
+#[test]
+fn a_fork_stands_though_both_follow_one_host_later_unless_one_starts_only_then() {
+    let client = join(0).hand_over(50, 8).hand_over(100, 9).until(200).replay();
+    for (start, wanted) in [(0, (Some(50), 51, None)), (99, (Some(50), 0, None)), (100, (None, 101, None))] {
+        assert_eq!(compare(&client, &join(start).hand_over(100, 9).until(200).replay()), wanted, "from {start}");
+    }
+}

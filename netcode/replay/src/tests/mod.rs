@@ -8,3 +8,4 @@ mod names;
 mod resyncs;
 mod shapes;
 mod track;
+mod verdicts;

@@ -8,14 +8,14 @@ use super::track::assert_shows;
 use crate::internal::Origin;
 use crate::{Buffer, Cause, Level, Recorder, Recording, Replay, ReplayError, ResyncKind};
 
-const BALL: ObjectId = ObjectId::new(1);
+pub const BALL: ObjectId = ObjectId::new(1);
 
 fn state(world: &World) -> State {
     State { world: world.save(), game: Vec::new() }
 }
 
 /// The host's world: a ball in free fall.
-fn truth(tick: u64) -> World {
+pub fn truth(tick: u64) -> World {
     let mut world = World::new();
     world.spawn(Object::new(Shape::sphere(fx!(1))).named("ball").dynamic()).unwrap();
     (0..tick).for_each(|_| world.step());
@@ -23,7 +23,7 @@ fn truth(tick: u64) -> World {
 }
 
 pub struct Machine {
-    world: World,
+    pub world: World,
     pub recorder: Recorder,
     pub file: Buffer,
 }
@@ -53,7 +53,7 @@ impl Machine {
     }
 
     /// Hears the host's hash of the states after `from`.
-    fn hear(mut self, from: u64) -> Self {
+    pub fn hear(mut self, from: u64) -> Self {
         let (mut host, mut history) = (truth(from), History::new(from));
         while host.tick() < self.world.tick() {
             host.step();
