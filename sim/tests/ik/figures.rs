@@ -1,4 +1,5 @@
-//! Prints the figures in the manual: `cargo test --release --test ik figures -- --ignored --nocapture`.
+//! Holds chains to the manual's counts of missed targets, and prints its times, which nothing here judges:
+//! `cargo test --release --test ik figures -- --ignored --nocapture`.
 
 use std::hint::black_box;
 use std::time::Instant;
@@ -11,6 +12,8 @@ use crate::random::{cases, fixed};
 use crate::support::n;
 
 const CASES: u32 = 2000;
+/// For each number of bones, the targets that the manual says are missed without retries.
+const MISSED_AT_FIRST: [(usize, u32); 4] = [(2, 89), (4, 43), (8, 2), (32, 0)];
 
 fn microseconds<T>(work: impl FnOnce() -> T) -> f64 {
     let start = Instant::now();
@@ -24,8 +27,8 @@ fn median(mut times: Vec<f64>) -> f64 {
 }
 
 #[test]
-#[ignore = "a measurement"]
-fn figures() {
+#[ignore = "slow"]
+fn chains_miss_no_more_targets_than_the_manual_says() {
     let mut times = Vec::new();
     cases(CASES, |dice| {
         let (limb, [shoulder, target, bend]) = (Limb::new(n(2)).unwrap(), [(); 3].map(|()| dice.point(1.0)));
@@ -33,7 +36,7 @@ fn figures() {
     });
     println!("limb: {:.1} µs", median(times));
 
-    for count in [2, 4, 8, 32] {
+    for (count, missed_at_first) in MISSED_AT_FIRST {
         let (mut missed, mut times) = ([0; 2], [const { Vec::new() }; 3]);
         cases(CASES, |dice| {
             let bones = any_bones(dice, count, 1.0);
@@ -43,9 +46,10 @@ fn figures() {
             times[0].push(microseconds(|| missed[0] += u32::from(!chain.reach(target))));
             let (near, far) = (target + dice.direction() / 100, dice.direction() * 100);
             times[1].push(microseconds(|| chain.reach(near)));
-            times[2].push(microseconds(|| chain.reach(far)));
+            times[2].push(microseconds(|| assert!(!chain.reach(far))));
         });
         let [cold, near, far] = times.map(median);
         println!("{count} bones: missed {missed:?} of {CASES}; {cold:.0} µs, {near:.0} µs near, {far:.0} µs too far");
+        assert!(missed[0] == 0 && missed[1] <= missed_at_first, "{count} bones missed {missed:?}");
     }
 }
