@@ -1,7 +1,9 @@
 //! What a CI job uses: reports, shards, threads, and text that git can diff.
 
+mod edges;
 mod git;
 mod logs;
+mod pairs;
 mod verdicts;
 
 use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus};

@@ -103,7 +103,7 @@ fn replays_of_a_session_with_no_tick_in_common_are_not_said_to_match() {
 }
 
 /// Another engine's step of `tick` sends the striker at a bystander, which has the lower id.
-fn record_a_stray_blow(desk: &Desk, level: Level, tick: u64) {
+pub fn record_a_stray_blow(desk: &Desk, level: Level, tick: u64) {
     let striker = r#"{ "name": "striker", "shape": { "type": "sphere", "radius": 0.5 }, "dynamic": true,
                        "position": [0, 0, 3], "can_sleep": false }"#;
     let scene = DRIFT.replace("[2, 0, 0] },", &format!("[0, 0, 0] }}, {striker},")).replace("ball", "bystander");
