@@ -61,6 +61,17 @@ fn diff_names_the_file_that_is_neither_a_replay_nor_a_snapshot() {
 }
 
 #[test]
+fn snapshots_have_a_cause_only_if_they_differ() {
+    let desk = Desk::new();
+    desk.ok("run drift.json --ticks 1 --save a.ljs");
+    desk.ok("run drift.json --ticks 2 --save b.ljs");
+    for (code, pair, cause) in [(0, "a.ljs a.ljs", json!(null)), (1, "a.ljs b.ljs", json!("start"))] {
+        let found = desk.exits(code, &format!("diff {pair} --json")).last();
+        assert_eq!(json!([found["same"], found["cause"]]), json!([code == 0, cause]));
+    }
+}
+
+#[test]
 fn diff_tells_a_cut_replay_from_a_damaged_one() {
     let desk = Desk::new();
     desk.ok("run drift.json --ticks 5 --record run.ljr");

@@ -9,6 +9,7 @@ use lockjoint_rules::runner::State;
 use lockjoint_sim::{Edit, Object, Shape, Vec3, World, fx};
 use serde_json::json;
 
+use super::junit;
 use crate::desk::Desk;
 
 /// What one machine saw of a falling ball.
@@ -102,8 +103,9 @@ fn every_session_is_reported_after_a_path_that_cannot_be_read_and_a_lone_replay_
     let of = |session| Seen { session, ..seen(0..10) };
     let desk = desk_of(&[of(1), of(2), of(3), of(1), of(3).slipping(5)]);
     assert_eq!(pairs(&desk, 1, "missing s"), ["a=d", "c!e"]);
-    let said = desk.exits(1, "verify missing s").out;
-    assert_eq!(said.matches(" session 0").count(), 2, "{said}");
+    desk.exits(1, "verify missing s --junit junit.xml");
+    let after_the_files = Vec::from_iter(junit(&desk).into_iter().skip(6).map(|case| case.name.into_string()));
+    assert_eq!(after_the_files, ["session 0000000000000001", "session 0000000000000003"]);
 }
 
 #[test]
