@@ -69,6 +69,8 @@ fn snapshots_have_a_cause_only_if_they_differ() {
         let found = desk.exits(code, &format!("diff {pair} --json")).last();
         assert_eq!(json!([found["same"], found["cause"]]), json!([code == 0, cause]));
     }
+    // One object that agrees does not make them the same.
+    assert!(desk.ok("diff a.ljs b.ljs --object post").out.starts_with("the same in "));
 }
 
 #[test]
