@@ -76,21 +76,6 @@ pub(crate) fn property(lua: &Lua, world: &World, id: ObjectId, key: &str) -> Res
         "kinematic" => (object.kind() == BodyKind::Kinematic).into_lua(lua),
         "asleep" => object.is_asleep().into_lua(lua),
         "mass" => scalar(object.mass()),
-        "density" => scalar(object.to_object().density),
-        "friction" => scalar(object.to_object().friction),
-        "restitution" => scalar(object.to_object().restitution),
-        "linear_damping" => scalar(object.to_object().linear_damping),
-        "angular_damping" => scalar(object.to_object().angular_damping),
-        "gravity_scale" => scalar(object.to_object().gravity_scale),
-        "collide" => object.to_object().collide.into_lua(lua),
-        "layers" => f64::from(object.to_object().layers).into_lua(lua),
-        "mask" => f64::from(object.to_object().mask).into_lua(lua),
-        "sensor" => object.to_object().sensor.into_lua(lua),
-        "continuous" => object.to_object().continuous.into_lua(lua),
-        "locked_position" => axes(object.to_object().locked_position).into_lua(lua),
-        "locked_rotation" => axes(object.to_object().locked_rotation).into_lua(lua),
-        "rolling_resistance" => scalar(object.to_object().rolling_resistance),
-        "can_sleep" => object.to_object().can_sleep.into_lua(lua),
         "data" => {
             let table = lua.create_table()?;
             object
@@ -100,7 +85,11 @@ pub(crate) fn property(lua: &Lua, world: &World, id: ObjectId, key: &str) -> Res
                 .try_for_each(|(key, value)| table.raw_set(key.as_str(), data(lua, value)?))?;
             Ok(frozen(table))
         }
-        _ => Ok(Value::Nil),
+        "script" => Ok(Value::Nil),
+        _ => match scene::property_to_json(&object.to_object(), key) {
+            Some(json) => from_json(lua, &json.parse::<Json>().into_lua_err()?),
+            None => Ok(Value::Nil),
+        },
     }
 }
 
@@ -124,9 +113,4 @@ pub(crate) fn joint_reading(lua: &Lua, world: &World, id: JointId) -> Result<Val
     table.raw_set("force", vector(lua, reading.force())?)?;
     table.raw_set("torque", vector(lua, reading.torque())?)?;
     Ok(Value::Table(table))
-}
-
-/// As a scene file names them.
-fn axes(chosen: [bool; 3]) -> String {
-    "xyz".chars().zip(chosen).filter_map(|(letter, chosen)| chosen.then_some(letter)).collect()
 }

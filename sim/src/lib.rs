@@ -84,6 +84,7 @@ mod solver;
 mod state;
 #[doc(hidden)]
 pub mod stored;
+mod table;
 mod tagged;
 mod threads;
 mod world;

@@ -1,46 +1,33 @@
 //! What applies to a whole world.
 
-use alloc::vec::Vec;
-
-use serde::{Deserialize, Deserializer, Serialize, Serializer};
-
 use crate::constants::{LEAST_STEP_RATE, MAX_GRAVITY, MIN_SUBSTEPS, SLEEP_TIME_DIVISOR, SUBSTEP_RATE, TICK_RATES};
-use crate::error::{Error, require};
+use crate::error::Error;
 use crate::math::{Fx, Vec3};
-use crate::range::no_longer;
-use crate::tagged::tagged_fields;
+use crate::table::{Range, Typed, record};
 
-/// A world's settings. They are part of its state.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Settings {
-    /// Steps a second, from 20 to 240. 60 by default.
-    pub tick_rate: u32,
-    /// In m/s². 9.81 along −Y by default.
-    pub gravity: Vec3,
-    /// Whether islands at rest fall asleep. They do by default.
-    pub sleep: bool,
-}
+const TICK_RATE: Range = Range::between(
+    Fx::from_int(*TICK_RATES.start() as i32),
+    Fx::from_int(*TICK_RATES.end() as i32),
+    "must be from 20 to 240",
+);
+const GRAVITY: Range = Range::at_most(MAX_GRAVITY, "must be at most 10,000 m/s²");
 
-impl Default for Settings {
-    fn default() -> Self {
-        Self { tick_rate: 60, gravity: Vec3::new(Fx::ZERO, crate::fx!(-9.81), Fx::ZERO), sleep: true }
+record! {
+    /// A world's settings. They are part of its state.
+    #[derive(Copy)]
+    pub struct Settings as Setting {
+        /// Steps a second, from 20 to 240. 60 by default.
+        TickRate tick_rate: u32 = 60, "", TICK_RATE, tick_rate(u32);
+        /// The acceleration of a falling body. 9.81 m/s² along −Y by default.
+        Gravity gravity: Vec3 = Vec3::new(Fx::ZERO, crate::fx!(-9.81), Fx::ZERO), "m/s²", GRAVITY, gravity(Vec3);
+        /// Whether islands at rest fall asleep. They do by default.
+        Sleep sleep: bool = true, "", Range::ANY, sleep(bool);
     }
-}
-
-tagged_fields! { Settings, Setting:
-    /// Sets the steps a second.
-    TickRate tick_rate: u32 as u32,
-    /// Sets gravity.
-    Gravity gravity: Vec3 as Vec3,
-    /// Sets whether islands at rest fall asleep.
-    Sleep sleep: bool as bool,
 }
 
 impl Settings {
     pub(crate) fn check(&self) -> Result<(), Error> {
-        require(TICK_RATES.contains(&self.tick_rate), "tick_rate", "must be from 20 to 240")?;
-        require(no_longer(self.gravity, MAX_GRAVITY), "gravity", "must be at most 10,000 m/s²")
+        Typed::check(self, "world", &Range::ANY)
     }
 
     /// How many steps a tick takes, and the settings that each of those runs under.
@@ -59,17 +46,5 @@ impl Settings {
 
     pub(crate) fn sleep_ticks(&self) -> u8 {
         self.tick_rate.div_ceil(SLEEP_TIME_DIVISOR) as u8
-    }
-}
-
-impl Serialize for Settings {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        self.tags(&Self::default()).serialize(serializer)
-    }
-}
-
-impl<'de> Deserialize<'de> for Settings {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        Ok(Self::default().with_tags(Vec::deserialize(deserializer)?))
     }
 }

@@ -13,8 +13,7 @@ use crate::{in_repository, is_updating_goldens, queries};
 
 /// Another test holds the schema to the scene reader.
 fn shape_types() -> BTreeSet<String> {
-    let schema: serde_json::Value =
-        serde_json::from_str(include_str!("../../../replay-tool/assets/scene.schema.json")).unwrap();
+    let schema: serde_json::Value = serde_json::from_str(&lockjoint_sim::scene::schema()).unwrap();
     serde_json::from_value(schema["$defs"]["shape"]["properties"]["type"]["enum"].clone()).unwrap()
 }
 

@@ -5,9 +5,8 @@ use serde_json::Value;
 use crate::console::Console;
 use crate::failure::{Exit, Result};
 
-const SCHEMA: &str = include_str!("../../assets/scene.schema.json");
-
 pub fn execute(console: &mut Console) -> Result<Exit> {
-    console.result(|| serde_json::from_str::<Value>(SCHEMA).ok(), || SCHEMA.trim_end().into());
+    let schema = lockjoint_sim::scene::schema();
+    console.result(|| serde_json::from_str::<Value>(&schema).ok(), || schema.trim_end().into());
     Ok(Exit::Agreed)
 }

@@ -31,9 +31,11 @@ mod obj;
 mod object;
 mod polygon;
 mod read;
+mod schema;
 mod shape;
 mod shared;
 mod spawn;
+mod table;
 mod text;
 mod write;
 
@@ -43,7 +45,8 @@ use std::str::FromStr;
 
 pub use diagnostic::Diagnostic;
 pub use events::Event;
-pub use write::{joint_to_json, shape_to_json, to_json};
+pub use schema::schema;
+pub use write::{joint_to_json, properties_to_json, property_to_json, shape_to_json, to_json};
 
 use crate::{Edit, ObjectId, Snapshot, World};
 

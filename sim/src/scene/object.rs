@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::format;
 use std::path::PathBuf;
 use std::prelude::rust_2024::*;
+use std::sync::LazyLock;
 
 use jsonc_parser::ast::Value as Json;
 
@@ -11,43 +12,14 @@ use super::diagnostic::{Fault, Result};
 use super::files::{self, Files};
 use super::json::{Fields, Node};
 use super::names::Names;
-use super::text;
+use super::{table, text};
 use crate::shape::Digest;
-use crate::{BodyKind, Fx, Property, Quat, Shape, Value, fx};
+use crate::{BodyKind, Fx, Object, Property, Quat, Shape, Value, fx};
 
-/// The keys of an object, after `motor` and before `id`: `set` has the first but not the last.
-const KEYS: [&str; 30] = [
-    "motor",
-    "name",
-    "shape",
-    "position",
-    "rotation",
-    "dynamic",
-    "kinematic",
-    "mass",
-    "density",
-    "velocity",
-    "angular_velocity",
-    "friction",
-    "restitution",
-    "linear_damping",
-    "angular_damping",
-    "gravity_scale",
-    "collide",
-    "layers",
-    "mask",
-    "can_sleep",
-    "sensor",
-    "continuous",
-    "locked_position",
-    "locked_rotation",
-    "rolling_resistance",
-    "joint",
-    "joints",
-    "data",
-    "script",
-    "id",
-];
+/// The keys that are not rows of the table. An entry of `objects` also has `id`, and a `set` has `motor`.
+const OTHER_KEYS: [&str; 6] = ["shape", "dynamic", "kinematic", "joint", "joints", "data"];
+static OBJECT_KEYS: LazyLock<Vec<&str>> = LazyLock::new(|| keys_with("id"));
+static SET_KEYS: LazyLock<Vec<&str>> = LazyLock::new(|| keys_with("motor"));
 const MAX_WARNINGS: usize = 20;
 
 /// What reading one object needs to know of the rest of the file.
@@ -65,12 +37,16 @@ pub(super) struct Reader<'a> {
     script_bytes: u64,
 }
 
+fn keys_with(own: &'static str) -> Vec<&'static str> {
+    table::names(Object::KEYS).chain(OTHER_KEYS).chain([own]).collect()
+}
+
 pub(super) fn object_fields(node: Node) -> Result<Fields> {
-    node.fields("an object", &KEYS[1..])
+    node.fields("an object", &OBJECT_KEYS)
 }
 
 pub(super) fn set_fields(node: Node) -> Result<Fields> {
-    node.fields("`set`", &KEYS[..KEYS.len() - 1])
+    node.fields("`set`", &SET_KEYS)
 }
 
 impl<'a> Reader<'a> {
@@ -86,33 +62,12 @@ impl<'a> Reader<'a> {
 
     /// The property under this key, if it is one that stands for exactly one.
     pub fn property(&mut self, node: Node) -> Result<Option<Property>> {
-        let optional = node.present();
-        Ok(Some(match node.key {
-            "name" => Property::Name(optional.map(Node::text).transpose()?.map(String::from)),
-            "shape" => Property::Shape(self.shape(node)?),
-            "position" => Property::Position(node.vector()?),
-            "rotation" => Property::Rotation(self.rotation(node)?),
-            "mass" => Property::Mass(optional.map(Node::number).transpose()?),
-            "density" => Property::Density(node.number()?),
-            "velocity" => Property::Velocity(node.vector()?),
-            "angular_velocity" => Property::AngularVelocity(node.vector()?),
-            "friction" => Property::Friction(node.number()?),
-            "restitution" => Property::Restitution(node.number()?),
-            "linear_damping" => Property::LinearDamping(node.number()?),
-            "angular_damping" => Property::AngularDamping(node.number()?),
-            "gravity_scale" => Property::GravityScale(node.number()?),
-            "collide" => Property::Collide(node.flag()?),
-            "layers" => Property::Layers(node.integer()?),
-            "mask" => Property::Mask(node.integer()?),
-            "can_sleep" => Property::CanSleep(node.flag()?),
-            "script" => Property::Script(optional.map(|node| self.script(node)).transpose()?),
-            "sensor" => Property::Sensor(node.flag()?),
-            "continuous" => Property::Continuous(node.flag()?),
-            "locked_position" => Property::LockedPosition(axes(node)?),
-            "locked_rotation" => Property::LockedRotation(axes(node)?),
-            "rolling_resistance" => Property::RollingResistance(node.number()?),
-            _ => return Ok(None),
-        }))
+        Ok(match (node.key, Object::KEYS.iter().find(|key| key.name == node.key)) {
+            ("shape", _) => Some(Property::Shape(self.shape(node)?)),
+            ("script", _) => Some(Property::Script(node.present().map(|node| self.script(node)).transpose()?)),
+            (_, Some(key)) => Property::from_datum(key.name, self.datum(node, key.form)?),
+            (_, None) => None,
+        })
     }
 
     /// Three angles or a quaternion. A unit quaternion keeps its bits, so that a saved world loads exactly.
@@ -158,14 +113,6 @@ impl<'a> Reader<'a> {
         // Git changes line ends on checkout, and the source is part of the world's hash.
         Ok(text.replace("\r\n", "\n").replace('\r', "\n"))
     }
-}
-
-/// Some of the letters x, y and z.
-fn axes(node: Node) -> Result<[bool; 3]> {
-    let letters =
-        node.text().map(str::to_lowercase).ok().filter(|text| text.chars().all(|letter| "xyz".contains(letter)));
-    let letters = letters.ok_or_else(|| node.mismatch(r#"the letters of some axes, such as "xz""#))?;
-    Ok(['x', 'y', 'z'].map(|axis| letters.contains(axis)))
 }
 
 /// The kind that `dynamic` and `kinematic` ask for, of an object that is now `current`.

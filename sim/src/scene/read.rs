@@ -11,6 +11,7 @@ use super::names::Names;
 use super::object::{Reader, object_fields, set_fields};
 use super::spawn::{self, Ids};
 use crate::constants::MAX_OBJECTS;
+use crate::table::Typed;
 use crate::{Edit, Error, ObjectId, Settings, Snapshot, World};
 
 pub(super) struct Contents {
@@ -52,10 +53,6 @@ pub(super) fn set(world: &World, id: ObjectId, text: &str) -> Result<Edit> {
 }
 
 fn empty_world(node: Node) -> Result<World> {
-    let fields = node.fields("`world`", &["tick_rate", "gravity", "sleep"])?;
-    let mut settings = Settings::default();
-    settings.tick_rate = fields.optional("tick_rate", Node::integer)?.unwrap_or(settings.tick_rate);
-    settings.gravity = fields.optional("gravity", Node::vector)?.unwrap_or(settings.gravity);
-    settings.sleep = fields.optional("sleep", Node::flag)?.unwrap_or(settings.sleep);
+    let settings = Settings::from_datum(Reader::default().datum(node, Settings::FORM)?).unwrap_or_default();
     World::with_settings(settings).map_err(|error| node.refused(&error))
 }

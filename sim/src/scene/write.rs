@@ -5,6 +5,8 @@ use std::format;
 use std::prelude::rust_2024::*;
 
 use super::shared::Shared;
+use super::table::json;
+use crate::table::{Datum, Form, Key, Typed};
 use crate::{BodyKind, Drive, Geometry, Joint, Motor, Object, ObjectId, Pose, Quat, Shape, Value, Vec3, World};
 
 /// The settings and objects of `world` as a scene file, an object to a line. A hull, compound, mesh or heightfield that
@@ -14,11 +16,7 @@ use crate::{BodyKind, Drive, Geometry, Joint, Motor, Object, ObjectId, Pose, Qua
 /// contacts or sleep timers: only a [`Snapshot`](crate::Snapshot) continues exactly. A huge world can pass the limits of a
 /// scene file, which [`try_to_json`](super::try_to_json) tells.
 pub fn to_json(world: &World) -> String {
-    let settings = world.settings();
-    let header = Map::default()
-        .with("tick_rate", settings.tick_rate)
-        .with("gravity", vector(settings.gravity))
-        .with("sleep", settings.sleep);
+    let header = json(&world.settings().to_datum());
     let shared = Shared::of(world);
     let mut text = format!("{{\n  \"world\": {header},\n");
     if !shared.listed.is_empty() {
@@ -51,45 +49,39 @@ pub fn shape_to_json(value: &Shape) -> String {
     shape(value, &Shared::default()).to_string()
 }
 
+/// The value that an object has under a key of a scene file, such as `friction`. `None` for an unknown key, and for `shape`,
+/// `dynamic`, `kinematic`, joints and `data`.
+pub fn property_to_json(object: &Object, key: &str) -> Option<String> {
+    rows(object).find(|(known, _)| known.name == key).map(|(_, value)| json(&value))
+}
+
+/// Each of those keys that is not at its default, with its value.
+pub fn properties_to_json(object: &Object) -> impl Iterator<Item = (&'static str, String)> {
+    rows(object).filter(|(key, value)| *value != (key.default)()).map(|(key, value)| (key.name, json(&value)))
+}
+
+fn rows(object: &Object) -> impl Iterator<Item = (&'static Key, Datum)> {
+    Object::KEYS.iter().filter(|key| !matches!(key.form, Form::Hidden)).map(|key| (key, object.datum(key.name)))
+}
+
 fn object(id: ObjectId, object: &Object, shared: &Shared) -> Map {
-    let usual = Object::new(object.shape.clone());
-    let unusual_vector = |value, usual| unless(value, usual).map(vector);
     let is_static = object.kind == BodyKind::Static;
     let could_mislead = object.mass.is_some() || [object.velocity, object.angular_velocity] != [Vec3::ZERO; 2];
     // Saying that it is static on purpose keeps the reader from warning.
     let dynamic = (object.kind == BodyKind::Dynamic || is_static && could_mislead).then_some(!is_static);
     let joints = object.joints.iter().fold(Map::default(), |map, (name, each)| map.with(name, joint(each)));
     let data = object.data.iter().fold(Map::default(), |map, (key, each)| map.with(key, value(each)));
-    Map::default()
+    let mut rows = properties_to_json(object).peekable();
+    let start = Map::default()
         .with("id", id.get())
-        .maybe("name", object.name.as_deref().map(Text))
+        .maybe("name", rows.next_if(|(key, _)| *key == "name").map(|(_, name)| name))
         .with("shape", shape_or_name(&object.shape, shared))
-        .maybe("position", unusual_vector(object.position, usual.position))
-        .maybe("rotation", unless(object.rotation, usual.rotation).map(quaternion))
         .maybe("dynamic", dynamic)
-        .maybe("kinematic", (object.kind == BodyKind::Kinematic).then_some(true))
-        .maybe("mass", object.mass)
-        .maybe("density", unless(object.density, usual.density))
-        .maybe("velocity", unusual_vector(object.velocity, usual.velocity))
-        .maybe("angular_velocity", unusual_vector(object.angular_velocity, usual.angular_velocity))
-        .maybe("friction", unless(object.friction, usual.friction))
-        .maybe("restitution", unless(object.restitution, usual.restitution))
-        .maybe("linear_damping", unless(object.linear_damping, usual.linear_damping))
-        .maybe("angular_damping", unless(object.angular_damping, usual.angular_damping))
-        .maybe("gravity_scale", unless(object.gravity_scale, usual.gravity_scale))
-        .maybe("collide", unless(object.collide, usual.collide))
-        .maybe("layers", unless(object.layers, usual.layers))
-        .maybe("mask", unless(object.mask, usual.mask))
-        .maybe("can_sleep", unless(object.can_sleep, usual.can_sleep))
-        .maybe("sensor", unless(object.sensor, usual.sensor))
-        .maybe("continuous", unless(object.continuous, usual.continuous))
-        .maybe("locked_position", unless(object.locked_position, usual.locked_position).map(axes))
-        .maybe("locked_rotation", unless(object.locked_rotation, usual.locked_rotation).map(axes))
-        .maybe("rolling_resistance", unless(object.rolling_resistance, usual.rolling_resistance))
+        .maybe("kinematic", (object.kind == BodyKind::Kinematic).then_some(true));
+    rows.fold(start, |map, (key, value)| map.with(key, value))
         .maybe("joint", object.joint.as_ref().map(joint))
         .maybe("joints", unless(joints, Map::default()))
         .maybe("data", unless(data, Map::default()))
-        .maybe("script", object.script.as_deref().map(Text))
 }
 
 fn shape_or_name(value: &Shape, shared: &Shared) -> String {
@@ -127,7 +119,7 @@ fn points(points: &[Vec3]) -> String {
     list(points.iter().copied().map(vector))
 }
 
-fn list(items: impl IntoIterator<Item: Display>) -> String {
+pub(super) fn list(items: impl IntoIterator<Item: Display>) -> String {
     let mut text = String::from("[");
     for (index, item) in items.into_iter().enumerate() {
         // Writing to a `String` cannot fail.
@@ -181,16 +173,11 @@ fn value(value: &Value) -> String {
     }
 }
 
-fn vector(v: Vec3) -> String {
+pub(super) fn vector(v: Vec3) -> String {
     format!("[{}, {}, {}]", v.x, v.y, v.z)
 }
 
-fn axes(chosen: [bool; 3]) -> String {
-    let letters: String = "xyz".chars().zip(chosen).filter_map(|(letter, chosen)| chosen.then_some(letter)).collect();
-    Text(&letters).to_string()
-}
-
-fn quaternion(q: Quat) -> String {
+pub(super) fn quaternion(q: Quat) -> String {
     format!("[{}, {}, {}, {}]", q.x, q.y, q.z, q.w)
 }
 
@@ -200,15 +187,15 @@ fn unless<T: PartialEq>(value: T, usual: T) -> Option<T> {
 
 /// A JSON object on one line.
 #[derive(Default, PartialEq)]
-struct Map(Vec<String>);
+pub(super) struct Map(Vec<String>);
 
 impl Map {
-    fn with(mut self, key: &str, value: impl Display) -> Self {
+    pub fn with(mut self, key: &str, value: impl Display) -> Self {
         self.0.push(format!("{}: {value}", Text(key)));
         self
     }
 
-    fn maybe(self, key: &str, value: Option<impl Display>) -> Self {
+    pub fn maybe(self, key: &str, value: Option<impl Display>) -> Self {
         value.into_iter().fold(self, |map, value| map.with(key, value))
     }
 }
@@ -220,7 +207,7 @@ impl Display for Map {
 }
 
 /// A JSON string.
-struct Text<'a>(&'a str);
+pub(super) struct Text<'a>(pub &'a str);
 
 impl Display for Text<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

@@ -8,10 +8,11 @@ use alloc::vec::Vec;
 use crate::id::ObjectId;
 use crate::joint::{Drive, Joint, JointKind, Motor};
 use crate::math::{Fx, Pose, Quat, Vec3};
-use crate::object::{BodyKind, Object, Value};
+use crate::object::{Object, Value};
 use crate::settings::Settings;
 use crate::shape::{Geometry, Shape};
 use crate::state::{Contact, Habit, Impulses, Load, Reaction, Reference, Touch};
+use crate::table::{Datum, Typed};
 
 pub(super) type Sheet = Vec<(String, Value)>;
 
@@ -71,21 +72,16 @@ single! {
     &str: |it| *it;
     Value: |it| it.clone();
     JointKind: |it| it.name();
-    BodyKind: |it| format!("{it:?}").to_lowercase();
+
 }
 
 record! {
     Vec3 { x, y, z }
     Quat { x, y, z, w }
     Pose { position, rotation }
-    Settings { tick_rate, gravity, sleep }
+
     Load { force, torque }
     Touch { point, normal, impulse; a, b, kind }
-    Object {
-        name, shape, position, rotation, kind, mass, density, velocity, angular_velocity, friction, restitution,
-        linear_damping, angular_damping, gravity_scale, collide, layers, mask, can_sleep, sensor, continuous,
-        locked_position, locked_rotation, rolling_resistance, joint, joints, data, script
-    }
     Joint {
         kind as "type", to, anchor, axis, min, max, swing, motor, force, length, stiffness, damping, drag, to_anchor,
         collide, break_force, break_torque, zero, turns; read_back
@@ -112,6 +108,38 @@ impl<T: Fields, const N: usize> Fields for [T; N] {
 impl<T: Fields> Fields for BTreeMap<String, T> {
     fn write(&self, path: &str, sheet: &mut Sheet) {
         self.iter().for_each(|(key, value)| value.write_under(path, key, sheet));
+    }
+}
+
+impl Fields for Datum {
+    fn write(&self, path: &str, sheet: &mut Sheet) {
+        match self {
+            Self::Nothing => {}
+            Self::Flag(flag) => flag.write(path, sheet),
+            Self::Whole(number) => number.write(path, sheet),
+            Self::Number(number) => number.write(path, sheet),
+            Self::Text(text) => text.write(path, sheet),
+            Self::Vector(vector) => vector.write(path, sheet),
+            Self::Rotation(rotation) => rotation.write(path, sheet),
+            Self::Axes(axes) => axes.write(path, sheet),
+            Self::Record(fields) => fields.iter().for_each(|(key, value)| value.write_under(path, key, sheet)),
+        }
+    }
+}
+
+impl Fields for Settings {
+    fn write(&self, path: &str, sheet: &mut Sheet) {
+        self.to_datum().write(path, sheet);
+    }
+}
+
+impl Fields for Object {
+    fn write(&self, path: &str, sheet: &mut Sheet) {
+        self.shape.write_under(path, "shape", sheet);
+        Self::KEYS.iter().for_each(|key| self.datum(key.name).write_under(path, key.name, sheet));
+        self.joint.write_under(path, "joint", sheet);
+        self.joints.write_under(path, "joints", sheet);
+        self.data.write_under(path, "data", sheet);
     }
 }
 

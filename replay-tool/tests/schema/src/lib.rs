@@ -62,7 +62,7 @@ impl Schema {
 }
 
 fn schema() -> Schema {
-    let rules = serde_json::from_str(include_str!("../../../assets/scene.schema.json")).unwrap();
+    let rules = serde_json::from_str(&scene::schema()).unwrap();
     let validator = jsonschema::validator_for(&rules).unwrap();
     Schema(rules, validator)
 }
