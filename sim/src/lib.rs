@@ -95,7 +95,7 @@ pub use draw::{Drawing, Line, LineKind};
 pub use edit::Edit;
 pub use error::Error;
 pub use id::{JointId, ObjectId, Spawner};
-pub use joint::{Drive, Joint, JointKind, Motor};
+pub use joint::{AxisOptions, Drive, Joint, JointAxis, JointKind, Motor};
 pub use math::{Fx, ParseFxError, Pose, Quat, Rng, Vec3};
 pub use object::{BodyKind, Object, Property, Value};
 pub use query::Hit;

@@ -17,7 +17,7 @@ macro_rules! tagged_fields {
             fn tags(&self, default: &Self) -> alloc::vec::Vec<$tag> {
                 let mut tags = alloc::vec::Vec::new();
                 $(if self.$field != default.$field {
-                    tags.push($tag::$variant(self.$field));
+                    tags.push($tag::$variant(Clone::clone(&self.$field)));
                 })*
                 tags
             }

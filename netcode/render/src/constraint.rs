@@ -3,7 +3,7 @@
 //! It asks them to be joined as well as the newest state has them, and no better. So that state always satisfies it,
 //! and a joint that the simulation has stretched is drawn stretched. Limits and motors ask nothing.
 
-use lockjoint_sim::{Fx, Joint, JointKind, ObjectId, Pose, Quat, Vec3};
+use lockjoint_sim::{Fx, Joint, JointAxis, JointKind, ObjectId, Pose, Quat, Vec3};
 
 use super::blend::part_of;
 
@@ -20,9 +20,10 @@ pub(super) struct Geometry {
 }
 
 impl Geometry {
-    /// `None` for a spring, which allows any pose.
+    /// `None` for a joint that leaves its anchors free to part.
     pub fn of(joint: &Joint) -> Option<Self> {
-        (joint.kind != JointKind::Spring).then(|| Self {
+        let slides = joint.axes.keys().any(|&axis| axis < JointAxis::Rx);
+        (!slides && !matches!(joint.kind, JointKind::Spring | JointKind::Gear)).then(|| Self {
             to: joint.to,
             kind: joint.kind,
             anchor: joint.anchor,

@@ -32,6 +32,7 @@ impl Pen<'_> {
         self.frame = near;
         match def.kind {
             JointKind::Hinge => self.line(Vec3::ZERO, y),
+            JointKind::SixDof => [x, y, z].into_iter().for_each(|needle| self.line(Vec3::ZERO, needle / 2)),
             JointKind::Ball => [x, y / 2].into_iter().for_each(|needle| self.line(Vec3::ZERO, needle)),
             _ => self.cross(Vec3::ZERO, &[x / 4, y / 4, z / 4]),
         }
@@ -45,7 +46,7 @@ impl Pen<'_> {
                 self.fan(def, [y / 2, z / 2]);
             }
             JointKind::Rope => self.reach(def, far.untransform(near.position), &[x / 4, y / 4, z / 4]),
-            JointKind::Weld | JointKind::Spring => {}
+            JointKind::Weld | JointKind::Spring | JointKind::Gear | JointKind::SixDof => {}
         }
     }
 

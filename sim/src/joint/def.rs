@@ -2,7 +2,9 @@
 //!
 //! It is a function of the stored properties alone, so every machine builds the same one, and it cannot fail.
 
-use super::{Drive, Joint, JointKind, Motor, Reach};
+use alloc::boxed::Box;
+
+use super::{Axes, Drive, Joint, JointKind, Motor, Reach};
 use crate::constants::{LIMB_DRAG, MAX_COEFFICIENT, MAX_LEVER, MAX_SPEED, MAX_SPIN};
 use crate::id::ObjectId;
 use crate::math::{Fx, Pose, Quat, Vec3};
@@ -29,7 +31,7 @@ pub(crate) enum Aim {
 
 /// Body A is the object that the joint holds and B is its `to`. Each carries a frame whose X is the axis; the two
 /// frames coincide at the zero.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct JointDef {
     pub kind: JointKind,
     pub to: Option<ObjectId>,
@@ -52,6 +54,12 @@ pub(crate) struct JointDef {
     pub turns: i32,
     /// Makes a weld stand for locked axes: it only keeps these speeds, along and about the world's axes, at zero.
     pub locks: Option<[[bool; 3]; 2]>,
+    /// Makes it stand for the friction of the joint with this [key](crate::object::Definition::held), and no more.
+    pub friction_of: Option<u32>,
+    /// A gear's, as it was given.
+    pub ratio: Fx,
+    /// A six-degree-of-freedom joint's. `spring` then says only whether any has one.
+    pub axes: Option<Box<Axes>>,
 }
 
 impl Joint {
@@ -86,6 +94,9 @@ impl JointDef {
         break_torque: None,
         turns: 0,
         locks: None,
+        friction_of: None,
+        ratio: Fx::ONE,
+        axes: None,
     };
 
     #[inline]
@@ -97,7 +108,8 @@ impl JointDef {
         let kind = joint.kind;
         let zero = joint.settled_zero();
         let anchor = clamp_each(joint.anchor, MAX_LEVER);
-        let basis = turn_x_to(joint.axis.and_then(Vec3::normalize).unwrap_or(Vec3::Y));
+        let (axes, basis) = (kind == JointKind::SixDof).then(|| Axes::settle(joint)).unzip();
+        let basis = basis.unwrap_or_else(|| turn_x_to(joint.axis.and_then(Vec3::normalize).unwrap_or(Vec3::Y)));
         let far_end = joint.far_end();
         let mut def = Self {
             kind,
@@ -116,7 +128,21 @@ impl JointDef {
         let length = joint.length.unwrap_or(DEFAULT_LENGTH).clamp(Fx::ZERO, MAX_LEVER);
         match kind {
             JointKind::Weld => {}
-            JointKind::Rope => def.max = Some(length),
+            JointKind::Gear => {
+                (def.break_force, def.break_torque) = (None, None);
+                def.ratio = joint.ratio.unwrap_or(Fx::ONE).clamp(-MAX_COEFFICIENT, MAX_COEFFICIENT);
+            }
+            JointKind::SixDof => {
+                def.reach.twist = axes.as_deref().map(Axes::middles).unwrap_or_default();
+                def.spring = axes.iter().flat_map(|axes| axes.free).find_map(|axis| axis?.spring);
+                def.axes = axes;
+            }
+            JointKind::Rope => {
+                (def.min, def.max) = (Some(Fx::ZERO), Some(MAX_LEVER));
+                def.settle_drive(joint);
+                let paid_out = if let Some(Aim::Target(target)) = def.aim { target } else { Fx::ZERO };
+                (def.min, def.max, def.spring) = (None, Some(length.max(paid_out)), None);
+            }
             JointKind::Spring => {
                 def.aim = Some(Aim::Target(length));
                 def.spring = Some(Spring {
@@ -126,21 +152,47 @@ impl JointDef {
             }
             JointKind::Hinge | JointKind::Slider | JointKind::Ball => {
                 def.settle_limits(joint);
-                if let Some(motor) = joint.motor.filter(|_| joint.force.is_none_or(|force| force > Fx::ZERO)) {
-                    def.settle_motor(&motor);
-                    def.force = joint.force;
+                def.settle_drive(joint);
+                if let Some(friction) = joint.friction.filter(|&friction| def.aim.is_none() && friction > Fx::ZERO) {
+                    def.brake(friction);
                 }
             }
         }
         let is_limb = kind == JointKind::Ball && def.swing.is_some() && def.is_limited();
         let usual = if is_limb { LIMB_DRAG } else { Fx::ZERO };
-        def.drag = joint.drag.filter(|_| kind != JointKind::Weld).unwrap_or(usual).clamp(Fx::ZERO, MAX_COEFFICIENT);
+        def.drag = joint
+            .drag
+            .filter(|_| !matches!(kind, JointKind::Weld | JointKind::Gear))
+            .unwrap_or(usual)
+            .clamp(Fx::ZERO, MAX_COEFFICIENT);
         def
     }
 
+    /// The friction of this joint, which has that `key`, if a motor has taken its rows.
+    pub fn friction(&self, joint: &Joint, key: u32) -> Option<Self> {
+        let is_driven = joint.motor.is_some() && joint.force.is_none_or(|force| force > Fx::ZERO);
+        let friction = joint.friction.filter(|&friction| is_driven && friction > Fx::ZERO)?;
+        let Self { kind, to, frame_a, frame_b, collide, .. } = *self;
+        let mut def = Self { kind, to, frame_a, frame_b, collide, friction_of: Some(key), ..Self::SEAM };
+        def.brake(friction);
+        Some(def)
+    }
+
+    fn brake(&mut self, force: Fx) {
+        self.settle_motor(&Motor::speed(Fx::ZERO));
+        self.force = Some(force);
+    }
+
+    fn settle_drive(&mut self, joint: &Joint) {
+        if let Some(motor) = joint.motor.filter(|_| joint.force.is_none_or(|force| force > Fx::ZERO)) {
+            self.settle_motor(&motor);
+            self.force = joint.force;
+        }
+    }
+
     /// From the user's degrees or metres.
-    fn to_solver_units(self, value: Fx) -> Fx {
-        if self.kind == JointKind::Slider { value } else { value.to_radians() }
+    fn to_solver_units(&self, value: Fx) -> Fx {
+        if self.kind.is_linear() { value } else { value.to_radians() }
     }
 
     fn settle_limits(&mut self, joint: &Joint) {
@@ -155,7 +207,7 @@ impl JointDef {
 
     fn settle_motor(&mut self, motor: &Motor) {
         let basis = self.frame_a.rotation;
-        let top_speed = if self.kind == JointKind::Slider { MAX_SPEED } else { MAX_SPIN };
+        let top_speed = if self.kind.is_linear() { MAX_SPEED } else { MAX_SPIN };
         let speed = |speed: Fx| self.to_solver_units(speed).clamp(-top_speed, top_speed);
         self.aim = match (motor.drive, self.kind == JointKind::Ball) {
             (Drive::Speed(value), false) => Some(Aim::Speed(speed(value))),

@@ -25,7 +25,7 @@ impl Measure {
         let mut measure = Self { lever_a, lever_b, gap, axis: Vec3::X, position: Fx::ZERO };
         match def.kind {
             JointKind::Rope | JointKind::Spring => measure.position = gap.length(),
-            JointKind::Ball | JointKind::Weld => {}
+            JointKind::Ball | JointKind::Weld | JointKind::Gear | JointKind::SixDof => {}
             kind => {
                 let frame_b = b.rotation * def.frame_b.rotation;
                 measure.axis = Mat3::from_quat(frame_b).x;

@@ -5,8 +5,10 @@ mod check;
 mod def;
 mod measure;
 mod motor;
+mod six_dof;
 mod zero;
 
+use alloc::collections::BTreeMap;
 use alloc::vec::Vec;
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
@@ -15,6 +17,8 @@ pub(crate) use self::ball::Reach;
 pub(crate) use self::def::{Aim, JointDef, Spring};
 pub(crate) use self::measure::{Measure, hinge_side, total_angle, turns_after};
 pub use self::motor::{Drive, Motor};
+pub(crate) use self::six_dof::Axes;
+pub use self::six_dof::{AxisOptions, JointAxis};
 use self::zero::ReadBack;
 use crate::id::ObjectId;
 use crate::math::{Fx, Pose, Vec3};
@@ -36,11 +40,16 @@ pub enum JointKind {
     Rope,
     /// Everything, pulled toward the length.
     Spring,
+    /// Everything, but the object's unnamed hinge or slider keeps in step with that of `to`.
+    Gear,
+    /// The axes that it names.
+    SixDof,
 }
 
 impl JointKind {
     /// Every kind.
-    pub const ALL: &[Self] = &[Self::Hinge, Self::Slider, Self::Ball, Self::Weld, Self::Rope, Self::Spring];
+    pub const ALL: &[Self] =
+        &[Self::Hinge, Self::Slider, Self::Ball, Self::Weld, Self::Rope, Self::Spring, Self::Gear, Self::SixDof];
 
     /// The kind's `type` in scene files.
     pub const fn name(self) -> &'static str {
@@ -51,7 +60,14 @@ impl JointKind {
             Self::Weld => "weld",
             Self::Rope => "rope",
             Self::Spring => "spring",
+            Self::Gear => "gear",
+            Self::SixDof => "six_dof",
         }
+    }
+
+    /// Whether its limits and its motor count in metres.
+    pub(crate) const fn is_linear(self) -> bool {
+        matches!(self, Self::Slider | Self::Rope | Self::Spring)
     }
 
     /// Whether it ties two separate points together, as a rope and a spring do.
@@ -92,7 +108,7 @@ pub struct Joint {
     pub max: Option<Fx>,
     /// Half the angle of the cone that a ball's axis stays in, in degrees.
     pub swing: Option<Fx>,
-    /// What drives the joint.
+    /// What drives the joint. On a rope it is a winch.
     pub motor: Option<Motor>,
     /// The motor's ceiling, in N·m or N. Unlimited by default; at 0 or less the motor does nothing.
     pub force: Option<Fx>,
@@ -103,7 +119,7 @@ pub struct Joint {
     /// A spring's damping. 5 N·s/m by default.
     pub damping: Option<Fx>,
     /// The rate at which the motion that the joint leaves free decays, per second. 0 by default, but 6 on a ball with both
-    /// a cone and a twist limit, which is a ragdoll's joint and should come to rest. A weld has none.
+    /// a cone and a twist limit, which is a ragdoll's joint and should come to rest. A weld or a gear has none.
     pub drag: Option<Fx>,
     /// The far end of a rope or spring, in the frame of `to`. By default, where the anchor is at the zero.
     pub to_anchor: Option<Vec3>,
@@ -119,6 +135,12 @@ pub struct Joint {
     pub zero: Option<Pose>,
     /// A hinge's whole turns from its zero. The world keeps the count.
     pub turns: i32,
+    /// The torque or force that a hinge, slider or ball resists its free motion with, in N·m or N.
+    pub friction: Option<Fx>,
+    /// How far a gear's object moves for each degree or metre that `to` does. 1 by default.
+    pub ratio: Option<Fx>,
+    /// The axes that a six-degree-of-freedom joint does not lock.
+    pub axes: BTreeMap<JointAxis, AxisOptions>,
     pub(crate) read_back: ReadBack,
 }
 
@@ -159,6 +181,11 @@ tagged_fields! { Joint, JointOption:
     /// Sets how fast its free motion decays.
     Drag drag: Option<Fx> as Fx,
     ReadBack read_back: ReadBack,
+    /// Sets the torque or force that resists its free motion.
+    Friction friction: Option<Fx> as Fx,
+    /// Sets a gear's ratio.
+    Ratio ratio: Option<Fx> as Fx,
+    Axes axes: BTreeMap<JointAxis, AxisOptions>,
 }
 
 impl Joint {
@@ -184,6 +211,9 @@ impl Joint {
             break_torque: None,
             zero: None,
             turns: 0,
+            friction: None,
+            ratio: None,
+            axes: BTreeMap::new(),
             read_back: ReadBack(None),
         }
     }
@@ -216,6 +246,23 @@ impl Joint {
     /// Pulls its two ends toward a length.
     pub const fn spring() -> Self {
         Self::new(JointKind::Spring)
+    }
+
+    /// Keeps the object's unnamed hinge or slider in step with that of `to`.
+    pub fn gear(to: ObjectId, ratio: Fx) -> Self {
+        Self::new(JointKind::Gear).to(to).ratio(ratio)
+    }
+
+    /// Locks each axis that is not then set [`free`](Self::free).
+    pub const fn six_dof() -> Self {
+        Self::new(JointKind::SixDof)
+    }
+
+    /// Unlocks an axis of a six-degree-of-freedom joint.
+    #[must_use]
+    pub fn free(mut self, axis: JointAxis, options: AxisOptions) -> Self {
+        self.axes.insert(axis, options);
+        self
     }
 
     /// Sets both limits.

@@ -38,12 +38,20 @@ impl Stored {
     }
 }
 
-/// One of the object's joints, in the order of [`Stored::joints`], or after them, the one that stands for its locked axes.
+/// One of the object's joints, in the order of [`Stored::joints`], or after them, one that stands for a joint's friction or for
+/// its locked axes.
 #[derive(Debug)]
 pub(crate) struct Held {
     /// Ties the joint to its carry-over. It outlasts changes of motor and limits, but not a new zero.
     pub key: u32,
     pub def: JointDef,
+}
+
+fn free_key(held: &[Held], mut key: u32) -> u32 {
+    while held.iter().any(|other| other.key == key) {
+        key = key.wrapping_add(1);
+    }
+    key
 }
 
 /// The fields are in the order that keeps what every tick reads in the fewest cache lines.
@@ -110,19 +118,19 @@ impl Definition {
         let mut held: Vec<Held> = Vec::with_capacity(stored.joints.len());
         for (name, joint) in &stored.joints {
             // The zero's position and `to` are left out: they would make the key depend on place and on ids.
-            let mut key = hash_of(&(name, joint.kind, joint.anchor, joint.zero.map(|zero| zero.rotation))) as u32;
-            while held.iter().any(|other| other.key == key) {
-                key = key.wrapping_add(1);
-            }
-            held.push(Held { key, def: JointDef::settle(joint) });
+            let key = hash_of(&(name, joint.kind, joint.anchor, joint.zero.map(|zero| zero.rotation))) as u32;
+            held.push(Held { key: free_key(&held, key), def: JointDef::settle(joint) });
+        }
+        for (at, (_, joint)) in stored.joints.iter().enumerate() {
+            let Some(def) = held[at].def.friction(joint, held[at].key) else { continue };
+            held.push(Held { key: free_key(&held, !held[at].key), def });
         }
         let (shape, mass) = (&object.shape, object.effective_mass());
         let (dynamic, frame) = (object.kind == BodyKind::Dynamic, shape.mass_frame());
         let reach = shape.reach() + frame.filter(|_| !dynamic).map_or(Fx::ZERO, |frame| frame.position.length());
         let locks = if dynamic { [object.locked_position, object.locked_rotation] } else { Default::default() };
         if locks.as_flattened().contains(&true) {
-            let key = (0..).find(|&key| held.iter().all(|other| other.key != key)).unwrap_or_default();
-            held.push(Held { key, def: JointDef { locks: Some(locks), ..JointDef::SEAM } });
+            held.push(Held { key: free_key(&held, 0), def: JointDef { locks: Some(locks), ..JointDef::SEAM } });
         }
         Self {
             hash: stored.hash(),

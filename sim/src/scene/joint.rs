@@ -6,9 +6,9 @@ use std::prelude::rust_2024::*;
 use super::diagnostic::{Result, quoted};
 use super::json::{Fields, Node};
 use super::object::Reader;
-use crate::{Joint, JointKind, Motor, ObjectId, Pose, Vec3};
+use crate::{AxisOptions, Joint, JointAxis, JointKind, Motor, ObjectId, Pose, Vec3};
 
-const KEYS: [&str; 19] = [
+const KEYS: [&str; 22] = [
     "type",
     "to",
     "anchor",
@@ -28,6 +28,9 @@ const KEYS: [&str; 19] = [
     "break_torque",
     "zero",
     "turns",
+    "friction",
+    "ratio",
+    "axes",
 ];
 
 impl Reader<'_> {
@@ -66,8 +69,30 @@ impl Reader<'_> {
         joint.break_torque = number("break_torque")?;
         joint.zero = fields.optional("zero", |node| self.pose(node))?;
         joint.turns = fields.optional("turns", Node::integer)?.unwrap_or(0);
+        joint.friction = number("friction")?;
+        joint.ratio = number("ratio")?;
+        if let Some(axes) =
+            fields.optional("axes", |node| node.fields("`axes`", &JointAxis::ALL.map(JointAxis::name)))?
+        {
+            for axis in JointAxis::ALL {
+                joint.axes.extend(axes.optional(axis.name(), |node| Ok((axis, self.axis_options(node, axis)?)))?);
+            }
+        }
         joint.check().map_err(|error| node.refused(&error))?;
         Ok(joint)
+    }
+
+    fn axis_options(&mut self, node: Node, axis: JointAxis) -> Result<AxisOptions> {
+        let fields = node.fields("an axis", &["min", "max", "motor", "force"])?;
+        let [min, max, force] = ["min", "max", "force"].map(|key| fields.optional(key, Node::number));
+        let options = AxisOptions {
+            min: min?,
+            max: max?,
+            motor: fields.optional("motor", |node| self.motor(node))?,
+            force: force?,
+        };
+        Joint::six_dof().free(axis, options).check().map_err(|error| node.refused(&error))?;
+        Ok(options)
     }
 
     fn axis(&mut self, node: Node) -> Result<Vec3> {

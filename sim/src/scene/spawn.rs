@@ -7,7 +7,7 @@ use std::prelude::rust_2024::*;
 use super::diagnostic::Result;
 use super::json::{Fields, Node};
 use super::object::{self, Reader};
-use crate::{BodyKind, Edit, Object, ObjectId, World};
+use crate::{BodyKind, Edit, JointKind, Object, ObjectId, World};
 
 /// Gives an object with no id one above all that the file gives.
 pub(super) struct Ids {
@@ -58,7 +58,18 @@ pub(super) fn insert<'a>(
         let culprit = ids.iter().position(|&id| Some(id) == error.object());
         culprit.map_or(whole, |index| entries[index].node).refused(&error)
     })?;
+    ids.iter().zip(entries).for_each(|(&id, &fields)| warn_of_idle_gears(reader, world, id, fields));
     Ok(edit)
+}
+
+fn warn_of_idle_gears(reader: &mut Reader, world: &World, id: ObjectId, fields: Fields) {
+    let can_mesh = |id| world.joint(id).is_some_and(|joint| matches!(joint.kind, JointKind::Hinge | JointKind::Slider));
+    let mut joints = world.object(id).into_iter().flat_map(|object| &object.definition().stored.joints);
+    if joints.any(|(_, joint)| joint.kind == JointKind::Gear && !(can_mesh(id) && joint.to.is_some_and(can_mesh))) {
+        let fault =
+            fields.get("joints").or(fields.get("joint")).unwrap_or(fields.node).fault("a gear here does nothing");
+        reader.warn(fault.help("it goes in `joints`, and both objects need a hinge or a slider as their `joint`"));
+    }
 }
 
 fn read(reader: &mut Reader, id: ObjectId, fields: Fields) -> Result<Object> {

@@ -129,6 +129,10 @@ pub(super) fn list(items: impl IntoIterator<Item: Display>) -> String {
 }
 
 fn joint(joint: &Joint) -> Map {
+    let axes = joint.axes.iter().fold(Map::default(), |map, (axis, it)| {
+        let limits = Map::default().maybe("min", it.min).maybe("max", it.max);
+        map.with(axis.name(), limits.maybe("motor", it.motor.as_ref().map(motor)).maybe("force", it.force))
+    });
     let zero = joint
         .zero
         .map(|zero| Map::default().with("position", vector(zero.position)).with("rotation", quaternion(zero.rotation)));
@@ -147,6 +151,9 @@ fn joint(joint: &Joint) -> Map {
         .maybe("damping", joint.damping)
         .maybe("drag", joint.drag)
         .maybe("to_anchor", joint.to_anchor.map(vector))
+        .maybe("friction", joint.friction)
+        .maybe("ratio", joint.ratio)
+        .maybe("axes", unless(axes, Map::default()))
         .maybe("collide", joint.collide)
         .maybe("break_force", joint.break_force)
         .maybe("break_torque", joint.break_torque)

@@ -6,7 +6,7 @@ use alloc::string::{String, ToString};
 use alloc::vec::Vec;
 
 use crate::id::ObjectId;
-use crate::joint::{Drive, Joint, JointKind, Motor};
+use crate::joint::{AxisOptions, Drive, Joint, JointAxis, JointKind, Motor};
 use crate::math::{Fx, Pose, Quat, Vec3};
 use crate::object::{Object, Value};
 use crate::settings::Settings;
@@ -84,8 +84,9 @@ record! {
     Touch { point, normal, impulse; a, b, kind }
     Joint {
         kind as "type", to, anchor, axis, min, max, swing, motor, force, length, stiffness, damping, drag, to_anchor,
-        collide, break_force, break_torque, zero, turns; read_back
+        collide, break_force, break_torque, zero, turns, friction, ratio, axes; read_back
     }
+    AxisOptions { min, max, motor, force }
     Habit { calm as "calm_ticks", steady, strayed }
     Contact { reference, count, touching, spots, impulses; a, b }
     Reference { offset, turn, reach, part, stamp }
@@ -108,6 +109,15 @@ impl<T: Fields, const N: usize> Fields for [T; N] {
 impl<T: Fields> Fields for BTreeMap<String, T> {
     fn write(&self, path: &str, sheet: &mut Sheet) {
         self.iter().for_each(|(key, value)| value.write_under(path, key, sheet));
+    }
+}
+
+impl Fields for BTreeMap<JointAxis, AxisOptions> {
+    fn write(&self, path: &str, sheet: &mut Sheet) {
+        for (axis, options) in self {
+            "free".write_under(path, axis.name(), sheet);
+            options.write_under(path, axis.name(), sheet);
+        }
     }
 }
 

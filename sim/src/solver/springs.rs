@@ -27,8 +27,7 @@ use crate::constants::{
     DIRECT_ENERGY_SLACK_BITS, DRAG_SLACK_BITS, LIFT_SLACK, MAX_COEFFICIENT, SLOP, SPRING_SLACK_BITS,
     TRIMMED_ENERGY_BITS,
 };
-use crate::math::quick;
-use crate::math::{Fx, Vec3};
+use crate::math::{Fx, Vec3, quick};
 use crate::object::Motion;
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -118,9 +117,10 @@ impl Coil {
     }
 }
 
-/// Whether a joint with these bounds has a spring that no ceiling cuts off.
+/// Whether a joint with these bounds has a spring, and nothing else that adds energy. A ceiling would cut a spring off.
 fn is_sprung(bounds: &[Bounds]) -> bool {
-    bounds.last().is_some_and(|last| matches!(last.drive, Drive::Spring { .. }) && last.force.is_none())
+    let is_spring = |row: &Bounds| matches!(row.drive, Drive::Spring { .. }) && row.force.is_none();
+    bounds.iter().any(is_spring) && bounds.iter().all(|row| is_spring(row) || !row.drive.is_powered())
 }
 
 /// The springs among these bounds, whose rows have these positions and speeds.

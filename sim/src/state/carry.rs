@@ -61,6 +61,7 @@ pub(crate) struct Reaction {
     pub force: Vec3,
     pub torque: Vec3,
     /// For a joint that can break: the size of its force, and of its torque, over about the last 1 / `BREAK_RATE` seconds.
+    /// For a gear, which cannot: how far it has slipped ahead, and behind.
     pub stress: [Fx; 2],
     /// Whether the direct solver found them.
     pub direct: bool,

@@ -26,7 +26,8 @@ impl World {
         for object in self.objects() {
             let (mut pen, pose) = (Pen::new(drawing, object.id, &mut line), object.pose());
             pen.shape(kind_of(object), object.shape(), &pose);
-            for held in object.entry.definition.held.iter().filter(|_| joints) {
+            let definition = &object.entry.definition;
+            for held in definition.held[..definition.stored.joints.len()].iter().filter(|_| joints) {
                 let partner = held.def.to.and_then(|id| self.object(id)).map(|partner| partner.pose());
                 pen.joint(&held.def, &pose, partner.as_ref());
             }

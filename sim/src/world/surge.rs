@@ -9,8 +9,7 @@ use crate::broadphase::Index;
 use crate::constants::{MAX_LEVER, SLOP};
 use crate::island::Roster;
 use crate::joint::{Aim, JointDef, JointKind, Measure, total_angle};
-use crate::math::quick;
-use crate::math::{Fx, Pose, Vec3};
+use crate::math::{Fx, Pose, Vec3, quick};
 use crate::solver::{Body, Clock, Drive};
 
 /// How many joints away a body still counts as carried by a motor, as a foot is by a hip.
@@ -75,7 +74,7 @@ impl Surge {
         partner: Option<(&Pose, Option<&Body>)>,
         clock: &Clock,
     ) -> Option<Self> {
-        let turns = def.kind != JointKind::Slider;
+        let turns = !def.kind.is_linear();
         let aim = def.aim.filter(|_| def.spring.is_none())?;
         let (far, other) = partner.unwrap_or((&Pose::IDENTITY, None));
         let measure = || Measure::new(def, &body.motion.pose, far);
@@ -87,7 +86,10 @@ impl Surge {
             Aim::Rotation(_) => def.route(body.motion.pose.rotation, far.rotation)?.map(approach).length(),
         };
         let motion = |body: &Body| if turns { quick::outward(&body.axes, body.spin) } else { body.motion.velocity };
-        let axis = body.motion.pose.rotation.rotate(def.frame_a.rotation.rotate(Vec3::X));
+        let axis = match def.kind {
+            JointKind::Rope => measure().gap.normalize().filter(|_| wanted < Fx::ZERO)?,
+            _ => body.motion.pose.rotation.rotate(def.frame_a.rotation.rotate(Vec3::X)),
+        };
         let relative = motion(body) - other.map_or(Vec3::ZERO, motion);
         let speed = if def.kind == JointKind::Ball { relative.length() } else { axis.dot(relative) };
         // The search already covers the present speed, and for turning, that speed the other way.

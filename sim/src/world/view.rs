@@ -1,7 +1,7 @@
 //! Reading objects and joints.
 
 use crate::id::{JointId, ObjectId};
-use crate::joint::{JointKind, Measure};
+use crate::joint::{JointAxis, JointKind, Measure};
 use crate::math::{Fx, Pose, Quat, Vec3};
 use crate::object::{BodyKind, Definition, Motion, Object, Value};
 use crate::shape::Shape;
@@ -118,6 +118,7 @@ pub struct JointReading {
     position: Option<Fx>,
     wrapped_angle: Option<Fx>,
     speed: Option<Fx>,
+    axes: Option<[Fx; 6]>,
     force: Vec3,
     torque: Vec3,
 }
@@ -152,17 +153,28 @@ impl JointReading {
             JointKind::Rope | JointKind::Spring => {
                 Some((measure.position, speed_along(measure.gap.normalize().unwrap_or_default(), measure.lever_b)))
             }
-            JointKind::Ball | JointKind::Weld => None,
+            JointKind::Ball | JointKind::Weld | JointKind::Gear | JointKind::SixDof => None,
         }
         .unzip();
-        let (force, torque) =
-            state.reaction(id.object, held.key).map(|reaction| (reaction.force, reaction.torque)).unwrap_or_default();
-        Some(Self { position, wrapped_angle, speed, force, torque })
+        let axes = held.def.axes.as_ref().map(|axes| {
+            let frame = b.pose.rotation * held.def.frame_b.rotation;
+            let rotation = frame.conjugate() * a.pose.rotation * held.def.frame_a.rotation;
+            axes.positions(&Pose::new(frame.unrotate(measure.gap), rotation))
+        });
+        let friction = entry.definition.held.iter().filter(|other| other.def.friction_of == Some(held.key));
+        let reactions = friction.chain([held]).filter_map(|held| state.reaction(id.object, held.key));
+        let (force, torque) = reactions.fold((Vec3::ZERO, Vec3::ZERO), |sum, it| (sum.0 + it.force, sum.1 + it.torque));
+        Some(Self { position, wrapped_angle, speed, axes, force, torque })
     }
 
     /// A hinge's total angle in degrees, a slider's offset, or a rope's or spring's span. Other kinds have none.
     pub fn position(&self) -> Option<Fx> {
         self.position
+    }
+
+    /// Where a six-degree-of-freedom joint stands on one axis: metres, or degrees within ±180.
+    pub fn axis_position(&self, axis: JointAxis) -> Option<Fx> {
+        self.axes.map(|axes| axes[axis as usize])
     }
 
     /// A hinge's angle within ±180°.
@@ -175,7 +187,7 @@ impl JointReading {
         self.speed
     }
 
-    /// The mean force on the object over the last step, in N and the world's frame. Motors and limits count.
+    /// The mean force on the object over the last step, in N and the world's frame. Motors, limits and friction count.
     pub fn force(&self) -> Vec3 {
         self.force
     }

@@ -14,8 +14,8 @@ fn a_top_on_a_ball_joint_slows_at_the_rate_of_its_drag() {
 }
 
 #[test]
-fn every_kind_but_a_weld_takes_a_drag_from_0_to_10_000() {
-    for &kind in JointKind::ALL {
+fn every_kind_but_a_weld_or_a_gear_takes_a_drag_from_0_to_10_000() {
+    for &kind in JointKind::ALL.iter().filter(|&&kind| kind != JointKind::Gear) {
         let set = |drag: f64| world([cube(1)]).set_joint(IT, Joint::new(kind).drag(n(drag)));
         for drag in [-0.001, 0.0, 10_000.0, 10_000.001] {
             match set(drag) {

@@ -21,7 +21,7 @@ fn a_joint_reads_back_exactly_as_set_with_its_zero() {
 
 #[test]
 fn setting_a_joint_makes_the_object_dynamic_and_clearing_it_leaves_it_so() {
-    for &kind in JointKind::ALL {
+    for &kind in JointKind::ALL.iter().filter(|&&kind| kind != JointKind::Gear) {
         let mut world = world([block(1, 1, 1)]);
         world.set_joint(IT, Joint::new(kind)).unwrap();
         assert_eq!(world.object(IT).unwrap().kind(), BodyKind::Dynamic);

@@ -4,8 +4,8 @@
 use std::collections::BTreeSet;
 
 use lockjoint_sim::{
-    BodyKind, Edit, Fx, Joint, JointId, JointKind, Motor, Object, ObjectId, Pose, Property, Quat, Rng, Settings, Shape,
-    Spawner, Vec3, World,
+    AxisOptions, BodyKind, Drive, Edit, Fx, Joint, JointAxis, JointId, JointKind, Motor, Object, ObjectId, Pose,
+    Property, Quat, Rng, Settings, Shape, Spawner, Vec3, World,
 };
 use proptest::collection::vec;
 use proptest::prelude::*;
@@ -210,6 +210,10 @@ impl Dice {
         object.gravity_scale = self.maybe(8, |dice| dice.number([-1.0, 2.0], [-1e4, 1e4])).unwrap_or(Fx::ONE);
         object.joint = self.maybe(3, |dice| dice.joint(own));
         object.joints.extend(self.maybe(8, |dice| ("second".into(), dice.joint(own))));
+        // Left to chance, a gear would seldom have two hinges to couple.
+        if let Some(to) = Some(self.any_id()).filter(|&to| to != own && self.one_in(8)) {
+            object = object.joint(Joint::hinge()).named_joint("gear", Joint::gear(to, self.pick([n(-2), n(0.5)])));
+        }
         // A joint makes its object dynamic.
         if object.kind != BodyKind::Dynamic && object.joint.is_none() && object.joints.is_empty() && !self.one_in(3) {
             object.shape = self.surface();
@@ -241,6 +245,20 @@ impl Dice {
         self.pick([target, spring, speed, spin, Motor::speed(Fx::ZERO)])
     }
 
+    fn axis(&mut self, axis: JointAxis) -> AxisOptions {
+        let (kind, [usual, allowed]) =
+            if axis < JointAxis::Rx { (JointKind::Slider, [1.0, 3e9]) } else { (JointKind::Hinge, [90.0, 180.0]) };
+        let ([a, b], mut options) =
+            ([0; 2].map(|_| self.number([-usual, usual], [-allowed, allowed])), AxisOptions::default());
+        (options.min, options.max) = (self.maybe(2, |_| a.min(b)), self.maybe(2, |_| a.max(b)));
+        options.motor = self.maybe(3, |dice| dice.motor(kind));
+        if let Some(Drive::Target(target)) = options.motor.as_mut().map(|motor| &mut motor.drive) {
+            *target = a;
+        }
+        options.force = self.maybe(2, |dice| dice.number([0.0, 500.0], [-3e9, 3e9]));
+        options
+    }
+
     fn joint(&mut self, own: ObjectId) -> Joint {
         let kind = JointKind::ALL[self.rng.below(JointKind::ALL.len() as u64) as usize];
         let mut joint = Joint::new(kind).anchor(self.vector(0.7, 7_000.0));
@@ -259,6 +277,15 @@ impl Dice {
             joint.axis = self.maybe(2, |dice| dice.vector(1.0, 3e9));
             joint.motor = self.maybe(2, |dice| dice.motor(kind));
             joint.force = self.maybe(2, |dice| dice.number([0.0, 500.0], [-3e9, 3e9]));
+            joint.friction = self.maybe(5, |dice| dice.number([0.0, 100.0], [0.0, 3e9]));
+        } else if kind == JointKind::Gear {
+            // It needs a partner, and only the ground is sure to be there.
+            joint.to = partner.or(Some(IT));
+            joint.ratio = Some(self.number([0.1, 4.0], [0.001, 10_000.0]) * self.pick([1, -1]));
+            (joint.break_force, joint.break_torque, joint.drag) = Default::default();
+        } else if kind == JointKind::SixDof {
+            joint.axes =
+                JointAxis::ALL.into_iter().filter_map(|axis| self.maybe(2, |dice| (axis, dice.axis(axis)))).collect();
         } else if kind != JointKind::Weld {
             joint.length = Some(self.number([0.0, 2.0], [0.0, 20_000.0]));
             joint.to_anchor =
@@ -267,6 +294,12 @@ impl Dice {
         match kind {
             JointKind::Ball => joint.swing = self.maybe(2, |dice| dice.number([0.0, 120.0], [0.0, 180.0])),
             JointKind::Hinge if self.one_in(6) => joint.turns = self.number([-2.0, 2.0], [-3e9, 3e9]).to_int(),
+            JointKind::Rope if self.one_in(2) => {
+                let (length, speed) =
+                    (self.number([0.0, 3.0], [0.0, 20_000.0]), self.number([-2.0, 2.0], [-400.0, 400.0]));
+                joint.motor = Some(self.pick([Motor::target(length), Motor::speed(speed)]));
+                joint.force = self.maybe(2, |dice| dice.number([0.0, 900.0], [-3e9, 3e9]));
+            }
             JointKind::Spring => {
                 joint = joint
                     .stiffness(self.number([0.0, 900.0], [0.0, 3e9]))

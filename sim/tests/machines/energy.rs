@@ -92,7 +92,11 @@ fn random_mechanisms_start_closed_and_apart() {
 fn random_mechanisms_have_every_kind_of_joint_and_collide_and_break() {
     let (mut kinds, mut collided, mut broke) = (BTreeSet::new(), 0, 0);
     for mut world in (0..40).map(|seed| trial(seed).world) {
-        kinds.extend(world.objects().filter_map(|object| Some(world.joint(object.id())?.kind.name())));
+        let joints = world
+            .objects()
+            .map(|object| object.to_object())
+            .flat_map(|it| it.joint.into_iter().chain(it.joints.into_values()));
+        kinds.extend(joints.map(|joint| joint.kind.name()));
         let (mut met, mut broken) = (false, false);
         for _ in 0..world.settings().tick_rate {
             met |= world.run(1).touches().iter().any(|touch| touch.a != IT);

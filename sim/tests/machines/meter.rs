@@ -5,7 +5,7 @@
 use std::f64::consts::PI;
 
 use glam::{DMat3, DVec3};
-use lockjoint_sim::{BodyKind, Drive, Fx, Geometry, Joint, JointId, JointKind, ObjectId, Shape, World};
+use lockjoint_sim::{BodyKind, Drive, Fx, Geometry, Joint, JointAxis, JointId, JointKind, ObjectId, Shape, World};
 
 use crate::rig::*;
 use crate::support::*;
@@ -145,7 +145,14 @@ impl Tie {
     fn gap(&self, world: &World) -> f64 {
         let span = self.span(world);
         match self.joint.kind {
-            JointKind::Spring => 0.0,
+            JointKind::Spring | JointKind::Gear => 0.0,
+            JointKind::SixDof => {
+                let own = real_turn(self.joint.zero.unwrap().rotation).inverse() * span;
+                DVec3::from_array(
+                    [0, 1, 2].map(|at| if self.joint.axes.contains_key(&JointAxis::ALL[at]) { 0.0 } else { own[at] }),
+                )
+                .length()
+            }
             JointKind::Rope => span.length() - self.length(),
             JointKind::Slider => span.reject_from(self.axis).length(),
             _ => span.length(),

@@ -4,7 +4,9 @@
 //! be entitled to is in its motion, its height and its springs.
 
 use glam::{DQuat, DVec3};
-use lockjoint_sim::{Edit, Filter, Joint, JointKind, Motor, Object, Pose, Quat, Rng, Shape, World};
+use lockjoint_sim::{
+    AxisOptions, Edit, Filter, Joint, JointAxis, JointKind, Motor, Object, Pose, Quat, Rng, Shape, World,
+};
 
 use crate::rig::*;
 use crate::support::*;
@@ -249,7 +251,7 @@ impl Yard {
         let (axis, swing) = (fixed(self.direction()), n(self.between(5.0, 120.0)));
         let hinge = Joint::hinge().axis(axis);
         let slider = Joint::slider().axis(axis);
-        let kind = limb.map_or_else(|| self.below(13), |bends| if bends { 1 } else { 6 });
+        let kind = limb.map_or_else(|| self.below(15), |bends| if bends { 1 } else { 6 });
         let mut joint = match kind {
             0 => self.resisted(hinge, masses, true),
             1 => hinge.limits(n(low * 130.0), n(high * 130.0)),
@@ -262,6 +264,11 @@ impl Yard {
             9 => Joint::weld(),
             10 if self.one_in(3) => self.resisted(slider, masses, false),
             10 => Joint::rope(),
+            13 => self.six_dof(),
+            14 => {
+                let friction = n(STRONGEST.min(self.pick(masses) * G * self.scale * self.spread(0.01, 3.0)));
+                [hinge, Joint::ball()][self.below(2)].clone().friction(friction)
+            }
             _ => Joint::spring(),
         };
         joint = joint.anchor(fixed(frame.inward(pivot)));
@@ -290,11 +297,33 @@ impl Yard {
         } else if self.one_in(5) {
             joint = joint.collide(true);
         }
+        let is_hinged =
+            |part: usize| self.parts[part].object.joint.as_ref().is_some_and(|it| it.kind == JointKind::Hinge);
+        let can_mesh = joint.kind == JointKind::Hinge && self.parts[own].object.joint.is_none();
+        let mate = (1..own).rev().find(|&part| can_mesh && is_hinged(part)).filter(|_| self.one_in(4));
+        let gear = mate.map(|mate| Joint::gear(id(mate as u64 + 1), n(self.pick([-3.0, -1.0, 0.5]))).collide(true));
         let object = &mut self.parts[own].object;
+        object.joints.extend(gear.map(|gear| ("gear".into(), gear)));
         match object.joint {
             None => object.joint = Some(joint),
             Some(_) => drop(object.joints.insert(format!("loop {}", object.joints.len()), joint)),
         }
+    }
+
+    /// It turns about at most two axes, so its gimbal never locks, and moves along at most one.
+    fn six_dof(&mut self) -> Joint {
+        let (along, locked) = (self.below(6), 3 + self.below(3));
+        let free = (0..6).filter(|&axis| if axis < 3 { axis == along } else { axis != locked });
+        free.fold(Joint::six_dof(), |joint, axis| {
+            let [low, high] =
+                [-self.share(), self.share()].map(|share| n(share * if axis < 3 { self.scale } else { 100.0 }));
+            let options = if axis >= 3 && self.one_in(2) {
+                AxisOptions::default()
+            } else {
+                AxisOptions::default().limits(low, high)
+            };
+            joint.free(JointAxis::ALL[axis], options)
+        })
     }
 
     /// N/m, N·s/m, and 1 if the spring may start wound up or else 0. One that suits the heavier body starts at rest,

@@ -6,14 +6,14 @@ use core::cmp::Reverse;
 use super::Direct;
 use super::body::Mover;
 use super::contact::Manifold;
+use super::gear::{Gear, geared};
 use super::joint::Joint;
 use super::ordering::Ordering;
 use super::row::{CUT, NONE, RowScale};
 use crate::constants::{FACTOR_BUDGET, STIFFNESS_BITS};
-use crate::math::quick;
-use crate::math::{Fx, Vec3};
+use crate::math::{Fx, Vec3, quick};
 use crate::sets::Sets;
-use crate::solver::joint::{Drive, Prepared};
+use crate::solver::joint::{Drive, Form, Prepared};
 use crate::solver::num::scaled::Scaled;
 use crate::solver::{Clock, Work};
 
@@ -98,15 +98,27 @@ impl Graph {
         (ranks, if ranks[1] == NONE { NONE } else { ordering.block(ranks[0], ranks[1]).unwrap_or(CUT) })
     }
 
-    /// The scale for some `rows` between two bodies, to whose speeds an impulse adds at most `mobilities`.
-    fn scale(&mut self, wanted: Scaled, ranks: [u32; 2], mobilities: [Scaled; 2], rows: usize) -> RowScale {
-        let scale = RowScale::new(wanted, mobilities[0] + mobilities[1]);
+    /// The scale for some `rows` between these bodies, to whose speeds an impulse adds at most `mobilities`.
+    fn scale<const N: usize>(
+        &mut self,
+        wanted: Scaled,
+        ranks: [u32; N],
+        mobilities: [Scaled; N],
+        rows: usize,
+    ) -> RowScale {
+        let scale = RowScale::new(wanted, mobilities[1..].iter().fold(mobilities[0], |sum, &part| sum + part));
         for (rank, mobility) in ranks.into_iter().zip(mobilities).filter(|&(rank, _)| rank != NONE) {
             let total = &mut self.stiffness[rank as usize];
             *total = *total + mobility * Scaled::new(rows as u64, 2 * scale.order);
         }
         scale
     }
+}
+
+/// The gears among these joints, each with the two that it couples.
+fn gears<'a>(work: &'a Work, joints: &'a [u32]) -> impl Iterator<Item = (u32, [u32; 2])> {
+    let gears = joints.iter().filter(|&&index| work.joints[index as usize].form == Form::Gear);
+    gears.filter_map(|&index| Some((index, geared(&work.joints[index as usize], work, joints)?)))
 }
 
 impl Direct {
@@ -120,6 +132,14 @@ impl Direct {
             graph.add(joint.body, joint.dynamic_partner(), false, || {
                 Scaled::of(quick::spread(joint.reaction.force / 4))
             });
+        }
+        for (_, pair) in gears(work, joints) {
+            let [ours, theirs] =
+                pair.map(|joint| &work.joints[joint as usize]).map(|it| [Some(it.body), it.dynamic_partner()]);
+            for (a, b) in ours.into_iter().flatten().flat_map(|a| theirs.map(|b| (a, b))).filter(|&(a, b)| Some(a) != b)
+            {
+                graph.add(a, b, false, Scaled::default);
+            }
         }
         for constraint in contacts.iter().map(|&contact| &work.contact_constraints[contact as usize]) {
             let (a, b) = (&work.bodies[constraint.a as usize], constraint.dynamic_partner(work.bodies));
@@ -185,7 +205,7 @@ impl Direct {
         graph.stiffness.clear();
         graph.stiffness.resize(movers.len(), Scaled::ONE);
         self.joints.clear();
-        for &index in joints {
+        for &index in joints.iter().filter(|&&index| work.joints[index as usize].form != Form::Gear) {
             let source = &work.joints[index as usize];
             let (ranks, block) = graph.locate(&system.ordering, source.body, source.dynamic_partner());
             let joint = self.joints.push_mut(Joint::new(index, ranks, block, work));
@@ -196,6 +216,19 @@ impl Direct {
                 joint.scales[group] =
                     graph.scale(bulk.stiffness(group), ranks, joint.mobilities(clock, work, movers, group), rows);
             }
+        }
+        self.gears.clear();
+        for (index, pair) in gears(work, joints) {
+            let places =
+                pair.map(|index| self.joints.iter().position(|joint| joint.index == index).unwrap_or_default());
+            let gear = self.gears.push_mut(Gear::new(index, places, &self.joints, work));
+            let [(one, [a, b], [p, q]), (other, [c, d], [r, s])] = gear.joints.map(|(place, factor)| {
+                let (joint, square) = (&self.joints[place], Scaled::of(factor.abs().max(Fx::EPSILON)).squared());
+                let mobilities = joint.mobilities(clock, work, movers, joint.free_group());
+                (bulk.stiffness(joint.free_group()) / square, joint.ranks, mobilities.map(|mobility| mobility * square))
+            });
+            // A body that is on both sides counts up to twice.
+            gear.scale = graph.scale(one.max(other), [a, b, c, d], [p, q, r, s], 2);
         }
         self.manifolds.clear();
         for &index in contacts {
@@ -209,10 +242,12 @@ impl Direct {
         system.headroom = ((stiffest + 1) / 2).min(MOST_HEADROOM);
         system.rows.clear();
         system.bundles.clear();
+        system.wide.clear();
         self.roles.clear();
         for joint in &mut self.joints {
             joint.add_rows(clock, prepared, work, movers, bulk, system, &mut self.roles);
         }
         self.manifolds.iter_mut().for_each(|manifold| manifold.add_rows(clock, work, movers, system));
+        self.gears.iter_mut().for_each(|gear| gear.add_row(clock, work, &self.joints, bulk.heaviest, system));
     }
 }

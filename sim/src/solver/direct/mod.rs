@@ -4,9 +4,9 @@
 //! |---|---|
 //! | `load` | Picks the island's scales, and what to leave out if it is over the budget |
 //! | `ordering`, `cholesky` | The order in which bodies are eliminated, and the sparse factor in 6 × 6 blocks |
-//! | `row`, `bundle` | The law of one row, and of several under one bound |
+//! | `row`, `bundle`, `wide` | The law of one row, of several under one bound, and of one over four bodies |
 //! | `system`, `newton` | The equations for one step, and the steps |
-//! | `body`, `joint`, `contact`, `friction`, `grip` | Turn each into speeds and rows, and back |
+//! | `body`, `joint`, `gear`, `contact`, `friction`, `grip` | Turn each into speeds and rows, and back |
 //! | `substep` | The solves of a substep: breaking, projection, pushing out, bouncing, and the check on energy |
 
 mod body;
@@ -14,6 +14,7 @@ mod bundle;
 mod cholesky;
 mod contact;
 mod friction;
+mod gear;
 mod grip;
 mod joint;
 mod load;
@@ -24,19 +25,21 @@ mod substep;
 mod system;
 #[cfg(test)]
 mod tests;
+mod wide;
 
 use alloc::vec::Vec;
 
 use self::body::Mover;
 use self::contact::Manifold;
+use self::gear::Gear;
 use self::joint::{Joint, Role};
 use self::load::Graph;
 use self::system::System;
-use super::joint::Prepared;
+use super::joint::{Form, Prepared};
 use super::num::format::{Format, Unit};
 use super::{Clock, Work};
 use crate::constants::{DIRECT_BUDGET, WHOLE_BUDGET_SOFTNESS};
-use crate::math::Fx;
+use crate::math::{Fx, Vec3};
 
 /// Only buffers are kept from one island to the next.
 #[derive(Clone, Default)]
@@ -49,6 +52,7 @@ pub(super) struct Direct {
     /// For each of the joints' rows, which come first.
     roles: Vec<Role>,
     manifolds: Vec<Manifold>,
+    gears: Vec<Gear>,
     /// The speeds at which the bodies take this substep, and others that are wanted again.
     moving: Vec<cholesky::Six>,
     kept: Vec<cholesky::Six>,
@@ -90,6 +94,14 @@ impl Direct {
         let rows = &self.system.rows;
         self.manifolds.iter().for_each(|manifold| manifold.finish(rows, work));
         self.joints.iter().for_each(|joint| joint.finish(clock, prepared, work));
+        for &index in joints {
+            let joint = &mut work.joints[index as usize];
+            if joint.form == Form::Gear {
+                // One that meshes with nothing keeps this.
+                joint.report([Vec3::ZERO; 2], Fx::ZERO, true);
+            }
+        }
+        self.gears.iter().for_each(|gear| gear.finish(clock, &self.joints, work));
         for (mover, speeds) in self.movers.iter().zip(&self.system.speeds) {
             mover.finish(speeds, &mut work.bodies[mover.body as usize]);
         }
@@ -103,6 +115,7 @@ impl Direct {
         self.load(clock, prepared, work, joints, &[]);
         self.begin_substep(clock, prepared, work);
         self.system.geometric.fill([0; 6]);
+        self.system.hold_wide_rows();
         for (row, role) in self.system.rows.iter_mut().zip(&self.roles) {
             row.slope = if role.is_rigid() { Unit::ONE } else { 0 };
         }

@@ -6,8 +6,7 @@
 use super::Direct;
 use super::body::ROOT_OF;
 use super::cholesky::Six;
-use super::joint::Role;
-use super::joint::SWING_BITS;
+use super::joint::{Role, SWING_BITS};
 use super::row::{CUT, Row, by_unit};
 use super::system::System;
 use crate::constants::{
@@ -73,6 +72,7 @@ impl Direct {
         }
         self.bounce(clock, allowed, is_last);
         self.joints.iter_mut().for_each(|joint| joint.tally(clock));
+        self.gears.iter_mut().for_each(|gear| gear.tally(&self.system));
         self.movers.iter_mut().for_each(|mover| mover.start = mover.end);
     }
 
@@ -88,6 +88,7 @@ impl Direct {
         system.forced.clone_from(&system.free);
         system.damps = false;
         system.clear_matrix();
+        self.gears.iter().for_each(|gear| gear.build(clock, &self.joints, movers, system));
         for joint in &mut self.joints {
             joint.build(clock, prepared.of(joint.index), movers, system, &mut self.roles);
         }
@@ -228,7 +229,7 @@ impl Direct {
     fn solve_aside(&mut self, guessed: bool, aim: impl FnOnce(&mut Self), then: impl FnOnce(&mut Self)) -> bool {
         self.kept.clone_from(&self.system.speeds);
         self.system.save_rows();
-        self.system.rows.iter_mut().for_each(|row| row.speed = row.speed_at(&self.kept));
+        self.system.measure_rows();
         aim(self);
         let converged = self.system.solve(guessed);
         then(self);

@@ -25,6 +25,7 @@ use super::cholesky::{Block, Factor, Matrix, Six, Sums};
 use super::newton::Strayed;
 use super::ordering::Ordering;
 use super::row::{CUT, LIMIT, NONE, Row, State, by_unit};
+use super::wide::WideRow;
 use crate::constants::{CUT_COMPLIANCE, STIFFNESS_BITS};
 use crate::math::Fx;
 use crate::math::fine::high;
@@ -43,6 +44,7 @@ pub struct System {
     pub headroom: i32,
     pub rows: Vec<Row>,
     pub bundles: Vec<Bundle>,
+    pub wide: Vec<WideRow>,
     /// These four are by rank: z, z*, z₀ and D's diagonal.
     pub speeds: Vec<Six>,
     pub free: Vec<Six>,
@@ -72,7 +74,7 @@ pub struct System {
 
 /// Adds a bᵀ, or only its `lower` triangle. With a `sign` of all ones, it subtracts.
 #[inline(always)]
-fn add_outer(block: &mut Block, a: &Six, b: &Six, lower: bool, sign: i64) {
+pub fn add_outer(block: &mut Block, a: &Six, b: &Six, lower: bool, sign: i64) {
     for (i, (entries, &a)) in block.iter_mut().zip(a).enumerate().filter(|(_, (_, a))| **a != 0) {
         for j in 0..if lower { i + 1 } else { 6 } {
             entries[j] = entries[j].wrapping_add((high(a, b[j]) ^ sign).wrapping_sub(sign));
@@ -83,7 +85,7 @@ fn add_outer(block: &mut Block, a: &Six, b: &Six, lower: bool, sign: i64) {
 impl Matrix {
     /// Adds g at this slope between the `row`'s bodies, or with a `sign` of −1, takes exactly that out.
     #[inline]
-    fn assemble(&mut self, row: &Row, g: &[Six; 2], slope: i64, sign: i32) {
+    pub fn assemble(&mut self, row: &Row, g: &[Six; 2], slope: i64, sign: i32) {
         if slope == 0 {
             return;
         }
@@ -124,7 +126,12 @@ impl System {
         if self.stale {
             self.clear_matrix();
         }
-        let Self { rows, bundles, matrix, factored, .. } = self;
+        let Self { rows, bundles, wide, matrix, factored, .. } = self;
+        for (wide, row) in wide.iter().map(|wide| (wide, &rows[wide.row])).filter(|(_, row)| row.slope != row.assembled)
+        {
+            wide.assemble(matrix, row.assembled, -1);
+            wide.assemble(matrix, row.slope, 1);
+        }
         for row in rows.iter_mut().filter(|row| row.slope != row.assembled) {
             matrix.assemble(row, &row.g, row.assembled, -1);
             matrix.assemble(row, &row.g, row.slope, 1);
@@ -173,19 +180,21 @@ impl System {
                 *sum = sum.wrapping_sub(lost << (Unit::BITS as i32 - 2 * self.headroom));
             }
         }
-        for row in &self.rows {
-            let impulse = row.impulse;
+        let halves =
+            self.wide.iter().flat_map(|wide| wide.halves.iter().map(|half| (half, self.rows[wide.row].impulse)));
+        self.rows.iter().map(|row| (row, row.impulse)).chain(halves).for_each(|(row, impulse)| {
             for (g, body) in row.g.iter().zip(row.bodies).filter(|&(_, body)| impulse != 0 && body != NONE) {
                 for (sum, &g) in self.sums[body as usize].iter_mut().zip(g) {
                     *sum = sum.wrapping_add(i128::from(g) * i128::from(impulse));
                 }
             }
-        }
+        });
         self.changes.resize(self.speeds.len(), Six::default());
         self.factor.forward(&self.ordering, &mut self.sums, &mut self.changes);
         let decrease = self.changes.as_flattened().iter().map(|&y| i128::from(y).pow(2) >> Self::COST_SHIFT).sum();
         self.factor.backward(&self.ordering, &mut self.changes);
         self.rows.iter_mut().for_each(|row| row.change = row.speed_at(&self.changes));
+        self.wide.iter().for_each(|wide| self.rows[wide.row].change = wide.speed_at(&self.changes));
         decrease
     }
 
@@ -205,7 +214,18 @@ impl System {
                 }
             }
         }
+        self.measure_rows();
+    }
+
+    /// Gives each row the speed that the bodies' speeds make.
+    pub fn measure_rows(&mut self) {
         self.rows.iter_mut().for_each(|row| row.speed = row.speed_at(&self.speeds));
+        self.wide.iter().for_each(|wide| self.rows[wide.row].speed = wide.speed_at(&self.speeds));
+    }
+
+    /// For weighing a load: makes the wide rows rigid and unloaded.
+    pub fn hold_wide_rows(&mut self) {
+        self.wide.iter().for_each(|wide| (self.rows[wide.row].impulse, self.rows[wide.row].slope) = (0, Unit::ONE));
     }
 
     /// The inertia that an active row moves, as a share of its stiffness. With x = g H⁻¹ gᵀ, that is (1 − x) / x.

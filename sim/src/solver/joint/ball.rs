@@ -52,7 +52,7 @@ impl Options {
             return Rule { limits: Limits { min, max }, ..Rule::default() };
         };
         let goal = if let Some(Aim::Spin(spin)) = def.aim { Goal::Speed(spin[axis]) } else { Goal::Target(Fx::ZERO) };
-        Rule { goal: Some(goal), shared: true, ..Rule::default() }
+        Rule { goal: Some(goal), spring: def.spring, force: def.force, shared: true, ..Rule::default() }
     }
 
     #[inline(always)]

@@ -1,4 +1,5 @@
 //! A rope or a spring: one row from end to end. A rope's length is its upper limit, and a spring's is its motor's target.
+//! A rope with a motor is a [winch](super::winch).
 
 use super::parts::{Axis, Frames, axis};
 use super::{Jacobian, MAX_ROWS, RowKind};

@@ -3,8 +3,7 @@
 
 use super::{Form, JointConstraint};
 use crate::constants::{MAX_SPEED, MAX_SPIN};
-use crate::math::quick;
-use crate::math::{Fx, Vec3};
+use crate::math::{Fx, Vec3, quick};
 use crate::range::{clamp_each, clamp_length};
 use crate::solver::{Body, Clock};
 
@@ -55,7 +54,17 @@ pub(crate) fn apply_drag(clock: &Clock, bodies: &mut [Body], joints: &[JointCons
                 resist_moving(bodies, sides, Some(axis), strength);
             }
             Form::Distance => resist_moving(bodies, sides, None, strength),
-            Form::Weld | Form::Locks => {}
+            Form::SixDof(free) => {
+                let [moves, turns] = free.counts().map(|count| count > 0);
+                // Where it also moves, its centre of mass need not swing with its turning.
+                let pivoted =
+                    sides.map(|side| side.map(|it| Side { lever: if moves { Vec3::ZERO } else { it.lever }, ..it }));
+                resist_turning(bodies, pivoted, [if turns { turning } else { Vec3::ZERO }], strength);
+                if moves {
+                    resist_moving(bodies, sides, None, strength);
+                }
+            }
+            Form::Weld | Form::Locks | Form::Friction(_) | Form::Gear => {}
         }
     }
 }

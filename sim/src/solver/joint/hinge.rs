@@ -15,10 +15,10 @@ pub(super) const ROWS: [RowKind; 6] = {
 
 /// Its angle counts from the whole turns that it began the tick with.
 pub(super) fn rule(def: &JointDef) -> Rule {
-    let (Rule { limits, goal, shared }, turned) = (Rule::of(def), total_angle(Fx::ZERO, def.turns));
+    let (rule @ Rule { limits, goal, .. }, turned) = (Rule::of(def), total_angle(Fx::ZERO, def.turns));
     let goal = goal.map(|goal| if let Goal::Target(target) = goal { Goal::Target(target - turned) } else { goal });
     let [min, max] = [limits.min, limits.max].map(|limit| limit.map(|limit| limit - turned));
-    Rule { limits: Limits { min, max }, goal, shared }
+    Rule { limits: Limits { min, max }, goal, ..rule }
 }
 
 #[inline(always)]

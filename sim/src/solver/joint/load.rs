@@ -23,7 +23,9 @@ pub fn bound_loads(prepared: &mut Prepared, work: &Work, joints: &[u32]) -> bool
         if !prepared.of(index).iter().any(Bounds::needs_inertia) {
             return true;
         }
-        let inertia = (joints.len() <= MOST_JOINTS).then(|| bound(index)).flatten();
+        // A gear multiplies a load, and the motors of one six-degree-of-freedom joint have loads of two kinds.
+        let is_plain = |&joint: &u32| !matches!(work.joints[joint as usize].form, Form::Gear | Form::SixDof(_));
+        let inertia = (joints.len() <= MOST_JOINTS && joints.iter().all(is_plain)).then(|| bound(index)).flatten();
         let mut motors = prepared.of_mut(index).iter_mut().filter(|bounds| bounds.needs_inertia());
         inertia.is_some_and(|inertia| motors.all(|bounds| bounds.set_light_inertia(inertia)))
     })
@@ -49,7 +51,7 @@ fn limb_inertia<'a, I: Iterator<Item = &'a JointConstraint>>(
         let body = &bodies[index as usize];
         let radius = Scaled::of(body.definition.inertia.gyration.max_element());
         let square = Scaled::square_of(quick::sub(body.centre.position, pivot)) + radius.squared();
-        sum = sum + Scaled::of(body.mass) * if motor.form == Form::Slider { Scaled::ONE } else { square };
+        sum = sum + Scaled::of(body.mass) * if motor.def(bodies).kind.is_linear() { Scaled::ONE } else { square };
     }
     Some(sum)
 }

@@ -15,13 +15,16 @@ mod ball;
 mod constraint;
 mod distance;
 mod drag;
+mod friction;
 mod hinge;
 mod load;
 mod locks;
 mod parts;
 mod prepare;
+mod six_dof;
 mod slider;
 mod weld;
+mod winch;
 
 pub(super) use self::constraint::{Ends, stress_after};
 pub(crate) use self::constraint::{JointConstraint, Partner};
@@ -35,7 +38,8 @@ pub(super) use self::parts::{Axis, Frames, Winding};
 pub(super) use self::prepare::{Bounds, Prepared};
 use super::num::real::Real;
 use crate::constants::SHORTEST_ROPE;
-use crate::joint::{JointDef, JointKind};
+use crate::joint::{JointDef, JointKind, Spring};
+use crate::math::Fx;
 
 /// The most rows that a joint has.
 pub(super) const MAX_ROWS: usize = 8;
@@ -75,7 +79,9 @@ impl RowKind {
 struct Rule {
     limits: Limits,
     goal: Option<Goal>,
-    /// Whether it is one of three rows whose motors share a ceiling.
+    spring: Option<Spring>,
+    /// The ceiling, and whether it is one of three rows whose motors share that.
+    force: Option<Fx>,
     shared: bool,
 }
 
@@ -89,15 +95,22 @@ pub(super) enum Form {
     Weld,
     Distance,
     Locks,
+    SixDof(six_dof::Free),
+    Friction(friction::Motion),
+    /// Its one row is over four bodies, and [the direct solver's](super::direct) to make.
+    Gear,
 }
 
 impl Form {
     /// [`Self::number`] is below this.
-    pub const COUNT: usize = 9;
+    pub const COUNT: usize = 10 + friction::Motion::COUNT + six_dof::Free::COUNT;
 
     #[inline]
     fn of(def: &JointDef) -> Self {
         match def.kind {
+            _ if def.friction_of.is_some() => Self::Friction(friction::Motion::of(def)),
+            JointKind::SixDof => def.axes.as_deref().map_or(Self::Weld, |axes| Self::SixDof(six_dof::Free::of(axes))),
+            JointKind::Gear => Self::Gear,
             JointKind::Ball => Self::Ball(ball::Options::of(def)),
             JointKind::Hinge => Self::Hinge,
             JointKind::Slider => Self::Slider,
@@ -117,6 +130,9 @@ impl Form {
             Self::Distance => 3,
             Self::Locks => 4,
             Self::Ball(options) => 5 + options.number(),
+            Self::Gear => 9,
+            Self::Friction(motion) => 10 + motion as u32,
+            Self::SixDof(free) => 10 + friction::Motion::COUNT as u32 + free.number(),
         }
     }
 
@@ -129,6 +145,9 @@ impl Form {
             Self::Weld => &weld::ROWS,
             Self::Distance => &distance::ROWS,
             Self::Locks => &locks::ROWS,
+            Self::SixDof(free) => free.rows(),
+            Self::Friction(motion) => motion.rows(),
+            Self::Gear => &const { [RowKind::locked(Jacobian::Linear)] },
         }
     }
 
@@ -138,8 +157,10 @@ impl Form {
             Self::Ball(options) => options.rule(def, row),
             Self::Hinge => hinge::rule(def),
             Self::Slider | Self::Distance => Rule::of(def),
-            Self::Weld => Rule::default(),
+            Self::Weld | Self::Gear => Rule::default(),
             Self::Locks => locks::rule(def, row),
+            Self::SixDof(free) => free.rule(def, row),
+            Self::Friction(motion) => motion.rule(def),
         }
     }
 
@@ -153,13 +174,16 @@ impl Form {
             Self::Weld => weld::measure(frames, axes),
             Self::Distance => distance::measure(frames, axes),
             Self::Locks => locks::measure(frames, axes),
+            Self::SixDof(free) => free.measure(frames, axes),
+            Self::Friction(motion) => motion.measure(frames, axes),
+            Self::Gear => {}
         }
     }
 
-    /// Whether it has angular rows.
+    /// Whether its rows need the turn of its frames.
     #[inline(always)]
     pub fn turns(self) -> bool {
-        self.rows().iter().any(|row| row.jacobian == Jacobian::Angular)
+        matches!(self, Self::Friction(_)) || self.rows().iter().any(|row| row.jacobian == Jacobian::Angular)
     }
 
     /// Whether it has bounded rows. Those come last.
@@ -172,21 +196,23 @@ impl Form {
     pub fn looseness(self) -> u8 {
         match self {
             Self::Ball(_) | Self::Hinge | Self::Slider | Self::Weld => 0,
+            Self::SixDof(free) => u8::from(free.counts()[0] == 3),
             Self::Distance => 1,
-            Self::Locks => 2,
+            Self::Locks | Self::Friction(_) | Self::Gear => 2,
         }
     }
 
     /// Whether its rows act on B wherever A's anchor has gone, and not at B's own.
     #[inline(always)]
     pub fn slides(self) -> bool {
-        self == Self::Slider
+        matches!(self, Self::Slider | Self::SixDof(_) | Self::Friction(friction::Motion::Sliding))
     }
 }
 
 impl Rule {
     /// For a joint with one free motion.
     fn of(def: &JointDef) -> Self {
-        Self { limits: Limits { min: def.min, max: def.max }, goal: def.aim.and_then(Goal::of), shared: false }
+        let (limits, goal) = (Limits { min: def.min, max: def.max }, def.aim.and_then(Goal::of));
+        Self { limits, goal, spring: def.spring, force: def.force, shared: false }
     }
 }

@@ -3,10 +3,10 @@
 use alloc::vec::Vec;
 
 use super::parts::motor::Goal;
-use super::{Axis, Drive, Form, Frames, Jacobian, JointConstraint, Limits, MAX_ROWS, Partner, Rule, Winding};
+use super::{Axis, Drive, Form, Frames, Jacobian, JointConstraint, Limits, MAX_ROWS, Partner, Rule, Winding, winch};
 use crate::constants::{MOTOR_ARRIVED, SPRING_SETTLED};
-use crate::math::quick;
-use crate::math::{Fx, Quat, Vec3};
+use crate::joint::JointKind;
+use crate::math::{Fx, Quat, Vec3, quick};
 use crate::solver::num::scaled::Scaled;
 use crate::solver::{Body, Clock, Work};
 
@@ -17,6 +17,8 @@ pub struct Bounds {
     /// The drive's ceiling, and whether it shares that with the rows beside it.
     pub force: Option<Fx>,
     pub shared: bool,
+    /// Whether it is a winch's, which cannot push.
+    pub only_pulls: bool,
     /// Where a row with a target stands at the start of the tick.
     pub start: Fx,
     /// A spring's speed then.
@@ -60,6 +62,7 @@ impl Bounds {
     /// it counts for as long as it moves at all.
     pub fn has_somewhere_to_go(&self, position: Fx, clock: &Clock) -> bool {
         match self.drive {
+            _ if self.only_pulls => winch::is_reeling_in(&self.drive),
             Drive::Off | Drive::Still => false,
             Drive::Motor { speed, way, .. } => way.abs() > MOTOR_ARRIVED || way == Fx::ZERO && speed != Fx::ZERO,
             Drive::Spring { .. } => (position - self.start).abs() > SPRING_SETTLED * clock.tick_seconds,
@@ -137,8 +140,10 @@ impl Prepared {
     ) {
         let joint = &work.joints[index as usize];
         let crowd = [Some(joint.body), joint.dynamic_partner()].map(|end| self.springs_on(end));
+        let row = joint.form.rows().len() - self.of(index).len() + place;
+        let spring = joint.form.rule(joint.def(work.bodies), row).spring;
         let (mobility, drive) = (mobility * crowd[0].max(crowd[1]), &mut self.of_mut(index)[place].drive);
-        if let (Drive::Spring { extension, tuning, .. }, Some(spring)) = (*drive, joint.def(work.bodies).spring) {
+        if let (Drive::Spring { extension, tuning, .. }, Some(spring)) = (*drive, spring) {
             *drive = Drive::spring(
                 spring,
                 angular,
@@ -166,14 +171,19 @@ impl Prepared {
         let (rows, length) = (joint.form.rows(), route.map(Vec3::length));
         for (row, kind) in rows.iter().enumerate().filter(|(_, kind)| kind.bounded) {
             let (rule, [mut start, mut speed]) = (joint.form.rule(def, row), [Fx::ZERO; 2]);
+            let only_pulls = def.kind == JointKind::Rope;
             let drive = match rule.goal {
                 None => Drive::Off,
+                Some(goal) if only_pulls => {
+                    start = joint.measure(bodies).axes[row].position;
+                    winch::drive(goal, start)
+                }
                 Some(Goal::Still) => Drive::Still,
                 Some(Goal::Speed(speed)) => Drive::Motor { speed, gain: Fx::ZERO, way: Fx::ZERO },
                 Some(Goal::Target(target)) => {
                     let measured = measured.get_or_insert_with(|| joint.measure(bodies));
                     start = measured.axes[row].position;
-                    if let Some(spring) = def.spring {
+                    if let Some(spring) = rule.spring {
                         // Each of a body's springs counts on its share of the mass.
                         let [a, b] = joint.mobilities(bodies, measured, row);
                         speed = joint.speed_of(bodies, measured, row);
@@ -186,8 +196,8 @@ impl Prepared {
                     }
                 }
             };
-            let Rule { limits, shared, .. } = rule;
-            self.bounds.push(Bounds { limits, drive, force: def.force, shared, start, speed, route: length });
+            let Rule { limits, force, shared, .. } = rule;
+            self.bounds.push(Bounds { limits, drive, force, shared, only_pulls, start, speed, route: length });
         }
     }
 }
@@ -197,7 +207,8 @@ impl JointConstraint {
     fn has_fixed_axis(&self, bodies: &[Body]) -> bool {
         match self.form {
             Form::Hinge | Form::Slider | Form::Weld => true,
-            Form::Ball(_) | Form::Distance => false,
+            Form::Ball(_) | Form::Distance | Form::Friction(_) | Form::Gear => false,
+            Form::SixDof(free) => free.counts()[1] <= 1,
             Form::Locks => self.def(bodies).locks.is_some_and(|[_, about]| about.iter().filter(|&&it| it).count() > 1),
         }
     }

@@ -4,10 +4,23 @@ use super::{Joint, Role, Task};
 use crate::constants::{JOINT_TOLERANCE, PUSH_OUT_SPEED, SETTLING_RATE, UNTWIST_SPEED, WRENCHED_ANGLE, YIELD_SPEED};
 use crate::math::Fx;
 use crate::solver::Clock;
-use crate::solver::direct::row::{CUT, LIMIT, Row};
+use crate::solver::direct::row::{CUT, LIMIT, Row, RowScale};
 use crate::solver::joint::{Bounds, Drive};
 use crate::solver::num::format::{Format, Public, Speed, Unit, product};
 use crate::solver::num::scaled::Scaled;
+
+#[inline]
+fn settling_rate(clock: &Clock) -> i32 {
+    if clock.rate > SETTLING_RATE { SETTLING_RATE * SETTLING_RATE / clock.rate } else { clock.rate }
+}
+
+/// Aims a row, in this scale and group, at taking out its `error`.
+#[inline]
+pub fn close(clock: &Clock, row: &mut Row, (scale, group): (RowScale, usize), error: Fx) {
+    let (rate, most) = (settling_rate(clock), if group == 0 { PUSH_OUT_SPEED } else { UNTWIST_SPEED });
+    let wanted = (-error * (rate / 2)).clamp(-most, most);
+    row.correct(scale.speed(wanted), scale.speed(JOINT_TOLERANCE * rate), scale.speed(YIELD_SPEED));
+}
 
 impl Joint {
     /// Whether any of its rows, which have these roles, is turned far from where it may be.
@@ -30,18 +43,16 @@ impl Joint {
         let (scale, locked) = (self.scales[role.group], matches!(role.task, Task::Locked));
         (row.low, row.high) = (if locked { -LIMIT } else { 0 }, LIMIT);
         row.soften_if_cut(headroom);
-        let rate = if clock.rate > SETTLING_RATE { SETTLING_RATE * SETTLING_RATE / clock.rate } else { clock.rate };
         if !locked && error >= Fx::ZERO {
-            return row.allow(scale.speed(error * if error > JOINT_TOLERANCE { clock.rate } else { rate }));
+            let rate = if error > JOINT_TOLERANCE { clock.rate } else { settling_rate(clock) };
+            return row.allow(scale.speed(error * rate));
         }
-        let most = if role.group == 0 { PUSH_OUT_SPEED } else { UNTWIST_SPEED };
-        let wanted = (-error * (rate / 2)).clamp(-most, most);
-        row.correct(scale.speed(wanted), scale.speed(JOINT_TOLERANCE * rate), scale.speed(YIELD_SPEED));
+        close(clock, row, (scale, role.group), error);
     }
 
     pub(super) fn drive(&self, clock: &Clock, bounds: &Bounds, row: &mut Row, role: &Role) {
         let (scale, gone) = (self.scales[role.group], role.position - bounds.start);
-        (row.low, row.high) = (-role.ceiling, role.ceiling);
+        (row.low, row.high) = (-role.ceiling, if bounds.only_pulls { 0 } else { role.ceiling });
         (row.target, row.powered) = (-row.carried, bounds.drive.is_powered());
         if row.block != CUT {
             row.grip(role.ceiling);

@@ -21,6 +21,7 @@ impl Direct {
         self.begin_substep(clock, prepared, work);
         let Self { system, joints, roles, .. } = self;
         system.geometric.fill([0; 6]);
+        system.hold_wide_rows();
         system.free.clone_from(&system.speeds);
         for (joint, at) in joints.iter().flat_map(|joint| joint.rows.clone().map(move |at| (joint, at))) {
             let slips = roles[at].drive().is_some_and(|place| prepared.of(joint.index)[place].force.is_some());

@@ -1,5 +1,6 @@
 //! A joint's rows in the direct solver. A bounded row becomes up to three: one for each limit, and one for its drive.
 
+mod jacobian;
 mod laws;
 mod mobility;
 mod reaction;
@@ -11,20 +12,19 @@ use alloc::vec::Vec;
 use core::array::from_fn;
 use core::ops::Range;
 
+pub use self::laws::close;
 pub use self::swing::SWING_BITS;
 use super::body::{Mover, Placement};
-use super::cholesky::Six;
 use super::load::Bulk;
-use super::row::{CUT, LIMIT, NONE, Row, RowScale, State};
+use super::row::{CUT, LIMIT, Row, RowScale, State};
 use super::system::System;
 use crate::constants::{GIVEN_FORCE_BITS, JOINT_TOLERANCE, MAX_LEVER, PROJECTION_TOLERANCE, STALL_SPEED};
-use crate::math::fine::{Triple, each};
-use crate::math::quick;
-use crate::math::{Fx, Quat, Vec3};
+use crate::math::fine::Triple;
+use crate::math::{Fx, Quat, Vec3, quick};
 use crate::range::clamp_each;
-use crate::solver::joint::{Axis, Bounds, Drive, Ends, Form, Frames, Jacobian, MAX_ROWS, Prepared, Winding};
-use crate::solver::num::format::{Format, Public, Root, Speed, Unit, product};
-use crate::solver::num::real::{Vector, add, cross, inward, outward, sub};
+use crate::solver::joint::{Axis, Bounds, Drive, Ends, Form, Frames, MAX_ROWS, Prepared, Winding};
+use crate::solver::num::format::{Format, Public, Speed, Unit, product};
+use crate::solver::num::real::{Vector, add, inward, outward, sub};
 use crate::solver::num::scaled::Scaled;
 use crate::solver::{Clock, Work};
 
@@ -72,7 +72,7 @@ impl Role {
 pub struct Joint {
     pub index: u32,
     pub rows: Range<usize>,
-    ranks: [u32; 2],
+    pub ranks: [u32; 2],
     block: u32,
     form: Form,
     ends: Ends,
@@ -190,6 +190,7 @@ impl Joint {
         }
         self.weigh(clock, movers, source.def(work.bodies));
         let (first, mut bounded) = (system.rows.len(), prepared.of(self.index).iter().enumerate());
+        let only_pulls = prepared.of(self.index).iter().any(|bounds| bounds.only_pulls);
         for (axis, kind) in self.form.rows().iter().enumerate() {
             let (group, Axis { direction, position }) = (kind.group(), self.axes[axis]);
             let along = |at: usize| product::<Speed, Public, Speed>(self.last[group][at], direction[at].to_bits());
@@ -205,6 +206,7 @@ impl Joint {
                             State::Low
                         }
                     }
+                    Task::Drive { .. } if impulse >= 0 && only_pulls => State::High,
                     Task::Lower(_) | Task::Upper(_) if impulse <= 0 => State::Low,
                     _ => State::Active,
                 };
@@ -240,30 +242,6 @@ impl Joint {
         }
     }
 
-    /// g, and the speed that a kinematic B adds.
-    fn aim(&self, axis: usize, matrices: &[[Vector<Fx>; 3]; 2]) -> ([Six; 2], i64) {
-        let (kind, direction) = (self.form.rows()[axis], self.axes[axis].direction);
-        let about = |side: usize| match kind.jacobian {
-            Jacobian::Point(index) => cross(&self.levers[side], &matrices[side][usize::from(index % 3)]),
-            Jacobian::Linear => cross(&self.levers[side], &inward(&matrices[side], &direction)),
-            Jacobian::Angular => inward(&matrices[side], &direction),
-        };
-        let along = if kind.jacobian == Jacobian::Angular { [Fx::ZERO; 3] } else { direction };
-        let mut g = [Six::default(); 2];
-        for side in (0..2).filter(|&side| self.ranks[side] != NONE) {
-            let (weights, about) =
-                (self.weights[kind.group()][side].map(|weight| if side == 0 { weight } else { -weight }), about(side));
-            [g[side][0], g[side][1], g[side][2]] =
-                each!(|at| product::<Public, Root, Unit>(along[at].to_bits(), weights[0]));
-            [g[side][3], g[side][4], g[side][5]] =
-                each!(|at| product::<Public, Root, Unit>(about[at].to_bits(), weights[at + 1]));
-        }
-        let carried = |[velocity, spin]: [Vec3; 2]| {
-            -(velocity.dot(Vec3::from_array(along)) + spin.dot(Vec3::from_array(about(1))))
-        };
-        (g, self.carrier.map_or(0, |motion| self.scales[kind.group()].speed(carried(motion))))
-    }
-
     /// Sets its rows up for a substep, and takes a kinematic B through that.
     pub fn build(
         &mut self,
@@ -273,9 +251,7 @@ impl Joint {
         system: &mut System,
         roles: &mut [Role],
     ) {
-        let far = movers.get(self.ranks[1] as usize).map_or(&self.far, |b| &b.start);
-        let (matrices, mut aimed) =
-            ([movers[self.ranks[0] as usize].start.matrix(), far.matrix()], (usize::MAX, Default::default(), 0));
+        let (matrices, mut aimed) = (self.matrices(movers), (usize::MAX, Default::default(), 0));
         let wrenched = self.is_wrenched(&roles[self.rows.clone()]);
         if let Some(bundle) = self.bundle.filter(|_| !self.broken) {
             let last = &roles[self.rows.end - 1];
@@ -283,8 +259,8 @@ impl Joint {
         }
         for (row, role) in system.rows[self.rows.clone()].iter_mut().zip(&mut roles[self.rows.clone()]) {
             if aimed.0 != role.axis {
-                let (g, carried) = self.aim(role.axis, &matrices);
-                aimed = (role.axis, g, carried);
+                let (g, carried) = self.aim(role.axis, &matrices, &self.weights[role.group]);
+                aimed = (role.axis, g, self.scales[role.group].speed(carried));
             }
             (row.g, row.carried) = (aimed.1, aimed.2 * i64::from(role.sign()));
             if role.sign() < 0 {

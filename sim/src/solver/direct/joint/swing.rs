@@ -4,8 +4,7 @@ use core::array::from_fn;
 
 use super::Joint;
 use crate::joint::JointDef;
-use crate::math::quick;
-use crate::math::{Fx, Vec3};
+use crate::math::{Fx, Vec3, quick};
 use crate::solver::Clock;
 use crate::solver::direct::body::Mover;
 use crate::solver::direct::row::NONE;
@@ -20,7 +19,11 @@ impl Joint {
     /// size about every axis. A rope's adds F / length sideways. A hinge's spring adds none about the axis, where it would
     /// drain the swing.
     pub(super) fn weigh(&mut self, clock: &Clock, movers: &[Mover], def: &JointDef) {
-        let span = def.max.unwrap_or(self.axes[0].position).max(const { Fx::from_ratio(1, 100) });
+        let span = def
+            .max
+            .filter(|_| def.aim.is_none())
+            .unwrap_or(self.axes[0].position)
+            .max(const { Fx::from_ratio(1, 100) });
         let sideways = if self.form == Form::Distance { quick::inverse(span) } else { Fx::ZERO };
         for (side, mover) in
             self.ranks.iter().enumerate().filter_map(|(side, &rank)| Some((side, movers.get(rank as usize)?)))

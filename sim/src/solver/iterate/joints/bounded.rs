@@ -18,7 +18,9 @@ pub struct Bounded<L> {
     gain: L,
     pub start: L,
     compliance: L,
+    /// The most that the drive pulls with, and pushes with.
     ceiling: L,
+    push: L,
     pub part: L,
     /// Above zero for a weak spring. What it wants is then an impulse, less `damping` times the row's speed, and it takes the
     /// share `relaxation` of any change in that.
@@ -42,7 +44,7 @@ impl<L: Eight> Bounded<L> {
     pub fn new(token: L::Token, lanes: &[Lane; LANES], row: usize) -> Self {
         let [min, max, wanted_at_start, gain, start, compliance, ceiling, part] =
             L::columns(token, lanes.each_ref().map(|lane| &lane.bounds[row][0]));
-        let [weak, damping, relaxation, memory, zero, ..] =
+        let [weak, damping, relaxation, memory, zero, push, ..] =
             L::columns(token, lanes.each_ref().map(|lane| &lane.bounds[row][1]));
         let (limits, reaching, range) = ([min, max], [zero; 2], [zero; 2]);
         let (wanted, at_limit, at_ceiling) = (zero, zero, zero);
@@ -53,6 +55,7 @@ impl<L: Eight> Bounded<L> {
             start,
             compliance,
             ceiling,
+            push,
             part,
             weak,
             damping,
@@ -75,7 +78,8 @@ impl<L: Eight> Bounded<L> {
         let low = impulse.min(self.limits[0] + near - position).if_positive(zero - one, zero);
         self.at_limit = (zero - impulse).min(position + near - self.limits[1]).if_positive(one, low);
         let strained = impulse.size() - self.ceiling.times(impulse.constant(ONE / 8 * 7));
-        self.at_ceiling = strained.if_positive(impulse.if_positive(one, zero - one), zero);
+        let slack = (self.ceiling - self.push).min(impulse + one).if_positive(one, zero);
+        self.at_ceiling = strained.if_positive(impulse.if_positive(one, zero - one), slack);
     }
 
     #[inline(always)]
@@ -98,7 +102,7 @@ impl<L: Eight> Bounded<L> {
             (self.wanted_at_start - half - half + self.before.times(self.memory)).within(gone.constant(ROW_LIMIT));
         let force = self.force(self.before);
         let least = gone.constant(0) - self.ceiling;
-        self.range = [self.weak.if_positive(force, least), self.weak.if_positive(force, self.ceiling)];
+        self.range = [self.weak.if_positive(force, least), self.weak.if_positive(force, self.push)];
     }
 
     /// A weak spring's impulse, if the row ends the substep at this speed.

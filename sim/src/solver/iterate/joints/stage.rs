@@ -9,8 +9,7 @@ use alloc::vec::Vec;
 use super::forest::Forest;
 use super::row::ROW_LIMIT;
 use crate::constants::{LANE_REACH, SPRING_PASSES};
-use crate::math::quick;
-use crate::math::{Fx, Pose, Vec3};
+use crate::math::{Fx, Pose, Vec3, quick};
 use crate::object::Definition;
 use crate::range::within;
 use crate::solver::iterate::bodies::SolverBodies;
@@ -157,7 +156,7 @@ impl Fixed {
     fn new(joint: &JointConstraint, bodies: &[Body]) -> Option<Self> {
         let (a, b) = (&bodies[joint.body as usize], joint.moving_partner().map(|b| &bodies[b as usize]));
         let (ends, dynamic_b) = (joint.ends(bodies), b.filter(|b| b.dynamic));
-        if !ends.anchors.iter().all(|&anchor| within(anchor, LANE_REACH)) {
+        if joint.form == Form::Gear || !ends.anchors.iter().all(|&anchor| within(anchor, LANE_REACH)) {
             return None;
         }
         let inverse =
@@ -327,6 +326,6 @@ fn stage_bounds(clock: &Clock, bounds: &Bounds, scale: &Scale, group: usize, per
     let [weak, damping, relaxation, memory] = spring;
     Some([
         [min, max, wanted, gain, position(bounds.start), compliance, ceiling, part],
-        [weak, damping, relaxation, memory, 0, 0, 0, 0],
+        [weak, damping, relaxation, memory, 0, if bounds.only_pulls { 0 } else { ceiling }, 0, 0],
     ])
 }

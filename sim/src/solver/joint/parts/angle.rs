@@ -7,6 +7,7 @@
 //! twist       C = 2 atan(q.x / q.w)          n = X + tan(θ/2) (s × X)
 //! swing       C = θ                          n = s
 //! to a goal   C = log(q goal⁻¹)              n = X, Y, Z
+//! gimbal      q = Z(c) Y(b) X(a)             n = (cos c, sin c, 0) / cos b, (−sin c, cos c, 0), (cos c tan b, sin c tan b, 1)
 //! ```
 //!
 //! The twist's n grows without bound as θ nears half a turn. So there it shrinks with cos(θ/2), and so does the way to the
@@ -29,6 +30,28 @@ pub struct Turn<R: Real> {
     rotation: Quaternion<R>,
     /// B's joint frame in the world's.
     frame: Matrix<R>,
+}
+
+/// The cosine, or [`LEAST_COSINE`] if that is more, and 1 over it by Newton's method.
+#[inline(always)]
+fn secant<R: Real>(context: R::Context, cosine: R) -> (R, R) {
+    let (least, one) = (R::number(context, LEAST_COSINE), R::number(context, Fx::ONE));
+    let bounded = (cosine - least).choose(cosine, least);
+    let mut secant = one + one - bounded;
+    for _ in 0..3 {
+        secant = secant.by(one + one - secant.by(bounded));
+    }
+    (bounded, secant)
+}
+
+/// The angle with this sine and cosine, within half a turn of `middle`.
+#[inline(always)]
+fn angle_near<R: Real>(context: R::Context, sine: R, cosine: R, middle: R) -> R {
+    let (zero, one) = (R::number(context, Fx::ZERO), R::number(context, Fx::ONE));
+    // Half the angle has the tangent sin / (1 + cos), and also (1 − cos) / sin.
+    let far = [sine.negated().choose(cosine - one, one - cosine), sine.choose(sine, sine.negated())];
+    let [sine, cosine, _] = R::unit(context, &[cosine.choose(sine, far[0]), cosine.choose(one + cosine, far[1]), zero]);
+    Winding::new(middle).follow(context, double_angle(context, sine, cosine))
 }
 
 impl<R: Real> Turn<R> {
@@ -71,6 +94,26 @@ impl<R: Real> Turn<R> {
         self.about_frame([twist, (y + y).radians(), (z + z).radians()])
     }
 
+    /// The rows of the angles a, b and c. The first and the last are measured within half a turn of their `middles`.
+    #[inline(always)]
+    pub fn gimbal(&self, middles: [R; 2]) -> [Axis<R>; 3] {
+        let (context, turned) = (self.context, axes(self.context, self.rotation));
+        let (zero, least) = (R::number(context, Fx::ZERO), R::number(context, const { Fx::from_ratio(1, 1 << 28) }));
+        let [x, y, z] = each!(|axis| column(&turned, axis));
+        let [sin_c, cos_c, _] = R::unit(context, &[x[1], x[0] + least, zero]);
+        let [sin_a, cos_a, _] = R::unit(context, &[y[2], z[2] + least, zero]);
+        let (sin_b, cos_b) = (x[2].negated(), R::rounded(x[1].product(sin_c) + x[0].product(cos_c)));
+        let (_, secant) = secant(context, cos_b);
+        let inner = [cos_c.by(secant), sin_c.by(secant), zero];
+        let directions =
+            [inner, [sin_c.negated(), cos_c, zero], [inner[0].by(sin_b), inner[1].by(sin_b), cos_b.by(secant)]];
+        let (sines, cosines, middles) = ([sin_a, sin_b, sin_c], [cos_a, cos_b, cos_c], [middles[0], zero, middles[1]]);
+        each!(|at| Axis {
+            direction: outward(&self.frame, &directions[at]),
+            position: angle_near(context, sines[at], cosines[at], middles[at]),
+        })
+    }
+
     /// The two rows, for a ball with this [`Frames::reach`], and the `side` for [`Self::past`].
     #[inline(always)]
     pub fn twist_and_swing(&self, &[min, max, detour]: &Vector<R>, winding: &mut Winding<R>) -> ([Axis<R>; 2], R) {
@@ -81,13 +124,7 @@ impl<R: Real> Turn<R> {
         let middle = (min + max).by(R::number(context, Fx::HALF));
         winding.restart((max - min).choose(R::number(context, POLAR_COSINE) - cosine, one), middle);
         let twist = winding.follow(context, wrapped);
-        // Newton's method for 1 / cos(θ/2).
-        let least = R::number(context, LEAST_COSINE);
-        let bounded = (cosine - least).choose(cosine, least);
-        let mut secant = one + one - bounded;
-        for _ in 0..3 {
-            secant = secant.by(one + one - secant.by(bounded));
-        }
+        let (bounded, secant) = secant(context, cosine);
         let shrunk = (bounded - cosine).by(secant);
         let lean = [one - shrunk, z.by(secant), y.by(secant).negated()];
         let position = twist + ((twist - middle).choose(max, min) - twist).by(shrunk);
