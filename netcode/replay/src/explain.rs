@@ -14,6 +14,9 @@ use super::playback::Replay;
 use super::player::Method;
 use super::record::{Record, hash_edits};
 
+/// The state of the game on each side.
+type Games = [Vec<u8>; 2];
+
 /// Whether the two start with the same properties, whatever their carry-over.
 pub(crate) fn start_alike(replays: [&Replay; 2]) -> bool {
     let [a, b] = replays.map(|replay| &replay.setup.file.start.state);
@@ -110,7 +113,7 @@ fn game_at(replay: &Replay, tick: u64, cause: Cause) -> Result<Option<Vec<u8>>, 
 }
 
 /// The first state of the game after `tick` that both store, unless a resync replaces one before it.
-fn later_games([ours, theirs]: [&Replay; 2], tick: u64) -> Result<Option<(u64, [Vec<u8>; 2])>, ReplayError> {
+fn later_games([ours, theirs]: [&Replay; 2], tick: u64) -> Result<Option<(u64, Games)>, ReplayError> {
     let mut cursors = [ours.cursor_at(tick)?, theirs.cursor_at(tick)?];
     loop {
         let [a, b] = &mut cursors;

@@ -36,9 +36,11 @@ struct Happening {
     is_edit: bool,
 }
 
+/// Names the fields of one side's input or command.
+type Json<'a> = &'a dyn Fn(usize, Part, &[u8]) -> Option<String>;
+
 pub struct Teller<'a> {
-    /// Names the fields of one side's input or command.
-    pub json: &'a dyn Fn(usize, Part, &[u8]) -> Option<String>,
+    pub json: Json<'a>,
     pub names: Names<'a>,
     /// The tick of the divergence, and the objects that differ.
     pub tick: u64,

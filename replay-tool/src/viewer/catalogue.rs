@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use lockjoint_sim::scene::{joint_to_json, shape_to_json};
+use lockjoint_sim::scene::{joint_to_json, properties_to_json, shape_to_json};
 use lockjoint_sim::{BodyKind, Fx, Geometry, Heightfield, Object, Shape, Value};
 use serde::Serialize;
 use serde_json::json;
@@ -109,17 +109,12 @@ fn thinned(field: &Heightfield) -> Option<Shape> {
 
 /// Keys as in a scene file. Those at their defaults are left out.
 fn rows(object: &Object, mass: Option<Fx>) -> Vec<[String; 2]> {
-    let (usual, mut rows) = (Object::new(object.shape.clone()), Vec::new());
+    let mut rows = Vec::new();
     rows.extend(mass.filter(|_| object.kind == BodyKind::Dynamic).map(|mass| ["mass".into(), mass.to_string()]));
-    macro_rules! unusual {
-        ($($field:ident),*) => {$(
-            if object.$field != usual.$field {
-                rows.push([stringify!($field).into(), format!("{:?}", object.$field)]);
-            }
-        )*};
-    }
-    unusual!(density, friction, restitution, rolling_resistance, linear_damping, angular_damping, gravity_scale);
-    unusual!(collide, layers, mask, can_sleep, sensor, continuous, locked_position, locked_rotation);
+    // The panel has these in other ways.
+    let is_row =
+        |key: &str| !["name", "position", "rotation", "velocity", "angular_velocity", "mass", "script"].contains(&key);
+    rows.extend(properties_to_json(object).filter(|(key, _)| is_row(key)).map(|(key, value)| [key.into(), value]));
     rows.extend(object.data.iter().map(|(key, value)| [format!("data.{key}"), shown(value)]));
     rows.extend(object.script.iter().map(|source| ["script".into(), source.clone()]));
     rows

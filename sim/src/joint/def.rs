@@ -56,6 +56,8 @@ pub(crate) struct JointDef {
     pub locks: Option<[[bool; 3]; 2]>,
     /// Makes it stand for the friction of the joint with this [key](crate::object::Definition::held), and no more.
     pub friction_of: Option<u32>,
+    /// Whether its motor is only friction.
+    pub has_friction: bool,
     /// A gear's, as it was given.
     pub ratio: Fx,
     /// A six-degree-of-freedom joint's. `spring` then says only whether any has one.
@@ -95,6 +97,7 @@ impl JointDef {
         turns: 0,
         locks: None,
         friction_of: None,
+        has_friction: false,
         ratio: Fx::ONE,
         axes: None,
     };
@@ -180,7 +183,7 @@ impl JointDef {
 
     fn brake(&mut self, force: Fx) {
         self.settle_motor(&Motor::speed(Fx::ZERO));
-        self.force = Some(force);
+        (self.force, self.has_friction) = (Some(force), true);
     }
 
     fn settle_drive(&mut self, joint: &Joint) {

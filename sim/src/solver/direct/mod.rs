@@ -109,15 +109,18 @@ impl Direct {
     }
 
     /// Tells each motor among these joints that has a target and a ceiling how much it has to stop, with the other motors
-    /// holding.
+    /// holding, and friction not.
     #[inline(never)]
     pub fn weigh_loads(&mut self, clock: &Clock, prepared: &mut Prepared, work: &Work, joints: &[u32]) {
         self.load(clock, prepared, work, joints, &[]);
         self.begin_substep(clock, prepared, work);
         self.system.geometric.fill([0; 6]);
         self.system.hold_wide_rows();
-        for (row, role) in self.system.rows.iter_mut().zip(&self.roles) {
-            row.slope = if role.is_rigid() { Unit::ONE } else { 0 };
+        for joint in &self.joints {
+            let slips = work.joints[joint.index as usize].def(work.bodies).has_friction;
+            for (row, role) in self.system.rows[joint.rows.clone()].iter_mut().zip(&self.roles[joint.rows.clone()]) {
+                row.slope = if role.is_rigid() && !(slips && role.drive().is_some()) { Unit::ONE } else { 0 };
+            }
         }
         for joint in &self.joints {
             for at in joint.rows.clone() {
