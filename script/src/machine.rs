@@ -32,7 +32,8 @@ static PRELUDE: LazyLock<Result<[Vec<u8>; 4]>> = LazyLock::new(|| {
 pub(crate) struct Call {
     /// Its source, if it is to start.
     pub start: Option<Arc<str>>,
-    pub touched: Vec<ObjectId>,
+    /// Each with the name of its material there.
+    pub touched: Vec<(ObjectId, Option<String>)>,
     pub memory_bytes: usize,
 }
 
@@ -89,8 +90,10 @@ impl Machine {
             main.call::<()>(())?;
             turn(lua)?.stored = None;
         }
-        let (tick, touched) = (turn(lua)?.draft.tick(), Vec::from_iter(call.touched.iter().map(|id| id.get())));
-        (self.listens.touch, self.listens.tick) = self.dispatch.call((tick, touched))?;
+        let (tick, touched) = (turn(lua)?.draft.tick(), Vec::from_iter(call.touched.iter().map(|(id, _)| id.get())));
+        let names = (1..).zip(&call.touched).filter_map(|(at, (_, name))| Some((at, name.as_deref()?)));
+        (self.listens.touch, self.listens.tick) =
+            self.dispatch.call((tick, touched, lua.create_table_from::<u32, _>(names)?))?;
         self.meter.finish(lua)
     }
 

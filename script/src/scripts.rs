@@ -103,7 +103,8 @@ impl Scripts {
                     is_footing(touch, id, started, [draft, world])
                 };
                 if listens && !before.as_ref().is_some_and(starts_with_it) {
-                    due.entry(id).or_default().push(other);
+                    let material = world.touch_materials(touch)[usize::from(other == touch.b)];
+                    due.entry(id).or_default().push((other, material.and_then(|it| it.name.clone())));
                 }
             }
         }
@@ -173,7 +174,7 @@ impl Scripts {
         &mut self,
         id: ObjectId,
         starts: bool,
-        touched: Vec<ObjectId>,
+        touched: Vec<(ObjectId, Option<String>)>,
         state: &mut Snapshot,
     ) -> (Vec<Remark>, Result<Vec<Edit>, Remark>) {
         let machine = self.take_machine(id);

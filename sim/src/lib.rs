@@ -100,7 +100,7 @@ pub use math::{Fx, ParseFxError, Pose, Quat, Rng, Vec3};
 pub use object::{BodyKind, Object, Property, Value};
 pub use query::Hit;
 pub use settings::Settings;
-pub use shape::{Compound, Geometry, Heightfield, Hull, Mesh, Shape, ShapeError};
+pub use shape::{Compound, Geometry, Heightfield, Hull, Material, Materials, Mesh, Shape, ShapeError};
 pub use snapshot::{Changes, Difference, Snapshot, SnapshotError};
 pub use state::{Touch, TouchKind};
 pub use world::{ContactPair, ContactPoint, Filter, JointReading, ObjectRef, World};

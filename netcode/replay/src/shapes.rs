@@ -102,7 +102,7 @@ impl ShapeWriter {
             None => Ok((Part::Plain(part.clone()), *pose)),
         };
         let stored = match shape.geometry() {
-            Geometry::Compound(whole) => {
+            Geometry::Compound(whole) if shape.materials().is_none() => {
                 Stored::Compound(whole.parts().iter().map(&mut part).collect::<io::Result<_>>()?)
             }
             _ => Stored::Whole(shape.clone()),

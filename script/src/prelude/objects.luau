@@ -143,10 +143,10 @@ function require(name)
     return modules[name] or error(`there is no module "{tostring(name)}"; the choices are self, vec, objects`, 2)
 end
 
-return function(tick, touched)
-    for _, id in touched do
+return function(tick, touched, materials)
+    for at, id in touched do
         if handlers.on_touch then
-            handlers.on_touch(handle(id))
+            handlers.on_touch(handle(id), materials[at])
         end
     end
     if handlers.on_tick then

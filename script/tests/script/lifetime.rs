@@ -1,6 +1,6 @@
 //! When scripts start, are called and end.
 
-use lockjoint_sim::{Object, Property, Shape, Snapshot, World, fx, vec3};
+use lockjoint_sim::{Material, Object, Pose, Property, Quat, Shape, Snapshot, Vec3, World, fx, vec3};
 
 use crate::rig::{IT, Rig, assert_near, panel};
 
@@ -13,6 +13,16 @@ fn on_touch_is_called_once_for_each_touch_that_begins_with_the_other_object() {
     assert_eq!(rig.play(60), ["ball\ttrue"]);
     rig.world.set(ball, Property::Velocity(vec3!(0, 3, 0))).unwrap();
     assert_eq!(rig.play(90), ["ball\ttrue"]);
+}
+
+#[test]
+fn on_touch_names_the_material_of_the_part_that_touched() {
+    let mut rig = Rig::new("me:on_touch(function(_, material) print(material) end)");
+    let part =
+        |y, name| (Shape::cuboid(vec3!(0.1, 0.1, 0.1)), Pose::new(Vec3::Y * y, Quat::IDENTITY), Material::named(name));
+    let boot = Shape::compound_with_materials([part(fx!(0.1), "upper"), part(fx!(0), "sole")]).unwrap();
+    rig.world.spawn(Object::new(boot).dynamic().at(vec3!(0, 3, 0))).unwrap();
+    assert_eq!(rig.play(75), ["sole"]);
 }
 
 #[test]

@@ -35,7 +35,7 @@ pub(super) struct Push {
 fn apparent_mass(body: &ObjectRef<'_>, point: Vec3, direction: Vec3) -> Fx {
     let frame = body.definition().centre_at(&body.pose());
     let lever = frame.rotation.unrotate((point - frame.position).cross(direction));
-    let turning = lever.scale(body.shape().gyration().map(Fx::recip));
+    let turning = lever.scale(body.definition().inertia.inverse_gyration);
     body.mass() / (Fx::ONE + turning.dot(turning))
 }
 

@@ -23,6 +23,8 @@ pub(crate) struct Manifold {
     pub scattered: bool,
     /// Whether A is level with a face of B and about to cross its rim. Its normal is then that face's, or it has no points.
     pub skims: bool,
+    /// The [finish](crate::Shape::finish) of A's piece, and of B's.
+    pub finishes: [u16; 2],
     points: [Point; Self::CAPACITY],
     len: u8,
 }
@@ -36,7 +38,7 @@ impl Manifold {
     #[inline]
     pub(super) const fn new(normal: Vec3) -> Self {
         let points = [Point { on_a: Vec3::ZERO, gap: Fx::ZERO }; Self::CAPACITY];
-        Self { normal, shift: Vec3::ZERO, scattered: false, skims: false, points, len: 0 }
+        Self { normal, shift: Vec3::ZERO, scattered: false, skims: false, finishes: [0; 2], points, len: 0 }
     }
 
     /// The same, for pieces that are apart along `normal`.
@@ -56,6 +58,11 @@ impl Manifold {
     pub(super) fn of_ball(centre: Vec3, radius: Fx, normal: Vec3, gap: Fx) -> Self {
         let (point, none) = (Point { on_a: centre - quick::times(normal, radius), gap }, Point::default());
         Self::of_points(normal, [point, none, none, none], 1)
+    }
+
+    #[inline]
+    pub(super) fn finished(self, finishes: [u16; 2]) -> Self {
+        Self { finishes, ..self }
     }
 
     #[inline]

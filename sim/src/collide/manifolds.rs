@@ -29,6 +29,8 @@ pub(crate) struct Manifolds {
     pub(super) found: Vec<Found>,
     pub(super) sources: Vec<Source>,
     pub(super) triangles: Vec<Triangle>,
+    /// The finish of each of those.
+    finishes: Vec<u16>,
     doubtful: Vec<(Doubtful, u32)>,
     /// The least gap and index of each of `found` that is yet to be dealt with.
     pub(super) waiting: Vec<(Fx, u32)>,
@@ -45,6 +47,8 @@ pub(super) struct Found {
     pub other: Piece,
     /// Whether it was made further on.
     pub ahead: bool,
+    /// As [`Manifold::finishes`], which its own manifold may have lost.
+    finishes: [u16; 2],
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -103,6 +107,7 @@ impl Manifolds {
         self.found.clear();
         self.sources.clear();
         self.triangles.clear();
+        self.finishes.clear();
     }
 
     /// Adds a source. With a passage, its manifolds are made where the pieces will meet.
@@ -125,12 +130,16 @@ impl Manifolds {
         [passage, along]: [Option<&Passage>; 2],
         (own, a, pose): (u32, Convex, &Pose),
     ) -> bool {
-        let Self { found, triangles, doubtful, sources, .. } = self;
+        let Self { found, triangles, finishes, doubtful, sources, .. } = self;
         let (source, mut lasting) = (sources.len() as u32, true);
-        let mut keep = |found: &mut Vec<Found>, other: Piece, now: &Manifold, later: Option<&Manifold>| {
+        let own_finish = encounter.a.finish(own);
+        let mut keep = |found: &mut Vec<Found>,
+                        (other, finish): (Piece, u16),
+                        now: &Manifold,
+                        later: Option<&Manifold>| {
             let (manifold, ahead) = (later.unwrap_or(now), later.is_some());
             if !manifold.is_empty() {
-                found.push(Found { manifold: *manifold, source, own, other, ahead });
+                found.push(Found { manifold: *manifold, source, own, other, ahead, finishes: [own_finish, finish] });
             }
             lasting &= !ahead;
         };
@@ -138,6 +147,7 @@ impl Manifolds {
         let (placed, first) = (Placed::new(a, pose.position, &axes), triangles.len());
         encounter.pieces_of_b(&placed, along, |index, b, part| {
             if let Convex::Triangle(triangle) = b {
+                finishes.push(encounter.b.finish(index));
                 return triangles.push(*triangle);
             }
             let make = |pose: &Pose| between(a, b, pose, margin, footing);
@@ -148,7 +158,7 @@ impl Manifolds {
             let passage = passage.filter(|_| !now.is_empty() || now.skims);
             let later =
                 passage.and_then(|passage| Approach { a, b, pose, part, passage }.look_ahead(&now, false, make));
-            keep(found, Piece::Solid(index), &now, later.as_ref());
+            keep(found, (Piece::Solid(index), encounter.b.finish(index)), &now, later.as_ref());
         });
 
         let (visitor, near, sure) = (Visitor::new(placed, margin, footing), &triangles[first..], found.len());
@@ -163,25 +173,25 @@ impl Manifolds {
             let approach = |passage| Approach { a, b: Convex::Triangle(triangle), pose, part: None, passage };
             let passage = passage.filter(|_| !now.is_empty() || now.skims);
             let later = passage.and_then(|passage| approach(passage).look_ahead(&now, along.is_some(), make));
-            keep(found, Piece::Triangle(index), &now, later.as_ref());
+            keep(found, (Piece::Triangle(index), finishes[index as usize]), &now, later.as_ref());
         }
         let sure = sure..found.len();
         for (doubt, index) in doubtful.drain(..) {
             if !found[sure.clone()].iter().any(|other| doubt.yields_to(&other.manifold)) {
-                keep(found, Piece::Triangle(index), &doubt.manifold, None);
+                keep(found, (Piece::Triangle(index), finishes[index as usize]), &doubt.manifold, None);
             }
         }
         lasting
     }
 
-    /// Becomes the manifolds of one source. The nearest takes in all that face its way, then the nearest of the rest, and
+    /// Becomes the manifolds of one source. The nearest takes in all that face its way and rub as it does, then the nearest of the rest, and
     /// so on.
     pub fn merge(&mut self, source: u32) -> Outcome {
         let Self { merged, found, waiting, points, sources, .. } = self;
         let own = found.iter().zip(0..).filter(|(found, _)| found.source == source && !found.manifold.is_empty());
         merged.clear();
         if let [only] = &found[..] {
-            merged.extend(own.map(|_| only.manifold));
+            merged.extend(own.map(|_| only.manifold.finished(only.finishes)));
             return sources[source as usize].outcome;
         }
         waiting.clear();
@@ -190,11 +200,14 @@ impl Manifolds {
         let source = &sources[source as usize];
         while let Some(&(_, nearest)) = waiting.first().filter(|_| merged.len() < Self::CAPACITY) {
             let (nearest, mut widest, mut parts) = (&found[nearest as usize], 0, false);
+            // The last places are kept for other normals, which matter more than other materials.
+            let is_crowded = merged.len() >= Self::CAPACITY / 2;
             points.clear();
             waiting.retain(|&(_, index)| {
-                let Found { manifold, own, ahead, .. } = &found[index as usize];
+                let Found { manifold, own, ahead, finishes, .. } = &found[index as usize];
                 let least = if *ahead || nearest.ahead { VERY_SAME_WAY } else { SAME_WAY };
-                let joins = quick::dot(manifold.normal, nearest.manifold.normal) >= least;
+                let joins = quick::dot(manifold.normal, nearest.manifold.normal) >= least
+                    && (is_crowded || *finishes == nearest.finishes);
                 if joins {
                     points.extend_from_slice(manifold.points());
                     (widest, parts) = (widest.max(manifold.width_squared()), parts || *own != nearest.own);
@@ -209,10 +222,10 @@ impl Manifolds {
                 (manifold.shift, manifold.scattered) =
                     (nearest.manifold.shift, parts && widest < manifold.width_squared() / 4);
             }
-            merged.push(manifold);
+            merged.push(manifold.finished(nearest.finishes));
             if points.len() > manifold.points().len() && merged.len() < Self::CAPACITY {
                 let rest = left_out(&manifold, points, tolerance::preference(source.thickness));
-                merged.extend((!rest.is_empty()).then_some(rest));
+                merged.extend((!rest.is_empty()).then_some(rest.finished(nearest.finishes)));
             }
         }
         source.outcome

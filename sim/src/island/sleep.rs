@@ -13,8 +13,7 @@ use alloc::vec::Vec;
 use crate::constants::{
     DAMPED_REST, HEAP_LOADS, HEAP_SPIN, LIMB_DRAG, REST_SPEED, ROUNDING_SPEED, SLEEP_SPEED, STRAINED_SPEED,
 };
-use crate::math::quick;
-use crate::math::{Fx, Vec3};
+use crate::math::{Fx, Vec3, quick};
 use crate::range::no_longer;
 use crate::settings::Settings;
 use crate::solver::{Body, ContactConstraint, JointConstraint};
@@ -113,6 +112,7 @@ fn note_contact(bodies: &mut [Body], constraint: &ContactConstraint, contact: &C
     island.grounded |= partner.is_none();
     let [all, inner] = island.all_loads;
     island.all_loads = [all.saturating_add(1), inner.saturating_add(partner.is_some().into())];
+    bodies[constraint.a as usize].driven |= constraint.is_conveyed();
     let points = impulses.normal.iter().filter(|&&impulse| impulse > 0).count() as u8;
     for (body, normal) in [(Some(constraint.a), constraint.normal()), (partner, -constraint.normal())] {
         let Some(Body { support, push, .. }) = body.map(|body| &mut bodies[body as usize]) else { continue };

@@ -6,8 +6,7 @@ use super::pair::{Findings, Neighbour, Pair};
 use crate::broadphase::Side;
 use crate::collide::{Outcome, extent};
 use crate::cursor::Cursor;
-use crate::math::Fx;
-use crate::math::quick;
+use crate::math::{Fx, quick};
 use crate::object::Definition;
 use crate::state::{Contact, Impulses};
 
@@ -106,7 +105,11 @@ impl Findings {
         }
         let source = |at: u32| fixed.clone().nth(at as usize);
         let material = |it: &Definition| (it.friction_root, it.restitution, it.rolling_resistance);
-        let still = |at: u32| source(at).filter(|it| it.body.is_none()).map(|it| material(it.side.definition));
+        let still = |at: u32| {
+            source(at)
+                .filter(|it| it.body.is_none() && it.side.definition.surface.is_none())
+                .map(|it| material(it.side.definition))
+        };
         let shape_of = |at: u32| source(at).map_or(a.definition, |it| it.side.definition).shape();
         welded.hide_seams(a.definition.shape(), shape_of)
             | welded.join_planes(|one, other| still(one).is_some() && still(one) == still(other))

@@ -6,8 +6,7 @@ use crate::broadphase::{Place, Side};
 use crate::collide::{Drift, Encounter, Footing, Manifold, Manifolds, Outcome, Overlap, Passage, Trajectory};
 use crate::constants::{MAX_PAIR_OFFSET, SLOP};
 use crate::math::fine::each;
-use crate::math::quick;
-use crate::math::{Fx, Mat3, Pose, Vec3};
+use crate::math::{Fx, Mat3, Pose, Vec3, quick};
 use crate::object::Definition;
 use crate::range::clamp_each;
 use crate::shape::Shape;
@@ -67,7 +66,7 @@ fn motion_on(rider: Side, carrier: Side) -> Fx {
 /// Two bodies that lie in a heap and do not bounce may meet on a plane that is as old as one that they would keep.
 #[inline(always)]
 fn leeway(a: Side, b: Side) -> Fx {
-    let is_heaped = a.place.held && b.place.held && a.definition.restitution.max(b.definition.restitution) == Fx::ZERO;
+    let is_heaped = a.place.held && b.place.held && !(a.definition.may_bounce() || b.definition.may_bounce());
     if is_heaped { a.definition.recycle_distance.min(b.definition.recycle_distance) } else { Fx::ZERO }
 }
 

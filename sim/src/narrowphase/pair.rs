@@ -10,8 +10,7 @@ use crate::collide::Manifolds;
 use crate::constants::SLOP;
 use crate::id::ObjectId;
 use crate::math::fine::each;
-use crate::math::quick;
-use crate::math::{Fx, Vec3};
+use crate::math::{Fx, Vec3, quick};
 use crate::object::Definition;
 use crate::solver::{ContactConstraint, ContactJacobian};
 use crate::state::{Contact, Impulses, Reference};
@@ -106,7 +105,11 @@ impl Findings {
     /// Adds contacts for the manifolds that the narrow phase has found.
     #[inline(never)]
     pub(super) fn add_found(&mut self, pair: &Pair, now: &Reference) {
-        let (a, b, lasting) = (pair.a, pair.b.side, self.narrow_phase.lasting);
+        let (a, b) = (pair.a, pair.b.side);
+        if a.definition.one_way().or(b.definition.one_way()).is_some() {
+            self.narrow_phase.let_pass([a, b], now, pair.last.iter().any(|last| last.impulses.total > 0));
+        }
+        let lasting = self.narrow_phase.lasting;
         let blank = Contact {
             a: a.id,
             b: b.id,
@@ -200,6 +203,9 @@ fn constrain(
 ) -> ContactConstraint {
     let frame = if jacobian.follows_a { a.place } else { b.place };
     let mut constraint = jacobian.constraint([a.definition, b.definition], frame.turned_axes(), moved, turn);
+    if a.definition.surface.is_some() || b.definition.surface.is_some() {
+        constraint.meet_surfaces(jacobian, [a.definition, b.definition], [&a.place.axes, &b.place.axes]);
+    }
     if a.definition.locks[0] != [false; 3] {
         forgive_overlap(&mut constraint, [a.definition, b.definition]);
     }

@@ -4,7 +4,7 @@ use super::properties::MASS;
 use super::{BodyKind, Object, Property, Value};
 use crate::constants::MAX_ENTRIES;
 use crate::error::{Error, require};
-use crate::math::Fx;
+use crate::math::{Fx, Vec3};
 use crate::range::check_name;
 use crate::table::{Range, Typed};
 
@@ -19,6 +19,7 @@ impl Property {
         match self {
             Self::Data(key, Some(Value::Text(text))) => check_name(key, "data").and(text.check("data", &Range::TEXT)),
             Self::Data(key, _) => check_name(key, "data"),
+            Self::OneWay(Some(side)) => require(*side != Vec3::ZERO, "one_way", "must not be zero"),
             _ => self.check_range(),
         }
     }
@@ -43,6 +44,7 @@ impl Object {
             "must stay true while the object has a joint",
         )?;
         let rule = "must give this shape a mass from 0.0001 to 1e9 kg; or set `mass`";
-        require(!dynamic || MASS.holds(self.effective_mass()), "density", rule)
+        require(!dynamic || MASS.holds(self.effective_mass()), "density", rule)?;
+        self.check_distribution()
     }
 }

@@ -2,11 +2,13 @@
 //!
 //! A definition is immutable and shared between a world and its saves.
 
+use alloc::boxed::Box;
 use alloc::string::String;
 use alloc::vec::Vec;
 
 use serde::{Deserialize, Serialize};
 
+use super::surface::Surface;
 use super::{BodyKind, Inertia, Motion, Object, Property, Value};
 use crate::collide::meeting_gap;
 use crate::constants::{RECYCLE_DISTANCE, RECYCLE_DIVISOR, SPECULATIVE_MARGINS};
@@ -14,7 +16,7 @@ use crate::hash::hash_of;
 use crate::id::ObjectId;
 use crate::joint::{Joint, JointDef};
 use crate::math::{Fx, Pose, Vec3, quick};
-use crate::shape::{Geometry, Shape};
+use crate::shape::{Distribution, Geometry, Shape};
 
 /// An object in bytes: only the properties that differ from their defaults.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -86,6 +88,8 @@ pub(crate) struct Definition {
     pub friction_root: Fx,
     pub restitution: Fx,
     pub rolling_resistance: Fx,
+    /// `None` if it is plain.
+    pub surface: Option<Box<Surface>>,
     pub mass: Fx,
     /// How far the surface can move toward a neighbour per radian turned: nothing for a sphere.
     pub sweep: Fx,
@@ -126,8 +130,12 @@ impl Definition {
             held.push(Held { key: free_key(&held, !held[at].key), def });
         }
         let (shape, mass) = (&object.shape, object.effective_mass());
-        let (dynamic, frame) = (object.kind == BodyKind::Dynamic, shape.mass_frame());
-        let reach = shape.reach() + frame.filter(|_| !dynamic).map_or(Fx::ZERO, |frame| frame.position.length());
+        let dynamic = object.kind == BodyKind::Dynamic;
+        let Distribution { frame, gyration, reach } =
+            if dynamic { object.distribution() } else { shape.distribution(object.density) };
+        let reach = reach + frame.filter(|_| !dynamic).map_or(Fx::ZERO, |frame| frame.position.length());
+        let stamp = hash_of(&(shape.key(), dynamic.then_some(mass)));
+        let is_as_shaped = (frame, gyration) == (shape.mass_frame(), shape.gyration());
         let locks = if dynamic { [object.locked_position, object.locked_rotation] } else { Default::default() };
         if locks.as_flattened().contains(&true) {
             held.push(Held { key: free_key(&held, 0), def: JointDef { locks: Some(locks), ..JointDef::SEAM } });
@@ -138,18 +146,21 @@ impl Definition {
             motored: held.iter().any(|held| held.def.aim.is_some() && held.def.spring.is_none()),
             held,
             kind: object.kind,
-            stamp: hash_of(&(shape.key(), (object.kind == BodyKind::Dynamic).then_some(mass))),
+            stamp: if is_as_shaped { stamp } else { hash_of(&(stamp, frame, gyration)) },
+            surface: Surface::of(&object, frame.filter(|_| dynamic)).map(Box::new),
             mass,
-            inertia: Inertia::new(shape.gyration()),
+            inertia: Inertia::new(gyration),
             reach,
             inverse_reach: reach.recip(),
             inverse_thickness: shape.half_extents().min_element().recip(),
             recycle_distance: RECYCLE_DISTANCE.min(reach / RECYCLE_DIVISOR),
             margin: (reach / 2).clamp(SPECULATIVE_MARGINS[0], SPECULATIVE_MARGINS[1]),
             met: meeting_gap(shape),
-            axial: matches!(shape.geometry(), Geometry::Capsule { .. } | Geometry::Cylinder { .. }),
+            axial: matches!(shape.geometry(), Geometry::Capsule { .. } | Geometry::Cylinder { .. })
+                && frame.is_none()
+                && gyration.x == gyration.z,
             sweep: match shape.geometry() {
-                Geometry::Sphere { .. } => Fx::ZERO,
+                Geometry::Sphere { .. } if frame.is_none() => Fx::ZERO,
                 _ => reach,
             },
             friction_root: object.friction.sqrt(),

@@ -3,9 +3,11 @@
 mod check;
 mod declare;
 mod definition;
+mod distribution;
 mod inertia;
 mod motion;
 mod properties;
+mod surface;
 mod value;
 
 use alloc::format;

@@ -78,5 +78,13 @@ declare! {
         /// The torque that resists rolling, over the pressing force and the body's radius. 0 by default; 0.01 suits a hard floor,
         /// and 0.1 grass. The larger of the two objects' counts.
         RollingResistance rolling_resistance: Fx = Fx::ZERO, "", Range::SHARE, rolling_resistance(Fx);
+        /// A dynamic body's centre of mass, in its own frame, in place of its shape's. A low one keeps a car on its wheels.
+        CentreOfMass centre_of_mass: Option<Vec3> = None, "m", Range::POSITION, centre_of_mass(Vec3);
+        /// A dynamic body's moments of inertia about its own three axes through its centre of mass, in place of its shape's.
+        Inertia inertia: Option<Vec3> = None, "kg·m²", Range::ANY, inertia(Vec3);
+        /// What touches it is dragged as if its surface moved at this velocity, in its own frame: a conveyor.
+        SurfaceVelocity surface_velocity: Vec3 = Vec3::ZERO, "m/s", Range::VELOCITY, surface_velocity(Vec3);
+        /// A direction in its own frame, of any length. It is solid only to what comes from that side.
+        OneWay one_way: Option<Vec3> = None, "", Range::ANY, one_way(Vec3);
     }
 }

@@ -17,6 +17,7 @@ pub(super) struct Kind {
 
 pub(super) const LUA: Kind = Kind { name: "a Lua file", extensions: &["lua", "luau"] };
 pub(super) const OBJ: Kind = Kind { name: "an OBJ file", extensions: &["obj"] };
+pub(super) const PNG: Kind = Kind { name: "a PNG file", extensions: &["png"] };
 
 pub(super) struct File {
     /// As the scene has it, for messages.
@@ -35,6 +36,11 @@ pub(super) struct Files<'a> {
 impl<'a> Files<'a> {
     pub fn of_scene(folder: Option<&'a Path>, text: &'a str) -> Self {
         Self { scene: folder.map(|folder| (folder, text)), found: BTreeSet::new() }
+    }
+
+    /// How a value is written in the scene.
+    pub fn spelling(&self, node: Node) -> &'a str {
+        self.scene.map_or("", |(_, text)| node.written_in(text))
     }
 
     /// The file that `node` names.

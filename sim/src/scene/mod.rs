@@ -24,8 +24,10 @@
 mod diagnostic;
 mod events;
 mod files;
+mod heightmap;
 mod joint;
 mod json;
+mod material;
 mod names;
 mod obj;
 mod object;

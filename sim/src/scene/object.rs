@@ -27,8 +27,8 @@ const MAX_WARNINGS: usize = 20;
 pub(super) struct Reader<'a> {
     pub names: Names<'a>,
     pub warnings: Vec<Fault>,
-    /// The OBJ files read so far.
-    pub meshes: BTreeMap<PathBuf, Shape>,
+    /// The shapes that were made from files, by the file and the text of the shape.
+    pub from_files: BTreeMap<(PathBuf, &'a str), Shape>,
     /// The entries of `shapes`.
     pub shapes: BTreeMap<&'a str, Shape>,
     /// One of each shape with bulky data, so that equal ones share it, and it stays in the CPU's cache.

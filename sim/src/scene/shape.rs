@@ -3,16 +3,32 @@
 use std::format;
 use std::prelude::rust_2024::*;
 
-use super::diagnostic::{Result, nearest, quoted};
+use super::diagnostic::{Diagnostic, Result, nearest, quoted};
+use super::files::{File, Kind};
 use super::json::{Fields, Node};
 use super::names::NAMES_SEARCHED;
 use super::object::Reader;
-use super::{files, obj};
-use crate::{Compound, Fx, Geometry, Heightfield, Hull, Mesh, Pose, Quat, Shape, ShapeError, Vec3};
+use super::{files, heightmap, obj};
+use crate::{
+    Compound, Fx, Geometry, Heightfield, Hull, Material, Materials, Mesh, Pose, Quat, Shape, ShapeError, Vec3,
+};
 
 const TYPES: [&str; 8] = ["box", "sphere", "capsule", "cylinder", "hull", "compound", "mesh", "heightfield"];
-const KEYS: [&str; 10] =
-    ["type", "size", "radius", "height", "points", "parts", "vertices", "triangles", "file", "heights"];
+const KEYS: [&str; 13] = [
+    "type",
+    "size",
+    "radius",
+    "height",
+    "points",
+    "parts",
+    "vertices",
+    "triangles",
+    "file",
+    "heights",
+    "scale",
+    "materials",
+    "material_of",
+];
 const POINTS: &str = "a list of points, [[x, y, z], ...]";
 
 impl<'a> Reader<'a> {
@@ -59,10 +75,17 @@ impl<'a> Reader<'a> {
             }
             "capsule" => upright(node, "a capsule", Shape::capsule),
             "cylinder" => upright(node, "a cylinder", Shape::cylinder),
-            "hull" => hull(node.fields("a hull", &["type", "points"])?),
+            "hull" => self.hull(node.fields("a hull", &["type", "points", "file", "scale"])?),
             "compound" => self.compound(node.fields("a compound", &["type", "parts"])?),
-            "mesh" => self.mesh(node.fields("a mesh", &["type", "vertices", "triangles", "file"])?),
-            "heightfield" => heightfield(node.fields("a heightfield", &["type", "heights", "size"])?),
+            "mesh" => self.mesh(
+                node.fields("a mesh", &["type", "vertices", "triangles", "file", "scale", "materials", "material_of"])?,
+            ),
+            "heightfield" => {
+                self.heightfield(node.fields(
+                    "a heightfield",
+                    &["type", "heights", "size", "file", "height", "materials", "material_of"],
+                )?)
+            }
             other => Err(named.fault(format!("there is no shape {}", quoted(other))).choose_from(other, &TYPES)),
         }
     }
@@ -70,11 +93,12 @@ impl<'a> Reader<'a> {
     fn compound(&mut self, fields: Fields) -> Result<Shape> {
         let node = fields.required("parts", r#"[{ "shape": { ... }, "position": [0, 1, 0] }]"#)?;
         let parts = list(node, "a list, [ ... ]", Compound::MAX_PARTS, |part| self.part(part))?;
-        placed(node, Shape::compound(parts))
+        placed(node, Shape::compound_with_materials(parts))
     }
 
-    fn part(&mut self, node: Node) -> Result<(Shape, Pose)> {
-        let fields = node.fields("a part", &["shape", "position", "rotation"])?;
+    fn part(&mut self, node: Node) -> Result<(Shape, Pose, Material)> {
+        let fields =
+            node.fields("a part", &["shape", "position", "rotation", "name", "friction", "restitution", "density"])?;
         let given = fields.required("shape", r#"{ "type": "box", "size": [1, 1, 1] }"#)?;
         let shape = self.shape(given)?;
         // Its parts would be copied, so a few words could stand for gigabytes.
@@ -85,25 +109,115 @@ impl<'a> Reader<'a> {
         placed(given, Shape::compound([(shape.clone(), Pose::IDENTITY)]))?;
         let position = fields.optional("position", Node::vector)?.unwrap_or(Vec3::ZERO);
         let rotation = fields.optional("rotation", |node| self.rotation(node))?.unwrap_or(Quat::IDENTITY);
-        Ok((shape, Pose::new(position, rotation)))
+        Ok((shape, Pose::new(position, rotation), self.material(fields)?))
+    }
+
+    fn hull(&mut self, fields: Fields) -> Result<Shape> {
+        let scale = scale(fields)?;
+        match (fields.get("file"), fields.get("points")) {
+            (Some(_), Some(_)) => Err(fields.node.fault("a hull needs either `file` or `points`")),
+            (Some(node), None) => self.shape_from_file(fields, node, &files::OBJ, |_, file| {
+                let model = obj::load(file).map_err(|error| node.fault(error.to_string()))?;
+                Shape::hull(&scaled(model.vertices, scale))
+                    .map_err(|error| node.fault(obj::refusal(file, &error).to_string()))
+            }),
+            (None, _) => {
+                let node = fields.required("points", "[[0, 0, 0], [1, 0, 0], [0, 1, 0], [0, 0, 1]]")?;
+                placed(node, Shape::hull(&scaled(list(node, POINTS, Hull::MAX_POINTS, Node::vector)?, scale)))
+            }
+        }
     }
 
     fn mesh(&mut self, fields: Fields) -> Result<Shape> {
         match (fields.get("file"), fields.get("vertices").or(fields.get("triangles"))) {
-            (Some(file), None) => self.mesh_file(file),
-            (None, Some(_)) => listed_mesh(fields),
+            (Some(node), None) => {
+                self.shape_from_file(fields, node, &files::OBJ, |it, file| it.mesh_file(fields, node, file))
+            }
+            (None, Some(_)) => self.listed_mesh(fields),
             _ => Err(fields.node.fault("a mesh needs either `file`, or `vertices` and `triangles`")),
         }
     }
 
-    fn mesh_file(&mut self, node: Node) -> Result<Shape> {
-        let file = self.files.find(node, &files::OBJ)?;
-        if let Some(shape) = self.meshes.get(&file.path) {
+    /// Builds a shape from the file that `node` names, unless the same words have built it before.
+    fn shape_from_file(
+        &mut self,
+        fields: Fields,
+        node: Node,
+        kind: &Kind,
+        build: impl FnOnce(&mut Self, &File) -> Result<Shape>,
+    ) -> Result<Shape> {
+        let file = self.files.find(node, kind)?;
+        let key = (file.path.clone(), self.files.spelling(fields.node));
+        if let Some(shape) = self.from_files.get(&key) {
             return Ok(shape.clone());
         }
-        let shape = obj::load(&file).map_err(|error| node.fault(error.to_string()))?;
-        self.meshes.insert(file.path, shape.clone());
+        let shape = build(self, &file)?;
+        self.from_files.insert(key, shape.clone());
         Ok(shape)
+    }
+
+    fn mesh_file(&mut self, fields: Fields, node: Node, file: &File) -> Result<Shape> {
+        let scale = scale(fields)?;
+        let model = obj::load(file).map_err(|error| node.fault(error.to_string()))?;
+        if model.triangles.is_empty() {
+            let reason = "the file has no faces; a mesh file must be Wavefront OBJ";
+            return Err(node.fault(Diagnostic::about(&file.name, reason.into()).to_string()));
+        }
+        let materials = match fields.get("material_of") {
+            Some(_) => self.materials(fields, model.triangles.len())?,
+            None => self.picked_materials(fields, &model)?,
+        };
+        scaled_mesh(model.vertices, model.triangles, scale, materials)
+            .map_err(|error| node.fault(obj::refusal(file, &error).to_string()))
+    }
+
+    fn listed_mesh(&mut self, fields: Fields) -> Result<Shape> {
+        const TRIANGLES: &str = "a list of triangles, [[0, 1, 2], ...]";
+        let points = fields.required("vertices", "[[0, 0, 0], [0, 0, 1], [1, 0, 0]]")?;
+        let faces = fields.required("triangles", "[[0, 1, 2]]")?;
+        let triangles = list(faces, TRIANGLES, Mesh::MAX_TRIANGLES, triangle)?;
+        let materials = self.materials(fields, triangles.len())?;
+        scaled_mesh(list(points, POINTS, Mesh::MAX_VERTICES, Node::vector)?, triangles, scale(fields)?, materials)
+            .or_else(|error| {
+                let blamed = match error {
+                    ShapeError::IndexOutOfRange { triangle, .. } => faces.items(TRIANGLES)?.nth(triangle as usize),
+                    ShapeError::NoTriangles => Some(faces),
+                    ShapeError::MaterialCount { .. } => fields.get("material_of"),
+                    _ => None,
+                };
+                placed(blamed.unwrap_or(points), Err(error))
+            })
+    }
+
+    fn heightfield(&mut self, fields: Fields) -> Result<Shape> {
+        match (fields.get("file"), fields.get("heights"), fields.get("height")) {
+            (Some(node), None, _) => self.shape_from_file(fields, node, &files::PNG, |it, file| {
+                let white = fields.required("height", "50")?.number()?;
+                let grid = heightmap::load(file, white).map_err(|error| node.fault(error.to_string()))?;
+                it.terrain(fields, node, grid)
+            }),
+            (None, _, None) => {
+                let node = fields.required("heights", "[[0, 0], [0, 1]]")?;
+                self.terrain(fields, node, listed_heights(node)?)
+            }
+            _ => Err(fields.node.fault("a heightfield needs either `file` and `height`, or `heights`")),
+        }
+    }
+
+    /// `node` gave the heights.
+    fn terrain(&mut self, fields: Fields, node: Node, (heights, columns): (Vec<Fx>, u32)) -> Result<Shape> {
+        let size = fields.required("size", "[100, 100]")?;
+        let rows = heights.len().checked_div(columns as usize).unwrap_or(0);
+        let materials = self.materials(fields, rows.saturating_sub(1) * (columns as usize).saturating_sub(1))?;
+        let built =
+            Shape::heightfield_with_materials(heights, columns, size.numbers("two numbers, [x, z]")?, materials);
+        let blamed = match built {
+            Err(ShapeError::NotPositive(_) | ShapeError::TooFine(_)) => size,
+            Err(ShapeError::NotAGrid) => node,
+            Err(ShapeError::MaterialCount { .. }) => fields.get("material_of").unwrap_or(node),
+            _ => fields.node,
+        };
+        placed(blamed, built)
     }
 }
 
@@ -112,24 +226,32 @@ fn upright(node: Node, what: &str, build: fn(Fx, Fx) -> Shape) -> Result<Shape> 
     Ok(build(fields.required("radius", "0.25")?.number()?, fields.required("height", "1")?.number()?))
 }
 
-fn hull(fields: Fields) -> Result<Shape> {
-    let node = fields.required("points", "[[0, 0, 0], [1, 0, 0], [0, 1, 0], [0, 0, 1]]")?;
-    placed(node, Shape::hull(&list(node, POINTS, Hull::MAX_POINTS, Node::vector)?))
+/// One factor, or one for each axis. One below zero mirrors.
+fn scale(fields: Fields) -> Result<Vec3> {
+    let Some(node) = fields.get("scale") else { return Ok(Vec3::splat(Fx::ONE)) };
+    let scale = if node.is_list() { node.vector()? } else { Vec3::splat(node.number()?) };
+    if scale.abs().min_element() == Fx::ZERO {
+        return Err(node.fault("a scale must not be 0 on any axis"));
+    }
+    Ok(scale)
 }
 
-fn listed_mesh(fields: Fields) -> Result<Shape> {
-    const TRIANGLES: &str = "a list of triangles, [[0, 1, 2], ...]";
-    let points = fields.required("vertices", "[[0, 0, 0], [0, 0, 1], [1, 0, 0]]")?;
-    let faces = fields.required("triangles", "[[0, 1, 2]]")?;
-    let triangles = list(faces, TRIANGLES, Mesh::MAX_TRIANGLES, triangle)?;
-    Shape::mesh(list(points, POINTS, Mesh::MAX_VERTICES, Node::vector)?, triangles).or_else(|error| {
-        let blamed = match error {
-            ShapeError::IndexOutOfRange { triangle, .. } => faces.items(TRIANGLES)?.nth(triangle as usize),
-            ShapeError::NoTriangles => Some(faces),
-            _ => None,
-        };
-        placed(blamed.unwrap_or(points), Err(error))
-    })
+fn scaled(mut points: Vec<Vec3>, scale: Vec3) -> Vec<Vec3> {
+    points.iter_mut().for_each(|point| *point = point.scale(scale));
+    points
+}
+
+fn scaled_mesh(
+    vertices: Vec<Vec3>,
+    mut triangles: Vec<[u32; 3]>,
+    scale: Vec3,
+    materials: Materials,
+) -> Result<Shape, ShapeError> {
+    // A mirror would turn every face inward.
+    if scale.to_array().iter().filter(|&&factor| factor < Fx::ZERO).count() % 2 == 1 {
+        triangles.iter_mut().for_each(|triangle| triangle.swap(1, 2));
+    }
+    Shape::mesh_with_materials(scaled(vertices, scale), triangles, materials)
 }
 
 fn triangle(node: Node) -> Result<[u32; 3]> {
@@ -141,11 +263,9 @@ fn triangle(node: Node) -> Result<[u32; 3]> {
     }
 }
 
-fn heightfield(fields: Fields) -> Result<Shape> {
+/// With how many a row has.
+fn listed_heights(node: Node) -> Result<(Vec<Fx>, u32)> {
     const ROWS: &str = "a list of rows, each a list of numbers";
-    let node = fields.required("heights", "[[0, 0], [0, 1]]")?;
-    let size = fields.required("size", "[100, 100]")?;
-    let lengths = size.numbers("two numbers, [x, z]")?;
     let rows = node.items(ROWS)?.len();
     let columns = node.items(ROWS)?.next().map_or(Ok(0), |row| row.items(ROWS).map(|row| row.len()))?;
     at_most(node, rows.saturating_mul(columns), Heightfield::MAX_HEIGHTS)?;
@@ -159,13 +279,7 @@ fn heightfield(fields: Fields) -> Result<Shape> {
             heights.push(item.number()?);
         }
     }
-    let built = Shape::heightfield(heights, columns as u32, lengths);
-    let blamed = match built {
-        Err(ShapeError::NotPositive(_) | ShapeError::TooFine(_)) => size,
-        Err(ShapeError::NotAGrid) => node,
-        _ => fields.node,
-    };
-    placed(blamed, built)
+    Ok((heights, columns as u32))
 }
 
 /// Reads each item of a list. One that is too long is refused unread.

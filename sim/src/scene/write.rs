@@ -4,10 +4,13 @@ use std::fmt::{self, Display, Write};
 use std::format;
 use std::prelude::rust_2024::*;
 
+use super::material::{with_material, with_materials};
 use super::shared::Shared;
 use super::table::json;
 use crate::table::{Datum, Form, Key, Typed};
-use crate::{BodyKind, Drive, Geometry, Joint, Motor, Object, ObjectId, Pose, Quat, Shape, Value, Vec3, World};
+use crate::{
+    BodyKind, Drive, Geometry, Joint, Material, Motor, Object, ObjectId, Pose, Quat, Shape, Value, Vec3, World,
+};
 
 /// The settings and objects of `world` as a scene file, an object to a line. A hull, compound, mesh or heightfield that
 /// is used more than once is written once, in `shapes`.
@@ -96,23 +99,33 @@ fn shape(shape: &Shape, shared: &Shared) -> Map {
         Geometry::Capsule { radius, height } => of_type("capsule").with("radius", radius).with("height", height),
         Geometry::Cylinder { radius, height } => of_type("cylinder").with("radius", radius).with("height", height),
         Geometry::Hull(hull) => of_type("hull").with("points", points(hull.vertices())),
-        Geometry::Compound(compound) => {
-            of_type("compound").with("parts", list(compound.parts().iter().map(|each| part(each, shared))))
+        Geometry::Compound(compound) => of_type("compound").with(
+            "parts",
+            list(compound.parts().iter().zip(0..).map(|(each, at)| part(each, shape.material(at), shared))),
+        ),
+        Geometry::Mesh(mesh) => {
+            let triangles = list(mesh.triangles().iter().map(list));
+            with_materials(
+                of_type("mesh").with("vertices", points(mesh.vertices())).with("triangles", triangles),
+                shape.materials(),
+            )
         }
-        Geometry::Mesh(mesh) => of_type("mesh")
-            .with("vertices", points(mesh.vertices()))
-            .with("triangles", list(mesh.triangles().iter().map(list))),
-        Geometry::Heightfield(field) => of_type("heightfield")
-            .with("size", list(field.size()))
-            .with("heights", list(field.heights().chunks(field.columns() as usize).map(list))),
+        Geometry::Heightfield(field) => {
+            let heights = list(field.heights().chunks(field.columns() as usize).map(list));
+            with_materials(
+                of_type("heightfield").with("size", list(field.size())).with("heights", heights),
+                shape.materials(),
+            )
+        }
     }
 }
 
-fn part((solid, pose): &(Shape, Pose), shared: &Shared) -> Map {
-    Map::default()
+fn part((solid, pose): &(Shape, Pose), material: Option<&Material>, shared: &Shared) -> Map {
+    let placed = Map::default()
         .with("shape", shape_or_name(solid, shared))
         .maybe("position", unless(pose.position, Vec3::ZERO).map(vector))
-        .maybe("rotation", unless(pose.rotation, Quat::IDENTITY).map(quaternion))
+        .maybe("rotation", unless(pose.rotation, Quat::IDENTITY).map(quaternion));
+    material.into_iter().fold(placed, with_material)
 }
 
 fn points(points: &[Vec3]) -> String {

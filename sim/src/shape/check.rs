@@ -80,6 +80,27 @@ pub enum ShapeError {
     /// A dynamic body was given a mesh or a heightfield.
     #[error("a mesh or heightfield has no volume, so its body cannot be dynamic: use a hull or a compound")]
     NotSolid,
+    /// There is not one index of a material for each triangle or cell.
+    #[error("this shape needs the index of a material for each of its {needed} triangles or cells, and has {given}")]
+    #[non_exhaustive]
+    MaterialCount {
+        /// How many indices there are.
+        given: u32,
+        /// How many triangles or cells.
+        needed: u32,
+    },
+    /// A triangle or cell has this index, which is past the list of materials.
+    #[error("there is no material {0}: they are indexed from 0")]
+    NoSuchMaterial(u16),
+    /// A material has a value that is out of range.
+    #[error("a material's {property} {rule}")]
+    #[non_exhaustive]
+    Material {
+        /// Such as `friction`.
+        property: &'static str,
+        /// What it must be.
+        rule: &'static str,
+    },
 }
 
 impl Shape {

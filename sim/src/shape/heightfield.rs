@@ -10,7 +10,7 @@ use core::ops::Range;
 use super::check::{DYNAMIC_THINNEST, at_most, positive, within_range};
 use super::shared::{Digest, known_by_digest};
 use super::slab::{Coarse, Sweep};
-use super::{Geometry, Shape, ShapeError, Triangle};
+use super::{Geometry, Materials, Shape, ShapeError, Triangle};
 use crate::math::fine::{high, vector};
 use crate::math::{Aabb, Fx, Vec3, quick};
 
@@ -29,6 +29,7 @@ struct Data {
     /// Entry `i` has the least and greatest [`Coarse`] height in each square of 2^(i + 1) cells a side.
     pyramid: Vec<Vec<[i32; 2]>>,
     bounds: Aabb,
+    materials: Materials,
 }
 
 impl Shape {
@@ -41,6 +42,20 @@ impl Shape {
     /// The heights do not fill a grid of at least 2 by 2, there are more than 4,097² of them, they are [too close
     /// together](ShapeError::TooFine), or the terrain is over 20 km long or reaches further than that from the origin.
     pub fn heightfield(heights: impl Into<Vec<Fx>>, columns: u32, size: [Fx; 2]) -> Result<Self, ShapeError> {
+        Self::heightfield_with_materials(heights, columns, size, Materials::default())
+    }
+
+    /// A [`Self::heightfield`] with a material or a hole for each cell, row by row.
+    ///
+    /// # Errors
+    ///
+    /// As for a heightfield, or the materials do not fit it.
+    pub fn heightfield_with_materials(
+        heights: impl Into<Vec<Fx>>,
+        columns: u32,
+        size: [Fx; 2],
+        materials: Materials,
+    ) -> Result<Self, ShapeError> {
         let heights: Vec<Fx> = heights.into();
         at_most(heights.len(), Heightfield::MAX_HEIGHTS, "heights")?;
         let rows = (heights.len() as u32).checked_div(columns).unwrap_or(0);
@@ -61,8 +76,9 @@ impl Shape {
             (0..count).map(at).collect()
         };
         let (xs, zs) = (lines(min.x, size[0], columns), lines(min.z, size[1], rows));
-        let digest = Digest::of("heightfield", &(&heights, columns, size));
-        let mut data = Data { digest, heights, size, xs, zs, pyramid: Vec::new(), bounds };
+        let materials = materials.checked(((rows - 1) * (columns - 1)) as usize)?;
+        let digest = Digest::of("heightfield", &(&heights, columns, size)).with(&materials);
+        let mut data = Data { digest, heights, size, xs, zs, pyramid: Vec::new(), bounds, materials };
         while data.squares(data.pyramid.len()) != [1, 1] {
             data.pyramid.push(data.next_level());
         }
@@ -89,6 +105,11 @@ impl Heightfield {
         self.0.size
     }
 
+    #[inline]
+    pub(super) fn materials(&self) -> &Materials {
+        &self.0.materials
+    }
+
     pub(super) fn bounds(&self) -> Aabb {
         self.0.bounds
     }
@@ -101,7 +122,7 @@ impl Heightfield {
 
     pub(super) fn triangle(&self, index: u32) -> Triangle {
         let (data, [across, down], [x, z, half]) = (&*self.0, self.0.squares(0), self.0.place(index));
-        let normal = |x, z| (x < across && z < down).then(|| data.normal(x, z, 1 - half));
+        let normal = |x, z| (x < across && z < down && !data.is_hole(x, z)).then(|| data.normal(x, z, 1 - half));
         let beyond = match half {
             0 => [normal(x.wrapping_sub(1), z), normal(x, z), normal(x, z.wrapping_sub(1))],
             _ => [normal(x, z), normal(x, z + 1), normal(x + 1, z)],
@@ -116,7 +137,7 @@ impl Heightfield {
         }
         let columns = cells(&data.xs, bounds.min.x, bounds.max.x);
         for z in cells(&data.zs, bounds.min.z, bounds.max.z) {
-            for x in columns.clone() {
+            for x in columns.clone().filter(|&x| !data.is_hole(x, z)) {
                 let (one, other) = (data.height(x + 1, z), data.height(x, z + 1));
                 for half in 0..2 {
                     let own = data.height(x + half, z + half);
@@ -152,6 +173,11 @@ impl Data {
 
     fn index(&self, x: usize, z: usize, half: usize) -> u32 {
         (2 * (z * (self.xs.len() - 1) + x) + half) as u32
+    }
+
+    #[inline(always)]
+    fn is_hole(&self, x: usize, z: usize) -> bool {
+        self.materials.is_hole(z * (self.xs.len() - 1) + x)
     }
 
     /// The opposite of [`Self::index`].
@@ -216,7 +242,9 @@ impl Data {
             return;
         }
         if level == 0 {
-            return (0..2).for_each(|half| sweep.stop_at(visit(self.index(x, z, half))));
+            return (0..2)
+                .filter(|_| !self.is_hole(x, z))
+                .for_each(|half| sweep.stop_at(visit(self.index(x, z, half))));
         }
         let [across, down] = self.squares(level - 1);
         let nearest = usize::from(sweep.goes_back(0)) | usize::from(sweep.goes_back(2)) << 1;

@@ -2,14 +2,40 @@
 //! one's inertia far above what it holds, so neither is ever formed.
 
 use super::check::DYNAMIC_THINNEST;
+use super::moments::Solid;
 use super::{Geometry, Shape, half_spine};
 use crate::fx;
 use crate::math::{Fx, Pose, Vec3, sqrt_wide};
 
+/// How a body's mass is spread.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Distribution {
+    /// The centre of mass and the principal axes, unless they are the shape's own frame.
+    pub frame: Option<Pose>,
+    /// sqrt(inertia / mass) about each of those.
+    pub gyration: Vec3,
+    /// At least the distance from that centre to the farthest point.
+    pub reach: Fx,
+}
+
 impl Shape {
+    /// When the parts that have no density of their own have this one.
+    pub(crate) fn distribution(&self, density: Fx) -> Distribution {
+        match self.weighted(density) {
+            Some(Solid { frame, gyration, reach, .. }) => {
+                Distribution { frame: (frame != Pose::IDENTITY).then_some(frame), gyration, reach }
+            }
+            None => Distribution { frame: self.mass_frame(), gyration: self.gyration(), reach: self.reach() },
+        }
+    }
+
+    fn weighted(&self, density: Fx) -> Option<Solid> {
+        if let Geometry::Compound(compound) = &self.0 { compound.weighted(density) } else { None }
+    }
+
     /// The mass in kg at `density` kg/m³. A surface weighs what the box around it would.
     pub(crate) fn mass(&self, density: Fx) -> Fx {
-        Fx::narrow(self.weigh(density))
+        Fx::narrow(self.weighted(density).map_or_else(|| self.weigh(density), |solid| solid.volume))
     }
 
     /// The volume, with 64 fraction bits.
@@ -18,7 +44,7 @@ impl Shape {
     }
 
     /// The mass, with 32 fraction bits.
-    fn weigh(&self, density: Fx) -> i128 {
+    pub(super) fn weigh(&self, density: Fx) -> i128 {
         if let Some(solid) = self.solid() {
             let excess = 65_u32.saturating_sub(solid.volume.leading_zeros());
             return scaled_product(&[density, Fx::from_bits((solid.volume >> excess) as i64)], excess as i32 - 32);

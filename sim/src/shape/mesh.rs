@@ -7,7 +7,7 @@ use super::check::{at_most, within_range};
 use super::exact::Area;
 use super::shared::{Digest, known_by_digest};
 use super::tree::Tree;
-use super::{Geometry, Shape, ShapeError, Triangle};
+use super::{Geometry, Materials, Shape, ShapeError, Triangle};
 use crate::fx;
 use crate::math::fine::each;
 use crate::math::{Aabb, Fx, Vec3};
@@ -32,6 +32,7 @@ struct Data {
     neighbours: Vec<[u32; 3]>,
     tree: Tree,
     bounds: Aabb,
+    materials: Materials,
 }
 
 impl Shape {
@@ -45,6 +46,19 @@ impl Shape {
     /// An index is out of range, no triangle has area, there are more than 2,000,000 triangles or 6,000,000 vertices,
     /// or the mesh is over 20 km long or reaches further than that from the origin.
     pub fn mesh(vertices: impl Into<Vec<Vec3>>, triangles: impl Into<Vec<[u32; 3]>>) -> Result<Self, ShapeError> {
+        Self::mesh_with_materials(vertices, triangles, Materials::default())
+    }
+
+    /// A [`Self::mesh`] with a material for each triangle.
+    ///
+    /// # Errors
+    ///
+    /// As for a mesh, or the materials do not fit it.
+    pub fn mesh_with_materials(
+        vertices: impl Into<Vec<Vec3>>,
+        triangles: impl Into<Vec<[u32; 3]>>,
+        materials: Materials,
+    ) -> Result<Self, ShapeError> {
         let (vertices, mut triangles): (Vec<Vec3>, Vec<[u32; 3]>) = (vertices.into(), triangles.into());
         at_most(vertices.len(), Mesh::MAX_VERTICES, "vertices")?;
         at_most(triangles.len(), Mesh::MAX_TRIANGLES, "triangles")?;
@@ -59,19 +73,25 @@ impl Shape {
         let corners = |indices: &[u32; 3]| indices.map(|index| vertices[index as usize]);
         let bounds = Aabb::of(triangles.iter().flat_map(corners));
         within_range(&bounds)?;
-        triangles.retain(|indices| Area::of(corners(indices)).magnitude() != 0);
+        let mut materials = materials.checked(triangles.len())?;
+        let is_kept = |(at, indices)| !materials.is_hole(at) && Area::of(corners(indices)).magnitude() != 0;
+        let kept: Vec<bool> = triangles.iter().enumerate().map(is_kept).collect();
+        materials.retain(kept.iter().copied());
+        let mut kept = kept.into_iter();
+        triangles.retain(|_| kept.next() == Some(true));
         if triangles.is_empty() {
             return Err(ShapeError::NoTriangles);
         }
         let normals: Vec<Vec3> = triangles.iter().map(|indices| Area::of(corners(indices)).normal()).collect();
         Ok(Self(Geometry::Mesh(Mesh(Arc::new(Data {
-            digest: Digest::of("mesh", &(&vertices, &triangles)),
+            digest: Digest::of("mesh", &(&vertices, &triangles)).with(&materials),
             neighbours: neighbours(&vertices, &triangles, &normals),
             tree: Tree::new(triangles.iter().map(|indices| Aabb::of(corners(indices)))),
             bounds: Aabb::of(triangles.iter().flat_map(corners)),
             vertices,
             triangles,
             normals,
+            materials,
         })))))
     }
 }
@@ -103,6 +123,11 @@ impl Mesh {
         let (normals, others) = (&self.0.normals, &self.0.neighbours[index as usize]);
         let beyond = each!(|at| (others[at] != OPEN).then(|| facing(normals, others[at])));
         Triangle { corners: self.corners(index), normal: normals[index as usize], beyond }
+    }
+
+    #[inline]
+    pub(super) fn materials(&self) -> &Materials {
+        &self.0.materials
     }
 
     pub(super) fn tree(&self) -> &Tree {

@@ -7,7 +7,7 @@ use serde::de::Error as _;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::shared::Digest;
-use super::{Geometry, Shape, ShapeError};
+use super::{Geometry, Material, Materials, Shape, ShapeError};
 use crate::math::{Fx, Pose, Vec3};
 
 /// A stored shape. `Parts` keeps a compound from holding compounds, so no bytes can nest without end.
@@ -45,6 +45,35 @@ pub(crate) enum Form<Parts> {
     },
     /// One that is in the [`ShapeTable`].
     Known(Digest),
+    CompoundWithMaterials {
+        parts: Parts,
+        materials: Vec<Material>,
+    },
+    MeshWithMaterials {
+        vertices: Vec<Vec3>,
+        triangles: Vec<[u32; 3]>,
+        materials: Materials,
+    },
+    HeightfieldWithMaterials {
+        heights: Vec<Fx>,
+        columns: u32,
+        size: [Fx; 2],
+        materials: Materials,
+    },
+}
+
+impl<Parts> Form<Parts> {
+    fn with(self, materials: Option<&Materials>) -> Self {
+        let Some(materials) = materials.cloned() else { return self };
+        match self {
+            Self::Compound { parts } => Self::CompoundWithMaterials { parts, materials: materials.list().to_vec() },
+            Self::Mesh { vertices, triangles } => Self::MeshWithMaterials { vertices, triangles, materials },
+            Self::Heightfield { heights, columns, size } => {
+                Self::HeightfieldWithMaterials { heights, columns, size, materials }
+            }
+            other => other,
+        }
+    }
 }
 
 pub(crate) type Packed = Form<Vec<(Form<()>, Pose)>>;
@@ -104,7 +133,7 @@ impl ShapeTable {
             }
         };
         self.add(shape);
-        form
+        form.with(shape.materials())
     }
 
     pub fn unpack(&mut self, packed: Packed) -> Result<Shape, UnpackError> {
@@ -128,6 +157,25 @@ impl ShapeTable {
             Form::Compound { parts } => Shape::compound(unpack_parts(self, parts)?)?,
             Form::Mesh { vertices, triangles } => Shape::mesh(vertices, triangles)?,
             Form::Heightfield { heights, columns, size } => Shape::heightfield(heights, columns, size)?,
+            Form::CompoundWithMaterials { parts, materials } => {
+                let parts = unpack_parts(self, parts)?;
+                if parts.len() != materials.len() {
+                    return Err(ShapeError::MaterialCount {
+                        given: materials.len() as u32,
+                        needed: parts.len() as u32,
+                    }
+                    .into());
+                }
+                Shape::compound_with_materials(
+                    parts.into_iter().zip(materials).map(|((part, pose), it)| (part, pose, it)),
+                )?
+            }
+            Form::MeshWithMaterials { vertices, triangles, materials } => {
+                Shape::mesh_with_materials(vertices, triangles, materials)?
+            }
+            Form::HeightfieldWithMaterials { heights, columns, size, materials } => {
+                Shape::heightfield_with_materials(heights, columns, size, materials)?
+            }
             Form::Known(digest) => return self.0.get(&digest).cloned().ok_or(UnpackError::Unknown),
         };
         self.add(&shape);

@@ -5,7 +5,7 @@ use core::fmt;
 use serde::{Deserialize, Serialize};
 use twox_hash::XxHash3_128;
 
-use super::{Geometry, Shape};
+use super::{Geometry, Materials, Shape};
 use crate::hash::encode;
 
 /// Stands for a shape's content. It is taken once, when the shape is built. Files name shapes by it, so it covers what is
@@ -16,6 +16,10 @@ pub(crate) struct Digest(pub [u8; 16]);
 impl Digest {
     pub(super) fn of(kind: &str, content: &impl Serialize) -> Self {
         Self(XxHash3_128::oneshot(&encode(&(kind, content), alloc::vec::Vec::new())).to_le_bytes())
+    }
+
+    pub(super) fn with(self, materials: &Materials) -> Self {
+        if materials.is_empty() { self } else { Self::of("materials", &(self, materials)) }
     }
 }
 

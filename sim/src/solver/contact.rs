@@ -16,12 +16,11 @@ mod tests;
 
 pub(super) use self::patch::{Footprint, Patch};
 use crate::constants::{BOUNCE_RATE, BOUNCE_SPEED};
-use crate::math::fine::each;
-use crate::math::quick;
-use crate::math::{Fx, Mat3, Vec3};
+use crate::math::fine::{each, round};
+use crate::math::{Fx, Mat3, Vec3, quick};
 use crate::object::Definition;
 use crate::range::no_longer;
-use crate::solver::num::format::{Coefficient, Format, SpeedUnit};
+use crate::solver::num::format::{Coefficient, Format, Public, SpeedUnit};
 use crate::solver::num::lanes::{ONE, Octet, narrow};
 use crate::solver::{Body, Clock};
 use crate::state::{Impulses, Reference};
@@ -31,6 +30,9 @@ const POINT: u32 = Coefficient::BITS;
 const LARGEST: Fx = Fx::from_ratio(255, 32);
 /// Metres a second in a substep. With less friction than this, rounding hides whether a contact slides.
 const LEAST_GRIP: Fx = Fx::from_ratio(1, 4096);
+
+/// Two conveyors at the greatest speed fit 32 bits with this many for the fraction.
+const CONVEYED_BITS: u32 = 21;
 
 /// A contact with points, in this tick.
 #[derive(Clone, Copy, Debug)]
@@ -53,6 +55,8 @@ pub(crate) struct ContactConstraint {
     pub(super) friction: i64,
     pub restitution: i32,
     pub(super) rolling: Fx,
+    /// How fast conveyors would have A slide over B along each tangent, with [`CONVEYED_BITS`] fraction bits.
+    pub(super) conveyed: [i32; 2],
 }
 
 /// A cache: all of it follows from the two definitions and `reference`.
@@ -62,6 +66,7 @@ pub(crate) struct ContactJacobian {
     /// Both definitions' stamps in full.
     pub stamps: [u64; 2],
     pub count: u8,
+    finishes: [u16; 2],
     fineness: [u16; 2],
     pub spots: [[i8; 3]; 4],
     pub gaps: [Fx; 4],
@@ -160,11 +165,39 @@ impl ContactJacobian {
             friction: friction(quick::mul(a.friction_root, b.friction_root)),
             restitution: coefficient(a.restitution.max(b.restitution)),
             rolling: a.rolling_resistance.max(b.rolling_resistance),
+            conveyed: [0; 2],
         }
     }
 }
 
 impl ContactConstraint {
+    /// Takes in the materials and conveyors of two objects with these axes.
+    #[inline(never)]
+    pub fn meet_surfaces(&mut self, jacobian: &ContactJacobian, pair: [&Definition; 2], axes: [&Mat3; 2]) {
+        let [[root, bounce], [other_root, other_bounce]] =
+            [0, 1].map(|at| pair[at].coefficients(jacobian.finishes[at]));
+        (self.friction, self.restitution) =
+            (friction(quick::mul(root, other_root)), coefficient(bounce.max(other_bounce)));
+        let [own, other] = [0, 1].map(|at| quick::outward(axes[at], pair[at].surface_velocity()));
+        let along = |tangent: [i32; 3]| {
+            quick::dot(other - own, Vec3::from_array(tangent.map(|part| Coefficient::to_fx(part.into()))))
+        };
+        self.conveyed =
+            [1, 2].map(|at| round(along(self.directions[at]).to_bits(), Public::BITS - CONVEYED_BITS) as i32);
+    }
+
+    /// Whether a conveyor drags on it.
+    #[inline]
+    pub fn is_conveyed(&self) -> bool {
+        self.conveyed != [0; 2] && self.has_friction()
+    }
+
+    /// The speed along each tangent that conveyors have friction aim for.
+    #[inline]
+    pub(super) fn conveyed(&self) -> [Fx; 2] {
+        self.conveyed.map(|speed| Fx::from_bits(i64::from(speed) << (Public::BITS - CONVEYED_BITS)))
+    }
+
     #[inline]
     pub fn dynamic_partner(&self, bodies: &[Body]) -> Option<u32> {
         self.b.filter(|&b| bodies[b as usize].dynamic)

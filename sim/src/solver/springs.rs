@@ -161,7 +161,8 @@ impl SpringAudit {
             return self.ledgers.clear();
         }
         for contact in work.contact_constraints {
-            self.ledgers[island(contact.a)].powered |= contact.b != contact.dynamic_partner(work.bodies);
+            self.ledgers[island(contact.a)].powered |=
+                contact.b != contact.dynamic_partner(work.bodies) || contact.is_conveyed();
         }
         self.starts.clear();
         for body in &*work.bodies {

@@ -29,7 +29,7 @@ pub(super) fn tie(
 /// Every point of the object keeps its motion. A kinematic body's velocity is that of its origin, and a dynamic one's that of
 /// its centre of mass.
 pub(super) fn change_kind(object: &mut Object, kind: BodyKind) {
-    let centre = object.shape.mass_frame().map_or(Vec3::ZERO, |frame| object.rotation.rotate(frame.position));
+    let centre = object.distribution().frame.map_or(Vec3::ZERO, |frame| object.rotation.rotate(frame.position));
     let circling = object.angular_velocity.map(Fx::to_radians).cross(centre);
     object.velocity = match (core::mem::replace(&mut object.kind, kind), kind) {
         (BodyKind::Kinematic, BodyKind::Dynamic) => clamp_length(object.velocity + circling, MAX_SPEED),

@@ -9,6 +9,7 @@ mod filter;
 mod gather;
 mod joint_list;
 mod joints;
+mod materials;
 mod outcome;
 mod pairs;
 mod pool;

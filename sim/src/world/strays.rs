@@ -10,9 +10,8 @@ use super::step::Tick;
 use crate::broadphase::{Index, Place, Side};
 use crate::collide::Overlap;
 use crate::constants::{FAST_TURN, HEAP_CONTACTS, LIGHT_LOAD, SWERVE, WILD_TURN};
-use crate::math::quick;
-use crate::math::{Fx, Vec3};
-use crate::narrowphase::{first_overlap, first_overlap_of_ball};
+use crate::math::{Fx, Vec3, quick};
+use crate::narrowphase::{first_overlap, first_overlap_of_ball, may_block};
 use crate::object::BodyKind;
 use crate::solver::{Body, Clock, ContactConstraint, ContactJacobian};
 use crate::state::Contact;
@@ -68,6 +67,9 @@ impl Stray {
     /// since a triangle does not push back what is behind it.
     pub fn sank(&self, own: Side, other: Side) -> Option<Fx> {
         let (own, (centre, core)) = (Side { place: &self.place, ..own }, own.definition.core);
+        if !may_block(own, other) {
+            return None;
+        }
         let deep = self.is_far.then(|| first_overlap(own, other, Overlap::Deep(self.depth))).flatten();
         let is_static = other.definition.kind == BodyKind::Static;
         let middle = is_static.then(|| first_overlap_of_ball(own, (centre, core / 4), other, Overlap::New)).flatten();
@@ -77,7 +79,8 @@ impl Stray {
     /// Whether it may have, for all that can be known.
     pub fn may_have_sunk(&self, own: Side, other: Side) -> bool {
         let ball = (own.definition.centre.map_or(Vec3::ZERO, |centre| centre.position), own.definition.reach);
-        self.is_wild && first_overlap_of_ball(Side { place: &self.place, ..own }, ball, other, Overlap::Any).is_some()
+        let own = Side { place: &self.place, ..own };
+        self.is_wild && may_block(own, other) && first_overlap_of_ball(own, ball, other, Overlap::Any).is_some()
     }
 
     /// Whether it is worth asking about this object at all.

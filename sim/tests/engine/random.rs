@@ -13,6 +13,8 @@ use proptest::test_runner::{Config, RngSeed};
 
 use crate::support::*;
 
+mod surfaces;
+
 /// The same cases on every run. `PROPTEST_CASES` asks for more of them.
 pub fn config() -> Config {
     let cases = if std::env::var_os("PROPTEST_CASES").is_some() { Config::default().cases } else { 48 };
@@ -218,6 +220,7 @@ impl Dice {
         if object.kind != BodyKind::Dynamic && object.joint.is_none() && object.joints.is_empty() && !self.one_in(3) {
             object.shape = self.surface();
         }
+        self.vary_surface(&mut object);
         object.rolling_resistance = self.maybe(6, |dice| dice.number([0.0, 0.2], [0.0, 1.0])).unwrap_or_default();
         (object.locked_position, object.locked_rotation) =
             self.maybe(8, |dice| (dice.axes(), dice.axes())).unwrap_or_default();
@@ -311,6 +314,9 @@ impl Dice {
     }
 
     fn property(&mut self) -> Property {
+        if self.one_in(8) {
+            return self.surface_property();
+        }
         match self.rng.below(15) {
             0 => Property::Position(self.place()),
             1 => Property::Rotation(self.rotation()),

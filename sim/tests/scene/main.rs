@@ -6,6 +6,7 @@ mod errors;
 mod events;
 mod files;
 mod forms;
+mod materials;
 mod obj;
 mod objects;
 mod saving;

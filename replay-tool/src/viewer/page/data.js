@@ -11,7 +11,7 @@
  *   | { type: "hull", vertices: Vec[], polygons: number[][] }
  *   | { type: "compound", parts: (Pose & { shape: Shape })[] }
  *   | { type: "mesh", vertices: Vec[], triangles: number[][] }
- *   | { type: "heightfield", size: [number, number], heights: number[][] }} Shape
+ *   | { type: "heightfield", size: [number, number], heights: number[][], material_of?: (number | null)[] }} Shape
  *
  * @typedef {object} Definition Everything about an object but its motion.
  * @property {string | null} name

@@ -86,7 +86,7 @@ function surfaceOf(shape) {
     case "mesh":
       return { points: shape.vertices, faces: shape.triangles };
     case "heightfield":
-      return terrain(shape.heights, shape.size);
+      return terrain(shape.heights, shape.size, shape.material_of);
     default:
       return { points: [], faces: [] };
   }
@@ -115,13 +115,14 @@ function lathe(profile) {
   return { points, normals, faces: gridFaces(profile.length, SIDES + 1) };
 }
 
-/** @param {number[][]} heights @param {[number, number]} size */
-function terrain(heights, [width, depth]) {
+/** @param {number[][]} heights @param {[number, number]} size @param {(number | null)[]} [materials] */
+function terrain(heights, [width, depth], materials) {
   const [rows, columns] = [heights.length, heights[0].length];
   /** @type {(height: number, column: number, row: number) => Vec} */
   const point = (height, column, row) => [width * (column / (columns - 1) - 0.5), height, depth * (row / (rows - 1) - 0.5)];
   const points = heights.flatMap((line, row) => line.map((height, column) => point(height, column, row)));
-  return { points, faces: gridFaces(rows, columns) };
+  const faces = gridFaces(rows, columns);
+  return { points, faces: faces.filter((_, at) => materials?.[at] !== null) };
 }
 
 /** Each cell is split along the same diagonal as in the simulation. @param {number} rows @param {number} columns */

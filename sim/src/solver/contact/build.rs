@@ -155,6 +155,7 @@ impl ContactJacobian {
             return;
         }
         self.set_pair(a, b);
+        self.finishes = manifold.finishes;
         let (axes, [first, second]) = (axes(reference.turn), quick::tangents(manifold.normal));
         let inward = |v: &Triple| each!(|axis| round(dot(&axes[axis], v), UNIT));
         let in_b = [direction(manifold.normal), direction(first), direction(second)];

@@ -13,8 +13,7 @@ use crate::constants::{
     SOFTEST_IMPACT_BITS, YIELD_SPEED,
 };
 use crate::math::fine::{bits, each};
-use crate::math::quick;
-use crate::math::{Fx, Vec3};
+use crate::math::{Fx, Vec3, quick};
 use crate::solver::contact::project;
 use crate::solver::num::format::{Coefficient, Format, Public, Root, Speed, SpeedUnit, Unit, product};
 use crate::solver::num::lanes::Octet;
@@ -124,6 +123,8 @@ impl Manifold {
         for (((coefficients, direction), g), impulse) in
             rows_of(source, work, rolling.as_ref()).zip(&mut self.g).zip(impulses)
         {
+            let conveyed =
+                direction.and_then(|at| source.conveyed().get(at.checked_sub(1)?).copied()).unwrap_or(Fx::ZERO);
             let direction = direction.map_or(Vec3::ZERO, |at| vector(&source.directions[at]));
             for (side, mover) in sides.iter().enumerate().filter_map(|(side, mover)| Some((side, (*mover)?))) {
                 let turning = quick::outward(&work.bodies[mover.body as usize].axes, vector(&coefficients[3 * side..]));
@@ -131,8 +132,9 @@ impl Manifold {
                     (scale.weight(mover.weights[0]) * if side == 0 { 1 } else { -1 }, [bits(direction), bits(turning)]);
                 g[side] = from_fn(|at| product::<Public, Root, Unit>(parts[at / 3][at % 3], weight));
             }
-            let carried =
-                carrier.map_or(0, |[v, w]| -scale.speed(v.dot(direction) + w.dot(vector(&coefficients[3..]))));
+            let carried = carrier
+                .map_or(0, |[v, w]| -scale.speed(v.dot(direction) + w.dot(vector(&coefficients[3..]))))
+                - scale.speed(conveyed);
             let impulse = per_unit.times_bits(impulse.into()).clamp(-LIMIT, LIMIT);
             let state = if impulse > 0 { State::Active } else { State::Low };
             system.rows.push(Row { impulse, state, carried, ..scale.row(self.ranks, self.block) });

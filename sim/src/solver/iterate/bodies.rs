@@ -12,8 +12,7 @@ use super::damping::Damping;
 use super::residual::Residuals;
 use crate::constants::{PUSH_OUT_SPEED, SLOWEST_SCALE};
 use crate::math::fine::{Axes, Rotation, bits, each, vector};
-use crate::math::quick;
-use crate::math::{Fx, Pose, Quat, Vec3};
+use crate::math::{Fx, Pose, Quat, Vec3, quick};
 use crate::solver::num::format::SpeedUnit;
 use crate::solver::num::lanes::{LANES, Octet};
 use crate::solver::num::scaled::Scaled;
@@ -160,6 +159,10 @@ impl SolverBodies {
             });
             self.of_contacts.push([slot, other]);
             self.any_rolls |= constraint.rolling > Fx::ZERO;
+            if constraint.is_conveyed() {
+                let [along, across] = constraint.conveyed();
+                self.sizes[a.island as usize] |= (along.abs() + across.abs()).to_bits() as u64;
+            }
             let Impulses { shift, normal, friction: [x, y, z], twist, .. } =
                 work.contacts[constraint.contact as usize].impulses;
             let size = normal.into_iter().chain([x, y, z, twist]).fold(0, |size, part| size | part.unsigned_abs());

@@ -64,7 +64,8 @@ impl Outcomes {
             residual.backoff = residual.backoff.max(last.impulses.backoff);
             residual.lively |= outcome.bounced;
             residual.grounded |= outcome.pressed > 0 && slots[1] == 0;
-            residual.powered |= constraint.b.is_some_and(|b| !work.bodies[b as usize].dynamic);
+            residual.powered |=
+                constraint.b.is_some_and(|b| !work.bodies[b as usize].dynamic) || constraint.is_conveyed();
         }
     }
 

@@ -12,8 +12,7 @@ use super::partition::{Partition, Share};
 use super::rolling::{Roller, Rollers};
 use crate::constants::{IMPACT_SPEED, PUSH_OUT_SPEED, RELAXATION_RADIANS, SETTLING_SPEED};
 use crate::growth::make_room;
-use crate::math::quick;
-use crate::math::{Fx, Vec3};
+use crate::math::{Fx, Vec3, quick};
 use crate::solver::contact::project;
 use crate::solver::num::format::{Coefficient, Format, PowerOfTwo, SpeedUnit};
 use crate::solver::num::lanes::{Eight, LANES, Octet};
@@ -56,6 +55,7 @@ pub struct ContactBatches {
     softness: Softness,
     substeps: i32,
     order: Order,
+    any_conveyed: bool,
     pub rollers: Rollers,
     /// It only grows, so that batches need no clearing.
     batches: Vec<Batch>,
@@ -76,6 +76,7 @@ impl ContactBatches {
         make_room(&mut self.rows, work.contact_constraints.len());
         self.rows.resize(work.contact_constraints.len(), Default::default());
         self.rollers.0.clear();
+        self.any_conveyed = false;
         for &index in &self.share.contacts {
             let (constraint, slots) = (&work.contact_constraints[index as usize], &bodies.of_contacts[index as usize]);
             let unit = bodies.unit(work.bodies[constraint.a as usize].island);
@@ -92,6 +93,7 @@ impl ContactBatches {
             if let Some(slip) = constraint.slip(clock, work.bodies, last) {
                 [rows[3][2], rows[3][3]] = slip.map(|speed| unit.count(speed, SPEED_LIMIT / clock.substeps));
             }
+            self.any_conveyed |= constraint.is_conveyed();
             if constraint.rolling > Fx::ZERO {
                 self.rollers.0.extend(Rolling::of(constraint, work.bodies).map(|rolling| Roller {
                     constraint: index,
@@ -192,6 +194,9 @@ impl ContactBatches {
                 (point.row.impulse, point.peak) = (gaps_and_impulses[4 + index], Octet::default());
             }
             kernel::begin::<L>(token, batch, [&bodies.speeds, &bodies.pushes], &mut self.warm_start);
+            if self.any_conveyed {
+                convey(batch, members, work, bodies);
+            }
         }
     }
 
@@ -299,6 +304,18 @@ fn relaxation(clock: &Clock, work: &Work, constraint: &ContactConstraint) -> i32
 #[inline(always)]
 fn recount(impulse: i32, last: &Impulses, unit: SpeedUnit) -> i32 {
     ((i64::from(impulse) << last.shift) >> unit.0).clamp((-IMPULSE_LIMIT).into(), IMPULSE_LIMIT.into()) as i32
+}
+
+/// Has the friction of a batch that has begun aim for the speeds of conveyors.
+#[inline(never)]
+fn convey(batch: &mut Batch, members: &[u32; LANES], work: &Work, bodies: &SolverBodies) {
+    for (lane, &member) in members.iter().enumerate() {
+        let Some(constraint) = work.contact_constraints.get(member as usize) else { continue };
+        let unit = bodies.unit(work.bodies[constraint.a as usize].island);
+        for (slip, speed) in batch.slip.iter_mut().zip(constraint.conveyed()) {
+            slip[lane] += unit.count(speed, SPEED_LIMIT);
+        }
+    }
 }
 
 /// What changes from tick to tick in one lane of a batch, in the order that [`ContactBatches::fill_with`] reads it.
