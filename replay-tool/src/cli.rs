@@ -9,7 +9,7 @@ use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::code::Code;
 use crate::commands::{
-    accept, bench, completions, demo, diff, inspect, netsim, run, schema, synctest, trim, upgrade, verify, view,
+    accept, bench, completions, demo, diff, import, inspect, netsim, run, schema, synctest, trim, upgrade, verify, view,
 };
 use crate::console::{self, Console};
 use crate::failure::{Exit, Failure, Result};
@@ -48,6 +48,8 @@ enum Command {
     Join(crate::commands::join::Args),
     /// Measure what a scene costs on this machine
     Bench(bench::Args),
+    /// Bake a glTF level into a scene
+    Import(import::Args),
     /// Print the JSON Schema of scene files, for an editor
     Schema,
     #[command(flatten)]
@@ -99,6 +101,7 @@ pub fn run(args: impl IntoIterator<Item = impl Into<OsString>>) -> ExitCode {
             #[cfg(feature = "quic")]
             Command::Join(args) => crate::commands::join::execute(&args, console),
             Command::Bench(args) => bench::execute(&args, console),
+            Command::Import(args) => import::execute(&args, console),
             Command::Schema => schema::execute(console),
             Command::Replays(command) => command.execute(&Code::stock(), ("lockjoint", Cli::command), console),
         })

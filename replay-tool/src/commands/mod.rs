@@ -8,6 +8,7 @@ pub mod demo;
 pub mod diff;
 #[cfg(feature = "quic")]
 pub mod host;
+pub mod import;
 pub mod inspect;
 #[cfg(feature = "quic")]
 pub mod join;

@@ -9,6 +9,7 @@ mod fixtures;
 mod game;
 mod goldens;
 mod handovers;
+mod import;
 mod names;
 mod older;
 mod panics;

@@ -1,0 +1,112 @@
+//! One collider or trigger shape, with its indices looked up and each extension's defaults filled in.
+
+use glam::{DAffine3, DMat3, DVec3};
+
+use crate::diagnostic::{Reason, quoted};
+use crate::gltf::physics::{self, Dialect, Whole};
+use crate::gltf::{Document, item};
+use crate::shape::{Geometry, Primitive};
+use crate::transform::Frame;
+use crate::tree::{Tree, descendants};
+
+pub struct Collider<'a> {
+    pub node: usize,
+    pub frame: Frame,
+    pub scale: DMat3,
+    pub geometry: Geometry,
+    pub material: Option<&'a physics::Material>,
+    pub filter: Option<(Dialect, Whole)>,
+}
+
+impl<'a> Collider<'a> {
+    pub fn new(node: usize, transform: DAffine3, geometry: Geometry) -> Self {
+        let (frame, scale) = Frame::split(transform);
+        Self { node, frame, scale, geometry, material: None, filter: None }
+    }
+
+    pub fn with_options(self, document: &'a Document, it: &physics::Collider, dialect: Dialect) -> Reason<Self> {
+        let materials = &document.extensions.bodies(dialect).physics_materials;
+        let material = it.physics_material.map(|index| item(materials, index, "physics material")).transpose()?;
+        Ok(Self { material, filter: it.collision_filter.map(|index| (dialect, index)), ..self })
+    }
+}
+
+/// A collider's geometry, and the nodes that it takes meshes from.
+pub struct Source {
+    pub geometry: Geometry,
+    pub nodes: Vec<usize>,
+}
+
+/// `None` if it has no shape, or one that is left out with a warning.
+pub fn source(
+    document: &Document,
+    tree: &Tree,
+    collider: &physics::Collider,
+    dialect: Dialect,
+    warnings: &mut Vec<String>,
+) -> Reason<Option<Source>> {
+    let given = collider.geometry.as_ref();
+    let convex = given.is_some_and(|given| given.convex_hull);
+    let geometry = match (given.and_then(|it| it.shape).or(collider.shape), given.map(|it| (it.mesh, it.node))) {
+        (Some(index), _) => {
+            let shape = item(&document.extensions.shapes(dialect).shapes, index, "shape")?;
+            let geometry = implicit(shape, dialect)?;
+            warnings
+                .extend(geometry.is_none().then(|| format!("a shape of type {} is not imported", quoted(&shape.kind))));
+            geometry
+        }
+        (_, Some((Some(mesh), _))) => Some(Geometry::mesh(mesh, convex)),
+        (_, Some((_, Some(root)))) => return subtree(document, tree, root, convex).map(Some),
+        (_, Some(_)) => return Err("its geometry has no `shape`, `mesh` or `node`".into()),
+        (_, None) => None,
+    };
+    Ok(geometry.map(|geometry| Source { geometry, nodes: Vec::new() }))
+}
+
+/// The meshes of `root` and of all under it, in its frame.
+fn subtree(document: &Document, tree: &Tree, root: Whole, convex: bool) -> Reason<Source> {
+    item(&document.nodes, root, "node")?;
+    let (mut meshes, mut path) = (Vec::new(), Vec::<(usize, DAffine3)>::new());
+    let nodes = Vec::from_iter(descendants(document, &[root.0], |_| true));
+    for &node in &nodes {
+        while path.pop_if(|(above, _)| Some(*above) != tree.parents[node]).is_some() {}
+        let transform = path.last().map_or(DAffine3::IDENTITY, |&(_, above)| above * tree.local[node]);
+        path.push((node, transform));
+        meshes.extend(document.nodes[node].mesh.map(|mesh| (mesh, transform)));
+    }
+    if meshes.is_empty() {
+        return Err(format!("its geometry is node {}, which has no mesh", document.node(root.0)));
+    }
+    Ok(Source { geometry: Geometry::Meshes { meshes, convex }, nodes })
+}
+
+fn implicit(shape: &physics::Shape, dialect: Dialect) -> Reason<Option<Geometry>> {
+    let it = shape.nested.as_ref().unwrap_or(&shape.flat);
+    let lengths =
+        [it.radius, it.height, it.size_x, it.size_z].into_iter().flatten().chain(it.size.into_iter().flatten());
+    if lengths.chain(it.radius_top).chain(it.radius_bottom).any(|length| length < 0.0) {
+        return Err(format!("its shape of type {} has a negative size", quoted(&shape.kind)));
+    }
+    let [radius, capsule_height, cylinder_height] = match dialect {
+        Dialect::Khr => [0.25, 0.5, 0.5],
+        Dialect::Omi => [0.5, 1.0, 2.0],
+    };
+    let radii = [it.radius_bottom, it.radius_top].map(|end| end.or(it.radius).unwrap_or(radius));
+    let primitive = match shape.kind.as_str() {
+        "box" => Primitive::Cuboid(it.size.map_or(DVec3::ONE, DVec3::from)),
+        "sphere" => Primitive::Capsule { spine: 0.0, radii: [it.radius.unwrap_or(0.5); 2] },
+        // With `radius`, as Godot writes it, the height is from tip to tip. Otherwise it is between the two centres.
+        "capsule" => match it.radius {
+            Some(radius) => Primitive::Capsule { spine: (it.height.unwrap_or(2.0) - 2.0 * radius).max(0.0), radii },
+            None => Primitive::Capsule { spine: it.height.unwrap_or(capsule_height), radii },
+        },
+        "cylinder" => Primitive::Cylinder { height: it.height.unwrap_or(cylinder_height), radii },
+        "plane" => return Ok(Some(Geometry::Plane { size: [it.size_x, it.size_z], double_sided: it.double_sided })),
+        "convex" | "hull" | "trimesh" => {
+            let mesh = it.mesh.ok_or("its shape names no mesh")?;
+            return Ok(Some(Geometry::mesh(mesh, shape.kind != "trimesh")));
+        }
+        _ => return Ok(None),
+    };
+    Ok(Some(Geometry::Primitive(primitive)))
+}

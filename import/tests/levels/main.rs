@@ -1,0 +1,10 @@
+//! Levels that are written here, imported, and then simulated or probed.
+
+mod bodies;
+mod concave;
+mod file;
+mod joints;
+mod refusals;
+mod saving;
+mod shapes;
+mod suffixes;
