@@ -57,7 +57,7 @@ pub fn execute(Args { level: path, out, marked_only }: &Args, console: &mut Cons
             json!({ "file": file, "objects": world.len(), "dynamic": dynamic, "joints": joints, "visuals": visuals, "warnings": warnings })
         },
         || {
-            let (objects, joints) = (count(world.len(), "object"), count(joints, "joint"));
+            let (objects, joints) = (count(world.len() as u64, "object"), count(joints as u64, "joint"));
             let drawn = only_drawn(visuals).map(|line| format!("\n{}", printable(line))).unwrap_or_default();
             format!("wrote {}: {objects}, {dynamic} of them dynamic, and {joints}{drawn}", printable(&file))
         },
