@@ -1,6 +1,6 @@
 //! One collider or trigger shape, with its indices looked up and each extension's defaults filled in.
 
-use glam::{DAffine3, DMat3, DVec3};
+use glam::{DAffine3, DVec3};
 
 use crate::diagnostic::{Reason, quoted};
 use crate::gltf::physics::{self, Dialect, Whole};
@@ -9,25 +9,33 @@ use crate::shape::{Geometry, Primitive};
 use crate::transform::Frame;
 use crate::tree::{Tree, descendants};
 
-pub struct Collider<'a> {
+pub struct Collider {
     pub node: usize,
     pub frame: Frame,
-    pub scale: DMat3,
     pub geometry: Geometry,
-    pub material: Option<&'a physics::Material>,
+    /// Takes the geometry to the frame.
+    pub baked: DAffine3,
+    pub material: Option<(Dialect, Whole)>,
     pub filter: Option<(Dialect, Whole)>,
 }
 
-impl<'a> Collider<'a> {
+impl Collider {
     pub fn new(node: usize, transform: DAffine3, geometry: Geometry) -> Self {
         let (frame, scale) = Frame::split(transform);
-        Self { node, frame, scale, geometry, material: None, filter: None }
+        Self { node, frame, geometry, baked: DAffine3::from_mat3(scale), material: None, filter: None }
     }
 
-    pub fn with_options(self, document: &'a Document, it: &physics::Collider, dialect: Dialect) -> Reason<Self> {
-        let materials = &document.extensions.bodies(dialect).physics_materials;
-        let material = it.physics_material.map(|index| item(materials, index, "physics material")).transpose()?;
-        Ok(Self { material, filter: it.collision_filter.map(|index| (dialect, index)), ..self })
+    pub fn with_options(self, options: &physics::Collider, dialect: Dialect) -> Self {
+        let [material, filter] = [options.physics_material, options.collision_filter].map(|it| Some((dialect, it?)));
+        Self { material, filter, ..self }
+    }
+
+    /// Gives a mesh or plane its body's frame, since no compound can hold it at an offset.
+    pub fn rebase(&mut self, body: Frame) {
+        if !matches!(self.geometry, Geometry::Primitive(_)) {
+            let Frame { position, rotation } = self.frame.relative_to(body);
+            (self.frame, self.baked) = (body, DAffine3::from_rotation_translation(rotation, position) * self.baked);
+        }
     }
 }
 

@@ -24,6 +24,7 @@ mod joint;
 mod level;
 mod limits;
 mod marks;
+mod material;
 mod motion;
 mod plan;
 mod shape;

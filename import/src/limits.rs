@@ -10,7 +10,9 @@ pub const JSON_VALUES: usize = 20_000_000;
 pub const NODES: usize = 200_000;
 /// Over all shapes that differ. A scene file has room for about as many.
 pub const TRIANGLES: u64 = 4_000_000;
-/// The limits, or the drives, of one joint. Six of each say all there is to say.
+/// As in a scene file.
+pub const NAME_BYTES: usize = 1024;
+/// The limits and drives of one joint. Six of each say all there is to say.
 pub const JOINT_ROWS: usize = 64;
 /// Each takes about a second.
 #[cfg(feature = "decompose")]

@@ -2,6 +2,7 @@
 
 use crate::gltf::physics::{Collider, Dialect, Motion, MotionType, NodeJoint};
 use crate::gltf::{Document, Node};
+use crate::limits;
 use crate::suffix::{self, Suffix};
 
 pub struct Marks<'a> {
@@ -44,8 +45,10 @@ impl<'a> Marks<'a> {
             (marks.suffix, marks.name) = (Some(suffix), Some(name));
         } else if !has_extension {
             // A long name that many nodes share must not be searched for each.
-            let mesh =
-                node.mesh.and_then(|mesh| document.meshes.get(mesh.0)?.name.as_deref()).filter(|it| it.len() <= 1024);
+            let mesh = node
+                .mesh
+                .and_then(|mesh| document.meshes.get(mesh.0)?.name.as_deref())
+                .filter(|it| it.len() <= limits::NAME_BYTES);
             marks.suffix =
                 mesh.and_then(suffix::split).map(|it| it.0).filter(|it| matches!(it, Suffix::Collider { .. }));
         }

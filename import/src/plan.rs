@@ -14,6 +14,7 @@ use crate::limits;
 use crate::marks::Marks;
 use crate::shape::Geometry;
 use crate::suffix::Suffix;
+use crate::transform::Frame;
 use crate::tree::{Tree, descendants};
 
 pub struct Body<'a> {
@@ -22,7 +23,7 @@ pub struct Body<'a> {
     pub transform: DAffine3,
     pub role: Role,
     pub motion: Option<(&'a Motion, Dialect)>,
-    pub colliders: Vec<Collider<'a>>,
+    pub colliders: Vec<Collider>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -253,7 +254,7 @@ impl<'a> Planner<'a, '_> {
         Ok(())
     }
 
-    fn collider(&mut self, node: usize, it: &physics::Collider, dialect: Dialect) -> Reason<Option<Collider<'a>>> {
+    fn collider(&mut self, node: usize, it: &physics::Collider, dialect: Dialect) -> Reason<Option<Collider>> {
         let Some(source) = collider::source(self.document, self.tree, it, dialect, &mut self.warnings)? else {
             return Ok(None);
         };
@@ -265,17 +266,21 @@ impl<'a> Planner<'a, '_> {
         if self.document.nodes[node].extensions.instancing.is_some() {
             self.warnings.push("its collider is placed once, and not at each instance of its mesh".into());
         }
-        Collider::new(node, self.tree.global[node], source.geometry).with_options(self.document, it, dialect).map(Some)
+        Ok(Some(Collider::new(node, self.tree.global[node], source.geometry).with_options(it, dialect)))
     }
 
-    fn place(&mut self, body: usize, collider: Collider<'a>) -> Reason<()> {
+    fn place(&mut self, body: usize, mut collider: Collider) -> Reason<()> {
         self.placed += 1;
         if self.placed > limits::NODES {
             return Err(format!("a level may have at most {} colliders and meshes within them", limits::NODES));
         }
-        match collider.scale == DMat3::ZERO {
+        let body = &mut self.plan.bodies[body];
+        if body.role == Role::Solid(BodyKind::Kinematic) {
+            collider.rebase(Frame::split(body.transform).0);
+        }
+        match collider.baked.matrix3 == DMat3::ZERO {
             true => self.warnings.push("it is left out, because its scale is 0".into()),
-            false => self.plan.bodies[body].colliders.push(collider),
+            false => body.colliders.push(collider),
         }
         Ok(())
     }

@@ -25,6 +25,9 @@ impl Tree {
         }
         let (mut parents, mut local) = (vec![None; nodes.len()], Vec::new());
         for (index, node) in nodes.iter().enumerate() {
+            if node.name.as_ref().is_some_and(|name| name.len() > limits::NAME_BYTES) {
+                return Err(document.about(index, format!("a name may have at most {} bytes", limits::NAME_BYTES)));
+            }
             local.push(local_transform(node).map_err(|reason| document.about(index, reason))?);
             for &child in &node.children {
                 item(nodes, child, "node").map_err(|reason| document.about(index, reason))?;

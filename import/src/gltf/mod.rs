@@ -13,7 +13,7 @@ mod support;
 
 pub use buffers::Buffers;
 pub use container::parse;
-pub use document::{Document, Node, item};
+pub use document::{Document, Extras, Node, item};
 pub use folder::Folder;
 pub use mesh::{instances, read_triangles, triangle_count};
 pub use support::check_support;

@@ -1,4 +1,4 @@
-//! From geometry and its scale to a shape. Each pair is built once, however many nodes have it.
+//! From geometry and its transform to a shape. Each pair is built once, however many nodes have it.
 
 mod convex;
 #[cfg(feature = "decompose")]
@@ -8,8 +8,8 @@ mod surface;
 
 use std::collections::{HashMap, HashSet};
 
-use glam::{DAffine3, DMat3};
-use lockjoint_sim::{Shape, ShapeError};
+use glam::DAffine3;
+use lockjoint_sim::{Material, Shape, ShapeError};
 pub use primitive::Primitive;
 use surface::Surface;
 
@@ -17,6 +17,7 @@ use crate::diagnostic::Reason;
 use crate::gltf::physics::Whole;
 use crate::gltf::{self, Buffers};
 use crate::limits;
+use crate::material::Palette;
 
 pub enum Geometry {
     Primitive(Primitive),
@@ -39,7 +40,7 @@ impl Geometry {
     }
 
     /// Equal for equal shapes.
-    fn key(&self, scale: DMat3, is_solid: bool) -> Key {
+    fn key(&self, baked: DAffine3, is_solid: bool) -> Key {
         let numbers = match *self {
             Self::Primitive(Primitive::Cuboid(size)) => vec![0.0, size.x, size.y, size.z],
             Self::Primitive(Primitive::Capsule { spine, radii: [a, b] }) => vec![1.0, spine, a, b],
@@ -52,7 +53,7 @@ impl Geometry {
                 [4.0, convex.into(), is_solid.into()].into_iter().chain(each).collect()
             }
         };
-        numbers.into_iter().chain(scale.to_cols_array()).map(f64::to_bits).collect()
+        numbers.into_iter().chain(baked.to_cols_array()).map(f64::to_bits).collect()
     }
 }
 
@@ -60,6 +61,8 @@ impl Geometry {
 pub struct Built {
     /// `None` if it is left out.
     pub shape: Option<Shape>,
+    /// Of a solid that is made from a mesh.
+    pub material: Material,
     pub warnings: Vec<String>,
 }
 
@@ -76,13 +79,13 @@ pub struct Shapes {
 
 impl Shapes {
     /// Counts a shape against the limit. Call it for all of a level's before building one, so that a refusal is quick.
-    pub fn count(&mut self, buffers: &Buffers, geometry: &Geometry, scale: DMat3, is_solid: bool) -> Reason<()> {
-        if !self.counted.insert(geometry.key(scale, is_solid)) {
+    pub fn count(&mut self, buffers: &Buffers, geometry: &Geometry, baked: DAffine3, is_solid: bool) -> Reason<()> {
+        if !self.counted.insert(geometry.key(baked, is_solid)) {
             return Ok(());
         }
         match geometry {
-            Geometry::Primitive(primitive) if primitive.exact(scale).is_none() => {
-                self.total += 2 * primitive.points(scale).len() as u64;
+            Geometry::Primitive(primitive) if primitive.exact(baked.matrix3).is_none() => {
+                self.total += 2 * primitive.points(baked.matrix3).len() as u64;
             }
             Geometry::Primitive(_) | Geometry::Plane { .. } => {}
             Geometry::Meshes { meshes, .. } => {
@@ -104,25 +107,37 @@ impl Shapes {
     }
 
     /// With `is_solid`, a mesh becomes one or more hulls, unless it is flat.
-    pub fn build(&mut self, buffers: &Buffers, geometry: &Geometry, scale: DMat3, is_solid: bool) -> Reason<Built> {
-        let key = geometry.key(scale, is_solid);
+    pub fn build(
+        &mut self,
+        buffers: &Buffers,
+        geometry: &Geometry,
+        baked: DAffine3,
+        is_solid: bool,
+        palette: &mut Palette,
+    ) -> Reason<Built> {
+        let key = geometry.key(baked, is_solid);
         if let Some(built) = self.built.get(&key) {
             return Ok(built.clone());
         }
-        let mut warnings = Vec::new();
+        let (mut material, mut warnings) = (Material::default(), Vec::new());
         let shape = match *geometry {
-            Geometry::Primitive(primitive) => primitive.shape(scale, &mut warnings),
+            Geometry::Primitive(primitive) => primitive.shape(baked.matrix3, &mut warnings),
             Geometry::Plane { size, double_sided } => {
-                Surface::plane(size, double_sided, scale, &mut warnings).to_mesh()
+                Surface::plane(size, double_sided, baked, &mut warnings).to_mesh()
             }
             Geometry::Meshes { ref meshes, convex } => {
-                let surface = Surface::read(buffers, meshes, scale, &mut warnings)?;
+                let surface = Surface::read(buffers, meshes, baked, palette, &mut warnings)?;
                 match (convex || is_solid).then(|| Shape::hull(&surface.vertices)) {
                     None | Some(Err(ShapeError::NoVolume)) => surface.to_mesh(),
-                    Some(Ok(hull)) if !convex && !convex::fills(&surface, &hull) => {
-                        self.split(&surface, hull, &mut warnings)?
+                    Some(hull) => {
+                        material = surface.common_material(&mut warnings);
+                        match hull {
+                            Ok(hull) if !convex && !convex::fills(&surface, &hull) => {
+                                self.split(&surface, hull, &mut warnings)?
+                            }
+                            hull => hull,
+                        }
                     }
-                    Some(hull) => hull,
                 }
             }
         };
@@ -133,7 +148,7 @@ impl Shapes {
             }
             shape => Some(shape.map_err(|error| error.to_string())?),
         };
-        Ok(self.built.entry(key).or_insert(Built { shape, warnings }).clone())
+        Ok(self.built.entry(key).or_insert(Built { shape, material, warnings }).clone())
     }
 
     #[cfg(feature = "decompose")]

@@ -4,6 +4,8 @@ mod bodies;
 mod concave;
 mod file;
 mod joints;
+mod mass;
+mod materials;
 mod refusals;
 mod saving;
 mod shapes;

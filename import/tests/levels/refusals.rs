@@ -9,8 +9,9 @@ use crate::file::*;
 
 fn good() -> File {
     let collider = json!({ "geometry": { "mesh": 0 }, "physicsMaterial": 0, "collisionFilter": 0 });
-    let physics =
-        khr(json!({ "motion": { "mass": 2 }, "collider": collider, "joint": { "connectedNode": 0, "joint": 0 } }));
+    let physics = khr(
+        json!({ "motion": { "mass": 2, "centerOfMass": [0, 0, 0], "inertiaDiagonal": [1, 1, 1] }, "collider": collider, "joint": { "connectedNode": 0, "joint": 0 } }),
+    );
     let joint = json!({ "limits": [{ "linearAxes": [0], "min": 0, "max": 1 }], "drives": [{ "type": "angular", "axis": 1, "damping": 1, "mode": "acceleration" }] });
     let library =
         json!({ "physicsMaterials": [{ "restitution": 0 }], "collisionFilters": [{}], "physicsJoints": [joint] });
@@ -31,6 +32,7 @@ fn a_fault_is_told_with_its_node() {
         ("nodes/1/scale".into(), json!([1, 0, 1]), "flat"),
         ("nodes/1/children".into(), json!([7]), "no node 7"),
         ("nodes/1/extras".into(), json!({ "mass": "heavy" }), "`mass`"),
+        ("meshes/0/primitives/0/material".into(), json!(0), "no material 0"),
         ("nodes/0/children".into(), json!([1, 1]), "one parent"),
         (format!("{node}/motion/mass"), json!(-1), "`mass`"),
         (format!("{node}/collider/geometry"), json!({ "shape": 3 }), "no shape 3"),
