@@ -97,7 +97,7 @@ pub use error::Error;
 pub use id::{JointId, ObjectId, Spawner};
 pub use joint::{AxisOptions, Drive, Joint, JointAxis, JointKind, Motor};
 pub use math::{Fx, ParseFxError, Pose, Quat, Rng, Vec3};
-pub use object::{BodyKind, Object, Property, Value};
+pub use object::{BodyKind, Controls, Object, Property, Value};
 pub use query::Hit;
 pub use settings::Settings;
 pub use shape::{Compound, Geometry, Heightfield, Hull, Material, Materials, Mesh, Shape, ShapeError};

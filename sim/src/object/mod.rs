@@ -1,6 +1,7 @@
 //! An object as users describe it: a shape and its properties.
 
 mod check;
+mod controls;
 mod declare;
 mod definition;
 mod distribution;
@@ -16,6 +17,7 @@ use alloc::vec::Vec;
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
+pub use self::controls::Controls;
 pub(crate) use self::definition::{Definition, Stored};
 pub(crate) use self::inertia::Inertia;
 pub(crate) use self::motion::Motion;

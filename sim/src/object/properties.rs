@@ -9,7 +9,7 @@ use alloc::vec::Vec;
 use serde::{Deserialize, Serialize};
 
 use super::declare::declare;
-use super::{BodyKind, Value};
+use super::{BodyKind, Controls, Value};
 use crate::constants::{MAX_COEFFICIENT, MAX_MASS, MAX_SPIN_DEGREES, MIN_MASS};
 use crate::error::Error;
 use crate::joint::Joint;
@@ -86,5 +86,7 @@ declare! {
         SurfaceVelocity surface_velocity: Vec3 = Vec3::ZERO, "m/s", Range::VELOCITY, surface_velocity(Vec3);
         /// A direction in its own frame, of any length. It is solid only to what comes from that side.
         OneWay one_way: Option<Vec3> = None, "", Range::ANY, one_way(Vec3);
+        /// What drives it, if it is a vehicle or a character.
+        Controls controls: Controls = Controls::default(), "", Range::ANY, controls(Controls);
     }
 }
