@@ -8,7 +8,7 @@ use crate::table::{figure, heading, markdown, row};
 
 /// A frame is 8 steps, so timing one on every tick would take minutes for no better median. A prime keeps the frames out
 /// of step with a scene's events.
-const FRAME_EVERY: u64 = 17;
+pub const FRAME_EVERY: u64 = 17;
 
 pub struct Row {
     scene: &'static str,

@@ -15,6 +15,7 @@ mod ragdoll;
 mod scenes;
 mod steps;
 mod table;
+mod walkers;
 
 use std::error::Error;
 use std::process::{Command, ExitCode, Stdio};
@@ -25,8 +26,8 @@ use scenes::Builder;
 type Result<T> = std::result::Result<T, Box<dyn Error>>;
 type Scenes = [(&'static str, Builder)];
 
-const MODES: [&str; 10] =
-    ["peers", "steps", "frames", "party", "level", "threads", "scale", "memory", "phases", "docs"];
+const MODES: [&str; 11] =
+    ["peers", "steps", "frames", "party", "level", "walkers", "threads", "scale", "memory", "phases", "docs"];
 const SAMPLED_MODES: [&str; 2] = [phases::ON_ONE_THREAD, phases::ON_TWO_THREADS];
 
 /// Each tick's time is its best in this many runs: in the full comparison, and in the quick one.
@@ -55,7 +56,9 @@ fn run(mut words: Vec<String>) -> Result<()> {
     match (mode.as_str(), words.as_slice()) {
         ("docs", []) => write_docs()?,
         ("docs", _) => return Err("`docs` measures every scene, so it takes no names".into()),
-        ("level", [_, ..]) => return Err("`level` has a scene of its own, so it takes no names".into()),
+        ("level" | "walkers", [_, ..]) => {
+            return Err(format!("`{mode}` has a scene of its own, so it takes no names").into());
+        }
         ("party", [commit]) => println!("{}\n{}", page::machine(), party::beside(commit)?),
         ("party", [_, _, ..]) => return Err("`party` takes one commit to compare with, or none".into()),
         (mode, names) if SAMPLED_MODES.contains(&mode) => phases::play(mode, &chosen(mode, names)?)?,
@@ -91,6 +94,7 @@ fn section(mode: &str, scenes: &Scenes) -> Result<String> {
         "frames" => frames::table(&frames::measure(scenes)),
         "party" => party::table()?,
         "level" => level::table()?,
+        "walkers" => walkers::table(),
         "threads" => growth::threads(scenes)?,
         "scale" => growth::scale(scenes),
         "memory" => memory(scenes)?,

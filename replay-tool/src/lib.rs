@@ -36,6 +36,7 @@ pub use game::{assert_replays, run_game};
 #[doc = include_str!("../../README.md")]
 #[doc = include_str!("../../docs/bodies.md")]
 #[doc = include_str!("../../docs/surfaces.md")]
+#[doc = include_str!("../../docs/character.md")]
 #[doc = include_str!("../../docs/joints.md")]
 #[doc = include_str!("../../docs/queries.md")]
 #[doc = include_str!("../../docs/shapes.md")]

@@ -304,6 +304,31 @@ pub(crate) const STILL_SPEED: Fx = Fx::from_ratio(1, 4000);
 /// Metres a second. A solve that doubles an island's energy, and adds its heaviest body's at this speed, has gone wrong.
 pub(crate) const WILD_SPEED: Fx = Fx::HALF;
 
+// One-way objects.
+
+/// The least cosine between a normal and the solid side, for a contact to begin, and for one to go on round an edge.
+pub(crate) const ONE_WAY_COSINE: Fx = Fx::HALF;
+pub(crate) const HELD_ONE_WAY_COSINE: Fx = Fx::from_ratio(1, 8);
+
+// Characters.
+
+/// Metres that a character keeps from everything. It is under the 5 mm within which bodies count as touching.
+pub(crate) const CHARACTER_SKIN: Fx = Fx::from_ratio(4, 1000);
+/// Metres a second. One with a mass that leaves its ground faster has been thrown. A slower hop would rise 3 mm, which is within its skin.
+pub(crate) const LIFT_OFF_SPEED: Fx = Fx::from_ratio(1, 4);
+/// Metres by which the solver may leave it off its planned way, and the ground still be where its sweeps found it.
+pub(crate) const SNAP_TOLERANCE: Fx = Fx::from_ratio(8, 1000);
+/// The share of its strength that it resists with when it does not walk against a push. Under 1, so that equals can shove.
+pub(crate) const STANDING_STRENGTH: Fx = Fx::HALF;
+/// A pull of less than its strength over this does not hinder it, so that a slack rope or a light prop leaves it nimble.
+pub(crate) const LIGHT_PULL_DIVISOR: i32 = 8;
+/// When joints bear this share of its weight it hangs, and its feet no longer keep to the ground.
+pub(crate) const HANGING_SHARE: Fx = Fx::from_ratio(9, 10);
+/// Two surfaces whose normals have a smaller cosine can crush it. From between any others it slides out at about their speed.
+pub(crate) const OPPOSED_COSINE: Fx = Fx::from_ratio(-1, 2);
+/// Metres a second at which it gets out of a crusher that has stopped: a slow walk.
+pub(crate) const ESCAPE_SPEED: Fx = Fx::ONE;
+
 // Sleep.
 
 /// How slow a body has to be if something is sure to stop it: metres a second at its fastest point, and its bounding radii a

@@ -38,7 +38,8 @@ pub enum Edit {
     Force(ObjectId, Vec3, Option<Vec3>),
     /// A torque in N·m throughout the next step.
     Torque(ObjectId, Vec3),
-    /// Sets a joint, records its zero, and makes the object dynamic.
+    /// Sets a joint, records its zero, and makes the object dynamic. One from a static or kinematic object to a character goes
+    /// on the character instead, and the object stays what it is.
     SetJoint(JointId, Box<Joint>),
     /// Replaces a joint's options. Its zero and turns are kept, so its type and `to` must be too.
     UpdateJoint(JointId, Box<Joint>),
@@ -52,6 +53,9 @@ pub enum Edit {
     Reset(Vec<(ObjectId, Object)>),
     /// All of these in order, or, if one is refused, none.
     Batch(#[serde(with = "flat")] Vec<Edit>),
+    /// Moves an object to a pose, and with it every dynamic body that joints lead to, short of another character. Their joints
+    /// to the world come along, and their spins and their velocities against the object turn with them.
+    CarryMechanism(ObjectId, Pose),
 }
 
 /// The edits of a batch in order, with inner batches opened, which changes nothing about what they do.

@@ -149,6 +149,7 @@ pub fn only_edit(edit: &Edit, keep: &impl Fn(ObjectId) -> bool) -> Option<Edit> 
         Edit::Remove(id)
         | Edit::Set(id, _)
         | Edit::Carry(id, _)
+        | Edit::CarryMechanism(id, _)
         | Edit::Impulse(id, ..)
         | Edit::AngularImpulse(id, _)
         | Edit::Force(id, ..)

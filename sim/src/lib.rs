@@ -26,7 +26,7 @@
 //! | Read it | [`World::object`], [`World::touches`], [`World::joint_reading`] |
 //! | Ask what is where | [`World::cast_ray`], [`World::cast_shape`], [`World::overlaps`], [`World::closest_point`] |
 //! | Roll back, store and compare | [`World::save`], [`World::restore`], [`World::hash`], [`Snapshot`] |
-//! | Move a player or a limb | [`Character`], [`ik`] |
+//! | Move a player or a limb | [`Character`], [`Ragdoll`], [`ik`] |
 //! | Compute in game code | [`Fx`], [`Vec3`], [`Quat`], [`Rng`], [`fx!`], [`vec3!`] |
 //! | Draw | [`Fx::to_f32`], the `mint` conversions of vectors and quaternions, [`World::draw`] |
 //!
@@ -54,7 +54,6 @@ extern crate alloc;
 extern crate std;
 
 mod broadphase;
-mod character;
 mod collide;
 mod constants;
 mod cursor;
@@ -73,6 +72,7 @@ mod math;
 mod narrowphase;
 mod object;
 mod query;
+mod ragdoll;
 mod range;
 #[cfg(feature = "scene")]
 pub mod scene;
@@ -89,7 +89,6 @@ mod tagged;
 mod threads;
 mod world;
 
-pub use character::{Character, Ground, Intent, Stride};
 pub use constants::SIMULATION_VERSION;
 pub use draw::{Drawing, Line, LineKind};
 pub use edit::Edit;
@@ -97,10 +96,11 @@ pub use error::Error;
 pub use id::{JointId, ObjectId, Spawner};
 pub use joint::{AxisOptions, Drive, Joint, JointAxis, JointKind, Motor};
 pub use math::{Fx, ParseFxError, Pose, Quat, Rng, Vec3};
-pub use object::{BodyKind, Controls, Object, Property, Value};
+pub use object::{BodyKind, Character, Controls, Object, Property, Value};
 pub use query::Hit;
+pub use ragdoll::{Bone, Ragdoll, Skeleton};
 pub use settings::Settings;
 pub use shape::{Compound, Geometry, Heightfield, Hull, Material, Materials, Mesh, Shape, ShapeError};
 pub use snapshot::{Changes, Difference, Snapshot, SnapshotError};
 pub use state::{Touch, TouchKind};
-pub use world::{ContactPair, ContactPoint, Filter, JointReading, ObjectRef, World};
+pub use world::{ContactPair, ContactPoint, Filter, Ground, Intent, JointReading, ObjectRef, Stride, World};

@@ -1,6 +1,6 @@
 //! Scenes on meshes and heightfields.
 
-use lockjoint_sim::{Fx, Joint, Motor, Object, ObjectId, Shape, Vec3, fx, vec3};
+use lockjoint_sim::{Character, Controls, Fx, Joint, Motor, Object, ObjectId, Shape, Vec3, fx, vec3};
 
 use super::{Event, Scene, body, cell};
 use crate::ragdoll::ragdoll;
@@ -21,6 +21,17 @@ fn grid_mesh([across, down]: [u32; 2], place: impl FnMut(Vec3) -> Vec3) -> Objec
     let cells = (0..columns * down).filter(|at| at % columns != across);
     let triangles = cells.flat_map(|at| [[at, at + columns, at + 1], [at + 1, at + columns, at + columns + 1]]);
     Object::new(Shape::mesh(vertices, triangles.collect::<Vec<_>>()).expect("the mesh is sound"))
+}
+
+/// Characters that walk side by side over a rolling mesh of 18,432 triangles.
+pub fn walkers(count: i32) -> Scene {
+    let (mut scene, height) = (Scene::empty(), |at: Vec3| sin(at.x / fx!(2.5)) * cos(at.z / 3) / 2);
+    scene.add(grid_mesh([96, 96], |at| at + Vec3::Y * height(at)));
+    let walker = Character::capsule(fx!(0.3), fx!(1.8)).character(Character::new());
+    for at in (0..count).map(|i| cell(i % 10 * 3 - 40, 1, i / 10 * 3 - 40)) {
+        scene.add(walker.clone().at(at + Vec3::Y * height(at)).controls(Controls::default().walk(vec3!(3, 0, 2))));
+    }
+    scene
 }
 
 /// Four ragdolls fall on a mesh of 8,192 triangles every half second, and are removed after five. They may sleep.

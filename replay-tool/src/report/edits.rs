@@ -13,6 +13,7 @@ pub fn targets(edit: &Edit) -> Vec<ObjectId> {
         Edit::Remove(id)
         | Edit::Set(id, _)
         | Edit::Carry(id, _)
+        | Edit::CarryMechanism(id, _)
         | Edit::Impulse(id, ..)
         | Edit::AngularImpulse(id, _)
         | Edit::Force(id, ..)
@@ -43,6 +44,7 @@ pub fn describe(edit: &Edit, names: Names<'_>) -> String {
         Edit::Remove(id) => format!("remove {}", name(id)),
         Edit::Set(id, property) => format!("set {}: {}", name(id), setting(property)),
         Edit::Carry(id, pose) => format!("carry {} to {}", name(id), pose.position),
+        Edit::CarryMechanism(id, pose) => format!("carry the mechanism of {} to {}", name(id), pose.position),
         Edit::Impulse(id, impulse, point) => format!("impulse on {}: {impulse}{}", name(id), at(point)),
         Edit::AngularImpulse(id, impulse) => format!("angular impulse on {}: {impulse}", name(id)),
         Edit::Force(id, force, point) => format!("force on {}: {force}{}", name(id), at(point)),

@@ -66,6 +66,7 @@ pub(crate) struct Index {
     /// No list of neighbours has been longer.
     pub most_neighbours: usize,
     pub names: Names,
+    pub awake_characters: BTreeSet<ObjectId>,
     free: Vec<u32>,
     by_id: BTreeMap<ObjectId, u32>,
     /// (partner, the object whose joint is tied to it).
@@ -218,6 +219,8 @@ impl Index {
         let existing = self.slot_of(id);
         let old_name = existing.and_then(|slot| self.slots[slot as usize].definition.name());
         self.names.rename(id, old_name, entry.and_then(|entry| entry.definition.name()));
+        let walks = entry.is_some_and(|entry| entry.definition.gait.is_some() && entry.rest.is_none());
+        _ = if walks { self.awake_characters.insert(id) } else { self.awake_characters.remove(&id) };
         if let Some(slot) = existing {
             let old = self.slots[slot as usize].definition.clone();
             if entry.is_none_or(|entry| !entry.definition.meets_as(&old) || entry.definition.stamp != old.stamp) {

@@ -1,9 +1,11 @@
 //! Islands: the sets of dynamic bodies that touch or are jointed. Each is solved, sleeps and is reused as one.
 
+mod plan;
 mod prediction;
 mod reuse;
 mod sleep;
 
+pub(crate) use self::plan::{Action, Finish, Plan, Seen};
 pub(crate) use self::prediction::{Prediction, Predictions};
 pub(crate) use self::reuse::Comparison;
 pub(crate) use self::sleep::{note_support, watch_calm};

@@ -1,7 +1,11 @@
 //! Remembers the ticks that a rollback may simulate again.
 
 use alloc::collections::VecDeque;
+use alloc::sync::Arc;
+use alloc::vec::Vec;
 
+use super::Plan;
+use crate::id::ObjectId;
 use crate::state::{Contact, Reaction, State};
 
 /// The most ticks that are remembered, however far back a restore goes.
@@ -16,14 +20,20 @@ const OWN_HOLDERS: usize = 2;
 pub(crate) struct Prediction {
     /// Which of its tick's steps it is.
     pub step: u32,
-    /// With that tick's edits made, and the islands that it woke awake.
+    /// With that tick's edits made, its characters set going, and the islands that it woke awake.
     pub before: State,
     pub after: State,
+    /// In id order.
+    pub plans: Vec<Arc<Plan>>,
 }
 
 impl Prediction {
     fn time(&self) -> (u64, u32) {
         (self.before.tick, self.step)
+    }
+
+    pub fn plan_of(&self, id: ObjectId) -> Option<&Arc<Plan>> {
+        self.plans.binary_search_by_key(&id, |plan| plan.own.0).ok().map(|at| &self.plans[at])
     }
 
     pub fn carry_over(&self) -> (&[Contact], &[Reaction]) {

@@ -4,9 +4,10 @@
 //! near enough to touch have the values that they had then. Values are compared, not writes, so it does not matter how
 //! the state came about, and a game may repeat its edits. Anything in doubt is simulated again.
 
+use alloc::sync::Arc;
 use alloc::vec::Vec;
 
-use super::{Prediction, Roster};
+use super::{Plan, Prediction, Roster};
 use crate::broadphase::Index;
 use crate::cursor::Cursor;
 use crate::id::ObjectId;
@@ -52,8 +53,8 @@ impl Comparison {
         &mut self,
         bodies: &mut [Body],
         slots: &[(ObjectId, u32)],
-        (now, index): (&State, &Index),
-        Prediction { before, after, .. }: &Prediction,
+        (now, index, plans): (&State, &Index, &[Arc<Plan>]),
+        Prediction { before, after, plans: old_plans, .. }: &Prediction,
     ) {
         let roster = Roster { bodies, slots };
         self.compare_objects(roster, now, before, after);
@@ -61,6 +62,7 @@ impl Comparison {
             return;
         }
         self.compare_carry_over(roster, now, before);
+        self.compare_plans(roster, [plans, old_plans]);
         self.follow_old_links(roster, before, after);
         self.follow_new_reach(roster, index);
         self.follow_strays(roster, after);
@@ -103,6 +105,12 @@ impl Comparison {
         each_difference(&now.reactions(), &before.reactions(), Reaction::joint, |reaction| {
             self.spoil(roster, reaction.object)
         });
+    }
+
+    /// What is done to a character after the solve is in neither state.
+    fn compare_plans(&mut self, roster: Roster, plans: [&[Arc<Plan>]; 2]) {
+        let [new, old] = plans.map(|plans| Vec::from_iter(plans.iter().map(|plan| (plan.own.0, plan.action.finish))));
+        each_difference(&new, &old, |it| it.0, |it| self.spoil(roster, it.0));
     }
 
     /// Puts the predicted islands together again, and spoils what met or was tied to anything that is not as it was.

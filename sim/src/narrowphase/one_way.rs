@@ -6,11 +6,9 @@
 use super::manifolds::NarrowPhase;
 use crate::broadphase::Side;
 use crate::collide::Manifold;
+use crate::constants::{HELD_ONE_WAY_COSINE, ONE_WAY_COSINE};
 use crate::math::{Fx, Vec3, quick};
 use crate::state::Reference;
-
-/// The least cosine between a normal and the solid side, for a contact to begin, and for one to go on round an edge.
-const FACING: [Fx; 2] = [Fx::HALF, Fx::from_ratio(1, 8)];
 
 impl NarrowPhase {
     /// Drops the manifolds that a one-way object lets pass. `held` is whether the pair pressed on each other in the last step.
@@ -19,7 +17,7 @@ impl NarrowPhase {
         let (a, b) = (a.definition, b.definition);
         let toward_a = [a.one_way().map(|side| -now.pose().rotation.rotate(side)), b.one_way()];
         let is_solid = |manifold: &Manifold, side: Vec3| {
-            quick::dot(manifold.normal, side) >= FACING[usize::from(held)]
+            quick::dot(manifold.normal, side) >= if held { HELD_ONE_WAY_COSINE } else { ONE_WAY_COSINE }
                 && (held || manifold.least_gap() >= -a.margin.min(b.margin))
         };
         let before = self.found.len();

@@ -2,10 +2,11 @@
 
 use super::properties::MASS;
 use super::{BodyKind, Object, Property, Value};
-use crate::constants::MAX_ENTRIES;
+use crate::constants::{MAX_ENTRIES, MAX_MASS};
 use crate::error::{Error, require};
 use crate::math::{Fx, Vec3};
 use crate::range::check_name;
+use crate::shape::Geometry;
 use crate::table::{Range, Typed};
 
 impl Property {
@@ -27,7 +28,7 @@ impl Property {
 
 impl Object {
     pub(super) fn effective_mass(&self) -> Fx {
-        self.mass.unwrap_or_else(|| self.shape.mass(self.density))
+        self.mass.unwrap_or_else(|| if self.character.is_some() { MAX_MASS } else { self.shape.mass(self.density) })
     }
 
     /// Checks everything but the options of its joints.
@@ -43,6 +44,11 @@ impl Object {
             "dynamic",
             "must stay true while the object has a joint",
         )?;
+        if self.character.is_some() {
+            require(dynamic, "dynamic", "must stay true while the object is a character")?;
+            let is_capsule = matches!(self.shape.geometry(), Geometry::Capsule { .. });
+            require(is_capsule, "shape", "must be a capsule for a character")?;
+        }
         let rule = "must give this shape a mass from 0.0001 to 1e9 kg; or set `mass`";
         require(!dynamic || MASS.holds(self.effective_mass()), "density", rule)?;
         self.check_distribution()

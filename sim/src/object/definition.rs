@@ -9,7 +9,7 @@ use alloc::vec::Vec;
 use serde::{Deserialize, Serialize};
 
 use super::surface::Surface;
-use super::{BodyKind, Inertia, Motion, Object, Property, Value};
+use super::{BodyKind, Controls, Gait, Inertia, Motion, Object, Property, Value};
 use crate::collide::meeting_gap;
 use crate::constants::{RECYCLE_DISTANCE, RECYCLE_DIVISOR, SPECULATIVE_MARGINS};
 use crate::hash::hash_of;
@@ -42,7 +42,7 @@ impl Stored {
 
 /// One of the object's joints, in the order of [`Stored::joints`], or after them, one that stands for a joint's friction or for
 /// its locked axes.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Held {
     /// Ties the joint to its carry-over. It outlasts changes of motor and limits, but not a new zero.
     pub key: u32,
@@ -57,7 +57,7 @@ fn free_key(held: &[Held], mut key: u32) -> u32 {
 }
 
 /// The fields are in the order that keeps what every tick reads in the fewest cache lines.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 #[repr(C)]
 pub(crate) struct Definition {
     pub kind: BodyKind,
@@ -108,6 +108,7 @@ pub(crate) struct Definition {
     pub inverse_thickness: Fx,
     /// A ball that lies inside it.
     pub core: (Vec3, Fx),
+    pub gait: Option<Box<Gait>>,
     pub stored: Stored,
     pub hash: u64,
 }
@@ -128,6 +129,16 @@ impl Definition {
         for (at, (_, joint)) in stored.joints.iter().enumerate() {
             let Some(def) = held[at].def.friction(joint, held[at].key) else { continue };
             held.push(Held { key: free_key(&held, !held[at].key), def });
+        }
+        let gait = object.character.map(|rules| Gait {
+            rules,
+            has_mass: object.mass.is_some(),
+            gravity_scale: object.gravity_scale,
+        });
+        if let Some(gait) = gait {
+            // It stays upright, and its legs do the work of friction.
+            (object.locked_rotation, object.friction) = ([true; 3], Fx::ZERO);
+            object.gravity_scale = if gait.has_mass { object.gravity_scale } else { Fx::ZERO };
         }
         let (shape, mass) = (&object.shape, object.effective_mass());
         let dynamic = object.kind == BodyKind::Dynamic;
@@ -179,7 +190,24 @@ impl Definition {
             origin: frame.filter(|_| dynamic).map(|frame| Pose::IDENTITY.relative_to(&frame)),
             convex: shape.as_convex().is_some(),
             core: shape.core(),
+            gait: gait.map(Box::new),
         }
+    }
+
+    pub fn controls(&self) -> Controls {
+        let given =
+            |property: &Property| if let Property::Controls(controls) = property { Some(*controls) } else { None };
+        self.stored.properties.iter().find_map(given).unwrap_or_default()
+    }
+
+    /// Players set these in most ticks, and nothing else here follows from them.
+    pub fn with_controls(&self, controls: Controls) -> Self {
+        let mut new = self.clone();
+        match new.stored.properties.iter_mut().find(|property| matches!(property, Property::Controls(_))) {
+            Some(old) if controls != Controls::default() => *old = Property::Controls(controls),
+            _ => new.stored = self.stored.to_object().controls(controls).to_stored(),
+        }
+        Self { hash: new.stored.hash(), ..new }
     }
 
     pub fn to_object(&self, motion: &Motion) -> Object {
@@ -279,13 +307,18 @@ impl Definition {
         self.centre.map_or(*pose, |centre| pose.after(&centre))
     }
 
+    /// Whether one of its joints keeps it from touching that object.
+    #[inline]
+    pub fn shuns(&self, other: ObjectId) -> bool {
+        self.held.iter().any(|held| held.def.to == Some(other) && !held.def.collide)
+    }
+
     /// Whether layers, kinds and joints let the two objects touch.
     pub fn meets(&self, id: ObjectId, other: &Self, other_id: ObjectId) -> bool {
-        let shuns = |this: &Self, that| this.held.iter().any(|held| held.def.to == Some(that) && !held.def.collide);
         self.shares_layers(other)
             && !(self.sensor || other.sensor)
             && (self.is_dynamic() || other.is_dynamic())
-            && !shuns(self, other_id)
-            && !shuns(other, id)
+            && !self.shuns(other_id)
+            && !other.shuns(id)
     }
 }

@@ -1,5 +1,6 @@
 //! An object as users describe it: a shape and its properties.
 
+mod character;
 mod check;
 mod controls;
 mod declare;
@@ -17,6 +18,8 @@ use alloc::vec::Vec;
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
+pub use self::character::Character;
+pub(crate) use self::character::{GROUNDED, Gait, PERSON, SQUEEZED};
 pub use self::controls::Controls;
 pub(crate) use self::definition::{Definition, Stored};
 pub(crate) use self::inertia::Inertia;
@@ -102,6 +105,10 @@ impl Object {
     pub fn script(mut self, source: impl Into<String>) -> Self {
         self.script = Some(source.into());
         self
+    }
+
+    pub(crate) fn must_be_dynamic(&self) -> bool {
+        self.character.is_some() || self.all_joints().next().is_some()
     }
 
     /// Every joint with its name, the unnamed one first.

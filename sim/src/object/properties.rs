@@ -9,7 +9,7 @@ use alloc::vec::Vec;
 use serde::{Deserialize, Serialize};
 
 use super::declare::declare;
-use super::{BodyKind, Controls, Value};
+use super::{BodyKind, Character, Controls, Value};
 use crate::constants::{MAX_COEFFICIENT, MAX_MASS, MAX_SPIN_DEGREES, MIN_MASS};
 use crate::error::Error;
 use crate::joint::Joint;
@@ -33,7 +33,7 @@ declare! {
         Position position: Vec3 = Vec3::ZERO, "m", Range::POSITION, at(Vec3);
         /// Its orientation.
         Rotation rotation: Quat = Quat::IDENTITY, "", Range::ANY, rotated(Quat);
-        /// What moves it. Static by default. An object with a joint is always dynamic.
+        /// What moves it. Static by default. An object with a joint or a `character` is always dynamic.
         Kind kind: BodyKind = BodyKind::Static, "", Range::ANY, kind(BodyKind);
         /// In kilograms. Without it, the mass follows from the density.
         Mass mass: Option<Fx> = None, "kg", MASS, mass(Fx);
@@ -88,5 +88,8 @@ declare! {
         OneWay one_way: Option<Vec3> = None, "", Range::ANY, one_way(Vec3);
         /// What drives it, if it is a vehicle or a character.
         Controls controls: Controls = Controls::default(), "", Range::ANY, controls(Controls);
+        /// Makes a capsule a character, which the step drives by its `controls`. With a `mass`, blows, joints and other characters
+        /// move it.
+        Character character: Option<Character> = None, "", Range::ANY, character(Character);
     }
 }

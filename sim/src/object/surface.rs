@@ -4,7 +4,7 @@ use super::{Definition, Object};
 use crate::math::{Fx, Pose, Vec3};
 
 /// Directions are in the frame that the solver works in.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Surface {
     pub velocity: Vec3,
     /// Of unit length.

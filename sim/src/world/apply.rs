@@ -37,6 +37,7 @@ impl Store {
             Edit::Remove(id) => self.remove(*id),
             Edit::Set(id, property) => self.set(*id, property),
             Edit::Carry(id, pose) => self.carry(*id, pose),
+            Edit::CarryMechanism(id, pose) => self.all_or_nothing(|store| store.carry_mechanism(*id, pose)),
             Edit::Impulse(id, impulse, point) => self.strike(*id, *impulse, *point, Vec3::ZERO),
             Edit::AngularImpulse(id, impulse) => self.strike(*id, Vec3::ZERO, None, *impulse),
             Edit::Force(id, force, point) => self.push(*id, self.load(*id, *force, *point, Vec3::ZERO)?),
@@ -114,7 +115,7 @@ impl Store {
             return Err(Error::Full);
         }
         for (&id, object) in &mut group {
-            if object.all_joints().next().is_some() {
+            if object.must_be_dynamic() {
                 object.kind = BodyKind::Dynamic;
             }
             let free = id.split().is_some() && self.state.entries().get(id).is_none();
@@ -173,10 +174,19 @@ impl Store {
             Property::Rotation(rotation) => motion.pose.rotation = unit(rotation),
             Property::Velocity(velocity) => motion.velocity = velocity,
             Property::AngularVelocity(spin) => motion.angular_velocity = spin,
+            Property::Controls(controls) => {
+                if controls != definition.controls() {
+                    self.wake(id);
+                    self.put(id, Arc::new(definition.with_controls(controls)), motion);
+                }
+                return Ok(());
+            }
             _ => {
                 let mut object = definition.to_object(&motion);
-                if let Property::Kind(kind) = *property {
-                    change_kind(&mut object, kind);
+                match *property {
+                    Property::Kind(kind) => change_kind(&mut object, kind),
+                    Property::Character(Some(_)) => change_kind(&mut object, BodyKind::Dynamic),
+                    _ => {}
                 }
                 object.set(property.clone());
                 object.check()?;
@@ -192,7 +202,7 @@ impl Store {
             self.rouse(id);
             self.put(id, definition, motion);
         } else if motion != old {
-            self.keeping_turns(id, |store| store.swap(id, definition, motion))?;
+            self.keeping_turns(&[id], |store| store.swap(id, definition, motion))?;
         }
         Ok(())
     }
@@ -225,7 +235,7 @@ impl Store {
     }
 
     /// A push at a point, as one at the centre and a turn about it.
-    fn load(&self, id: ObjectId, force: Vec3, point: Option<Vec3>, torque: Vec3) -> Result<Load, Error> {
+    pub fn load(&self, id: ObjectId, force: Vec3, point: Option<Vec3>, torque: Vec3) -> Result<Load, Error> {
         let force = clamp_each(force, MAX_FORCE);
         Ok(Load { force, torque: clamp_each(torque + self.lever(id, point)?.cross(force), MAX_FORCE) })
     }
@@ -243,12 +253,16 @@ impl Store {
     fn push(&mut self, id: ObjectId, load: Load) -> Result<(), Error> {
         if self.get(id)?.0.is_dynamic() && load != Load::default() {
             self.wake(id);
-            let old = self.state.loads.get(id).copied().unwrap_or_default();
-            let [force, torque] =
-                [old.force + load.force, old.torque + load.torque].map(|sum| clamp_each(sum, MAX_FORCE));
-            self.state.loads.insert(id, Load { force, torque });
+            self.add_load(id, load);
         }
         Ok(())
+    }
+
+    /// For an awake dynamic body.
+    pub fn add_load(&mut self, id: ObjectId, load: Load) {
+        let old = self.state.loads.get(id).copied().unwrap_or_default();
+        let [force, torque] = [old.force + load.force, old.torque + load.torque].map(|sum| clamp_each(sum, MAX_FORCE));
+        self.state.loads.insert(id, Load { force, torque });
     }
 
     fn set_settings(&mut self, settings: &Settings) -> Result<(), Error> {

@@ -1,5 +1,6 @@
 //! Carries out edits to joints, and keeps their zeros and turns right when objects are moved.
 
+use alloc::collections::BTreeSet;
 use alloc::vec::Vec;
 
 use super::store::Store;
@@ -9,7 +10,7 @@ use crate::id::{JointId, ObjectId};
 use crate::joint::{Joint, JointKind, Measure, turns_after};
 use crate::math::{Fx, Pose, Vec3};
 use crate::object::{BodyKind, Motion, Object};
-use crate::range::{check_position, check_rotation, clamp_length, unit, within};
+use crate::range::{clamp_length, within};
 
 /// Checks a joint for the object `id`, and records its zero if it has none.
 pub(super) fn tie(
@@ -40,6 +41,13 @@ pub(super) fn change_kind(object: &mut Object, kind: BodyKind) {
 
 impl Store {
     pub fn set_joint(&mut self, id: &JointId, joint: &Joint) -> Result<(), Error> {
+        let Some((kept_as, grip)) = self.grip_for(id, joint)? else { return self.put_joint(id, joint) };
+        let replaced = self.grip_of(id).filter(|old| *old != kept_as);
+        self.put_joint(&kept_as, &grip)?;
+        replaced.map_or(Ok(()), |old| self.clear_joint(&old))
+    }
+
+    fn put_joint(&mut self, id: &JointId, joint: &Joint) -> Result<(), Error> {
         let (mut object, mut joint) = (self.object(id.object)?, joint.clone());
         tie(&mut joint, id.object, &Motion::of(&object).pose, |partner| self.pose_of(partner))?;
         object.put_joint(id.name.as_deref(), Some(joint));
@@ -59,41 +67,25 @@ impl Store {
         require(joint.kind == old.kind, "type", "cannot be updated; set the joint again")?;
         require(joint.to == old.to, "to", "cannot be updated; set the joint again")?;
         (joint.zero, joint.turns, joint.read_back) = (old.zero, old.turns, old.read_back);
-        if joint == *old { Ok(()) } else { self.set_joint(id, &joint) }
+        if joint == *old { Ok(()) } else { self.put_joint(id, &joint) }
     }
 
     pub fn clear_joint(&mut self, id: &JointId) -> Result<(), Error> {
+        let grip = self.joint(id).is_err().then(|| self.grip_of(id)).flatten();
+        let id = grip.as_ref().unwrap_or(id);
         let mut object = self.object(id.object)?;
         object.put_joint(id.name.as_deref(), None);
         self.replace(id.object, object)
     }
 
-    pub fn carry(&mut self, id: ObjectId, to: &Pose) -> Result<(), Error> {
-        let mut object = self.object(id)?;
-        check_position(to.position, "position")?;
-        check_rotation(to.rotation, "rotation")?;
-        let (from, to) = (Motion::of(&object).pose, Pose::new(to.position, unit(to.rotation)));
-        // With no turn it is a plain shift, which is exact.
-        let turn = (to.rotation != from.rotation).then(|| to.rotation * from.rotation.conjugate());
-        let moved = |point| to.position + turn.map_or(point - from.position, |turn| turn.rotate(point - from.position));
-        for joint in object.all_joints_mut().filter(|joint| joint.to.is_none()) {
-            let rotation = |zero: Pose| turn.map_or(zero.rotation, |turn| unit(turn * unit(zero.rotation)));
-            joint.zero = joint.zero.map(|zero| Pose::new(moved(zero.position), rotation(zero)));
-            joint.to_anchor = joint.to_anchor.map(moved);
-            joint.to_anchor.map_or(Ok(()), |point| check_position(point, "to_anchor"))?;
-        }
-        (object.position, object.rotation) = (to.position, to.rotation);
-        self.keeping_turns(id, |store| store.replace(id, object))
-    }
-
-    /// Makes a change that may turn the object `id`. Each hinge on it is taken to have gone the short way round.
+    /// Makes a change that may turn these objects. Each hinge on them is taken to have gone the short way round.
     pub fn keeping_turns(
         &mut self,
-        id: ObjectId,
+        ids: &[ObjectId],
         change: impl FnOnce(&mut Self) -> Result<(), Error>,
     ) -> Result<(), Error> {
-        let owners = self.index.holders_of(id).into_iter().chain([id]);
-        let before: Vec<_> = owners.map(|owner| (owner, self.hinge_angles(owner))).collect();
+        let owners = BTreeSet::from_iter(ids.iter().flat_map(|&id| self.index.holders_of(id).into_iter().chain([id])));
+        let before: Vec<_> = owners.into_iter().map(|owner| (owner, self.hinge_angles(owner))).collect();
         change(self)?;
         for (owner, before) in before {
             let laps: Vec<_> =

@@ -1,12 +1,15 @@
 //! A world: its state, the one door for edits, and the step.
 
 mod apply;
+mod carry;
+mod character;
 mod contacts;
 mod course;
 mod crowd;
 mod drawing;
 mod filter;
 mod gather;
+mod grip;
 mod joint_list;
 mod joints;
 mod materials;
@@ -28,10 +31,10 @@ use alloc::sync::Arc;
 use alloc::vec::Vec;
 use core::fmt;
 
+pub use self::character::{Ground, Intent, Stride};
 pub use self::contacts::{ContactPair, ContactPoint};
 pub use self::filter::Filter;
 use self::pool::Pool;
-pub(crate) use self::queries::sweep_among;
 use self::slices::{Attempt, Slicer, Start};
 use self::step::Tick;
 use self::store::Store;
@@ -113,6 +116,10 @@ impl World {
     /// A tick is one step, or at a low tick rate two or three.
     #[inline(never)]
     fn take_step(&mut self, settings: &Settings, step: u32, is_last: bool) {
+        let has_characters = !self.store.index.awake_characters.is_empty();
+        // Edits' forces last for the tick, and characters' for the step.
+        let loads = (has_characters && !is_last).then(|| self.store.state.loads.clone());
+        let plans = if has_characters { self.drive_characters(settings, step) } else { Vec::new() };
         let Self { store, tick, slicer, pool, predictions, simd, threads, .. } = self;
         let clock = Clock::new(settings);
         let mut shared = pool.take();
@@ -126,7 +133,7 @@ impl World {
             tick.wake_touched(store, &clock);
             let before = predictions.are_kept().then(|| store.state.clone());
             let prediction = predictions.of(&store.state, step).filter(|_| attempt.may_reuse());
-            let prediction = prediction.inspect(|prediction| tick.reuse(store, prediction));
+            let prediction = prediction.inspect(|prediction| tick.reuse(store, &plans, prediction));
             let (contacts, reactions) = prediction.map(Prediction::carry_over).unwrap_or_default();
             let (last_contacts, last_reactions) = (store.state.contacts(), store.state.reactions());
             let caches = (&mut store.index, &mut store.jacobians);
@@ -150,6 +157,7 @@ impl World {
             }
             slicer.wake_reached(store);
         };
+        tick.finish_characters(store, &plans);
         tick.note_habits(&store.state, &clock);
         tick.find_crossings(&store.index, slicer.waypoints(), &clock);
         tick.settle_joints(store, reactions, frame);
@@ -163,6 +171,9 @@ impl World {
         }
 
         pool.watch(&shared);
+        if let Some(loads) = loads {
+            store.state.loads = loads;
+        }
         if is_last {
             store.state.finish_tick(shared)
         } else {
@@ -170,7 +181,7 @@ impl World {
         }
         // A crowd's islands may come to touch when neither has changed, so none of them can be taken to repeat.
         if let Some(before) = before.filter(|_| tick.crowds.is_empty()) {
-            predictions.keep(Prediction { step, before, after: store.state.clone() });
+            predictions.keep(Prediction { step, before, after: store.state.clone(), plans });
         }
     }
 

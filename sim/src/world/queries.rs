@@ -145,19 +145,22 @@ impl World {
     }
 }
 
-/// As [`World::sweep_shape`] in a world of these objects alone.
-pub(crate) fn sweep_among<'a>(
+/// As [`World::sweep_shape`] in a world of these objects alone, with only the hits that `counts`.
+pub(super) fn sweep_among<'a>(
     objects: impl Iterator<Item = ObjectRef<'a>>,
     shape: &Shape,
     pose: Pose,
     travel: Vec3,
     skin: Fx,
+    counts: impl Fn(&ObjectRef<'a>, &Hit) -> bool,
 ) -> Option<Hit> {
     let mut objects = objects.peekable();
     let line = objects.peek().and_then(|_| Line::sweep(shape, pose, travel, skin))?;
     objects.fold(None, |best: Option<Hit>, object| {
         let impact = line.ask(object.shape(), &object.pose(), best.map_or(line.limit(), |best| best.distance));
-        best.into_iter().chain(impact.map(|impact| hit_on(object.id(), impact))).min_by_key(rank)
+        best.into_iter()
+            .chain(impact.map(|impact| hit_on(object.id(), impact)).filter(|hit| counts(&object, hit)))
+            .min_by_key(rank)
     })
 }
 

@@ -1,6 +1,7 @@
 //! What the phases of a tick share, and those that only hand it on. [`World::step`](super::World::step) calls the
 //! phases in order. None is inlined, so that each shows in a profile.
 
+use alloc::sync::Arc;
 use alloc::vec::Vec;
 
 use super::crowd::Crowds;
@@ -9,7 +10,7 @@ use super::pairs::Run;
 use super::store::Store;
 use super::surge::Surge;
 use crate::id::ObjectId;
-use crate::island::{self, Comparison, Prediction, Roster};
+use crate::island::{self, Comparison, Plan, Prediction, Roster};
 use crate::narrowphase::NarrowPhase;
 use crate::sets::Sets;
 use crate::settings::Settings;
@@ -63,8 +64,8 @@ impl Tick {
     }
 
     /// Gives the bodies of each island that repeats the prediction their results from it.
-    pub fn reuse(&mut self, store: &Store, prediction: &Prediction) {
-        self.comparison.reuse(&mut self.bodies, &self.slots, (&store.state, &store.index), prediction);
+    pub fn reuse(&mut self, store: &Store, plans: &[Arc<Plan>], prediction: &Prediction) {
+        self.comparison.reuse(&mut self.bodies, &self.slots, (&store.state, &store.index, plans), prediction);
     }
 
     pub fn note_support(&mut self, settings: &Settings, contacts: &[Contact]) {

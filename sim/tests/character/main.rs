@@ -9,6 +9,10 @@ mod support;
 
 mod air;
 mod bodies;
+mod holding;
 mod movers;
 mod promises;
+mod ragdolls;
+mod shoving;
+mod stepped;
 mod walking;

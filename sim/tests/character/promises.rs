@@ -1,6 +1,8 @@
 //! Rollback, replays, place, and input that is wrong or extreme.
 
-use lockjoint_sim::{Character, Error, Fx, Intent, Joint, Object, ObjectId, Quat, Rng, Shape, Snapshot, Vec3, World};
+use lockjoint_sim::{
+    Character, Controls, Error, Fx, Intent, Joint, Object, ObjectId, Property, Quat, Rng, Shape, Snapshot, Vec3, World,
+};
 
 use crate::rig::*;
 use crate::support::*;
@@ -144,6 +146,55 @@ fn extreme_rules_sizes_and_speeds_are_carried_out_without_a_panic_or_a_refusal()
             world.step();
         }
     }
+}
+
+#[test]
+fn extreme_characters_in_the_step_leave_a_state_that_loads() {
+    for seed in 0..60 {
+        let mut rng = Rng::new(seed);
+        let mut any = |values: [f64; 3]| n(values[rng.below(3) as usize]);
+        let origin = v(999_999_999, -999_999_998, 0) * any([0.0, 0.0, 1.0]);
+        let deck =
+            cube(2).mass(any([1e-4, 9.0, 1e9])).at(origin - Vec3::Y).surface_velocity(Vec3::X * any([0.0, 0.0, 400.0]));
+        let mut world =
+            world([deck, block(9, 1, 9).at(origin).kinematic().collide(seed % 2 == 0).velocity(v(-9, 0, 0))]);
+        for _ in 0..2 {
+            let rules = Character::new().step_height(any([0.0, 0.3, 100.0])).snap_distance(any([0.0, 0.3, 100.0]));
+            let rules = rules.acceleration(any([0.0, 60.0, 1e4])).strength(any([0.0, 600.0, 2e9]));
+            let radius = any([0.005, 0.3, 40.0]);
+            let controls =
+                Controls::default().walk(Vec3::ZERO.map(|_| any([-230.0, 1e-9, 230.0]))).jump(any([0.0, 1e-9, 400.0]));
+            let mut giant = Character::capsule(radius, radius * 2).character(rules).controls(controls);
+            giant.mass = Some(any([1e-4, 70.0, 1e9])).filter(|_| seed % 5 > 0);
+            giant.joint = (seed % 3 == 0).then(|| Joint::rope().to(IT));
+            world.spawn(giant.at(origin + Vec3::Y * radius).gravity_scale(any([-1e4, 1.0, 1e4]))).unwrap();
+        }
+        assert_eq!(Snapshot::from_bytes(&world.run(4).save().to_bytes()).unwrap().hash(), world.hash_from_scratch());
+    }
+}
+
+#[test]
+fn players_in_the_step_who_are_mispredicted_end_as_if_they_had_not_been() {
+    let mut straight = yard(Vec3::ZERO, &mut Rng::new(4));
+    PEOPLE.into_iter().for_each(|id| straight.set(id, Property::Character(Some(Character::new()))).unwrap());
+    straight.set(PEOPLE[2], Property::Mass(None)).unwrap();
+    let (mut predicting, mut rng, mut reused) = (straight.clone(), Rng::new(5), 0);
+    straight.set_reuse(false);
+    for round in 0..18 {
+        let start = predicting.save();
+        let guessed: Vec<_> = (0..5).map(|_| predicting.run(1).save()).collect();
+        predicting.restore(&start);
+        let [x, z] = [(); 2].map(|()| rng.between(n(-6), n(6)));
+        let controls = Controls::default().walk(Vec3::new(x, Fx::ZERO, z)).jump(n(round % 4));
+        [&mut straight, &mut predicting]
+            .into_iter()
+            .for_each(|world| steer(world, PEOPLE[round as usize % 3], controls));
+        for _ in &guessed {
+            assert_eq!(predicting.run(1).hash(), straight.run(1).hash(), "tick {}", straight.tick());
+            reused += predicting.reused_bodies();
+        }
+    }
+    assert!(reused > 0);
 }
 
 /// A steady intent either gets somewhere or comes to rest, and so does a fall.

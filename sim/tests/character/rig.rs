@@ -1,7 +1,7 @@
 //! A person in a level, and levels made of boxes, a mesh or a heightfield.
 
 use glam::DVec3;
-use lockjoint_sim::{Character, Intent, Object, Settings, Shape, Stride, World};
+use lockjoint_sim::{Character, Controls, Intent, Object, ObjectId, Property, Settings, Shape, Stride, World};
 
 use crate::support::*;
 
@@ -15,6 +15,30 @@ pub const MM: f64 = 0.001;
 /// A character with its feet here.
 pub fn person(x: impl Into<f64>, y: impl Into<f64>, z: impl Into<f64>) -> Object {
     Character::capsule(n(RADIUS), n(HEIGHT)).at(v(x, y.into() + HEIGHT / 2.0 + SKIN, z))
+}
+
+/// The same, driven by the step.
+pub fn walker(x: impl Into<f64>, y: impl Into<f64>, z: impl Into<f64>) -> Object {
+    person(x, y, z).character(Character::new())
+}
+
+pub fn massless(x: impl Into<f64>, y: impl Into<f64>, z: impl Into<f64>) -> Object {
+    let mut object = walker(x, y, z);
+    object.mass = None;
+    object
+}
+
+pub fn going(x: impl Into<f64>, z: impl Into<f64>) -> Controls {
+    Controls::default().walk(v(x, 0, z))
+}
+
+pub fn steer(world: &mut World, id: ObjectId, controls: Controls) {
+    world.set(id, Property::Controls(controls)).unwrap();
+}
+
+/// The skin's width under the bottom of the capsule.
+pub fn feet(body: &Body) -> DVec3 {
+    body.position - DVec3::Y * (HEIGHT / 2.0 + SKIN)
 }
 
 pub fn walk(x: impl Into<f64>, z: impl Into<f64>) -> Intent {
@@ -59,7 +83,7 @@ impl Rig {
         let stride = self.rules.drive(&mut self.world, IT, intent).unwrap();
         let body = self.world.after(1);
         assert_eq!(Character::is_grounded(&self.world.object(IT).unwrap()), stride.ground.is_some());
-        Moment { feet: body.position - DVec3::Y * (HEIGHT / 2.0 + SKIN), velocity: body.velocity, stride }
+        Moment { feet: feet(&body), velocity: body.velocity, stride }
     }
 
     pub fn path(&mut self, intent: Intent, ticks: u32) -> Vec<Moment> {

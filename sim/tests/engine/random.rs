@@ -1,6 +1,8 @@
 //! Random scenes and edits. Each object and each edit grows from a seed of its own, so proptest can shrink a failure
 //! by dropping them one at a time.
 
+mod characters;
+
 use std::collections::BTreeSet;
 
 use lockjoint_sim::{
@@ -225,6 +227,9 @@ impl Dice {
         (object.locked_position, object.locked_rotation) =
             self.maybe(8, |dice| (dice.axes(), dice.axes())).unwrap_or_default();
         (object.layers, object.mask) = self.maybe(8, Self::layers).unwrap_or((object.layers, object.mask));
+        if self.one_in(5) {
+            object = self.character(object);
+        }
         object.collide(!self.one_in(12)).can_sleep(!self.one_in(12)).sensor(self.one_in(10)).continuous(self.one_in(10))
     }
 
@@ -317,7 +322,7 @@ impl Dice {
         if self.one_in(8) {
             return self.surface_property();
         }
-        match self.rng.below(15) {
+        match self.rng.below(18) {
             0 => Property::Position(self.place()),
             1 => Property::Rotation(self.rotation()),
             2 => Property::Velocity(self.vector(5.0, 300.0)),
@@ -332,6 +337,8 @@ impl Dice {
             11 => Property::Layers(self.layers().0),
             12 => self.pick([Property::LockedPosition, Property::LockedRotation])(self.axes()),
             13 => Property::RollingResistance(self.number([0.0, 0.2], [-1.0, 2.0])),
+            14 | 15 => Property::Controls(self.character_controls()),
+            16 => Property::Character(self.maybe(2, Self::character_rules)),
             _ => Property::Data("score".into(), self.maybe(2, |dice| dice.vector(9.0, 3e9).into())),
         }
     }
@@ -340,7 +347,7 @@ impl Dice {
         let (object, spawner) = (self.any_id(), Spawner::player(self.stage.lane));
         let joint = JointId { object, name: self.maybe(4, |_| "second".into()) };
         let point = self.maybe(2, Self::place);
-        match self.rng.below(20) {
+        match self.rng.below(21) {
             0 => Edit::Spawn(spawner, Box::new(self.object(id(0)))),
             1 => Edit::SpawnGroup(spawner, (0..2).map(|i| (self.id(i), self.object(self.id(i)))).collect()),
             2 => Edit::Remove(object),
@@ -354,6 +361,7 @@ impl Dice {
             12 => Edit::SetMotor(joint, self.maybe(2, |dice| dice.motor(JointKind::Slider))),
             13 => Edit::ClearJoint(joint),
             14 => Edit::Batch((0..3).map(|_| self.edit()).collect()),
+            15 => Edit::CarryMechanism(object, Pose::new(self.place(), self.rotation())),
             _ => Edit::Set(object, self.property()),
         }
     }

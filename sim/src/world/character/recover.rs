@@ -9,6 +9,7 @@ use crate::id::ObjectId;
 use crate::math::{Fx, Pose, Vec3};
 use crate::object::BodyKind;
 use crate::range::clamp_length;
+use crate::world::ObjectRef;
 
 /// Times that it looks again after moving, since the way out of one thing may lead into another.
 const ROUNDS: u32 = 4;
@@ -17,11 +18,11 @@ const BLENDS: u32 = 16;
 /// Metres. A gap above this is left as it is.
 const TOO_NEAR: Fx = Fx::from_bits(SKIN.to_bits() - 3 * GRAIN.to_bits());
 
-struct Overlap {
-    object: ObjectId,
-    dynamic: bool,
-    normal: Vec3,
-    gap: Fx,
+pub(super) struct Overlap {
+    pub object: ObjectId,
+    pub dynamic: bool,
+    pub normal: Vec3,
+    pub gap: Fx,
 }
 
 impl Walker<'_> {
@@ -46,26 +47,37 @@ impl Walker<'_> {
         if pressed { clamp_length(self.position - start, SKIN) * self.rate } else { Vec3::ZERO }
     }
 
-    fn overlaps(&self) -> Vec<Overlap> {
-        let (mut all, mut found) = (Vec::new(), Manifolds::default());
+    pub fn overlaps(&self) -> Vec<Overlap> {
+        let mut all = Vec::new();
         for object in self.neighbours(SKIN) {
-            let (pose, dynamic) = (object.pose(), object.kind() == BodyKind::Dynamic);
-            let own = Pose::new(pose.untransform(self.position), pose.rotation.conjugate() * self.own.rotation());
-            manifolds(self.own.shape(), object.shape(), &own, SKIN, &mut found);
-            for manifold in found.iter() {
-                let gap = manifold.points().iter().map(|point| point.gap).min().unwrap_or(SKIN);
-                let normal = pose.rotation.rotate(manifold.normal);
-                if gap < TOO_NEAR && (self.yields_to(&object) || self.is_walkable(normal)) {
-                    all.push(Overlap { object: object.id(), dynamic, normal, gap });
+            self.each_contact(&object, self.position, |normal, gap| {
+                if gap < TOO_NEAR
+                    && (self.yields_to(&object) || self.is_walkable(normal))
+                    && self.is_held_by(&object, normal, gap)
+                {
+                    all.push(Overlap { object: object.id(), dynamic: object.kind() == BodyKind::Dynamic, normal, gap });
                 }
-            }
+            });
         }
         all
+    }
+
+    /// Gives the normal and gap of each place where the object is within its skin, were it at `position`.
+    pub fn each_contact(&self, object: &ObjectRef<'_>, position: Vec3, mut give: impl FnMut(Vec3, Fx)) {
+        let (pose, mut found) = (object.pose(), Manifolds::default());
+        let own = Pose::new(pose.untransform(position), pose.rotation.conjugate() * self.own.rotation());
+        manifolds(self.own.shape(), object.shape(), &own, SKIN, &mut found);
+        for manifold in found.iter() {
+            give(
+                pose.rotation.rotate(manifold.normal),
+                manifold.points().iter().map(|point| point.gap).min().unwrap_or(SKIN),
+            );
+        }
     }
 }
 
 /// A short move that clears every overlap. Where they oppose each other, it goes to the middle.
-fn way_out(overlaps: &[Overlap]) -> Vec3 {
+pub(super) fn way_out(overlaps: &[Overlap]) -> Vec3 {
     let mut way = Vec3::ZERO;
     for _ in 0..BLENDS {
         let lacks = overlaps.iter().map(|found| (found.normal, SKIN - found.gap - way.dot(found.normal)));

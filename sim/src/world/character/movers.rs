@@ -1,15 +1,14 @@
 //! What moves during the coming step: the ground that carries a character, and the things that run into it.
 
-use super::GROUNDED;
 use super::around::LOOKOUT;
 use super::ground::Ground;
-use super::walker::Walker;
+use super::walker::{Walker, is_massless};
 use crate::Hit;
 use crate::math::{Fx, Quat, Vec3};
-use crate::object::BodyKind;
+use crate::object::{BodyKind, GROUNDED};
 use crate::world::ObjectRef;
 
-fn moves(object: &ObjectRef<'_>) -> bool {
+pub(super) fn moves(object: &ObjectRef<'_>) -> bool {
     object.kind() != BodyKind::Static && (object.velocity(), object.angular_velocity()) != (Vec3::ZERO, Vec3::ZERO)
 }
 
@@ -18,6 +17,20 @@ pub(super) fn velocity_at(object: &ObjectRef<'_>, point: Vec3) -> Vec3 {
         return Vec3::ZERO;
     }
     object.velocity() + object.angular_velocity().map(Fx::to_radians).cross(point - object.centre_of_mass())
+}
+
+fn carries(object: &ObjectRef<'_>) -> bool {
+    moves(object) || object.definition().surface_velocity() != Vec3::ZERO
+}
+
+/// The part of its `surface_velocity` that lies in a face with this normal.
+fn belt(object: &ObjectRef<'_>, normal: Vec3) -> Vec3 {
+    let own = object.definition().surface_velocity();
+    if own == Vec3::ZERO {
+        return own;
+    }
+    let velocity = object.definition().centre_at(&object.pose()).rotation.rotate(own);
+    velocity - normal * velocity.dot(normal)
 }
 
 impl Walker<'_> {
@@ -34,26 +47,36 @@ impl Walker<'_> {
     /// The velocity at which the ground carries it. The centre of its lower end keeps its distance however that tilts.
     pub fn carry(&self, ground: &Ground) -> Vec3 {
         let foot = self.position - self.up * self.half_spine;
-        self.world.object(ground.object).map_or(Vec3::ZERO, |object| self.shift(&object, foot) * self.rate)
+        let Some(object) = self.world.object(ground.object) else { return Vec3::ZERO };
+        self.shift(&object, foot) * self.rate + belt(&object, ground.normal)
     }
 
     /// Goes with the ground as far as there is room, and gives the velocity of that. Ground that it reached with only a
     /// share of the tick left still rises or sinks by a whole tick's worth, because it was met where it starts.
     pub fn ride(&mut self, ground: &Ground, share: Fx) -> Vec3 {
-        let Some(object) = self.world.object(ground.object).filter(moves) else { return Vec3::ZERO };
-        self.stride.turn = object.angular_velocity().dot(self.up) / self.rate;
+        let Some(object) = self.world.object(ground.object).filter(carries) else { return Vec3::ZERO };
+        self.stride.turn = if moves(&object) { object.angular_velocity().dot(self.up) / self.rate } else { Fx::ZERO };
         let carry = self.carry(ground);
         let mut missed = self.along(self.level(carry), ground.normal) * (Fx::ONE - share);
-        if object.kind() == BodyKind::Dynamic {
+        if self.is_dynamic {
+            // The solver keeps it out of whatever is in the way.
+            self.position += (carry - missed) / self.rate;
+            return carry;
+        } else if object.kind() == BodyKind::Dynamic {
             // A body may stop at any moment, and the capsule would then crush it. So it follows one down a tick behind.
             missed += self.up * (carry.dot(ground.normal) / ground.normal.dot(self.up)).min(Fx::ZERO);
         }
         self.slide((carry - missed) / self.rate, &[ground.object]) * self.rate + missed
     }
 
+    /// How fast the object moves, where the character is.
+    pub fn speed_of(&self, object: &ObjectRef<'_>) -> Fx {
+        velocity_at(object, self.position).length()
+    }
+
     /// A lighter body bounces off it instead.
     pub fn yields_to(&self, object: &ObjectRef<'_>) -> bool {
-        object.kind() != BodyKind::Dynamic || object.mass() >= self.own.mass()
+        self.is_dynamic || object.kind() != BodyKind::Dynamic || object.mass() >= self.mass
     }
 
     /// Where an object will run into it, and how deeply. As the object sees it, the capsule comes the other way.
@@ -79,7 +102,8 @@ impl Walker<'_> {
             if !moves(&object) || !self.yields_to(&object) || self.stride.ground.is_some_and(|on| on.object == id) {
                 continue;
             }
-            let is_character = object.data(GROUNDED).is_some();
+            let is_character =
+                is_massless(&object) || object.kind() == BodyKind::Kinematic && object.data(GROUNDED).is_some();
             let found = if is_character { self.crossing(&object) } else { self.collision(&object) };
             let Some((hit, depth)) = found.filter(|&(_, depth)| depth > Fx::ZERO) else { continue };
             let shove = self.slide(hit.normal * depth, &[id]) * self.rate;

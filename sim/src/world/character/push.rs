@@ -2,11 +2,10 @@
 //! let it push without limit.
 
 use super::ground::Ground;
-use super::movers::velocity_at;
-use super::walker::Walker;
+use super::movers::{moves, velocity_at};
+use super::walker::{Walker, is_massless};
 use crate::Hit;
 use crate::constants::MAX_POSITION;
-use crate::edit::Edit;
 use crate::id::ObjectId;
 use crate::math::{Fx, Vec3};
 use crate::object::BodyKind;
@@ -14,7 +13,7 @@ use crate::range::clamp_each;
 use crate::world::ObjectRef;
 
 /// A body bears at most this many times its own weight, so that a pebble is not trodden through the floor.
-const MOST_LOAD: i32 = 20;
+pub(super) const MOST_LOAD: i32 = 20;
 /// A loose body that is this many times lighter than the character is kicked along, not stepped onto.
 const LITTER_RATIO: i32 = 8;
 /// The share of gravity at which ground counts as falling.
@@ -23,16 +22,16 @@ const FALLING: Fx = Fx::from_ratio(9, 10);
 const SIDE_ON: Fx = Fx::from_ratio(1, 20);
 
 pub(super) struct Push {
-    object: ObjectId,
-    point: Vec3,
-    force: Vec3,
+    pub object: ObjectId,
+    pub point: Option<Vec3>,
+    pub force: Vec3,
     /// Whether it counts against the character's strength, as its weight does not.
-    effort: bool,
+    pub effort: bool,
 }
 
 /// The mass that a free body seems to have when pushed at a point: m / (1 + Σ ((r × d)ᵢ / kᵢ)²). A joint or the ground
 /// can only add to it, so a force chosen by it never overshoots.
-fn apparent_mass(body: &ObjectRef<'_>, point: Vec3, direction: Vec3) -> Fx {
+pub(super) fn apparent_mass(body: &ObjectRef<'_>, point: Vec3, direction: Vec3) -> Fx {
     let frame = body.definition().centre_at(&body.pose());
     let lever = frame.rotation.unrotate((point - frame.position).cross(direction));
     let turning = lever.scale(body.definition().inertia.inverse_gyration);
@@ -40,13 +39,12 @@ fn apparent_mass(body: &ObjectRef<'_>, point: Vec3, direction: Vec3) -> Fx {
 }
 
 impl<'a> Walker<'a> {
-    fn body(&self, id: ObjectId) -> Option<ObjectRef<'a>> {
-        self.world.object(id).filter(|object| object.kind() == BodyKind::Dynamic)
+    pub fn body(&self, id: ObjectId) -> Option<ObjectRef<'a>> {
+        self.world.object(id).filter(|object| object.kind() == BodyKind::Dynamic && !is_massless(object))
     }
 
     pub fn is_litter(&self, id: ObjectId) -> bool {
-        self.body(id)
-            .is_some_and(|body| body.definition().held.is_empty() && body.mass() * LITTER_RATIO < self.own.mass())
+        self.body(id).is_some_and(|body| body.definition().held.is_empty() && body.mass() * LITTER_RATIO < self.mass)
     }
 
     /// Notes a contact, and pushes a body against `normal` as hard as it takes to keep up with `velocity`.
@@ -55,6 +53,11 @@ impl<'a> Walker<'a> {
             return;
         }
         self.stride.bumps.push(*hit);
+        if self.is_dynamic {
+            self.met_body |=
+                self.world.object(hit.object).is_some_and(|it| it.kind() == BodyKind::Dynamic || moves(&it));
+            return;
+        }
         let Some(body) = self.body(hit.object) else { return };
         let mut point = hit.point;
         if hit.normal.dot(self.up).abs() < SIDE_ON {
@@ -66,7 +69,7 @@ impl<'a> Walker<'a> {
         let lag = (velocity_at(&body, point) - velocity).dot(normal);
         let force = (apparent_mass(&body, point, normal) * lag * self.rate).min(self.rules.strength);
         if force > Fx::ZERO {
-            self.pushes.push(Push { object: hit.object, point, force: normal * -force, effort: true });
+            self.pushes.push(Push { object: hit.object, point: Some(point), force: normal * -force, effort: true });
         }
     }
 
@@ -77,19 +80,19 @@ impl<'a> Walker<'a> {
         let (speed, gain) = (-velocity.dot(ground.normal), (before - velocity).dot(ground.normal));
         let falling = gain >= fall * FALLING && speed > fall * MOST_LOAD / 2;
         if let Some(body) = self.body(ground.object).filter(|_| !falling) {
-            let force = self.gravity * self.own.mass().min(body.mass() * MOST_LOAD);
-            self.pushes.push(Push { object: ground.object, point: ground.point, force, effort: false });
+            let force = self.gravity * self.mass.min(body.mass() * MOST_LOAD);
+            self.pushes.push(Push { object: ground.object, point: Some(ground.point), force, effort: false });
         }
     }
 
     /// Its strength is shared among all that it pushes.
-    pub fn forces(&self) -> impl Iterator<Item = Edit> {
+    pub fn forces(&self) -> impl Iterator<Item = (ObjectId, Vec3, Option<Vec3>)> {
         let efforts = self.pushes.iter().filter(|push| push.effort);
         let total = efforts.fold(Fx::ZERO, |total, push| total + push.force.length());
         let share = if total > self.rules.strength { self.rules.strength / total } else { Fx::ONE };
         self.pushes.iter().map(move |push| {
             let force = if push.effort { push.force * share } else { push.force };
-            Edit::Force(push.object, force, Some(clamp_each(push.point, MAX_POSITION)))
+            (push.object, force, push.point.map(|point| clamp_each(point, MAX_POSITION)))
         })
     }
 }

@@ -3,7 +3,7 @@
 use super::walker::Walker;
 use super::{GRAIN, SKIN};
 use crate::id::ObjectId;
-use crate::math::{Fx, Vec3};
+use crate::math::{Aabb, Fx, Vec3};
 use crate::world::ObjectRef;
 use crate::{Filter, Hit};
 
@@ -47,6 +47,8 @@ impl Walker<'_> {
 
     /// The normal of the first surface under a point, if it is walkable.
     fn face_below(&self, from: Vec3, reach: Fx) -> Option<Vec3> {
+        let start = Aabb::around(from, Vec3::splat(WINDOW));
+        self.around.covers(&start.union(&start.moved(self.up * -reach)));
         let test = |other: ObjectRef<'_>| self.is_solid(other);
         let hit = self.world.cast_ray(from, -self.up, reach, Filter::new().only(&test))?;
         (!hit.inside && self.is_walkable(hit.normal)).then_some(hit.normal)
@@ -108,8 +110,11 @@ impl Walker<'_> {
         let foot = self.position - self.up * (self.half_spine + drop);
         let Some(outward) = (foot - ground.point).normalize() else { return false };
         let past_edge = outward.dot(ground.normal) < SAME_FACE && (outward - ground.normal).dot(own) > Fx::ZERO;
+        let is_void = |from: Vec3| self.face_below(from, self.height_over(ground, from) + self.snap_reach()).is_none();
         past_edge
             && own.dot(own) > self.gravity.length() * self.radius
-            && self.face_below(foot, self.height_over(ground, foot) + self.snap_reach()).is_none()
+            && is_void(foot)
+            // On treads that are narrower than its radius, its middle is already past the next one.
+            && (!self.is_dynamic || is_void(foot - self.level(foot - ground.point) / 2))
     }
 }
