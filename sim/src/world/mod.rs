@@ -152,12 +152,12 @@ impl World {
                 last_reactions: &last_reactions,
             };
             if slicer.retake(tick, start, &mut attempt, &mut frame.contacts) {
+                tick.finish_characters(store, &plans);
                 tick.note_touches(&store.index, &last_contacts, frame);
                 break (before, reactions);
             }
             slicer.wake_reached(store);
         };
-        tick.finish_characters(store, &plans);
         tick.note_habits(&store.state, &clock);
         tick.find_crossings(&store.index, slicer.waypoints(), &clock);
         tick.settle_joints(store, reactions, frame);

@@ -243,3 +243,14 @@ fn a_scene_gives_it_its_rules_and_controls_and_saves_them() {
     let loaded = to_json(&world).parse::<Scene>().unwrap().world();
     assert_eq!(loaded.object(IT).unwrap().to_object(), world.object(IT).unwrap().to_object());
 }
+
+#[test]
+fn a_touch_on_a_reused_character_begins_where_it_did() {
+    let marble = ball(0.1).at(v(0.4, 1, 1)).mass(n(1)).gravity_scale(n(0)).velocity(v(0, 0, -3));
+    let mut world = world([marble, massless(0, 0, 0).controls(going(1.7, 0.1)), ground()]);
+    let start = world.save();
+    let saves: Vec<_> = (0..20).map(|_| (world.run(1).save(), world.touches().to_vec())).collect();
+    assert!(saves.iter().flat_map(|it| &it.1).any(|touch| (touch.a, touch.b) == (IT, OTHER)));
+    world.restore(&start);
+    saves.iter().for_each(|(_, touches)| assert_eq!(world.run(1).touches(), touches));
+}

@@ -261,8 +261,12 @@ fn first_sinking(
         let is_static = other.body.is_none() && other.island.is_none();
         let is_firm = is_static || slot.definition.continuous;
         if (is_firm || is_small && !any) && stray.concerns(other.side()) {
-            let place =
-                other.body.map_or(other.place, |at| place_taken(&tick.bodies[at as usize], &other.place, clock));
+            // A character and its props are moved again after this, and a reused one already has been.
+            let is_character = |id| store.state.entries().get(id).is_some_and(|it| it.definition.gait.is_some());
+            let solved = other
+                .body
+                .filter(|_| other.definition.gait.is_none() && !other.definition.partners().any(is_character));
+            let place = solved.map_or(other.place, |at| place_taken(&tick.bodies[at as usize], &other.place, clock));
             let other = Side { place: &place, ..other.side() };
             let sunk = stray.sank(slot.side(), other);
             first = first.into_iter().chain(sunk.filter(|_| is_firm).map(|share| (share, is_static))).min();
