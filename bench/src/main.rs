@@ -15,6 +15,7 @@ mod ragdoll;
 mod scenes;
 mod steps;
 mod table;
+mod vehicles;
 mod walkers;
 
 use std::error::Error;
@@ -26,8 +27,9 @@ use scenes::Builder;
 type Result<T> = std::result::Result<T, Box<dyn Error>>;
 type Scenes = [(&'static str, Builder)];
 
-const MODES: [&str; 11] =
-    ["peers", "steps", "frames", "party", "level", "walkers", "threads", "scale", "memory", "phases", "docs"];
+const MODES: [&str; 12] = [
+    "peers", "steps", "frames", "party", "level", "vehicles", "walkers", "threads", "scale", "memory", "phases", "docs",
+];
 const SAMPLED_MODES: [&str; 2] = [phases::ON_ONE_THREAD, phases::ON_TWO_THREADS];
 
 /// Each tick's time is its best in this many runs: in the full comparison, and in the quick one.
@@ -56,7 +58,7 @@ fn run(mut words: Vec<String>) -> Result<()> {
     match (mode.as_str(), words.as_slice()) {
         ("docs", []) => write_docs()?,
         ("docs", _) => return Err("`docs` measures every scene, so it takes no names".into()),
-        ("level" | "walkers", [_, ..]) => {
+        ("level" | "vehicles" | "walkers", [_, ..]) => {
             return Err(format!("`{mode}` has a scene of its own, so it takes no names").into());
         }
         ("party", [commit]) => println!("{}\n{}", page::machine(), party::beside(commit)?),
@@ -95,6 +97,7 @@ fn section(mode: &str, scenes: &Scenes) -> Result<String> {
         "party" => party::table()?,
         "level" => level::table()?,
         "walkers" => walkers::table(),
+        "vehicles" => vehicles::table(),
         "threads" => growth::threads(scenes)?,
         "scale" => growth::scale(scenes),
         "memory" => memory(scenes)?,
@@ -134,7 +137,7 @@ fn write_docs() -> Result<()> {
         Panel { title: "Corrected frame", peer: "Rapier", ratios: frames.iter().map(|of| of.ratios()[1]).collect() },
     ];
     page::write_plot(&plot::svg(&scenes::ALL.map(|(name, _)| name), &panels))?;
-    for mode in ["party", "level", "threads", "scale", "memory", "phases"] {
+    for mode in ["party", "level", "vehicles", "threads", "scale", "memory", "phases"] {
         page::replace(mode, &section(mode, &chosen(mode, &[])?)?)?;
     }
     Ok(())

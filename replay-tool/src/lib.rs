@@ -40,6 +40,7 @@ pub use game::{assert_replays, run_game};
 #[doc = include_str!("../../docs/joints.md")]
 #[doc = include_str!("../../docs/queries.md")]
 #[doc = include_str!("../../docs/shapes.md")]
+#[doc = include_str!("../../docs/vehicles.md")]
 #[cfg_attr(feature = "quic", doc = include_str!("../../docs/multiplayer.md"))]
 #[doc = include_str!("../../docs/transport.md")]
 struct Manual;

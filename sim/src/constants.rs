@@ -239,6 +239,39 @@ pub(crate) const SETTLING_RATE: i32 = 480;
 /// Metres, or radians, a second. A weak spring on a heavy body is slow long before it is done.
 pub(crate) const SPRING_SETTLED: Fx = Fx::from_ratio(1, 2000);
 
+// Vehicles.
+
+/// On one vehicle.
+pub(crate) const MAX_WHEELS: u8 = 32;
+/// Metres: the furthest that a wheel is from its vehicle's origin along each axis, and its largest radius and travel.
+pub(crate) const MAX_WHEEL_REACH: Fx = Fx::from_int(100);
+/// Metres: that of the smallest ball.
+pub(crate) const MIN_WHEEL_RADIUS: Fx = Fx::from_ratio(5, 1000);
+/// Metres a second that one of a wheel's rows may add in a substep. It is ten times what stops the fastest body.
+pub(crate) const MAX_WHEEL_IMPULSE: Fx = Fx::from_int(4096);
+/// Radii of gyration. A wheel's longer lever counts as this long, which keeps its products in range.
+pub(crate) const WHEEL_LEVERAGE: Fx = Fx::from_int(256);
+/// The cosine of the steepest ground that a wheel stands on, from its strut: 75°. That is a step of three quarters of its radius.
+pub(crate) const STEEPEST_GROUND: Fx = Fx::from_ratio(1, 4);
+/// A change in the ground's height of under a wheel's radius over this may be only the vehicle's own turning, and is no step.
+pub(crate) const WHEEL_SLOP_DIVISOR: i32 = 512;
+/// Metres a second, less its speed over the ground, at which a sunk wheel rises with no work done. A faster one has to climb out.
+pub(crate) const WHEEL_PUSH_OUT: Fx = Fx::HALF;
+/// The tangent of the slip angle at which a rolling tyre has all its grip: 3.6°, as a sports car's.
+pub(crate) const PEAK_SLIP_ANGLE: Fx = Fx::from_ratio(1, 16);
+/// The share of its grip that a spinning tyre keeps across its way, so that full throttle does not put a car on ice.
+pub(crate) const SIDE_GRIP: Fx = Fx::HALF;
+/// A wheel that has lost its grip speeds up as if its rim had the vehicle's mass over this, as a car's does...
+pub(crate) const RIM_MASS_DIVISOR: i32 = 100;
+/// ...and in the air its spin decays at this rate a second, so that a car on its roof comes to sleep.
+pub(crate) const FREE_WHEEL_DECAY: Fx = Fx::ONE;
+/// Most sweeps over a vehicle's wheels in a substep...
+pub(crate) const WHEEL_PASSES: u32 = 4;
+/// ...which go on while one changes the others' speeds by about this many metres a second. Only a stiff row does.
+pub(crate) const WHEEL_TOLERANCE: Fx = Fx::from_ratio(1, 4096);
+/// A wheel that is past its stop by what a substep covers at this many metres a second, 0.5 mm, is pushed out directly.
+pub(crate) const BOTTOMING_SPEED: Fx = Fx::from_ratio(1, 8);
+
 // The direct solver.
 
 /// A row is 2^14 times stiffer than its whole island is heavy, so under the island's weight it yields by 40 nm...

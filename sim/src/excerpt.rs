@@ -1,6 +1,6 @@
 //! Part of a world, which goes on as it did in the whole. It is public only for trimming replays.
 //!
-//! Islands are independent, so a body needs only what it meets or is tied to. The contacts and joints in the state name nearly
+//! Islands are independent, so a body needs only what it meets or is tied to. The contacts, joints and wheels in the state name nearly
 //! all of that. They do not name what a body only came near while its step was taken in slices, so a caller has to check.
 
 use alloc::collections::BTreeSet;
@@ -13,7 +13,7 @@ use crate::id::{JointId, ObjectId};
 use crate::joint::Joint;
 use crate::object::Object;
 use crate::snapshot::Snapshot;
-use crate::state::{Contact, Dormant, Frame, State};
+use crate::state::{Contact, Dormant, Frame, State, WheelState};
 
 /// An object, and another that its motion depends on.
 pub type Need = (ObjectId, ObjectId);
@@ -42,6 +42,7 @@ pub fn only(Snapshot(whole): &Snapshot, keep: impl Fn(ObjectId) -> bool) -> Snap
         movers: whole.movers().copied().filter(|mover| has(&mover.id)).collect(),
         contacts: among(&whole.contacts()),
         reactions: whole.reactions().iter().copied().filter(|reaction| has(&reaction.object)).collect(),
+        wheels: whole.wheels().iter().copied().filter(|wheel| has(&wheel.vehicle)).collect(),
         touches: whole.frame().touches.iter().copied().filter(|touch| has(&touch.a) && has(&touch.b)).collect(),
         broken: whole.frame().broken.iter().filter(|joint| has(&joint.object)).cloned().collect(),
     }));
@@ -51,18 +52,22 @@ pub fn only(Snapshot(whole): &Snapshot, keep: impl Fn(ObjectId) -> bool) -> Snap
 /// A hash of all that a step changes in an object, if it is there.
 pub fn motion_hash(Snapshot(state): &Snapshot, id: ObjectId) -> Option<u64> {
     let entry = state.entries().get(id)?;
-    Some(hash_words([entry.hash(id, entry.definition.hash), state.mover(id).map_or(0, |mover| mover.hash())]))
+    let wheels = entry.definition.chassis().map_or(&[][..], |_| state.wheels_of(id));
+    let moving = wheels.iter().map(WheelState::hash).chain(state.mover(id).map(|mover| mover.hash()));
+    Some(hash_words([entry.hash(id, entry.definition.hash), moving.fold(0, u64::wrapping_add)]))
 }
 
 /// Lists what the awake bodies of `later` need, and those that fell asleep or woke since `earlier`.
 pub fn needs(Snapshot(earlier): &Snapshot, Snapshot(later): &Snapshot, found: &mut Vec<Need>) {
     later.contacts().iter().for_each(|contact| meet(later, contact, found));
+    later.wheels().iter().for_each(|wheel| stand(later, wheel, found));
     later.movers().for_each(|mover| hold(later, mover.id, found));
     earlier.dormant().diff(later.dormant(), &mut |first, woken, asleep| {
         for (state, island) in
             [(earlier, woken), (later, asleep)].into_iter().filter_map(|(state, it)| Some((state, it?)))
         {
             island.contacts.iter().for_each(|contact| meet(state, contact, found));
+            island.wheels.iter().for_each(|wheel| stand(state, wheel, found));
             for &member in &island.members {
                 tie(state, member, first, found);
                 hold(state, member, found);
@@ -86,6 +91,10 @@ fn meet(state: &State, contact: &Contact, found: &mut Vec<Need>) {
     if contact.count > 0 {
         tie(state, contact.a, contact.b, found);
     }
+}
+
+fn stand(state: &State, wheel: &WheelState, found: &mut Vec<Need>) {
+    wheel.ground.into_iter().for_each(|ground| tie(state, wheel.vehicle, ground, found));
 }
 
 fn hold(state: &State, id: ObjectId, found: &mut Vec<Need>) {

@@ -26,6 +26,7 @@
 //! | Read it | [`World::object`], [`World::touches`], [`World::joint_reading`] |
 //! | Ask what is where | [`World::cast_ray`], [`World::cast_shape`], [`World::overlaps`], [`World::closest_point`] |
 //! | Roll back, store and compare | [`World::save`], [`World::restore`], [`World::hash`], [`Snapshot`] |
+//! | Drive a car | [`Vehicle`], [`Controls`], [`World::wheels`] |
 //! | Move a player or a limb | [`Character`], [`Ragdoll`], [`ik`] |
 //! | Compute in game code | [`Fx`], [`Vec3`], [`Quat`], [`Rng`], [`fx!`], [`vec3!`] |
 //! | Draw | [`Fx::to_f32`], the `mint` conversions of vectors and quaternions, [`World::draw`] |
@@ -96,11 +97,13 @@ pub use error::Error;
 pub use id::{JointId, ObjectId, Spawner};
 pub use joint::{AxisOptions, Drive, Joint, JointAxis, JointKind, Motor};
 pub use math::{Fx, ParseFxError, Pose, Quat, Rng, Vec3};
-pub use object::{BodyKind, Character, Controls, Object, Property, Value};
+pub use object::{BodyKind, Character, Controls, Object, Property, Value, Vehicle, Wheel};
 pub use query::Hit;
 pub use ragdoll::{Bone, Ragdoll, Skeleton};
 pub use settings::Settings;
 pub use shape::{Compound, Geometry, Heightfield, Hull, Material, Materials, Mesh, Shape, ShapeError};
 pub use snapshot::{Changes, Difference, Snapshot, SnapshotError};
 pub use state::{Touch, TouchKind};
-pub use world::{ContactPair, ContactPoint, Filter, Ground, Intent, JointReading, ObjectRef, Stride, World};
+pub use world::{
+    ContactPair, ContactPoint, Filter, Ground, Intent, JointReading, ObjectRef, Stride, WheelReading, World,
+};

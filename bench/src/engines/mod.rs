@@ -12,7 +12,7 @@ use rapier3d::prelude::Pose;
 use crate::floats::isometry;
 use crate::scenes::Scene;
 
-pub use rapier::{Rapier, RapierWalkers};
+pub use rapier::{Rapier, RapierVehicles, RapierWalkers};
 
 /// Lockjoint, and then its peers.
 pub const NAMES: [&str; 3] = ["Lockjoint", "Rapier", "Box3D"];

@@ -3,6 +3,7 @@
 //! Where there is a choice, it gets the cheaper one: static objects are colliders with no body, a body that collides with
 //! nothing has no collider, its hash covers only poses and velocities, and its bytes are in the same compact encoding as ours.
 
+mod vehicles;
 mod walkers;
 
 use lockjoint_measure::Engine;
@@ -10,6 +11,7 @@ use lockjoint_sim::{BodyKind, Drive, Fx, Joint, JointKind, Object, ObjectId, Vec
 use rapier3d::prelude::*;
 use twox_hash::XxHash3_64;
 
+pub use self::vehicles::RapierVehicles;
 pub use self::walkers::RapierWalkers;
 use super::{Contender, SERVO_RATE};
 use crate::floats::{self, joint_frames, pose, radians, vector};

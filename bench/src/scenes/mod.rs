@@ -7,7 +7,7 @@ mod terrain;
 use lockjoint_sim::{Edit, Fx, Motor, Object, ObjectId, Property, Rng, Settings, Shape, Vec3, World, fx, vec3};
 
 pub use heaps::sleepers;
-pub use terrain::{level, walkers};
+pub use terrain::{fleet, level, walkers};
 
 pub type Builder = fn() -> Scene;
 

@@ -1,6 +1,6 @@
 //! Scenes on meshes and heightfields.
 
-use lockjoint_sim::{Character, Controls, Fx, Joint, Motor, Object, ObjectId, Shape, Vec3, fx, vec3};
+use lockjoint_sim::{Character, Controls, Fx, Joint, Motor, Object, ObjectId, Shape, Vec3, Vehicle, Wheel, fx, vec3};
 
 use super::{Event, Scene, body, cell};
 use crate::ragdoll::ragdoll;
@@ -55,12 +55,32 @@ pub fn rain() -> Scene {
     scene
 }
 
-/// 16 cars that weave over a heightfield of 129 × 129.
-pub fn cars() -> Scene {
+/// A heightfield of 129 × 129, 192 m a side.
+fn hills() -> Object {
     let height = |x: Fx, z: Fx| sin(x / 4) * cos(z / 5) / 2 + sin(x * fx!(1.3) + z * fx!(0.9)) * fx!(0.06);
     let heights: Vec<_> = (0..129 * 129).map(|at: i32| height((at % 129).into(), (at / 129).into())).collect();
+    Object::new(Shape::heightfield(heights, 129, [fx!(192); 2]).expect("the heights fill the grid"))
+}
+
+/// 100 vehicles that speed up round a bend over those hills.
+pub fn fleet() -> Scene {
     let mut scene = Scene::empty();
-    scene.add(Object::new(Shape::heightfield(heights, 129, [fx!(192); 2]).expect("the heights fill the grid")));
+    scene.add(hills().friction(Fx::ONE));
+    let wheel = |(side, end)| Wheel::default().at(cell(side, -1, end).scale(vec3!(0.8, 0.4, 1.3))).steers(end > 0);
+    let vehicle = Vehicle::new([(1, 1), (-1, 1), (1, -1), (-1, -1)].map(|corner| wheel(corner).driven(true)));
+    for i in 0..100 {
+        let chassis =
+            body(Shape::cuboid(vec3!(1.6, 0.4, 3.8)), cell(i % 10 * 13 - 70, 0, i / 10 * 13 - 75) + vec3!(0, 1.4, 0));
+        let controls = Controls::default().torque(fx!(200)).steer(fx!(4));
+        scene.add(chassis.mass(fx!(1200)).vehicle(vehicle.clone()).controls(controls));
+    }
+    scene
+}
+
+/// 16 jointed cars that weave over them.
+pub fn cars() -> Scene {
+    let mut scene = Scene::empty();
+    scene.add(hills());
     for i in 0..16 {
         let knuckles = car(&mut scene, cell(i % 4 * 14 - 21, 0, i / 4 * 14 - 45));
         for tick in (60..480).step_by(60) {

@@ -31,12 +31,17 @@ pub struct Catalogue {
 }
 
 impl Catalogue {
+    /// The place of a shape.
+    pub fn shape(&mut self, shape: &Shape) -> usize {
+        *self
+            .shape_places
+            .entry(shape.clone())
+            .or_insert_with(|| keep(&mut self.shapes, shape_json(shape), &mut self.bytes))
+    }
+
     /// The place of everything about an object but its motion.
     pub fn definition(&mut self, object: &Object, mass: Option<Fx>) -> usize {
-        let shape = *self
-            .shape_places
-            .entry(object.shape.clone())
-            .or_insert_with(|| keep(&mut self.shapes, shape_json(&object.shape), &mut self.bytes));
+        let shape = self.shape(&object.shape);
         let named = object.joints.iter().map(|(name, joint)| (format!("joints.{name}"), joint));
         let joints = object.joint.iter().map(|joint| ("joint".into(), joint)).chain(named);
         let text = json!({

@@ -18,6 +18,7 @@ const MODULES: &[&str] = sources![
     "track",
     "fields",
     "contacts",
+    "wheels",
     "take",
     "meshes",
     "joints",

@@ -14,6 +14,7 @@ mod names;
 mod reader;
 mod take;
 mod track;
+mod wheels;
 
 use std::path::Path;
 

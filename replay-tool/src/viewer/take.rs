@@ -11,6 +11,7 @@ use super::contacts::Contacts;
 use super::game::GameLog;
 use super::reader::{Reader, Shown};
 use super::track::{self, Track};
+use super::wheels::{self, Wheels};
 
 /// In order: the definition's place in the catalogue, counted from 1, or 0 if the object does not exist; its status, which
 /// is 1 if it is asleep; position; rotation; velocity; angular velocity; and the position of its joint. `page/take.js` has
@@ -19,7 +20,7 @@ const CHANNELS: usize = 16;
 /// The status of an object from a track of poses, which gives nothing after the rotation.
 const ONLY_POSE: i64 = 2;
 /// The punctuation of an object.
-const ENTRY_BYTES: usize = r#"["","",[]],"#.len();
+const ENTRY_BYTES: usize = r#"["","",[],[]],"#.len();
 
 #[derive(Default, Serialize)]
 pub struct Take {
@@ -44,11 +45,14 @@ struct Tracks {
     loads: Vec<Track<6>>,
     /// Those joints, as they are now.
     joints: Vec<JointId>,
+    wheels: Wheels,
 }
 
 /// An id can be too large for a number in JavaScript.
 fn with_ids_as_text<S: Serializer>(objects: &BTreeMap<ObjectId, Tracks>, to: S) -> Result<S::Ok, S::Error> {
-    to.collect_seq(objects.iter().map(|(id, tracks)| (id.get().to_string(), &tracks.own, &tracks.loads)))
+    to.collect_seq(
+        objects.iter().map(|(id, tracks)| (id.get().to_string(), &tracks.own, &tracks.loads, &tracks.wheels)),
+    )
 }
 
 impl Take {
@@ -92,6 +96,9 @@ impl Take {
                 let joint = world.joint_reading(object.id()).and_then(|reading| reading.position());
                 values[15] = joint.unwrap_or_default().to_bits();
             });
+            if let Some(tracks) = self.objects.get_mut(&object.id()) {
+                self.bytes += wheels::add(&mut tracks.wheels, tick, object, &world.wheels(object.id()), catalogue);
+            }
             if !has_changed && (object.is_asleep() || object.kind() != BodyKind::Dynamic) {
                 still.push(object.id());
             }

@@ -65,6 +65,19 @@ test("each of the eight shapes is drawn and can be clicked", async () => {
   }
 });
 
+test("a vehicle's wheels are drawn, turn, and go when they are taken off", async () => {
+  const vehicle = { wheels: [-0.7, 0.7].map((x) => ({ position: [x, 0, 0], radius: 0.5, driven: true })) };
+  const car = { shape: { type: "box", size: [1, 0.2, 2] }, dynamic: true, vehicle, controls: { torque: 50 } };
+  const events = [{ tick: 40, object: 1, set: { vehicle: null } }];
+  await view(record("a.ljr", { world: WEIGHTLESS, objects: [car], events }, 41));
+  const start = await pixels("scene");
+  await seek(30);
+  const turned = changed(start, await pixels("scene"));
+  await seek(41);
+  const bare = changed(start, await pixels("scene"));
+  assert(turned > 20 && bare > 10 * turned, `${turned} and ${bare}`);
+});
+
 test("a surface seen from behind is drawn, can be clicked, and does not hide what is in front of its face", async () => {
   const vertices = [[-1, 0, -1], [0, 0, 1], [1, 0, -1]];
   const shapes = [{ type: "mesh", vertices, triangles: [[0, 1, 2]] }, { type: "heightfield", size: [2, 2], heights: [[0, 0], [0, 0]] }];

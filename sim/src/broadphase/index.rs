@@ -75,6 +75,7 @@ pub(crate) struct Index {
     trees: [Tree; 3],
     sensors: Tree,
     sensor_count: u32,
+    vehicle_count: u32,
     found: Vec<Near>,
 }
 
@@ -167,6 +168,11 @@ impl Index {
         self.sensor_count > 0
     }
 
+    #[inline]
+    pub fn has_vehicles(&self) -> bool {
+        self.vehicle_count > 0
+    }
+
     /// Calls `found` with at least everything that is in this sensor, or every sensor that this object is in.
     pub fn each_sensed(&self, slot: &Slot, found: impl FnMut(&Slot)) {
         let Some((_, loose)) = &slot.leaf else { return };
@@ -223,6 +229,7 @@ impl Index {
         _ = if walks { self.awake_characters.insert(id) } else { self.awake_characters.remove(&id) };
         if let Some(slot) = existing {
             let old = self.slots[slot as usize].definition.clone();
+            self.vehicle_count -= u32::from(old.chassis().is_some());
             if entry.is_none_or(|entry| !entry.definition.meets_as(&old) || entry.definition.stamp != old.stamp) {
                 self.unlink(slot);
                 old.partners().for_each(|partner| _ = self.holders.remove(&(partner, id)));
@@ -235,6 +242,7 @@ impl Index {
             return;
         };
         let index = existing.unwrap_or_else(|| self.add_slot(id, definition));
+        self.vehicle_count += u32::from(definition.chassis().is_some());
         self.holders.extend(definition.partners().map(|partner| (partner, id)));
         let slot = &mut self.slots[index as usize];
         (slot.definition, slot.island) = (definition.clone(), rest.and_then(|rest| rest.island));

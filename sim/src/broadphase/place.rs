@@ -70,7 +70,7 @@ impl Place {
             None => definition.shape().bounds(&axes),
         };
         let tight = shifted(&own, [pose.position; 2], Fx::ZERO);
-        let bounds = swept(definition, &tight, course.travel, swing);
+        let bounds = swept(definition, (&tight, centre.position, &axes), course.travel, swing);
         let turn = centre.rotation.to_array().map(|part| ((part.to_bits() + 2) >> 2) as i32);
         Self {
             bounds,
@@ -104,7 +104,14 @@ impl Place {
 
     /// The same start, with another course.
     pub fn along(&self, definition: &Definition, course: Course, swing: Fx) -> Self {
-        Self { bounds: swept(definition, &self.tight, course.travel, swing), course, swing, even: false, ..*self }
+        let bounds = swept(definition, (&self.tight, self.centre, &self.axes), course.travel, swing);
+        Self { bounds, course, swing, even: false, ..*self }
+    }
+
+    /// Of its own frame.
+    #[inline]
+    pub fn pose(&self) -> &Pose {
+        &self.pose
     }
 
     /// Its axes, unless they are the world's.
@@ -124,8 +131,10 @@ impl Place {
     }
 }
 
+/// A vehicle's bounds also hold its wheels.
 #[inline(always)]
-fn swept(definition: &Definition, tight: &Aabb, travel: Vec3, swing: Fx) -> Aabb {
+fn swept(definition: &Definition, (tight, centre, axes): (&Aabb, Vec3, &Mat3), travel: Vec3, swing: Fx) -> Aabb {
+    let tight = &definition.chassis().map_or(*tight, |chassis| tight.union(&chassis.bounds(centre, axes)));
     let margin = swing + Fx::from_bits(definition.margin.to_bits() / 2);
     shifted(tight, [travel.min(Vec3::ZERO), travel.max(Vec3::ZERO)], margin)
 }

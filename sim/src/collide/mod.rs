@@ -33,7 +33,7 @@ mod spread;
 mod tolerance;
 
 pub(crate) use crate::math::Aabb;
-pub(crate) use cast::{Cast, Impact, Nearest, Path, SLACK, SPAN, bounds_at, cast, overlaps};
+pub(crate) use cast::{Cast, Descent, Impact, Nearest, Path, SLACK, SPAN, bounds_at, cast, overlaps};
 pub(crate) use course::{Course, Drift, Passage, Trajectory};
 pub(crate) use encounter::{Encounter, Overlap, extent, meeting_gap};
 pub(crate) use gjk::{Separation, separation};

@@ -24,6 +24,14 @@ impl Pen<'_> {
         });
     }
 
+    /// A rim, a spoke and an axle, which is the pose's X.
+    pub fn wheel(&mut self, kind: LineKind, radius: Fx, pose: &Pose) {
+        (self.kind, self.frame) = (kind, *pose);
+        self.circle(Vec3::ZERO, [Vec3::Y * radius, Vec3::Z * radius]);
+        self.line(Vec3::ZERO, Vec3::Y * radius);
+        self.cross(Vec3::ZERO, &[Vec3::X * (radius / 4)]);
+    }
+
     fn convex(&mut self, convex: &Convex<'_>) {
         match *convex {
             Convex::Cuboid { half } => {

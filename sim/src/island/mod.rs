@@ -1,4 +1,4 @@
-//! Islands: the sets of dynamic bodies that touch or are jointed. Each is solved, sleeps and is reused as one.
+//! Islands: the sets of dynamic bodies that touch, are jointed or stand on each other. Each is solved, sleeps and is reused as one.
 
 mod plan;
 mod prediction;
@@ -11,7 +11,7 @@ pub(crate) use self::reuse::Comparison;
 pub(crate) use self::sleep::{note_support, watch_calm};
 use crate::id::ObjectId;
 use crate::sets::Sets;
-use crate::solver::{Body, ContactConstraint, JointConstraint};
+use crate::solver::{Body, ContactConstraint, JointConstraint, WheelConstraint};
 
 /// A tick's bodies, in id order.
 #[derive(Clone, Copy)]
@@ -35,7 +35,13 @@ impl Roster<'_> {
 
 /// Gives each body the index of the first body of its island.
 #[inline(never)]
-pub(crate) fn find(sets: &mut Sets, bodies: &mut [Body], contacts: &[ContactConstraint], joints: &[JointConstraint]) {
+pub(crate) fn find(
+    sets: &mut Sets,
+    bodies: &mut [Body],
+    contacts: &[ContactConstraint],
+    joints: &[JointConstraint],
+    wheels: &[WheelConstraint],
+) {
     sets.reset(bodies.len());
     for constraint in contacts {
         match constraint.b {
@@ -47,5 +53,6 @@ pub(crate) fn find(sets: &mut Sets, bodies: &mut [Body], contacts: &[ContactCons
     for joint in joints {
         sets.unite(joint.body, joint.dynamic_partner().unwrap_or(joint.body));
     }
+    wheels.iter().for_each(|wheel| _ = sets.unite(wheel.a, wheel.b.unwrap_or(wheel.a)));
     bodies.iter_mut().zip(sets.roots()).for_each(|(body, &root)| body.island = root);
 }

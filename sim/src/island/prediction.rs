@@ -6,7 +6,7 @@ use alloc::vec::Vec;
 
 use super::Plan;
 use crate::id::ObjectId;
-use crate::state::{Contact, Reaction, State};
+use crate::state::{Contact, Reaction, State, WheelState};
 
 /// The most ticks that are remembered, however far back a restore goes.
 const DEEPEST: u64 = 240;
@@ -36,8 +36,8 @@ impl Prediction {
         self.plans.binary_search_by_key(&id, |plan| plan.own.0).ok().map(|at| &self.plans[at])
     }
 
-    pub fn carry_over(&self) -> (&[Contact], &[Reaction]) {
-        (&self.after.frame().contacts, &self.after.frame().reactions)
+    pub fn carry_over(&self) -> (&[Contact], &[Reaction], &[WheelState]) {
+        (&self.after.frame().contacts, &self.after.frame().reactions, &self.after.frame().wheels)
     }
 }
 

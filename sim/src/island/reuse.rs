@@ -14,7 +14,7 @@ use crate::id::ObjectId;
 use crate::object::BodyKind;
 use crate::sets::Sets;
 use crate::solver::Body;
-use crate::state::{Contact, Reaction, State};
+use crate::state::{Contact, Reaction, State, WheelState};
 
 /// Buffers for the comparison.
 #[derive(Clone, Default)]
@@ -65,6 +65,7 @@ impl Comparison {
         self.compare_plans(roster, [plans, old_plans]);
         self.follow_old_links(roster, before, after);
         self.follow_new_reach(roster, index);
+        self.follow_wheels(roster, index, after);
         self.follow_strays(roster, after);
         let (roots, stale) = (self.islands.roots(), &mut self.stale);
         (0..roots.len()).for_each(|body| stale[roots[body] as usize] |= stale[body]);
@@ -105,6 +106,7 @@ impl Comparison {
         each_difference(&now.reactions(), &before.reactions(), Reaction::joint, |reaction| {
             self.spoil(roster, reaction.object)
         });
+        each_difference(&now.wheels(), &before.wheels(), WheelState::key, |wheel| self.spoil(roster, wheel.vehicle));
     }
 
     /// What is done to a character after the solve is in neither state.
@@ -144,6 +146,22 @@ impl Comparison {
                 }
             }
             None => self.stale[a as usize] |= self.changed.binary_search(&other).is_ok(),
+        }
+    }
+
+    /// A wheel goes with what it stood on. And a vehicle that is simulated again may come to stand on any body in its reach.
+    fn follow_wheels(&mut self, roster: Roster, index: &Index, after: &State) {
+        for (vehicle, ground) in after.frame().wheels.iter().filter_map(|it| Some((it.vehicle, it.ground?))) {
+            match roster.body_of(vehicle, 0) {
+                Some(vehicle) => self.link(roster, vehicle, ground, true),
+                None => self.spoil(roster, ground),
+            }
+        }
+        let slots = roster.slots.iter().filter(|_| index.has_vehicles()).map(|&(_, slot)| &index.slots[slot as usize]);
+        for (at, slot) in (0..).zip(slots).filter(|(_, slot)| slot.definition.chassis().is_some()) {
+            let near = slot.near.iter().filter(|near| near.dynamic).map(|near| &index.slots[near.slot as usize]);
+            let reached = near.filter(|other| other.place.bounds.overlaps(&slot.place.bounds));
+            reached.filter_map(|other| other.body).for_each(|body| _ = self.islands.unite(at, body));
         }
     }
 

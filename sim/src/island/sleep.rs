@@ -5,7 +5,7 @@
 //! | Held by | Limit |
 //! |---|---|
 //! | Friction on a firm footing, a heap, or the drag of a fallen ragdoll's limbs | [`SLEEP_SPEED`] |
-//! | Any other load or joint, on which it might roll, swing, glide or topple | [`REST_SPEED`] |
+//! | Any other load, joint or wheel, on which it might roll, swing, glide or topple | [`REST_SPEED`] |
 //! | Nothing | What damping would stop within a second's travel at that |
 
 use alloc::vec::Vec;
@@ -16,7 +16,7 @@ use crate::constants::{
 use crate::math::{Fx, Vec3, quick};
 use crate::range::no_longer;
 use crate::settings::Settings;
-use crate::solver::{Body, ContactConstraint, JointConstraint};
+use crate::solver::{Body, ContactConstraint, JointConstraint, WheelConstraint};
 use crate::state::{Contact, Frame, TouchKind};
 
 /// After the solve: notes what holds each body.
@@ -26,9 +26,11 @@ pub(crate) fn note_support(
     constraints: &[ContactConstraint],
     contacts: &[Contact],
     joints: &[JointConstraint],
+    wheels: &[WheelConstraint],
 ) {
     bodies.iter_mut().for_each(|body| body.support = Default::default());
     constraints.iter().for_each(|constraint| note_contact(bodies, constraint, &contacts[constraint.contact as usize]));
+    wheels.iter().for_each(|wheel| note_wheel(bodies, wheel));
     note_joints(bodies, joints);
 }
 
@@ -136,6 +138,16 @@ fn is_face(contact: &Contact) -> bool {
         // Each spot may be a step from where it should be.
         quick::spread(quick::cross(side, other)) > (quick::spread(side) + quick::spread(other)) * 2
     })
+}
+
+/// A vehicle can roll, and sways on its springs, so its footing is never firm.
+fn note_wheel(bodies: &mut [Body], wheel: &WheelConstraint) {
+    let island = &mut bodies[bodies[wheel.a as usize].island as usize].support;
+    island.constrained = true;
+    if wheel.is_loaded() {
+        island.grounded |= wheel.b.is_none();
+        [wheel.a].into_iter().chain(wheel.b).for_each(|body| bodies[body as usize].support.loaded = true);
+    }
 }
 
 fn note_joints(bodies: &mut [Body], joints: &[JointConstraint]) {

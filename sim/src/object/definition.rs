@@ -9,7 +9,7 @@ use alloc::vec::Vec;
 use serde::{Deserialize, Serialize};
 
 use super::surface::Surface;
-use super::{BodyKind, Controls, Gait, Inertia, Motion, Object, Property, Value};
+use super::{BodyKind, Chassis, Controls, Gait, Inertia, Motion, Object, Property, Value};
 use crate::collide::meeting_gap;
 use crate::constants::{RECYCLE_DISTANCE, RECYCLE_DIVISOR, SPECULATIVE_MARGINS};
 use crate::hash::hash_of;
@@ -97,6 +97,8 @@ pub(crate) struct Definition {
     pub linear_damping: Fx,
     pub angular_damping: Fx,
     pub held: Vec<Held>,
+    /// They act only while it is dynamic, which [`Self::chassis`] sees to.
+    pub wheels: Option<Box<Chassis>>,
     /// A dynamic body's centre of mass and principal axes in its own frame, unless they are that frame. The solver
     /// works in these.
     pub centre: Option<Pose>,
@@ -151,6 +153,7 @@ impl Definition {
         if locks.as_flattened().contains(&true) {
             held.push(Held { key: free_key(&held, 0), def: JointDef { locks: Some(locks), ..JointDef::SEAM } });
         }
+        let origin = frame.filter(|_| dynamic).map(|frame| Pose::IDENTITY.relative_to(&frame));
         Self {
             hash: stored.hash(),
             stored,
@@ -187,7 +190,8 @@ impl Definition {
             rolling_resistance: object.rolling_resistance,
             locks,
             centre: frame.filter(|_| dynamic),
-            origin: frame.filter(|_| dynamic).map(|frame| Pose::IDENTITY.relative_to(&frame)),
+            origin,
+            wheels: object.vehicle.as_ref().and_then(|vehicle| Chassis::new(vehicle, origin)).map(Box::new),
             convex: shape.as_convex().is_some(),
             core: shape.core(),
             gait: gait.map(Box::new),
@@ -230,6 +234,12 @@ impl Definition {
     #[inline]
     pub fn is_dynamic(&self) -> bool {
         self.kind == BodyKind::Dynamic
+    }
+
+    /// Its wheels, if they act.
+    #[inline]
+    pub fn chassis(&self) -> Option<&Chassis> {
+        self.wheels.as_deref().filter(|_| self.is_dynamic())
     }
 
     /// Whether a step moves it, unless it sleeps.

@@ -1,6 +1,7 @@
 //! An object as users describe it: a shape and its properties.
 
 mod character;
+mod chassis;
 mod check;
 mod controls;
 mod declare;
@@ -11,6 +12,7 @@ mod motion;
 mod properties;
 mod surface;
 mod value;
+mod vehicle;
 
 use alloc::format;
 use alloc::string::String;
@@ -20,12 +22,14 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 pub use self::character::Character;
 pub(crate) use self::character::{GROUNDED, Gait, PERSON, SQUEEZED};
+pub(crate) use self::chassis::{Chassis, Mount};
 pub use self::controls::Controls;
 pub(crate) use self::definition::{Definition, Stored};
 pub(crate) use self::inertia::Inertia;
 pub(crate) use self::motion::Motion;
 pub use self::properties::{Object, Property};
 pub use self::value::Value;
+pub use self::vehicle::{Vehicle, Wheel};
 use crate::error::Error;
 use crate::joint::Joint;
 use crate::table::{Datum, Form, Range, Typed};

@@ -9,7 +9,7 @@ use alloc::vec::Vec;
 use serde::{Deserialize, Serialize};
 
 use super::declare::declare;
-use super::{BodyKind, Character, Controls, Value};
+use super::{BodyKind, Character, Controls, Value, Vehicle};
 use crate::constants::{MAX_COEFFICIENT, MAX_MASS, MAX_SPIN_DEGREES, MIN_MASS};
 use crate::error::Error;
 use crate::joint::Joint;
@@ -91,5 +91,7 @@ declare! {
         /// Makes a capsule a character, which the step drives by its `controls`. With a `mass`, blows, joints and other characters
         /// move it.
         Character character: Option<Character> = None, "", Range::ANY, character(Character);
+        /// Wheels that carry it, if it is dynamic.
+        Vehicle vehicle: Option<Vehicle> = None, "", Range::ANY, vehicle(Vehicle);
     }
 }

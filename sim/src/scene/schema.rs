@@ -57,6 +57,9 @@ fn rules(map: Map, form: Form, range: &Range, may_be_null: bool) -> Map {
             let entries = keys.iter().fold(Map::default(), |map, key| map.with(key.name, entry(key)));
             of_type(map, "object").with("additionalProperties", false).with("properties", entries)
         }
+        Form::List(&inner) => of_type(map, "array")
+            .maybe("maxItems", range.most)
+            .with("items", rules(Map::default(), inner, &Range::ANY, false)),
         Form::Hidden => map,
     }
 }

@@ -6,7 +6,7 @@ use std::prelude::rust_2024::*;
 use super::diagnostic::Result;
 use super::json::Node;
 use super::object::Reader;
-use super::write::{Map, Text, quaternion, vector};
+use super::write::{Map, Text, list, quaternion, vector};
 use crate::table::{Datum, Form, Key};
 
 /// The names that a file may use.
@@ -32,6 +32,9 @@ impl Reader<'_> {
                     Ok((key.name, given.unwrap_or_else(key.default)))
                 };
                 Datum::Record(keys.iter().map(field).collect::<Result<_>>()?)
+            }
+            Form::List(&inner) => {
+                Datum::List(node.items("a list")?.map(|item| self.datum(item, inner)).collect::<Result<_>>()?)
             }
             Form::Hidden => Datum::Nothing,
         })
@@ -60,6 +63,7 @@ pub(super) fn json(datum: &Datum) -> String {
             Text(&"xyz".chars().zip(chosen).filter_map(|(letter, chosen)| chosen.then_some(letter)).collect::<String>())
                 .to_string()
         }
+        Datum::List(items) => list(items.iter().map(json)).to_string(),
         Datum::Record(fields) => {
             let present = fields.iter().filter(|(_, value)| *value != Datum::Nothing);
             present.fold(Map::default(), |map, (name, value)| map.with(name, json(value))).to_string()

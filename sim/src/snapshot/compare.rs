@@ -8,7 +8,7 @@ use alloc::vec::Vec;
 use super::fields::{Fields, Sheet};
 use crate::id::ObjectId;
 use crate::object::Value;
-use crate::state::{Contact, Reaction, State};
+use crate::state::{Contact, Reaction, State, WheelState};
 
 /// One value that two states disagree on.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -151,6 +151,13 @@ impl Comparison<'_> {
         }
         for joint @ (id, key) in strains_a.keys().chain(strains_b.keys()).collect::<BTreeSet<_>>() {
             self.fields(*id, || format!("carry.joint[{key:08x}]"), [strains_a.get(joint), strains_b.get(joint)]);
+        }
+        let [wheels_a, wheels_b] = self.states.map(|state| {
+            let asleep = changed.iter().filter_map(|&id| state.dormant().get(id)).flat_map(|island| &island.wheels);
+            keyed(state.wheels().iter().chain(asleep).copied().collect(), WheelState::key)
+        });
+        for wheel @ (id, index) in wheels_a.keys().chain(wheels_b.keys()).collect::<BTreeSet<_>>() {
+            self.fields(*id, || format!("carry.wheel[{index}]"), [wheels_a.get(wheel), wheels_b.get(wheel)]);
         }
     }
 }

@@ -11,7 +11,7 @@ use crate::math::{Fx, Pose, Quat, Vec3};
 use crate::object::{Object, Value};
 use crate::settings::Settings;
 use crate::shape::{Geometry, Shape};
-use crate::state::{Contact, Habit, Impulses, Load, Reaction, Reference, Touch};
+use crate::state::{Contact, Habit, Impulses, Load, Reaction, Reference, Touch, WheelState};
 use crate::table::{Datum, Typed};
 
 pub(super) type Sheet = Vec<(String, Value)>;
@@ -91,6 +91,7 @@ record! {
     Contact { reference, count, touching, spots, impulses; a, b }
     Reference { offset, turn, reach, part, stamp }
     Impulses { shift, stiffness, backoff, normal, friction, twist, rolling, total }
+    WheelState { ground, normal, compression, forces, angle, spin, slip; vehicle, index }
     Reaction { force, torque, stress, direct; object, key }
 }
 
@@ -132,6 +133,9 @@ impl Fields for Datum {
             Self::Vector(vector) => vector.write(path, sheet),
             Self::Rotation(rotation) => rotation.write(path, sheet),
             Self::Axes(axes) => axes.write(path, sheet),
+            Self::List(items) => {
+                items.iter().enumerate().for_each(|(index, item)| item.write(&format!("{path}[{index}]"), sheet))
+            }
             Self::Record(fields) => fields.iter().for_each(|(key, value)| value.write_under(path, key, sheet)),
         }
     }

@@ -16,7 +16,7 @@ use crate::joint::Joint;
 use crate::object::{Definition, Motion, Property, Stored};
 use crate::settings::Settings;
 use crate::shape::Packed;
-use crate::state::{Contact, Dormant, Entry, Frame, Habit, Load, Mover, Reaction, Rest, State, Touch};
+use crate::state::{Contact, Dormant, Entry, Frame, Habit, Load, Mover, Reaction, Rest, State, Touch, WheelState};
 use crate::stored::{Unreadable, decode};
 
 pub(super) struct Image {
@@ -31,7 +31,7 @@ pub(super) struct Image {
     pub inside: Vec<(ObjectId, Vec<ObjectId>)>,
     pub touches: Vec<Touch>,
     pub broken: Vec<JointId>,
-    /// A [`CarryOver`]. Its layout belongs to the simulation version, so other versions must be able to skip it.
+    /// A [`CarryOver`], and then any [`Wheels`]. Its layout belongs to the simulation version, so other versions must be able to skip it.
     pub carry_over: Vec<u8>,
 }
 
@@ -61,6 +61,34 @@ struct CarryOver {
     islands: Vec<(ObjectId, Option<Dormant>)>,
     /// Of the whole state. It catches a delta applied to the wrong base.
     hash: u64,
+}
+
+/// The carry-over of vehicles. It is left out if there is none.
+#[derive(Default, Serialize, Deserialize)]
+struct Wheels {
+    awake: Vec<WheelState>,
+    /// One list for each of the `islands`.
+    asleep: Vec<Vec<WheelState>>,
+}
+
+impl CarryOver {
+    fn to_bytes(&self, awake: Vec<WheelState>) -> Vec<u8> {
+        let own = |island: &Option<Dormant>| island.as_ref().map(|it| it.wheels.clone()).unwrap_or_default();
+        let wheels = Wheels { awake, asleep: self.islands.iter().map(|(_, island)| own(island)).collect() };
+        let (bytes, any) =
+            (encode(self, Vec::new()), wheels.asleep.iter().chain([&wheels.awake]).any(|it| !it.is_empty()));
+        if any { encode(&wheels, bytes) } else { bytes }
+    }
+
+    /// With the wheels that are awake.
+    fn from_bytes(bytes: &[u8]) -> Option<(Self, Vec<WheelState>)> {
+        let (mut carry_over, rest) = postcard::take_from_bytes::<Self>(bytes).ok()?;
+        let Wheels { awake, asleep } = if rest.is_empty() { Wheels::default() } else { decode(rest).ok()? };
+        for ((_, island), wheels) in carry_over.islands.iter_mut().zip(asleep) {
+            island.iter_mut().for_each(|island| island.wheels.clone_from(&wheels));
+        }
+        Some((carry_over, awake))
+    }
 }
 
 #[derive(Clone, Copy, Serialize, Deserialize)]
@@ -127,7 +155,7 @@ impl Image {
                 .collect(),
             touches: state.frame().touches.clone(),
             broken: state.frame().broken.clone(),
-            carry_over: encode(&carry_over, Vec::new()),
+            carry_over: carry_over.to_bytes(state.wheels().into_owned()),
         }
     }
 
@@ -135,7 +163,8 @@ impl Image {
     pub fn build(self, mut shapes: Shapes<'_>, native: bool) -> Result<State, SnapshotError> {
         let base = shapes.base;
         ensure(self.records.is_sorted_by(|a, b| a.id < b.id), "its objects are out of order")?;
-        let carry_over = if native { decode(&self.carry_over).or(Err(UNDECODABLE))? } else { CarryOver::default() };
+        let (carry_over, wheels) =
+            if native { CarryOver::from_bytes(&self.carry_over).ok_or(UNDECODABLE)? } else { Default::default() };
         let mut state = base.clone();
         (state.tick, state.settings, state.counters) = (self.tick, self.settings, Arc::new(self.counters));
         state.loads = Default::default();
@@ -168,6 +197,7 @@ impl Image {
             movers: movers.into_values().collect(),
             contacts: carry_over.contacts,
             reactions: carry_over.reactions,
+            wheels,
             touches: self.touches,
             broken: self.broken,
         }));

@@ -1,13 +1,13 @@
 //! The invariants that a step relies on, checked for a state that came from bytes.
 
 use super::{SnapshotError, ensure};
-use crate::constants::{MAX_FORCE, MAX_OBJECTS, MAX_PAIR_OFFSET};
+use crate::constants::{MAX_FORCE, MAX_OBJECTS, MAX_PAIR_OFFSET, MAX_WHEEL_REACH, MAX_WHEELS};
 use crate::error::{Error, require};
 use crate::id::ObjectId;
 use crate::math::{Fx, Vec3};
 use crate::object::{Motion, Property};
 use crate::range::within;
-use crate::state::{Contact, Entry, Impulses, Reaction, Reference, Rest, State};
+use crate::state::{Contact, Entry, Impulses, Reaction, Reference, Rest, State, WheelState};
 
 pub(super) fn motion(motion: &Motion) -> Result<(), Error> {
     require(motion.pose.rotation.is_unit(), "rotation", "must have length 1")?;
@@ -31,11 +31,13 @@ pub(super) fn state(state: &State) -> Result<(), SnapshotError> {
     }
     let island_of = |id| state.entries().get(id).and_then(|entry| entry.rest?.island);
     carry_over(&state.frame().contacts, &state.frame().reactions, |owner| island_of(owner).is_none())?;
+    wheels(&state.frame().wheels, |owner| island_of(owner).is_none())?;
     for (id, island) in state.dormant().iter() {
         let inside = |member| island_of(member) == Some(id);
         let whole = island.members.first() == Some(&id) && island.members.iter().copied().all(inside);
         ensure(whole && island.members.is_sorted_by(|a, b| a < b), "a sleeping island is invalid")?;
         carry_over(&island.contacts, &island.reactions, inside)?;
+        wheels(&island.wheels, inside)?;
     }
     Ok(())
 }
@@ -59,6 +61,21 @@ fn object(state: &State, id: ObjectId, Entry { definition, rest }: &Entry) -> Re
 
 fn are_forces(force: Vec3, torque: Vec3) -> bool {
     within(force, MAX_FORCE) && within(torque, MAX_FORCE)
+}
+
+/// Each vehicle's are numbered from 0.
+fn wheels(all: &[WheelState], owns: impl Fn(ObjectId) -> bool) -> Result<(), SnapshotError> {
+    let is_sound = |(index, wheel): (u8, &WheelState)| {
+        wheel.index == index
+            && owns(wheel.vehicle)
+            && within(wheel.normal, Fx::from_int(2))
+            && (Fx::ZERO..=MAX_WHEEL_REACH).contains(&wheel.compression)
+            && wheel.forces[0].min(wheel.slip) >= Fx::ZERO
+            && wheel.angle.abs() <= Fx::PI
+    };
+    let is_whole = |own: &[WheelState]| own.len() <= usize::from(MAX_WHEELS) && (0..).zip(own).all(is_sound);
+    let mut vehicles = all.chunk_by(|one, other| one.vehicle == other.vehicle);
+    ensure(all.is_sorted_by(|a, b| a.key() < b.key()) && vehicles.all(is_whole), "a wheel is invalid")
 }
 
 fn carry_over(

@@ -1,6 +1,6 @@
 //! Moves bodies through one tick, given their contacts and joints. It keeps buffers between ticks, and no state.
 //!
-//! [`contact`] and [`joint`] describe each constraint once, as rows. [`iterate`] solves every island's rows in SIMD lanes
+//! [`contact`], [`joint`] and [`wheel`] describe each constraint once, as rows. [`iterate`] solves every island's rows in SIMD lanes
 //! and measures how well it did, and [`direct`] takes the tick again for the islands where that was not well enough.
 
 mod batches;
@@ -14,6 +14,7 @@ mod joint;
 pub(crate) mod num;
 mod rolling;
 mod springs;
+mod wheel;
 
 pub(crate) use self::batches::IslandBatches;
 pub(crate) use self::body::{Body, struck};
@@ -28,18 +29,20 @@ pub(crate) use self::joint::{Drive, JointConstraint, Partner, apply_drag};
 pub(crate) use self::num::simd::{Simd, tuned};
 pub(crate) use self::springs::SlicedAudit;
 use self::springs::SpringAudit;
+pub(crate) use self::wheel::{Mounted, Surface, WheelConstraint, turn_wheel};
 use crate::constants::{IMPACT_RATE, LANE_JOINT_RATE};
 use crate::sets::Groups;
 use crate::state::Contact;
 use crate::threads::Threads;
 
-/// Whole islands. The solve updates `bodies`, `contacts` and `joints` in place.
+/// Whole islands. The solve updates `bodies`, `contacts`, `joints` and `wheels` in place.
 pub(crate) struct Work<'a> {
     pub bodies: &'a mut [Body],
     pub contacts: &'a mut [Contact],
     pub contact_constraints: &'a [ContactConstraint],
     pub jacobians: &'a [ContactJacobian],
     pub joints: &'a mut [JointConstraint],
+    pub wheels: &'a mut [WheelConstraint],
 }
 
 #[derive(Clone, Default)]
@@ -51,6 +54,7 @@ struct Solver {
     /// By island.
     joints: Groups,
     contacts: Groups,
+    wheels: Groups,
 }
 
 impl Solver {
@@ -61,7 +65,7 @@ impl Solver {
         remembered: &[Option<Remembered>],
         mut work: Work,
     ) {
-        let Self { prepared, iterated, direct, springs, joints, contacts } = self;
+        let Self { prepared, iterated, direct, springs, joints, contacts, wheels } = self;
         prepared.prepare(clock, work.bodies, work.joints);
         let islands = work.bodies.len();
         if prepared.any_needs_inertia() {
@@ -86,8 +90,9 @@ impl Solver {
                 islands,
                 work.contact_constraints.iter().map(|contact| island(contact.a)).zip(0..).filter(refused),
             );
+            wheels.arrange(islands, work.wheels.iter().map(|wheel| island(wheel.a)).zip(0..).filter(refused));
             for island in 0..islands as u32 {
-                let constraints = [joints.get(island), contacts.get(island)];
+                let constraints = [joints.get(island), contacts.get(island), wheels.get(island)];
                 if constraints.iter().any(|list| !list.is_empty()) {
                     let softness = if is_brief { None } else { residuals.excess(island) };
                     if !direct.solve(clock, prepared, &mut work, constraints, softness) {

@@ -168,7 +168,7 @@ impl SpringAudit {
         for body in &*work.bodies {
             self.starts.push(body.motion);
             let ledger = &mut self.ledgers[body.island as usize];
-            ledger.powered |= body.torqued;
+            ledger.powered |= body.torqued || body.definition.chassis().is_some();
             ledger.turning |= body.spin != Vec3::ZERO;
             if ledger.is_open() {
                 ledger.allowed = ledger.allowed + kinetic(body, Vec3::ZERO);

@@ -5,6 +5,7 @@ use alloc::vec::Vec;
 use serde::{Deserialize, Serialize};
 
 use super::carry::{Contact, Reaction, words};
+use super::wheel::WheelState;
 use crate::hash::{hash_of, hash_words};
 use crate::id::{JointId, ObjectId};
 use crate::math::{Fx, Vec3};
@@ -78,6 +79,7 @@ pub(crate) struct Frame {
     pub movers: Vec<Mover>,
     pub contacts: Vec<Contact>,
     pub reactions: Vec<Reaction>,
+    pub wheels: Vec<WheelState>,
     pub touches: Vec<Touch>,
     pub broken: Vec<JointId>,
 }
@@ -88,6 +90,9 @@ pub(crate) struct Dormant {
     pub members: Vec<ObjectId>,
     pub contacts: Vec<Contact>,
     pub reactions: Vec<Reaction>,
+    /// A snapshot stores these apart.
+    #[serde(skip)]
+    pub wheels: Vec<WheelState>,
 }
 
 #[inline]
@@ -102,8 +107,15 @@ pub(super) fn sum(hashes: impl Iterator<Item = u64>) -> u64 {
     hashes.fold(0, u64::wrapping_add)
 }
 
-pub(super) fn hash_carry(contacts: &[Contact], reactions: &[Reaction]) -> u64 {
-    sum(contacts.iter().map(Contact::hash).chain(reactions.iter().map(Reaction::hash)))
+fn hash_carry(contacts: &[Contact], reactions: &[Reaction], wheels: &[WheelState]) -> u64 {
+    let joints = reactions.iter().map(Reaction::hash);
+    sum(contacts.iter().map(Contact::hash).chain(joints).chain(wheels.iter().map(WheelState::hash)))
+}
+
+impl Dormant {
+    pub(super) fn hash(&self) -> u64 {
+        hash_carry(&self.contacts, &self.reactions, &self.wheels)
+    }
 }
 
 impl Mover {
@@ -120,11 +132,12 @@ impl Frame {
         self.movers.clear();
         self.contacts.clear();
         self.reactions.clear();
+        self.wheels.clear();
         self.touches.clear();
         self.broken.clear();
     }
 
     pub(super) fn hash_without_movers(&self) -> u64 {
-        hash_carry(&self.contacts, &self.reactions).wrapping_add(hash_of(&(&self.touches, &self.broken)))
+        hash_carry(&self.contacts, &self.reactions, &self.wheels).wrapping_add(hash_of(&(&self.touches, &self.broken)))
     }
 }

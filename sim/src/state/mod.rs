@@ -6,6 +6,7 @@
 mod carry;
 mod frame;
 mod map;
+mod wheel;
 
 use alloc::borrow::Cow;
 use alloc::sync::Arc;
@@ -14,8 +15,9 @@ use alloc::vec::Vec;
 pub(crate) use self::carry::{Contact, Impulses, Reaction, Reference};
 pub(crate) use self::frame::{Dormant, Frame, Habit, Mover};
 pub use self::frame::{Touch, TouchKind};
-use self::frame::{hash_carry, hash_motion, sum};
+use self::frame::{hash_motion, sum};
 pub(crate) use self::map::Map;
+pub(crate) use self::wheel::WheelState;
 use crate::hash::{hash_of, hash_words};
 use crate::id::{ObjectId, Spawner};
 use crate::math::Vec3;
@@ -184,6 +186,19 @@ impl State {
         self.with_woken(&self.frame.reactions, |island| &island.reactions, Reaction::joint)
     }
 
+    /// The wheels of awake vehicles, in order.
+    pub fn wheels(&self) -> Cow<'_, [WheelState]> {
+        self.with_woken(&self.frame.wheels, |island| &island.wheels, WheelState::key)
+    }
+
+    /// Those of one vehicle, awake or not.
+    pub fn wheels_of(&self, vehicle: ObjectId) -> &[WheelState] {
+        let island = self.entries.get(vehicle).and_then(|entry| self.dormant.get(entry.rest?.island?));
+        let islands = island.into_iter().chain(self.woken.iter().map(|(_, island)| island));
+        let lists = core::iter::once(&self.frame.wheels).chain(islands.map(|island| &island.wheels));
+        lists.map(|all| WheelState::of(all, vehicle)).find(|own| !own.is_empty()).unwrap_or_default()
+    }
+
     fn with_woken<'a, T: Copy, K: Ord>(
         &self,
         awake: &'a [T],
@@ -231,7 +246,7 @@ impl State {
     }
 
     pub fn set_dormant(&mut self, id: ObjectId, island: Option<Arc<Dormant>>) {
-        let hash = |island: &Arc<Dormant>| hash_carry(&island.contacts, &island.reactions);
+        let hash = |island: &Arc<Dormant>| island.hash();
         let (old, new) = (self.dormant.get(id).map_or(0, hash), island.as_ref().map_or(0, hash));
         self.resting_hash = self.resting_hash.wrapping_sub(old).wrapping_add(new);
         match island {
@@ -280,14 +295,14 @@ impl State {
     /// The same as [`Self::hash`], trusting no running sum, and no stored hash but the digest of a shape's data.
     pub fn hash_from_scratch(&self) -> u64 {
         let entries = self.entries.iter().map(|(id, entry)| entry.hash(id, entry.definition.stored.hash()));
-        let islands = self.dormant.iter().map(|(_, island)| hash_carry(&island.contacts, &island.reactions));
+        let islands = self.dormant.iter().map(|(_, island)| island.hash());
         let overlaps = self.inside.iter().map(|(id, others)| hash_overlaps(id, others));
         self.hash_given(sum(entries.chain(islands).chain(overlaps)))
     }
 
     fn hash_given(&self, resting: u64) -> u64 {
         let header = hash_of(&(self.tick, &self.settings, self.counters.as_slice()));
-        let woken = self.woken.iter().map(|(_, island)| hash_carry(&island.contacts, &island.reactions));
+        let woken = self.woken.iter().map(|(_, island)| island.hash());
         let loads = self.loads.iter().map(|(id, Load { force, torque })| hash_of(&(id, force, torque)));
         let moving = sum(self.movers().map(Mover::hash).chain(woken).chain(loads));
         hash_words([header, resting, moving.wrapping_add(self.frame.hash_without_movers())])

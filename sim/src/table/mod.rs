@@ -39,6 +39,8 @@ pub(crate) enum Form {
     Axes,
     Optional(&'static Form),
     Record(&'static [Key]),
+    /// Its row's range bounds its length.
+    List(&'static Form),
     /// It has no key of its own name.
     Hidden,
 }
@@ -56,6 +58,7 @@ pub(crate) enum Datum {
     Axes([bool; 3]),
     /// A value for each of its keys, in their order.
     Record(Vec<(&'static str, Datum)>),
+    List(Vec<Datum>),
 }
 
 /// A type that a row can have.
@@ -65,7 +68,7 @@ pub(crate) trait Typed: Sized {
     fn to_datum(&self) -> Datum;
 
     /// `None` if it is of another form.
-    #[cfg_attr(not(feature = "scene"), expect(dead_code, reason = "only scene files are read by form"))]
+    #[cfg_attr(not(feature = "scene"), allow(dead_code, reason = "only scene files are read by form"))]
     fn from_datum(datum: Datum) -> Option<Self>;
 
     fn check(&self, name: &'static str, range: &Range) -> Result<(), Error>;
@@ -101,6 +104,23 @@ plain! {
     String as Text: |it, name, range| require(range.holds_count(it.len() as u64), name, range.rule);
     Vec3 as Vector: |it, name, range| require(range.holds_vector(*it), name, range.rule);
     Quat as Rotation: |it, name, _| check_rotation(*it, name);
+}
+
+impl<T: Typed> Typed for Vec<T> {
+    const FORM: Form = Form::List(&T::FORM);
+
+    fn to_datum(&self) -> Datum {
+        Datum::List(self.iter().map(T::to_datum).collect())
+    }
+
+    fn from_datum(datum: Datum) -> Option<Self> {
+        if let Datum::List(items) = datum { items.into_iter().map(T::from_datum).collect() } else { None }
+    }
+
+    fn check(&self, name: &'static str, range: &Range) -> Result<(), Error> {
+        require(range.holds_count(self.len() as u64), name, range.rule)?;
+        self.iter().try_for_each(|item| item.check(name, &Range::ANY))
+    }
 }
 
 impl<T: Typed> Typed for Option<T> {

@@ -4,7 +4,7 @@ use crate::constants::{MAX_COEFFICIENT, MAX_NAME_BYTES, MAX_POSITION, MAX_SPEED,
 use crate::math::{Fx, Vec3};
 use crate::range::{no_longer, within};
 
-/// It bounds a number, a vector's length, or the bytes of a text.
+/// It bounds a number, a vector's length, the bytes of a text, or the items of a list.
 #[derive(Clone, Copy)]
 pub(crate) struct Range {
     pub least: Option<Fx>,

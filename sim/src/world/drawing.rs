@@ -9,7 +9,7 @@ use crate::draw::{Drawing, Line, LineKind, Pen};
 use crate::object::BodyKind;
 
 impl World {
-    /// Calls `line` with each line of a picture of the world: shapes and joints in id order, then contacts.
+    /// Calls `line` with each line of a picture of the world: shapes, wheels and joints in id order, then contacts.
     ///
     /// ```
     /// use lockjoint_sim::{Drawing, Object, Shape, World, vec3};
@@ -26,6 +26,7 @@ impl World {
         for object in self.objects() {
             let (mut pen, pose) = (Pen::new(drawing, object.id, &mut line), object.pose());
             pen.shape(kind_of(object), object.shape(), &pose);
+            self.wheels(object.id).iter().for_each(|wheel| pen.wheel(kind_of(object), wheel.radius, &wheel.pose));
             let definition = &object.entry.definition;
             for held in definition.held[..definition.stored.joints.len()].iter().filter(|_| joints) {
                 let partner = held.def.to.and_then(|id| self.object(id)).map(|partner| partner.pose());

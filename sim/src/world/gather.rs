@@ -5,6 +5,7 @@ use alloc::vec::Vec;
 pub(super) use super::course::place_of;
 use super::step::{AHEAD, LEAST_LIGHT_SHARE, Tick};
 use super::store::Store;
+use super::wheels::would_carry;
 use crate::broadphase::{Index, Slot};
 use crate::cursor::Cursor;
 use crate::growth;
@@ -113,7 +114,8 @@ impl Tick {
             {
                 let [a, b] =
                     if slot.definition.is_dynamic() && slot.id < other.id { [slot, other] } else { [other, slot] };
-                if other.place.bounds.overlaps(&slot.place.bounds) && self.narrow_phase.would_touch(a.side(), b.side())
+                if other.place.bounds.overlaps(&slot.place.bounds)
+                    && (self.narrow_phase.would_touch(a.side(), b.side()) || would_carry(&store.index, a, b))
                 {
                     self.reached.extend(other.island);
                 }

@@ -26,6 +26,8 @@ mod surge;
 mod touches;
 mod verbs;
 mod view;
+mod wheel_reading;
+mod wheels;
 
 use alloc::sync::Arc;
 use alloc::vec::Vec;
@@ -39,6 +41,7 @@ use self::slices::{Attempt, Slicer, Start};
 use self::step::Tick;
 use self::store::Store;
 pub use self::view::{JointReading, ObjectRef};
+pub use self::wheel_reading::WheelReading;
 use crate::edit::Edit;
 use crate::error::Error;
 use crate::id::{JointId, ObjectId};
@@ -134,14 +137,17 @@ impl World {
             let before = predictions.are_kept().then(|| store.state.clone());
             let prediction = predictions.of(&store.state, step).filter(|_| attempt.may_reuse());
             let prediction = prediction.inspect(|prediction| tick.reuse(store, &plans, prediction));
-            let (contacts, reactions) = prediction.map(Prediction::carry_over).unwrap_or_default();
+            let (contacts, reactions, wheels) = prediction.map(Prediction::carry_over).unwrap_or_default();
             let (last_contacts, last_reactions) = (store.state.contacts(), store.state.reactions());
             let caches = (&mut store.index, &mut store.jacobians);
             tick.find_contacts(caches, [&last_contacts, contacts], *simd, *threads, frame);
             tick.find_joints(&store.index, &last_reactions, *simd, *threads);
+            let last_wheels = store.state.wheels();
+            tick.find_wheels(&store.index, [&last_wheels, wheels], &clock);
             tick.find_islands();
             tick.foresee_bounces(&store.jacobians.all, &frame.contacts, &clock);
             tick.solve(&store.jacobians.all, &clock, *simd, *threads, &mut frame.contacts);
+            tick.wheels.roll(&clock, &mut tick.bodies);
             tick.note_support(settings, &frame.contacts);
             let start = Start {
                 store,
@@ -150,6 +156,7 @@ impl World {
                 simd: *simd,
                 last_contacts: &last_contacts,
                 last_reactions: &last_reactions,
+                last_wheels: &last_wheels,
             };
             if slicer.retake(tick, start, &mut attempt, &mut frame.contacts) {
                 tick.finish_characters(store, &plans);

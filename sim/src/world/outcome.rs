@@ -13,7 +13,7 @@ use crate::joint::Measure;
 use crate::math::Fx;
 use crate::object::Motion;
 use crate::solver::{Body, JointConstraint, Simd};
-use crate::state::{Dormant, Entry, Frame, Mover, Reaction, Rest};
+use crate::state::{Dormant, Entry, Frame, Mover, Reaction, Rest, WheelState};
 
 /// Radians. Past this, the last rounding of a pose could put a hinge on the other side of half a turn.
 const NEARLY_HALF_A_TURN: Fx = Fx::from_ratio(3141, 1000);
@@ -58,6 +58,7 @@ impl Tick {
     #[inline(never)]
     pub fn publish(&mut self, store: &mut Store, simd: Simd, frame: &mut Frame) {
         make_room(&mut frame.movers, self.bodies.len());
+        frame.wheels.clone_from(&self.wheels.states);
         let tick_seconds = store.state.settings.tick_seconds();
         let mut asleep: BTreeMap<ObjectId, Dormant> = BTreeMap::new();
         let mut island_of: Vec<(ObjectId, ObjectId)> = Vec::new();
@@ -96,6 +97,10 @@ impl Tick {
         frame.reactions.retain(|reaction| {
             let island = island_of(reaction.object).and_then(|island| asleep.get_mut(&island));
             island.map(|island| island.reactions.push(*reaction)).is_none()
+        });
+        frame.wheels.retain(|wheel| {
+            let island = island_of(wheel.vehicle).and_then(|island| asleep.get_mut(&island));
+            island.map(|island| island.wheels.push(WheelState { spin: Fx::ZERO, slip: Fx::ZERO, ..*wheel })).is_none()
         });
         asleep.into_iter().for_each(|(id, island)| store.state.set_dormant(id, Some(Arc::new(island))));
     }

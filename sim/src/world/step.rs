@@ -9,6 +9,7 @@ use super::joint_list::JointRun;
 use super::pairs::Run;
 use super::store::Store;
 use super::surge::Surge;
+use super::wheels::Wheels;
 use crate::id::ObjectId;
 use crate::island::{self, Comparison, Plan, Prediction, Roster};
 use crate::narrowphase::NarrowPhase;
@@ -32,6 +33,7 @@ pub(super) struct Tick {
     pub bodies: Vec<Body>,
     pub contact_constraints: Vec<ContactConstraint>,
     pub joints: Vec<JointConstraint>,
+    pub wheels: Wheels,
     /// By body: whether its island has to stay awake.
     pub restless: Vec<bool>,
     /// By body: its id and slot.
@@ -60,7 +62,13 @@ impl Tick {
     }
 
     pub fn find_islands(&mut self) {
-        island::find(&mut self.sets, &mut self.bodies, &self.contact_constraints, &self.joints);
+        island::find(
+            &mut self.sets,
+            &mut self.bodies,
+            &self.contact_constraints,
+            &self.joints,
+            &self.wheels.constraints,
+        );
     }
 
     /// Gives the bodies of each island that repeats the prediction their results from it.
@@ -70,7 +78,13 @@ impl Tick {
 
     pub fn note_support(&mut self, settings: &Settings, contacts: &[Contact]) {
         if settings.sleep {
-            island::note_support(&mut self.bodies, &self.contact_constraints, contacts, &self.joints);
+            island::note_support(
+                &mut self.bodies,
+                &self.contact_constraints,
+                contacts,
+                &self.joints,
+                &self.wheels.constraints,
+            );
         }
     }
 
@@ -87,9 +101,9 @@ impl Tick {
         threads: Threads,
         contacts: &mut [Contact],
     ) {
-        let Self { bodies, contact_constraints, joints, solver, .. } = self;
+        let Self { bodies, contact_constraints, joints, wheels: Wheels { constraints: wheels, .. }, solver, .. } = self;
         apply_drag(clock, bodies, joints);
         let_glide(bodies, contact_constraints);
-        solver.solve(clock, simd, threads, Work { bodies, contacts, contact_constraints, jacobians, joints });
+        solver.solve(clock, simd, threads, Work { bodies, contacts, contact_constraints, jacobians, joints, wheels });
     }
 }

@@ -7,7 +7,7 @@ use crate::broadphase::{Index, Place, Side};
 use crate::error::Error;
 use crate::id::ObjectId;
 use crate::math::Pose;
-use crate::narrowphase::{Jacobians, NarrowPhase};
+use crate::narrowphase::{Jacobians, NarrowPhase, would_stand_on};
 use crate::object::{BodyKind, Definition, Motion, Object};
 use crate::state::{Dormant, Entry, Habit, Mover, Rest, State};
 
@@ -102,7 +102,7 @@ impl Store {
         }
     }
 
-    /// Wakes the object, whatever is jointed to it, and whatever sleeps against it.
+    /// Wakes the object, whatever is jointed to it, and whatever sleeps against it or on it.
     pub fn disturb(&mut self, id: ObjectId) {
         let Ok((definition, motion)) = self.get(id) else { return };
         let jointed = definition.partners().chain(self.index.holders_of(id));
@@ -116,8 +116,10 @@ impl Store {
         self.index.each_near(&[BodyKind::Dynamic], &place.bounds, |other| {
             let near = other.island.is_some() && other.place.bounds.overlaps(&place.bounds);
             let side = Side { id, definition: &definition, place: &place };
-            if near && definition.meets(id, &other.definition, other.id) && narrow_phase.would_touch(other.side(), side)
-            {
+            let mut touches = || {
+                narrow_phase.would_touch(other.side(), side) || would_stand_on(other.side(), side, [side].into_iter())
+            };
+            if near && definition.meets(id, &other.definition, other.id) && touches() {
                 islands.extend(other.island);
             }
         });

@@ -57,7 +57,9 @@ fn seen(world: &World, id: ObjectId, origin: Vec3) -> impl PartialEq + std::fmt:
     let motion = world
         .object(id)
         .map(|it| (it.position() - origin, it.rotation(), it.velocity(), it.angular_velocity(), it.is_asleep()));
-    (id, motion, reading, touches)
+    let mut wheels = world.wheels(id);
+    wheels.iter_mut().for_each(|wheel| wheel.pose.position -= origin);
+    (id, motion, reading, touches, wheels)
 }
 
 proptest! {
@@ -129,7 +131,7 @@ proptest! {
         let mut joints: Vec<(lockjoint_sim::JointId, Joint)> = Vec::new();
         for (id, mut object) in level.clone() {
             joints.extend(object.joint.take().map(|joint| (id.into(), joint)));
-            joints.extend(object.joints.pop_first().map(|(name, joint)| ((id, name.as_str()).into(), joint)));
+            joints.extend(std::mem::take(&mut object.joints).into_iter().map(|(name, joint)| ((id, name.as_str()).into(), joint)));
             let jointed = joints.last().is_some_and(|(joint, _)| joint.object == id);
             let object = if jointed { object.dynamic() } else { object };
             piecemeal.apply(&Edit::Insert(vec![(id, object.clone().at(v(50, 0, 0)))])).unwrap();

@@ -2,6 +2,7 @@
 //! by dropping them one at a time.
 
 mod characters;
+mod vehicles;
 
 use std::collections::BTreeSet;
 
@@ -230,6 +231,9 @@ impl Dice {
         if self.one_in(5) {
             object = self.character(object);
         }
+        if let Some((vehicle, controls)) = self.maybe(4, |dice| (dice.vehicle(), dice.driving())) {
+            object = object.vehicle(vehicle).controls(controls);
+        }
         object.collide(!self.one_in(12)).can_sleep(!self.one_in(12)).sensor(self.one_in(10)).continuous(self.one_in(10))
     }
 
@@ -362,6 +366,7 @@ impl Dice {
             13 => Edit::ClearJoint(joint),
             14 => Edit::Batch((0..3).map(|_| self.edit()).collect()),
             15 => Edit::CarryMechanism(object, Pose::new(self.place(), self.rotation())),
+            16 => Edit::Set(object, self.vehicle_property()),
             _ => Edit::Set(object, self.property()),
         }
     }

@@ -9,6 +9,8 @@ pub const EVERYTHING: &str = r#"{
   "world": { "tick_rate": 50, "gravity": [0.1, -3, 0] },
   "objects": [
     { "name": "a \"quoted\"\n\u0007 näme", "shape": { "type": "box", "size": [9, 1, 9] }, "position": [0, -3, 0], "friction": 0.9 },
+    { BALL, "dynamic": true, "position": [2, -1, 0], "controls": { "torque": 9, "steer": -4 },
+      "vehicle": { "wheels": [{}, { "position": [1, -0.4, 1], "radius": 0.2, "grip": 2, "driven": true, "steers": true }] } },
     { "name": "lift", BALL, "kinematic": true, "position": [20, 0, 0], "velocity": [0, 0.3, 0], "layers": 2, "mask": 5 },
     { "name": "mill", BALL, "rotation": [10, 20, 30], "data": { "n": 0.1, "v": [1, 2, 3], "t": "7", "b": false },
       "joint": { "type": "hinge", "axis": [1, 2, 3], "max": 720, "motor": { "speed": 225 }, "force": 1e6 } },

@@ -60,7 +60,7 @@
  *
  * @typedef {object} StoredTake
  * @property {string} ticks
- * @property {[id: string, track: string, loads: string[]][]} objects
+ * @property {[id: string, track: string, loads: string[], wheels: string[]][]} objects
  * @property {StoredPair[]} contacts
  * @property {{ inputs: [string, string][], state: [string, string][], stateTick: string }} game
  *

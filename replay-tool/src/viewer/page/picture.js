@@ -8,6 +8,7 @@ import { ONE } from "./exact.js";
 import { drawJoints } from "./joints.js";
 import { across, add, cross, scale, sub } from "./math.js";
 import { CHANNEL, STATUS, differ } from "./take.js";
+import { wheelsOf } from "./wheels.js";
 
 /** The most pairs whose contacts are drawn, for the chosen object and again for the rest. A heap's would hide it. */
 const DRAWN_PAIRS = 60;
@@ -15,7 +16,7 @@ const DRAWN_PAIRS = 60;
 const BODY_COLOURS = [0x5aa9f0, 0x4cc9b0, 0xf0955a, 0x8f9bf5, 0x8ccf6a, 0x58c4e0];
 const COLOUR = {
   static: 0x7d8798, kinematic: 0xc2b59b, sensor: 0x6fe3a5, ghost: 0xff5fbf, selected: 0xffe066, joint: 0xffffff,
-  limit: 0xffb020, contact: 0xff3b2f,
+  limit: 0xffb020, contact: 0xff3b2f, tyre: 0x3a3f4a,
 };
 
 /** @type {(hex: number, opacity?: number) => Colour} */
@@ -50,6 +51,7 @@ export function compose(moments, { selected, contacts, joints, ghost, xray }, ma
     for (const body of b.values()) {
       if (!differ(body, a.get(body.id))) continue;
       picture.clear.push({ body, colour: rgba(COLOUR.ghost, 0.42) });
+      wheelsOf(body).forEach((wheel) => picture.clear.push({ body: wheel.body, colour: rgba(COLOUR.ghost, 0.42) }));
       addJoints(body, b, rgba(COLOUR.ghost, 0.7));
     }
   }
@@ -58,6 +60,10 @@ export function compose(moments, { selected, contacts, joints, ghost, xray }, ma
     const colour = body.id === selected ? rgba(COLOUR.selected, colourOf(body)[3]) : colourOf(body);
     if (xray && body.definition.kind === "static") colour[3] = 0.18;
     (colour[3] < 1 ? picture.clear : picture.solid).push({ body, colour });
+    for (const wheel of wheelsOf(body)) {
+      picture.solid.push({ body: wheel.body, colour: rgba(COLOUR.tyre) });
+      picture.lines.push(...wheel.spokes.map(([from, to]) => ({ from, to, colour: rgba(COLOUR.joint) })));
+    }
     addJoints(body, shown);
   }
   const [ours, theirs] = moments.filter((moment) => moment !== null);

@@ -7,6 +7,7 @@ import { ONE } from "./exact.js";
 import { Fields } from "./fields.js";
 import { countUpTo, norm, sub } from "./math.js";
 import { Track } from "./track.js";
+import { WHEEL_CHANNELS } from "./wheels.js";
 
 /** Where each value, or the first of a vector, is in an object's track. `take.rs` has the same. */
 export const CHANNEL = { definition: 0, status: 1, position: 2, rotation: 5, velocity: 9, spin: 12, joint: 15 };
@@ -16,7 +17,7 @@ export const STATUS = { asleep: 1, onlyPose: 2 };
 
 /**
  * @typedef {{ id: string, definition: Definition }} Named
- * @typedef {Pose & Named & { track: Track, loads: Track[] }} Body Its own track holds until the next seek.
+ * @typedef {Pose & Named & { track: Track, loads: Track[], wheels: Track[] }} Body Its own track and its wheels' hold until the next seek.
  * @typedef {Map<string, Body>} State
  *
  * @typedef {object} Game
@@ -49,8 +50,9 @@ export class Take {
       this.ticks.push(track.tick);
       this.#hasForces.push(track.value(0) > 0);
     }
-    this.#tracks = objects.map(([id, text, loads]) => {
-      return { id, track: new Track(text, CHANNELS), loads: loads.map((load) => new Track(load, 6)) };
+    this.#tracks = objects.map(([id, text, loads, stored]) => {
+      const wheels = stored.map((wheel) => new Track(wheel, WHEEL_CHANNELS));
+      return { id, track: new Track(text, CHANNELS), loads: loads.map((load) => new Track(load, 6)), wheels };
     });
     for (const { id, track } of this.#tracks) {
       if (track.next()) this.debuts.set(id, { id, definition: definitions[track.value(CHANNEL.definition) - 1], tick: track.tick });
@@ -82,15 +84,17 @@ export class Take {
   #bodiesAt(tick) {
     /** @type {State} */
     const state = new Map();
-    for (const { id, track, loads } of this.#tracks) {
+    for (const { id, track, loads, wheels } of this.#tracks) {
       track.seek(tick);
       const place = track.value(CHANNEL.definition);
       if (place === 0) continue;
+      wheels.forEach((wheel) => wheel.seek(tick));
       const [p, q, at] = [CHANNEL.position, CHANNEL.rotation, (/** @type {number} */ n) => track.value(n) / ONE];
       state.set(id, {
         id,
         track,
         loads,
+        wheels: track.value(CHANNEL.status) === STATUS.onlyPose ? [] : wheels,
         definition: this.#definitions[place - 1],
         position: [at(p), at(p + 1), at(p + 2)],
         rotation: [at(q), at(q + 1), at(q + 2), at(q + 3)],

@@ -4,9 +4,11 @@
 //! that cannot win, so the order in which pieces or objects are tried never shows in a result.
 
 mod advance;
+mod descent;
 mod path;
 mod seam;
 
+pub(crate) use self::descent::Descent;
 pub(crate) use self::path::Path;
 
 use self::advance::{Mover, Target};

@@ -9,7 +9,7 @@ use crate::solver::num::lanes::LANES;
 use crate::solver::{Body, ContactConstraint, Partner, Work};
 use crate::threads::Threads;
 
-/// Which bodies, contacts and joints each batch has, and each body's place in its batch.
+/// Which bodies, contacts, joints and wheels each batch has, and each body's place in its batch.
 #[derive(Clone, Default)]
 pub(super) struct Deal {
     /// By island: its cost, and then its batch, and whether it has joints.
@@ -18,6 +18,7 @@ pub(super) struct Deal {
     bodies: Groups,
     contact_constraints: Groups,
     joints: Groups,
+    wheels: Groups,
     places: Vec<u32>,
 }
 
@@ -35,9 +36,9 @@ impl Deal {
             let numbers = (round * batches.len()) as u32..(round * batches.len() + forests.len()) as u32;
             threads.each(batches.iter_mut().zip(forests).zip(numbers.clone()), |((batch, forest), number)| {
                 batch.fill(self, number, &work);
-                let (IslandBatch { solver, bodies, contacts, contact_constraints, joints }, jacobians) =
+                let (IslandBatch { solver, bodies, contacts, contact_constraints, joints, wheels }, jacobians) =
                     (batch, work.jacobians);
-                common.solve(solver, forest, Work { bodies, contacts, contact_constraints, jacobians, joints });
+                common.solve(solver, forest, Work { bodies, contacts, contact_constraints, jacobians, joints, wheels });
             });
             batches.iter().zip(numbers).for_each(|(batch, number)| batch.hand_back(self, number, &mut work));
         }
@@ -46,7 +47,7 @@ impl Deal {
     /// Gives each batch a run of islands with about its share of the cost. It declines if one island is nearly all.
     pub fn arrange(
         &mut self,
-        Work { bodies, contact_constraints, joints, .. }: &Work,
+        Work { bodies, contact_constraints, joints, wheels, .. }: &Work,
         total: usize,
         count: usize,
     ) -> bool {
@@ -57,6 +58,7 @@ impl Deal {
         self.batches.resize(bodies.len(), 0);
         unsolved.clone().for_each(|body| self.batches[island(body)] += COSTS[0]);
         owners.0.clone().for_each(|body| self.batches[island(body)] += COSTS[1]);
+        wheels.iter().for_each(|wheel| self.batches[island(wheel.a)] += COSTS[1]);
         owners.1.clone().for_each(|body| self.batches[island(body)] += COSTS[2]);
         if self.batches.iter().any(|&cost| cost > total / 4 * 3) {
             return false;
@@ -77,6 +79,7 @@ impl Deal {
         self.bodies.arrange(count, unsolved.map(|body| (batch(body), body)));
         self.contact_constraints.arrange(count, owners.0.map(batch).zip(0..));
         self.joints.arrange(count, owners.1.map(batch).zip(0..));
+        self.wheels.arrange(count, wheels.iter().map(|wheel| batch(wheel.a)).zip(0..));
         self.places.resize(bodies.len(), 0);
         for (_, members) in self.bodies.iter() {
             (0..).zip(members).for_each(|(place, &body)| self.places[body as usize] = place);
@@ -115,6 +118,11 @@ impl IslandBatch {
                 ..constraint
             });
         }
+        self.wheels.clear();
+        for &index in deal.wheels.get(number) {
+            let wheel = self.wheels.push_mut(work.wheels[index as usize]);
+            (wheel.a, wheel.b) = (place(wheel.a), wheel.b.map(&mut place));
+        }
         self.joints.clear();
         for &index in deal.joints.get(number) {
             let joint = self.joints.push_mut(work.joints[index as usize]);
@@ -132,6 +140,9 @@ impl IslandBatch {
         for (&index, solved) in deal.contact_constraints.get(number).iter().zip(&self.contacts) {
             let contact = &mut work.contacts[work.contact_constraints[index as usize].contact as usize];
             (contact.impulses, contact.touching) = (solved.impulses, solved.touching);
+        }
+        for (&index, solved) in deal.wheels.get(number).iter().zip(&self.wheels) {
+            work.wheels[index as usize].outcome = solved.outcome;
         }
         for (&index, solved) in deal.joints.get(number).iter().zip(&self.joints) {
             let joint = &mut work.joints[index as usize];
@@ -157,7 +168,7 @@ pub(super) mod tests {
     }
 
     pub fn work_of(bodies: &mut [Body]) -> Work<'_> {
-        Work { bodies, contacts: &mut [], contact_constraints: &[], jacobians: &[], joints: &mut [] }
+        Work { bodies, contacts: &mut [], contact_constraints: &[], jacobians: &[], joints: &mut [], wheels: &mut [] }
     }
 
     /// The size of each of four batches, for islands of this size.

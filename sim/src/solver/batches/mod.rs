@@ -12,11 +12,11 @@ use alloc::vec::Vec;
 use self::deal::Deal;
 use self::spans::Spans;
 use super::iterate::Forest;
-use super::{Body, Clock, ContactConstraint, JointConstraint, Remembered, Simd, Solver, Work};
+use super::{Body, Clock, ContactConstraint, JointConstraint, Remembered, Simd, Solver, WheelConstraint, Work};
 use crate::state::Contact;
 use crate::threads::Threads;
 
-/// Rough costs, in units of about 100 ns: of a body, a contact and a joint, and the least that is worth a thread.
+/// Rough costs, in units of about 100 ns: of a body, a contact or wheel, and a joint, and the least that is worth a thread.
 const COSTS: [usize; 3] = [1, 2, 20];
 const LEAST_BATCH: usize = 500;
 /// Contacts whose rows stay in the CPU's cache from one pass to the next, and as how many of those a joint counts.
@@ -32,6 +32,7 @@ struct IslandBatch {
     contacts: Vec<Contact>,
     contact_constraints: Vec<ContactConstraint>,
     joints: Vec<JointConstraint>,
+    wheels: Vec<WheelConstraint>,
 }
 
 /// What every batch reads.
@@ -65,7 +66,7 @@ impl IslandBatches {
 
     pub fn solve(&mut self, clock: &Clock, simd: Simd, threads: Threads, work: Work) {
         let unsolved = work.bodies.iter().filter(|body| !body.is_reused()).count();
-        let total = cost(unsolved, work.contact_constraints.len(), work.joints.len());
+        let total = cost(unsolved, work.contact_constraints.len() + work.wheels.len(), work.joints.len());
         let at_once = threads.shares(total / LEAST_BATCH);
         let count = at_once.max((work.contact_constraints.len() + work.joints.len() * JOINT_BULK) / CACHED_CONTACTS);
         let Self { spans, deal, batches, remembered, forests } = self;

@@ -5,7 +5,7 @@ use alloc::vec::Vec;
 use super::{Common, IslandBatch, cost};
 use crate::solver::iterate::Forest;
 use crate::solver::num::lanes::LANES;
-use crate::solver::{Body, ContactConstraint, JointConstraint, Partner, Work};
+use crate::solver::{Body, ContactConstraint, JointConstraint, Partner, WheelConstraint, Work};
 use crate::threads::Threads;
 
 /// Where a span starts in each list.
@@ -15,6 +15,7 @@ struct Cut {
     contact: usize,
     constraint: usize,
     joint: usize,
+    wheel: usize,
 }
 
 #[derive(Clone, Default)]
@@ -28,14 +29,15 @@ pub(super) struct Spans {
 }
 
 impl Cut {
-    fn before(body: usize, Work { contacts, contact_constraints, joints, .. }: &Work) -> Self {
+    fn before(body: usize, Work { contacts, contact_constraints, joints, wheels, .. }: &Work) -> Self {
         let constraint = contact_constraints.partition_point(|constraint| (constraint.a as usize) < body);
         let contact = contact_constraints.get(constraint).map_or(contacts.len(), |it| it.contact as usize);
-        Self { body, contact, constraint, joint: joints.partition_point(|joint| (joint.body as usize) < body) }
+        let wheel = wheels.partition_point(|wheel| (wheel.a as usize) < body);
+        Self { body, contact, constraint, wheel, joint: joints.partition_point(|joint| (joint.body as usize) < body) }
     }
 
     fn cost(self) -> usize {
-        cost(self.body, self.constraint, self.joint)
+        cost(self.body, self.constraint + self.wheel, self.joint)
     }
 }
 
@@ -48,14 +50,18 @@ impl Work<'_> {
             contact_constraints: (self.contact_constraints.split_off(..to.constraint - from.constraint))
                 .unwrap_or_default(),
             jacobians: self.jacobians,
+            wheels: self.wheels.split_off_mut(..to.wheel - from.wheel).unwrap_or_default(),
             joints: self.joints.split_off_mut(..to.joint - from.joint).unwrap_or_default(),
         }
     }
 }
 
 /// Adds to every index of a body, wrapping.
-fn renumber(bodies: &mut [Body], joints: &mut [JointConstraint], by: u32) {
+fn renumber(bodies: &mut [Body], joints: &mut [JointConstraint], wheels: &mut [WheelConstraint], by: u32) {
     bodies.iter_mut().for_each(|body| body.island = body.island.wrapping_add(by));
+    for wheel in wheels {
+        (wheel.a, wheel.b) = (wheel.a.wrapping_add(by), wheel.b.map(|b| b.wrapping_add(by)));
+    }
     for joint in joints {
         joint.body = joint.body.wrapping_add(by);
         if let Partner::Body(body) = &mut joint.partner {
@@ -122,7 +128,8 @@ impl Spans {
 
 impl IslandBatch {
     fn solve_span(&mut self, common: Common, forest: &mut Forest, start: Cut, span: Work) {
-        let (Work { bodies, contacts, contact_constraints, jacobians, joints }, first) = (span, start.body as u32);
+        let (Work { bodies, contacts, contact_constraints, jacobians, joints, wheels }, first) =
+            (span, start.body as u32);
         self.contact_constraints.clear();
         self.contact_constraints.extend(contact_constraints.iter().map(|constraint| ContactConstraint {
             contact: constraint.contact - start.contact as u32,
@@ -136,10 +143,14 @@ impl IslandBatch {
             common.simd.prefetch(&body.definition.inertia);
         }
         joints.iter().for_each(|joint| common.simd.prefetch(&common.remembered[joint.place as usize]));
-        renumber(bodies, joints, first.wrapping_neg());
+        renumber(bodies, joints, wheels, first.wrapping_neg());
         let contact_constraints = &self.contact_constraints;
-        common.solve(&mut self.solver, forest, Work { bodies, contacts, contact_constraints, jacobians, joints });
-        renumber(bodies, joints, first);
+        common.solve(
+            &mut self.solver,
+            forest,
+            Work { bodies, contacts, contact_constraints, jacobians, joints, wheels },
+        );
+        renumber(bodies, joints, wheels, first);
     }
 }
 

@@ -10,6 +10,7 @@ use super::gear::{Gear, geared};
 use super::joint::Joint;
 use super::ordering::Ordering;
 use super::row::{CUT, NONE, RowScale};
+use super::wheel::Wheel;
 use crate::constants::{FACTOR_BUDGET, STIFFNESS_BITS};
 use crate::math::{Fx, Vec3, quick};
 use crate::sets::Sets;
@@ -123,7 +124,13 @@ fn gears<'a>(work: &'a Work, joints: &'a [u32]) -> impl Iterator<Item = (u32, [u
 
 impl Direct {
     #[inline(never)]
-    pub(super) fn load(&mut self, clock: &Clock, prepared: &Prepared, work: &Work, joints: &[u32], contacts: &[u32]) {
+    pub(super) fn load(
+        &mut self,
+        clock: &Clock,
+        prepared: &Prepared,
+        work: &Work,
+        constraints @ [joints, contacts, wheels]: [&[u32]; 3],
+    ) {
         let Self { graph, system, movers, .. } = self;
         graph.places.resize(work.bodies.len(), NONE);
         graph.members.clear();
@@ -148,6 +155,11 @@ impl Direct {
                 pressure * a.reduced_mass(&work.bodies[b.unwrap_or(constraint.a) as usize])
             });
         }
+        for wheel in wheels.iter().map(|&wheel| &work.wheels[wheel as usize]) {
+            let load =
+                || Scaled::of(wheel.outcome.impulses[0] * wheel.share) * Scaled::of(work.bodies[wheel.a as usize].mass);
+            graph.add(wheel.a, wheel.b, true, load);
+        }
         graph.order(&mut system.ordering);
 
         let heaviest = graph.members.iter().map(|&body| work.bodies[body as usize].mass).fold(Fx::EPSILON, Fx::max);
@@ -166,7 +178,7 @@ impl Direct {
             system.damping.extend(bodies.map(|body| body.damping(clock)));
         }
         let bulk = self.bulk(clock, prepared, work, joints, heaviest);
-        self.add_constraints(clock, prepared, work, [joints, contacts], &bulk);
+        self.add_constraints(clock, prepared, work, constraints, &bulk);
         self.graph.members.iter().for_each(|&body| self.graph.places[body as usize] = NONE);
     }
 
@@ -198,7 +210,7 @@ impl Direct {
         clock: &Clock,
         prepared: &Prepared,
         work: &Work,
-        [joints, contacts]: [&[u32]; 2],
+        [joints, contacts, wheels]: [&[u32]; 3],
         bulk: &Bulk,
     ) {
         let Self { graph, system, movers, .. } = self;
@@ -238,6 +250,12 @@ impl Direct {
             let scale = graph.scale(bulk.stiffness(0), ranks, mobilities, Manifold::row_count(source));
             self.manifolds.push(Manifold::new(index, ranks, block, scale));
         }
+        self.wheels.clear();
+        for (index, source) in wheels.iter().map(|&index| (index, &work.wheels[index as usize])) {
+            let (ranks, block) = graph.locate(&system.ordering, source.a, source.b);
+            let scale = graph.scale(bulk.stiffness(0), ranks, Wheel::mobilities(source, ranks, movers), Wheel::ROWS);
+            self.wheels.push(Wheel::new(index, source, ranks, block, scale));
+        }
         let stiffest = graph.stiffness.iter().max().map_or(0, |stiffness| stiffness.magnitude());
         system.headroom = ((stiffest + 1) / 2).min(MOST_HEADROOM);
         system.rows.clear();
@@ -248,6 +266,7 @@ impl Direct {
             joint.add_rows(clock, prepared, work, movers, bulk, system, &mut self.roles);
         }
         self.manifolds.iter_mut().for_each(|manifold| manifold.add_rows(clock, work, movers, system));
+        self.wheels.iter_mut().for_each(|wheel| wheel.add_rows(movers, system));
         self.gears.iter_mut().for_each(|gear| gear.add_row(clock, work, &self.joints, bulk.heaviest, system));
     }
 }

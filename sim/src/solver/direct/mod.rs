@@ -6,7 +6,7 @@
 //! | `ordering`, `cholesky` | The order in which bodies are eliminated, and the sparse factor in 6 × 6 blocks |
 //! | `row`, `bundle`, `wide` | The law of one row, of several under one bound, and of one over four bodies |
 //! | `system`, `newton` | The equations for one step, and the steps |
-//! | `body`, `joint`, `gear`, `contact`, `friction`, `grip` | Turn each into speeds and rows, and back |
+//! | `body`, `joint`, `gear`, `contact`, `friction`, `grip`, `wheel` | Turn each into speeds and rows, and back |
 //! | `substep` | The solves of a substep: breaking, projection, pushing out, bouncing, and the check on energy |
 
 mod body;
@@ -25,6 +25,7 @@ mod substep;
 mod system;
 #[cfg(test)]
 mod tests;
+mod wheel;
 mod wide;
 
 use alloc::vec::Vec;
@@ -35,6 +36,7 @@ use self::gear::Gear;
 use self::joint::{Joint, Role};
 use self::load::Graph;
 use self::system::System;
+use self::wheel::Wheel;
 use super::joint::{Form, Prepared};
 use super::num::format::{Format, Unit};
 use super::{Clock, Work};
@@ -53,6 +55,7 @@ pub(super) struct Direct {
     roles: Vec<Role>,
     manifolds: Vec<Manifold>,
     gears: Vec<Gear>,
+    wheels: Vec<Wheel>,
     /// The speeds at which the bodies take this substep, and others that are wanted again.
     moving: Vec<cholesky::Six>,
     kept: Vec<cholesky::Six>,
@@ -63,7 +66,7 @@ pub(super) struct Direct {
 }
 
 impl Direct {
-    /// Takes the island with these joints and contacts through the tick, and tells whether it did.
+    /// Takes the island with these joints, contacts and wheels through the tick, and tells whether it did.
     ///
     /// If iteration was merely soft, by this many times its tolerance, the budget goes by that. When the budget runs out, or
     /// cannot hold the joints' factor, it writes nothing. Otherwise it goes on with one step for each solve.
@@ -73,10 +76,10 @@ impl Direct {
         clock: &Clock,
         prepared: &Prepared,
         work: &mut Work,
-        [joints, contacts]: [&[u32]; 2],
+        constraints @ [joints, ..]: [&[u32]; 3],
         softness: Option<Fx>,
     ) -> bool {
-        self.load(clock, prepared, work, joints, contacts);
+        self.load(clock, prepared, work, constraints);
         if softness.is_some() && self.joints.iter().any(Joint::is_cut) {
             return false;
         }
@@ -93,6 +96,7 @@ impl Direct {
         }
         let rows = &self.system.rows;
         self.manifolds.iter().for_each(|manifold| manifold.finish(rows, work));
+        self.wheels.iter().for_each(|wheel| wheel.finish(rows, work.wheels));
         self.joints.iter().for_each(|joint| joint.finish(clock, prepared, work));
         for &index in joints {
             let joint = &mut work.joints[index as usize];
@@ -112,7 +116,7 @@ impl Direct {
     /// holding, and friction not.
     #[inline(never)]
     pub fn weigh_loads(&mut self, clock: &Clock, prepared: &mut Prepared, work: &Work, joints: &[u32]) {
-        self.load(clock, prepared, work, joints, &[]);
+        self.load(clock, prepared, work, [joints, &[], &[]]);
         self.begin_substep(clock, prepared, work);
         self.system.geometric.fill([0; 6]);
         self.system.hold_wide_rows();

@@ -114,6 +114,12 @@ impl RowScale {
         shifted_within(speed.to_bits(), (Speed::BITS - Public::BITS) as i32 + self.order - self.headroom, LIMIT)
     }
 
+    /// To metres a second.
+    #[inline]
+    pub fn metres(self, speed: i64) -> Fx {
+        Fx::from_bits(shifted_within(speed, self.headroom - self.order - (Speed::BITS - Public::BITS) as i32, LIMIT))
+    }
+
     /// What one of its impulses is, in the heaviest mass times metres a second.
     pub fn impulse(self) -> Scaled {
         Scaled::ONE.shifted(self.order + self.headroom - Speed::BITS as i32)

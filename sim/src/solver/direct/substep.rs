@@ -67,6 +67,7 @@ impl Direct {
         let pushed = !wild && self.push_out(clock);
         let moving = (pushed || wild).then_some(self.moving.as_slice());
         self.manifolds.iter_mut().for_each(|manifold| manifold.advance(&self.system.rows, moving));
+        self.wheels.iter_mut().for_each(|wheel| wheel.advance(&self.system.rows, moving));
         if !wild {
             self.drop_excess_energy(allowed);
         }
@@ -93,6 +94,7 @@ impl Direct {
             joint.build(clock, prepared.of(joint.index), movers, system, &mut self.roles);
         }
         self.manifolds.iter_mut().for_each(|manifold| manifold.build(movers, system));
+        self.wheels.iter_mut().for_each(|wheel| wheel.build(system));
         self.stiffen(true);
     }
 
@@ -100,7 +102,7 @@ impl Direct {
     /// factor leaves out have sweeps to come.
     #[inline(never)]
     fn converge(&mut self, clock: &Clock, guessed: bool) {
-        let Self { system, manifolds, .. } = self;
+        let Self { system, manifolds, wheels, .. } = self;
         let sweeps = if system.rows.iter().any(|row| row.block == CUT) { CUT_SWEEPS } else { 0 };
         for round in 0..FRICTION_ROUNDS {
             let mut converged = system.solve(guessed && round == 0);
@@ -117,6 +119,7 @@ impl Direct {
             for manifold in manifolds.iter_mut() {
                 again |= manifold.stiffen(&mut system.rows, lenience) | manifold.friction.follow(system, lenience);
             }
+            wheels.iter().for_each(|wheel| again |= wheel.follow(system, Some(lenience)));
             if !again {
                 break;
             }

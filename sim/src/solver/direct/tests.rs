@@ -27,7 +27,7 @@ fn impact(objects: &[Object]) -> Vec<[Vec3; 2]> {
 fn impact_after(objects: &[Object], impulses: Impulses) -> Vec<[Vec3; 2]> {
     slice(objects, impulses, Fx::ZERO, |clock, mut work| {
         let all: Vec<_> = (0..work.contacts.len() as u32).collect();
-        assert!(Direct::default().solve(clock, &Prepared::default(), &mut work, [&[], &all], None));
+        assert!(Direct::default().solve(clock, &Prepared::default(), &mut work, [&[], &all, &[]], None));
     })
 }
 
@@ -56,7 +56,10 @@ fn slice(objects: &[Object], impulses: Impulses, seconds: Fx, solve: impl Fn(&Cl
         contacts.push(Contact { a: id, b: id, reference, count, touching: true, spots, impulses });
     }
     let (contacts, contact_constraints, jacobians) = (&mut contacts[..], &constraints[..], &jacobians[..]);
-    solve(&clock, Work { bodies: &mut bodies, contacts, contact_constraints, jacobians, joints: &mut [] });
+    solve(
+        &clock,
+        Work { bodies: &mut bodies, contacts, contact_constraints, jacobians, joints: &mut [], wheels: &mut [] },
+    );
     bodies.iter().map(|body| [body.motion.velocity, body.spin]).collect()
 }
 

@@ -56,7 +56,7 @@ pub struct SolverBodies {
     /// By island: the OR of the sizes of its speeds and impulses.
     sizes: Vec<u64>,
     spare_bits: u32,
-    /// By body: whether it has a joint, and a contact.
+    /// By body: whether it has a joint, and a contact or a wheel.
     held: Vec<[bool; 2]>,
     pub speeds: Vec<Octet>,
     pub first_speeds: Vec<Octet>,
@@ -129,6 +129,18 @@ impl SolverBodies {
         quick::add(began, Vec3::from_array(from_fn(|axis| unit.speed(last[axis].wrapping_sub(first[axis])))))
     }
 
+    /// That of a dynamic body with a constraint.
+    #[inline]
+    pub fn slot(&self, body: u32) -> usize {
+        self.slots[body as usize] as usize
+    }
+
+    /// Notes that something other than a contact has pushed a slot, so that it is not left to fly.
+    #[inline]
+    pub fn hold(&mut self, slot: usize) {
+        self.pushed[slot][LANES - 1] = 1;
+    }
+
     /// Whether either of a contact's bodies has a joint.
     #[inline]
     pub fn has_joints(&self, slots: &[u32; 2]) -> bool {
@@ -168,10 +180,15 @@ impl SolverBodies {
             let size = normal.into_iter().chain([x, y, z, twist]).fold(0, |size, part| size | part.unsigned_abs());
             self.sizes[a.island as usize] |= u64::from(size) << shift | PUSH_OUT_SPEED.to_bits() as u64;
         }
+        for wheel in &*work.wheels {
+            [wheel.a].into_iter().chain(wheel.b).for_each(|body| _ = self.slot_of(clock, bodies, body, true));
+            let size = quick::size(Vec3::from_array(wheel.outcome.impulses));
+            self.sizes[bodies[wheel.a as usize].island as usize] |= size | PUSH_OUT_SPEED.to_bits() as u64;
+        }
         self.narrow_all(clock, bodies);
     }
 
-    fn assign_jointed(&mut self, clock: &Clock, Work { bodies, joints, contact_constraints, .. }: &Work) {
+    fn assign_jointed(&mut self, clock: &Clock, Work { bodies, joints, contact_constraints, wheels, .. }: &Work) {
         self.of_joints.clear();
         (self.free, self.touching) = (1..1, 1..1);
         if joints.is_empty() {
@@ -182,6 +199,9 @@ impl SolverBodies {
         for constraint in *contact_constraints {
             self.held[constraint.a as usize][1] = true;
             self.held[constraint.b.unwrap_or(constraint.a) as usize][1] = true;
+        }
+        for body in wheels.iter().flat_map(|wheel| [wheel.a, wheel.b.unwrap_or(wheel.a)]) {
+            self.held[body as usize][1] = true;
         }
         for joint in joints.iter() {
             self.held[joint.body as usize][0] = true;

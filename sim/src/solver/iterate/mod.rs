@@ -17,6 +17,7 @@ mod joints;
 mod partition;
 mod residual;
 mod rolling;
+mod wheels;
 
 use alloc::vec::Vec;
 use core::iter::once;
@@ -28,10 +29,11 @@ pub(super) use self::joints::{Forest, Remembered};
 use self::joints::{JointBatches, Source};
 use self::partition::Partition;
 pub(super) use self::residual::Residuals;
+use self::wheels::Wheels;
 use super::joint::Prepared;
 use super::num::lanes::{Eight, Plain};
 use super::num::simd::vector;
-use super::{Clock, Simd, Work, tuned};
+use super::{Clock, Simd, WheelConstraint, Work, tuned};
 use crate::threads::Threads;
 
 /// Bodies whose results are worth a thread.
@@ -54,6 +56,7 @@ struct Shared {
     partition: Partition,
     forest: Forest,
     residuals: Residuals,
+    wheels: Wheels,
 }
 
 impl Iterated {
@@ -81,8 +84,9 @@ impl Iterated {
 
     /// Writes the results of the islands that are not refused. A body that no constraint held is left pending.
     pub fn finish(&mut self, clock: &Clock, (simd, threads): (Simd, Threads), prepared: &Prepared, work: &mut Work) {
-        let Shared { bodies, contacts, residuals, .. } = &mut self.shared;
+        let Shared { bodies, contacts, residuals, wheels, .. } = &mut self.shared;
         residuals.trim_energy(bodies);
+        wheels.finish(work, residuals);
         match simd {
             Simd::Scalar => self.scalar.finish(clock, work, prepared, bodies, residuals),
             Simd::Vector(_) => self.vector.finish(clock, work, prepared, bodies, residuals),
@@ -109,11 +113,13 @@ impl Shared {
         let Self { bodies, forest, residuals, .. } = self;
         forest.plant(work.bodies.len(), work.joints);
         joints.fill(token, Source { clock, work, prepared, bodies, forest, remembered }, residuals);
-        self.take_substeps(joints, token, clock, (simd, threads));
-        let Self { bodies, contacts, residuals, .. } = self;
+        self.wheels.fill(work, &self.bodies);
+        self.take_substeps(joints, token, (clock, work.wheels), (simd, threads));
+        let Self { bodies, contacts, residuals, wheels, .. } = self;
         tuned!(simd, residuals.note_jolts(clock, work, bodies));
         tuned!(simd, contacts.outcomes.measure(clock, work, bodies, residuals));
         joints.measure(token, clock, work, bodies, residuals);
+        wheels.measure(clock.substeps, work, bodies, residuals);
         bodies.damping.measure(residuals);
         tuned!(simd, residuals.judge(clock, work, bodies));
     }
@@ -141,14 +147,14 @@ impl Shared {
         &mut self,
         joints: &mut JointBatches<L>,
         token: L::Token,
-        clock: &Clock,
+        (clock, constraints): (&Clock, &[WheelConstraint]),
         (simd, threads): (Simd, Threads),
     ) {
-        let Self { bodies, contacts, helpers, partition, .. } = self;
+        let Self { bodies, contacts, helpers, partition, wheels, .. } = self;
         let (helpers, last) = (&mut helpers[..partition.shares - 1], 2 * clock.substeps as usize);
         let others = helpers.iter_mut().map(|(contacts, bodies)| (contacts, bodies, None));
-        let shares = once((&mut *contacts, &mut *bodies, Some(joints))).chain(others);
-        threads.in_stages(shares, (last + 1) * partition.stages + 1, |(contacts, bodies, joints), at| {
+        let shares = once((&mut *contacts, &mut *bodies, Some((joints, wheels)))).chain(others);
+        threads.in_stages(shares, (last + 1) * partition.stages + 1, |(contacts, bodies, rest), at| {
             let (number, stage) = (at / partition.stages, at % partition.stages);
             let pass = if number == last { Pass::Bounce } else { [Pass::PushApart, Pass::Relax][number % 2] };
             if stage == 0 && number > 0 {
@@ -161,10 +167,14 @@ impl Shared {
                 _ if number > last => return tuned!(simd, contacts.sort_outcomes()),
                 (Pass::PushApart, 0) => {
                     contacts.update(simd, Update::WarmStart, bodies);
-                    joints.iter_mut().for_each(|joints| joints.hold(token, bodies));
+                    if let Some((joints, wheels)) = rest {
+                        wheels.warm_start(constraints, bodies);
+                        joints.hold(token, bodies);
+                        wheels.sweep(constraints, bodies, number as i32 / 2);
+                    }
                 }
                 (Pass::Relax, 0) => {
-                    joints.iter_mut().for_each(|joints| joints.advance(token, clock, bodies));
+                    rest.iter_mut().for_each(|(joints, _)| joints.advance(token, clock, bodies));
                     contacts.update(simd, Update::Move, bodies);
                 }
                 _ => {}

@@ -75,7 +75,7 @@ impl Partition {
     pub fn divide(&mut self, threads: Threads, work: &Work, bodies: &SolverBodies, colouring: &Colouring) {
         (self.shares, self.stages) =
             (threads.at_once(work.contact_constraints.len() / LEAST_SHARE).min(MOST_SHARES), 1);
-        if self.shares > 1 && !self.try_dividing(threads, work, bodies, colouring) {
+        if self.shares > 1 && !(work.wheels.is_empty() && self.try_dividing(threads, work, bodies, colouring)) {
             (self.shares, self.stages) = (1, 1);
         }
     }

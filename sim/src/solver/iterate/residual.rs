@@ -46,6 +46,8 @@ pub struct Residual {
     pub rollered: bool,
     /// Whether a jointed body has more damping than lanes follow well.
     pub overdamped: bool,
+    /// Whether a wheel is at its stop, or stands on a dynamic body, or its vehicle has a joint.
+    pub coupled: bool,
     /// Whether it has joints or bounces. If not, it can gain energy only from a blow that is started from again, which
     /// matters to a few bodies and not to a heap.
     pub lively: bool,
@@ -145,7 +147,7 @@ impl Residuals {
                 && (residual.tangled || residual.constraints > 1)
                 && residual.constraints <= LANDING_CONSTRAINTS
                 || residual.rollered && residual.constraints <= ROLLER_CONSTRAINTS
-                || residual.overdamped && size == Fx::ONE;
+                || (residual.overdamped || residual.coupled) && size == Fx::ONE;
             residual.verdict = if residual.failed {
                 Verdict::Failed
             } else if residual.backoff == 0 && (soft || gained || rough) {

@@ -40,5 +40,5 @@ impl SlicedAudit {
 }
 
 fn work<'a>(bodies: &'a mut [Body], joints: &'a mut [JointConstraint]) -> Work<'a> {
-    Work { bodies, contacts: &mut [], contact_constraints: &[], jacobians: &[], joints }
+    Work { bodies, contacts: &mut [], contact_constraints: &[], jacobians: &[], joints, wheels: &mut [] }
 }

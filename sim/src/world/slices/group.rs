@@ -14,7 +14,7 @@ use crate::math::{Fx, Vec3};
 use crate::narrowphase::{Findings, Jacobians, Neighbour, Subject};
 use crate::range::unit;
 use crate::solver::{Body, Clock, ContactJacobian, SlicedAudit, fly};
-use crate::state::{Contact, Mover};
+use crate::state::{Contact, Mover, WheelState};
 use crate::threads::Threads;
 use crate::world::course::{place_of, place_taken};
 use crate::world::step::Tick;
@@ -57,6 +57,7 @@ pub(super) struct Group {
     /// The contacts that a solve works on, and those of the last slice, whose impulses are for the step's own substeps.
     pub(super) solved: Vec<Contact>,
     last: Vec<Contact>,
+    last_wheels: Vec<WheelState>,
     /// For one member: each neighbour's id, its slot, and its place among the members.
     neighbours: Vec<(ObjectId, u32, Option<u32>)>,
     pub(super) ledger: Ledger,
@@ -132,7 +133,7 @@ impl Group {
         arrive(body, &self.movers[0]);
     }
 
-    fn begin(&mut self, tick: &Tick, Start { store, last_contacts, .. }: Start, alone: bool) {
+    fn begin(&mut self, tick: &Tick, Start { store, last_contacts, last_wheels, .. }: Start, alone: bool) {
         self.members.sort_unstable();
         self.members.dedup();
         self.outside.awake.clear();
@@ -145,9 +146,11 @@ impl Group {
         self.movers.clear();
         self.movers.extend(self.part.slots.iter().filter_map(|&(id, _)| store.state.mover(id)));
         self.last.clear();
+        self.last_wheels.clear();
         for &(id, _) in &self.part.slots {
             let own = &last_contacts[last_contacts.partition_point(|contact| contact.a < id)..];
             self.last.extend(own.iter().take_while(|contact| contact.a == id));
+            self.last_wheels.extend_from_slice(WheelState::of(last_wheels, id));
         }
     }
 
@@ -240,22 +243,29 @@ impl Group {
             self.places.push(arc.flatten().unwrap_or(place));
         }
         self.found.clear();
+        self.part.wheels.clear();
         for at in 0..self.members.len() {
             if !self.part.bodies[at].dynamic || !self.part.bodies[at].definition.can_touch() {
                 continue;
             }
             self.list_neighbours(at, &{ self.places[at] }, start);
-            let (Self { part, places, neighbours, found, last, .. }, slots) = (&mut *self, &store.index.slots);
+            let (Self { part, places, neighbours, found, last, last_wheels, .. }, slots) =
+                (&mut *self, &store.index.slots);
             let (id, slot) = part.slots[at];
-            let neighbour = |&(other, slot, body): &(ObjectId, u32, Option<u32>)| {
+            let others = neighbours.iter().map(|&(_, slot, body)| {
                 let side = slots[slot as usize].side();
-                let side = body.map_or(side, |body| Side { place: &places[body as usize], ..side });
-                (other > id || !side.definition.is_dynamic()).then_some(Neighbour { side, body, place: 0, tag: None })
-            };
+                (body, body.map_or(side, |body| Side { place: &places[body as usize], ..side }))
+            });
+            let neighbour = |(body, side)| Neighbour { side, body, place: 0, tag: None };
             let own = last.partition_point(|contact| contact.a < id)..last.partition_point(|contact| contact.a <= id);
             let side = Side { place: &places[at], ..slots[slot as usize].side() };
             let subject = Subject { side, body: at as u32, last: &last[own] };
-            found.renew_around(subject, neighbours.iter().filter_map(neighbour), &Jacobians::default());
+            found.renew_around(
+                subject,
+                others.clone().filter(|(_, side)| side.id > id || !side.definition.is_dynamic()).map(neighbour),
+                &Jacobians::default(),
+            );
+            part.wheels.add((clock, &mut part.bodies), (at as u32, side), WheelState::of(last_wheels, id), others);
         }
         self.jacobians.clear();
         self.jacobians.extend(self.found.built.iter().map(|built| built.jacobian.clone()));
@@ -299,6 +309,8 @@ impl Group {
             (mover.motion, mover.habit) = (body.motion, body.habit);
         }
         self.ledger.note_waypoints(&self.movers);
+        self.part.wheels.roll(clock, &mut self.part.bodies);
+        self.last_wheels.clone_from(&self.part.wheels.states);
         self.last.clone_from(&self.solved);
         for (last, found) in self.last.iter_mut().zip(&self.found.contacts) {
             let solved = last.impulses.rescaled(clock.rate, start.clock.rate);
@@ -331,6 +343,7 @@ impl Group {
             }
             (body.island, body.habit.strayed) = (*island.get_or_insert(at), true);
         }
+        tick.wheels.adopt(&self.last_wheels);
         for result in self.ledger.joints() {
             let key = (self.members[result.body as usize], result.held);
             if let Ok(at) = tick.joints.binary_search_by_key(&key, |joint| (joint.body, joint.held)) {

@@ -35,9 +35,12 @@ impl Group {
         let clock = Clock::slice(&start.settings.gravity(Vec3::ZERO), Fx::ZERO);
         let mut any = false;
         self.striking.clear();
+        // Springs give nothing in no time.
+        let wheels = core::mem::take(&mut self.part.wheels.constraints);
         while self.budget > 0 && self.strike(start, &clock) {
             any = true;
         }
+        self.part.wheels.constraints = wheels;
         if !any {
             self.take_bodies(start, slice, true);
             self.part.contact_constraints.clone_from(&self.found.contact_constraints);

@@ -31,7 +31,7 @@ struct Touched {
 
 #[derive(Clone, Default)]
 pub(super) struct Ledger {
-    /// By member: whether a contact or a joint has acted on it.
+    /// By member: whether a contact, a joint or a wheel has acted on it.
     held: Vec<bool>,
     /// As the next slice starts them, each with its mean force and torque so far.
     joints: Vec<(JointConstraint, [Vec3; 2])>,
@@ -142,6 +142,9 @@ impl Group {
             let guide = if is_guide { result.reaction } else { joint.reaction };
             joint.reaction = Reaction { stress: result.reaction.stress, ..guide };
             (joint.angle, joint.broken) = (result.angle, result.broken);
+        }
+        for wheel in &part.wheels.constraints {
+            [wheel.a].into_iter().chain(wheel.b).for_each(|body| ledger.held[body as usize] = true);
         }
         for constraint in &part.contact_constraints {
             let contact = &solved[constraint.contact as usize];

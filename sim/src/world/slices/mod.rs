@@ -25,7 +25,7 @@ use crate::id::ObjectId;
 use crate::math::Fx;
 use crate::settings::Settings;
 use crate::solver::{Clock, Simd};
-use crate::state::{Contact, Reaction};
+use crate::state::{Contact, Reaction, WheelState};
 
 /// What the step began with.
 #[derive(Clone, Copy)]
@@ -36,6 +36,7 @@ pub(super) struct Start<'a> {
     pub simd: Simd,
     pub last_contacts: &'a [Contact],
     pub last_reactions: &'a [Reaction],
+    pub last_wheels: &'a [WheelState],
 }
 
 /// Why a step has had to begin again so far.

@@ -14,7 +14,7 @@ impl Direct {
     /// Tunes each stifled spring among these joints for what it really has to move.
     #[inline(never)]
     pub fn weigh_springs(&mut self, clock: &Clock, prepared: &mut Prepared, work: &Work, joints: &[u32]) {
-        self.load(clock, prepared, work, joints, &[]);
+        self.load(clock, prepared, work, [joints, &[], &[]]);
         if self.joints.iter().any(super::Joint::is_cut) {
             return;
         }

@@ -24,9 +24,15 @@ fn after(microseconds: i64, mass: Fx, joint: Joint, [position, velocity]: [Vec3;
         [JointConstraint::new(0, 0, &definition.held[0].def, Partner::Fixed(Pose::IDENTITY), reaction, &bodies)];
     let mut prepared = Prepared::default();
     prepared.prepare(&clock, &mut bodies, &joints);
-    let mut work =
-        Work { bodies: &mut bodies, contacts: &mut [], contact_constraints: &[], jacobians: &[], joints: &mut joints };
-    assert!(Direct::default().solve(&clock, &prepared, &mut work, [&[0], &[]], None));
+    let mut work = Work {
+        bodies: &mut bodies,
+        contacts: &mut [],
+        contact_constraints: &[],
+        jacobians: &[],
+        joints: &mut joints,
+        wheels: &mut [],
+    };
+    assert!(Direct::default().solve(&clock, &prepared, &mut work, [&[0], &[], &[]], None));
     (bodies[0].motion, joints[0])
 }
 
