@@ -13,7 +13,7 @@ use crate::id::{JointId, ObjectId};
 use crate::joint::Joint;
 use crate::object::Object;
 use crate::snapshot::Snapshot;
-use crate::state::{Contact, Dormant, Frame, State, WheelState};
+use crate::state::{Contact, Dormant, Frame, State, TouchKind, WheelState};
 
 /// An object, and another that its motion depends on.
 pub type Need = (ObjectId, ObjectId);
@@ -74,6 +74,11 @@ pub fn needs(Snapshot(earlier): &Snapshot, Snapshot(later): &Snapshot, found: &m
             }
         }
     });
+    // A sensor's part would show nothing without what passes through it.
+    let inside = later.inside().iter().flat_map(|(id, others)| others.iter().map(move |&other| (id, other)));
+    let crossed = later.frame().touches.iter().filter(|touch| touch.kind == TouchKind::Entered);
+    let is_sensor = |(id, _): &Need| later.entries().get(*id).is_some_and(|entry| entry.definition.sensor);
+    found.extend(inside.chain(crossed.flat_map(|touch| [(touch.a, touch.b), (touch.b, touch.a)])).filter(is_sensor));
     // A joint that broke is gone from the later state.
     later.frame().broken.iter().for_each(|joint| hold(earlier, joint.object, found));
 }

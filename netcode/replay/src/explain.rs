@@ -1,6 +1,7 @@
 //! Naming what differs where two replays part, from the nearest states that can be had.
 
 use lockjoint_rules::Part;
+use lockjoint_rules::log::hash_bytes;
 use lockjoint_rules::runner::State;
 use lockjoint_sim::Snapshot;
 
@@ -99,14 +100,14 @@ fn world_at(replay: &Replay, tick: u64, cause: Cause, record: Option<&Record>) -
 fn game_at(replay: &Replay, tick: u64, cause: Cause) -> Result<Option<Vec<u8>>, ReplayError> {
     replay.index.require_tick(tick)?;
     let (mut cursor, steps) = (replay.cursor_at(tick)?, cause != Cause::Start);
-    if steps {
-        cursor.next_record()?;
-    }
+    let record = if steps { cursor.next_record()? } else { None };
     if cursor.known_game().is_some() || !replay.has_game() {
         return Ok(cursor.known_game().map(Vec::from));
     }
     let mut player = replay.player_at(tick, Method::Logic)?;
-    if steps {
+    // A tick that left the recorded state as it was need not be played, which the logic here may not be able to do.
+    let is_unchanged = record.zip(player.game()).is_some_and(|(record, game)| record.after.game == hash_bytes(&game));
+    if steps && !is_unchanged {
         player.step(&replay.index)?;
     }
     Ok(player.game())

@@ -162,6 +162,13 @@ impl Replay {
         self.header().game.as_ref().map(|_| self.player.latest_game())
     }
 
+    /// The game's state at the present tick. If that is not stored, the attached game's logic is run from the keyframe before.
+    /// `None` if there is no game to run, or it does not do what was recorded.
+    pub fn exact_game_state(&self) -> Option<Vec<u8>> {
+        self.header().game.as_ref()?;
+        self.player.game().or_else(|| self.player_at(self.world().tick(), Method::Logic).ok()?.game())
+    }
+
     /// The bytes of the session's config.
     pub fn config(&self) -> &[u8] {
         &self.header().config

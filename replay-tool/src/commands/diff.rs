@@ -55,6 +55,9 @@ pub fn replays(paths: [&Path; 2], choice: &Choice, code: &Code, console: &mut Co
     let Compared { mut replays, comparison, mut finding, shares_play, unfinished, flaws } = compare(paths, code)?;
     flaws.iter().for_each(warn);
     let mut others_part = None;
+    if finding.is_none() && !choice.is_all() {
+        chosen::require(&mut replays[0], choice)?;
+    }
     if let Some(found) = finding.as_mut().filter(|_| !choice.is_all()) {
         match chosen::search(replays.each_mut(), &comparison, &found.divergence, choice)? {
             Outcome::AtOnce => found.narrow(chosen::filter(&found.divergence.changes, choice), None),
@@ -123,7 +126,7 @@ pub fn compare<'a>(paths @ [a, b]: [&'a Path; 2], code: &Code) -> Result<Compare
 
     let [x, y] = [first.summary(), second.summary()];
     let is_whole = |summary: &Summary| summary.ending == Ending::Finished;
-    let shares_play = comparison.states > 1 || comparison.states == 1 && x.ticks == 0 && y.ticks == 0;
+    let shares_play = session::shares_play(&comparison, [x, y]);
     let ends_too_soon = |ours: &Summary, theirs: &Summary| {
         !is_whole(ours)
             && comparison.fork.is_none()

@@ -161,7 +161,8 @@ fn describe_replay(path: &Path, choice: &Choice, code: &Code, console: &mut Cons
 }
 
 fn game_state(replay: &Replay) -> Option<String> {
-    let (tick, state) = replay.game_state()?;
+    let exact = replay.exact_game_state().map(|state| (replay.world().tick(), state));
+    let (tick, state) = exact.or_else(|| replay.game_state())?;
     let when = (tick < replay.world().tick()).then(|| format!(", as last stored at tick {tick}"));
     game_value(replay, Part::State, &state, &when.unwrap_or_default())
 }

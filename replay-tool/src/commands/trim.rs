@@ -40,18 +40,29 @@ pub fn execute(
     }
     let replay = files::replay(path, code)?;
     output::refuse_replacing(path, out)?;
-    let output = Output::rewrite(out)?;
-    let trim = Trim::default().from(from.unwrap_or(0)).to(to.unwrap_or(u64::MAX));
-    let trim = args.objects.iter().fold(trim, Trim::object);
-    let Trimmed { ticks, objects, .. } =
-        replay.trim(&trim, Recording::new(output.sink()?)).map_err(|error| refusal(args, &error))?;
-    output.commit()?;
+    let write = |to: u64| -> Result<_> {
+        let output = Output::rewrite(out)?;
+        let trim = args.objects.iter().fold(Trim::default().from(from.unwrap_or(0)).to(to), Trim::object);
+        let trimmed = replay.trim(&trim, Recording::new(output.sink()?));
+        if trimmed.is_ok() {
+            output.commit()?;
+        }
+        Ok(trimmed)
+    };
+    let (trimmed, is_damaged) = match write(to.unwrap_or(u64::MAX))? {
+        Err(ReplayError::Damaged { whole_until: Some(tick), .. }) if to.is_none() && Some(tick) > *from => {
+            (write(tick)?, true)
+        }
+        trimmed => (trimmed, false),
+    };
+    let Trimmed { ticks, objects, .. } = trimmed.map_err(|error| refusal(args, &error))?;
 
     let (first, last) = ticks.into_inner();
     if from.is_some_and(|from| first < from) {
         warn(format_args!("it starts at tick {first}, the last before --from whose whole state can be rebuilt here"));
     }
     match replay.summary().ending {
+        _ if is_damaged => warn(format_args!("{} is damaged after tick {last}", path.display())),
         _ if last < replay.summary().last_tick || Some(last) == *to => {}
         Ending::Finished => {}
         Ending::Cut => warn(format_args!("{} is cut short after tick {last}", path.display())),

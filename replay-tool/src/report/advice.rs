@@ -37,7 +37,7 @@ pub fn source(divergence: &Divergence) -> Option<String> {
         _ if divergence.cause == Cause::Length => None,
         Evidence::Full => Some("the values are from the --full data".into()),
         Evidence::Keyframe(_) if divergence.cause == Cause::Game => {
-            Some("the game's state is too large to be stored at every tick; --full data has it".into())
+            Some("the game's state changes too much to be stored at every tick; --full data has it".into())
         }
         Evidence::Keyframe(_) => {
             Some(format!("{unreachable} and has no --full data, so the values are from the next keyframe"))
@@ -65,6 +65,12 @@ pub fn help(divergence: &Divergence, header: &Header, has_logic: bool) -> Vec<&'
         }
         Cause::Game if !has_logic && game_changes.iter().any(|change| change.field == "game") => {
             vec!["the game's own binary can name the fields: see `run_game`", SUSPECTS]
+        }
+        Cause::Game if names_nothing && matches!(evidence, Evidence::Keyframe(_)) => {
+            vec![
+                "the states were alike again where they were next stored; record with --full to see the field",
+                SUSPECTS,
+            ]
         }
         Cause::Game if names_nothing => {
             vec!["no field differs where it was read; a HashMap or HashSet in the state is saved in a varying order"]

@@ -23,6 +23,27 @@ pub fn filter(changes: &[Difference], choice: &Choice) -> Vec<Difference> {
     changes.iter().filter(is_chosen).filter(|change| !change.property.starts_with("carry")).cloned().collect()
 }
 
+/// Refuses a name that no object of a replay ever has. It plays only until each has been seen.
+pub fn require(replay: &mut Replay, choice: &Choice) -> Result<()> {
+    let (first, last, mut seen) = (replay.summary().first_tick, replay.summary().last_tick, BTreeSet::new());
+    let mut result = Ok(());
+    for tick in first..=last {
+        // It may be in a state that cannot be rebuilt.
+        if replay.seek(tick).is_err() {
+            return Ok(());
+        }
+        let world = replay.world();
+        seen.extend(
+            choice.ids(world).into_iter().map(|id| (id, world.object(id).and_then(|it| it.name().map(String::from)))),
+        );
+        result = choice.require(seen.iter().map(|(id, name)| (*id, name.as_deref())), "at any tick");
+        if result.is_ok() {
+            break;
+        }
+    }
+    result
+}
+
 pub fn search(
     [a, b]: [&mut Replay; 2],
     comparison: &Comparison,

@@ -1,5 +1,6 @@
 //! How a session went.
 
+use lockjoint_netcode::replay::{Comparison, Summary};
 use lockjoint_netcode::simulated::{ClientReport, Report};
 use lockjoint_netcode::{Desync, Repair, WrongValue};
 use serde_json::{Value, json};
@@ -64,4 +65,9 @@ pub fn fork(tick: u64) -> String {
     format!(
         "from tick {tick} they follow different hosts after a handover, which is no divergence; later ticks were not compared"
     )
+}
+
+/// Whether two replays hold a step in common, or else neither holds any.
+pub fn shares_play<'a>(comparison: &Comparison, replays: impl IntoIterator<Item = &'a Summary>) -> bool {
+    comparison.states > 1 || comparison.states == 1 && replays.into_iter().all(|summary| summary.ticks == 0)
 }

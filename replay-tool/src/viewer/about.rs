@@ -5,6 +5,7 @@ use lockjoint_sim::Difference;
 use serde_json::{Value, json};
 
 use super::catalogue;
+use crate::report::session::shares_play;
 use crate::report::{advice, changes, divergence};
 
 /// The most properties that are listed for the first divergence.
@@ -12,7 +13,7 @@ const LISTED_CHANGES: usize = 200;
 
 /// All but the notes. The page keeps one tick in `every`.
 pub fn of(names: &[String], replays: &[Replay], comparison: Option<&Comparison>, every: u64) -> Value {
-    let verdict = |found: &Comparison| json!({ "sharesPlay": shares_play(found, replays), "fork": found.fork });
+    let verdict = |found: &Comparison| json!({ "sharesPlay": shares_play(found, replays.iter().map(Replay::summary)), "fork": found.fork });
     json!({
         "tickRate": replays[0].header().tick_rate,
         "every": every,
@@ -20,11 +21,6 @@ pub fn of(names: &[String], replays: &[Replay], comparison: Option<&Comparison>,
         "divergence": comparison.and_then(|comparison| comparison.divergence.as_ref()).map(explain),
         "comparison": comparison.map(verdict),
     })
-}
-
-/// Whether the two hold a step in common, or else neither holds any.
-pub fn shares_play(comparison: &Comparison, replays: &[Replay]) -> bool {
-    comparison.states > 1 || comparison.states == 1 && replays.iter().all(|replay| replay.summary().ticks == 0)
 }
 
 fn describe(name: &str, replay: &Replay) -> Value {

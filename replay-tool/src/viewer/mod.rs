@@ -26,6 +26,7 @@ pub use self::reader::needs_another_simulation;
 use crate::code::Code;
 use crate::failure::{Failure, Result};
 use crate::files;
+use crate::report::session::shares_play;
 use crate::report::{advice, session};
 
 /// A page takes no more states once it is this large. A browser opens that much in a few seconds.
@@ -98,7 +99,7 @@ fn compare(replays: &[Replay], notes: &mut Vec<String>) -> Option<Comparison> {
         .compare(b)
         .map_err(|error| notes.push(format!("the two could not be compared to their end: {error}")))
         .ok()?;
-    if comparison.divergence.is_none() && !about::shares_play(&comparison, replays) {
+    if comparison.divergence.is_none() && !shares_play(&comparison, replays.iter().map(Replay::summary)) {
         notes.push("the two have no tick in common, so nothing was compared".into());
     }
     notes.extend(comparison.fork.map(session::fork));

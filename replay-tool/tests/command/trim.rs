@@ -115,6 +115,34 @@ fn a_replay_that_is_cut_anywhere_is_mended_with_all_that_it_holds() {
 }
 
 #[test]
+fn a_replay_that_is_damaged_anywhere_is_mended_with_as_much_as_is_whole() {
+    let desk = Desk::new();
+    desk.ok("run lamp.json --ticks 2000 --record a.ljr");
+    let bytes = desk.read("a.ljr");
+    for at in (bytes.len() / 4..bytes.len()).step_by(bytes.len() / 40) {
+        let mut damaged = bytes.clone();
+        damaged[at] ^= 0x55;
+        desk.write("bad.ljr", &damaged);
+        desk.ok("trim bad.ljr --out whole.ljr");
+        // Each chunk of ticks takes about the same room.
+        let last = desk.ok("verify whole.ljr --json").lines()[0]["last_tick"].as_u64().unwrap();
+        assert!(last + 400 >= (2000 * at / bytes.len()) as u64, "byte {at}: {last}");
+    }
+}
+
+#[test]
+fn a_sensor_keeps_what_passes_through_it_and_a_misspelt_name_is_refused() {
+    let desk = Desk::new();
+    let ball = |name, x| json!({ "name": name, "shape": { "type": "sphere", "radius": 0.2 }, "position": [x, 3, 0], "dynamic": true });
+    let goal = json!({ "name": "goal", "shape": { "type": "box", "size": [1, 1, 1] }, "sensor": true });
+    desk.write("goal.json", json!({ "objects": [goal, ball("in", 0), ball("wide", 9)] }).to_string().as_bytes());
+    desk.ok("run goal.json --ticks 90 --record a.ljr");
+    assert_eq!(desk.json("trim a.ljr --object goal --out b.ljr")["objects_kept"], 2);
+    desk.ok("diff a.ljr a.ljr --object wide");
+    assert!(desk.exits(2, "diff a.ljr a.ljr --object wdie").err.contains("`wdie`"));
+}
+
+#[test]
 fn another_simulations_replay_is_only_mended() {
     let desk = Desk::new();
     desk.thaw("playground", "a.ljr");
@@ -142,11 +170,12 @@ fn the_commands_that_a_failure_prints_cut_out_the_same_failure() {
             let said = Said::by(desk.command("").args(&shlex::split(command).unwrap()[1..]));
             assert_eq!(said.code, 0, "{command}\n{}", said.err);
         }
-        let again = &verify(&format!("tick-{tick}.ljr"), "--json").lines()[0];
+        let out = format!("{}-at-{tick}", file.trim_start_matches("s/").trim_end_matches(".ljr"));
+        let again = &verify(&format!("{out}.ljr"), "--json").lines()[0];
         assert_eq!(json!([again["divergence"]["cause"], again["divergence"]["tick"]]), json!([cause, tick]));
         assert_eq!(again["divergence"]["changes"], report["divergence"]["changes"]);
         assert_eq!(again["desync"], report["desync"]);
-        assert!(again["first_tick"].as_u64() >= Some(tick - 180) && desk.path(&format!("tick-{tick}.html")).exists());
+        assert!(again["first_tick"].as_u64() >= Some(tick - 180) && desk.path(&format!("{out}.html")).exists());
     }
 }
 

@@ -45,7 +45,7 @@ pub(super) fn write(replay: &Replay, [from, to]: [u64; 2], recording: Recording)
     copy.pieces(replay.cursor_at(from)?, to)?;
     let mut writer = copy.writer;
     if writer.keyframe_tick < to
-        && let Some((_, state)) = state_at(replay, to)?
+        && let Some((_, state)) = unless_damaged(state_at(replay, to))?
     {
         writer.write_state(KEYFRAME, &Keyframe::of(&state))?;
     }
@@ -95,6 +95,11 @@ fn state_at(replay: &Replay, tick: u64) -> Result<Option<(Player, State)>, Repla
     let Some(player) = if_possible(replay.player_at(tick, method))? else { return Ok(None) };
     let state = player.game().map(|game| State { world: player.world.save(), game });
     Ok(state.map(|state| (player, state)))
+}
+
+/// For what a copy can do without.
+fn unless_damaged<T>(result: Result<Option<T>, ReplayError>) -> Result<Option<T>, ReplayError> {
+    if let Err(ReplayError::Damaged { .. }) = result { Ok(None) } else { result }
 }
 
 struct Copy<'a> {
@@ -152,9 +157,9 @@ impl Copy<'_> {
         if let Some(writer) = track.as_mut().filter(|_| !std::mem::take(&mut self.has_poses)) {
             let (first, ticks) = (sink.tick, draft.ticks);
             let mut place = |shape: &_| shapes.place(sink, shape);
-            match self.track.as_mut().map(|track| track.passage(first, ticks)).transpose()?.flatten() {
+            match unless_damaged(self.track.as_mut().map_or(Ok(None), |track| track.passage(first, ticks)))? {
                 Some(passage) => writer.copy(passage, place)?,
-                // A cut fell between the ticks and their track.
+                // A cut fell between the ticks and their track, or that is damaged.
                 None => {
                     let mut player = self.replay.player_at(first, Method::Edits)?;
                     let worlds = worlds_until(self.replay, &mut player, first + u64::from(ticks))?;

@@ -84,6 +84,24 @@ impl Layout {
         self.kind == other.kind && other.parts.iter().all(has)
     }
 
+    /// Whether a part of the same name is an `Fx` in one and another number in the other. `serde` would take the bits of one for
+    /// the value of the other.
+    pub fn confuses_fx(&self, new: &Self) -> bool {
+        let is_number =
+            |kind| matches!(kind, Kind::U8 | Kind::I8 | Kind::Unsigned | Kind::Signed | Kind::F32 | Kind::F64);
+        let mut pairs = self.parts.iter().flat_map(|old| new.parts.iter().map(move |new| (old, new)));
+        match (self.kind, new.kind) {
+            (Kind::Fx, other) | (other, Kind::Fx) if is_number(other) => true,
+            (old, Kind::Option) if old != Kind::Option => new.parts.values().any(|(_, new)| self.confuses_fx(new)),
+            (Kind::Struct(_) | Kind::Enum, _) => {
+                pairs.any(|((_, old), (_, new))| old.0 == new.0 && old.1.confuses_fx(&new.1))
+            }
+            (old_kind, new_kind) => pairs.any(|((at, old), (place, new))| {
+                (at == place || [old_kind, new_kind].contains(&Kind::List)) && old.1.confuses_fx(&new.1)
+            }),
+        }
+    }
+
     pub fn has_news(&self) -> bool {
         !self.is_written && self.kind != Kind::Unseen || self.parts.values().any(|(_, part)| part.has_news())
     }

@@ -36,7 +36,13 @@ impl Description {
         let (same, old) = (plain.value::<T>(), Value::read(layout, &mut described));
         let (value, rest) = match (same, old) {
             (Ok(same), Ok(_)) if plain.0 == described.0 && layout.covers(&trace::layout_of(&same)) => (same, plain.0),
-            (_, Ok(old)) => (T::deserialize(old).map_err(|error| error.to_string())?, described.0),
+            (_, Ok(old)) => {
+                let new = T::deserialize(old).map_err(|error| error.to_string())?;
+                if layout.confuses_fx(&trace::layout_of(&new)) {
+                    return Err("a field has changed between an `Fx` and another kind of number".into());
+                }
+                (new, described.0)
+            }
             (same, Err(_)) => (same.map_err(|_| "it is stored without the names of its fields")?, plain.0),
         };
         *bytes = rest;

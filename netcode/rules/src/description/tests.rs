@@ -136,3 +136,20 @@ fn endless_lists_and_endless_depth_are_refused() {
     let option_of = [1, encode(&layout::Kind::Option)[0], 1, 0, 0];
     assert!(Description::default().read_news(&option_of.repeat(100_000)).is_err());
 }
+
+#[test]
+fn an_integer_does_not_become_the_bits_of_an_fx_or_the_other_way() {
+    #[derive(Serialize, Deserialize)]
+    struct Tuning<T> {
+        speed: T,
+    }
+    fn converts<Old: Serialize, New: Serialize + DeserializeOwned>(speed: Old) -> bool {
+        let old = Tuning { speed };
+        stored(&[&old]).convert::<Tuning<New>>(Part::State, &mut &encode(&old)[..]).is_ok()
+    }
+    assert!(!converts::<i64, Fx>(5) && !converts::<Fx, i64>(fx!(5)) && !converts::<u8, Option<Fx>>(5));
+    assert!(!converts::<[i32; 2], Vec<Fx>>([1, 2]) && !converts::<(Fx, i32), (Fx, Fx)>((fx!(1), 2)));
+    assert!(
+        converts::<u8, i64>(5) && converts::<Fx, Option<Fx>>(fx!(5)) && converts::<(Fx, u8), (Fx, i64)>((fx!(1), 2))
+    );
+}

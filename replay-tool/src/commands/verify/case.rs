@@ -99,8 +99,7 @@ impl Case {
             None => Vec::from_iter(of_desync.chain(result.correction.as_ref().map(|correction| correction.tick))),
         };
         let span = ticks.iter().min().zip(ticks.iter().max());
-        let commands =
-            span.map(|(&first, &last)| next::commands(&[path], [first, last], replay.header().tick_rate, code));
+        let commands = span.map(|(&first, &last)| next::commands(&[path], [first, last], &replay, code));
         let mut reports = Vec::from_iter(finding.iter().map(|finding| {
             let mut report = finding.error();
             after_resyncs(&replay, &result).iter().for_each(|note| report.note(note));

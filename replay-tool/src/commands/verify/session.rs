@@ -41,9 +41,7 @@ pub fn check(members: &[&Member], code: &Code) -> Case {
         let (exit, summary, report) = match caught(b, || diff::compare([a, b], code)) {
             Ok(Compared { replays, comparison, finding, shares_play, .. }) => {
                 let ticks = comparison.divergence.as_ref().map(next::ticks_of);
-                let commands = ticks
-                    .map(|ticks| next::commands(&[a, b], ticks, replays[0].header().tick_rate, code))
-                    .unwrap_or_default();
+                let commands = ticks.map(|ticks| next::commands(&[a, b], ticks, &replays[0], code)).unwrap_or_default();
                 forks.extend(comparison.fork);
                 let (files, divergence) = ([a, b].map(Path::to_string_lossy), finding.as_ref().map(Finding::json));
                 let ok = if finding.is_some() { Some(false) } else { shares_play.then_some(true) };
