@@ -34,8 +34,11 @@ fn in_the_golden_replays_every_shape_is_struck_and_every_joint_is_loaded() {
             for object in world.objects() {
                 let names = [None].into_iter().chain(object.to_object().joints.into_keys().map(Some));
                 let ids = names.map(|name| JointId { object: object.id(), name });
-                let bears =
-                    |id: &JointId| world.joint_reading(id.clone()).is_some_and(|it| it.force().length() > 1.into());
+                let bears = |id: &JointId| {
+                    world
+                        .joint_reading(id.clone())
+                        .is_some_and(|it| it.force().length().max(it.torque().length()) > 1.into())
+                };
                 loaded.extend(ids.filter(bears).filter_map(|id| world.joint(id)).map(|joint| joint.kind.name()));
             }
         }

@@ -3,7 +3,7 @@
 use crate::id::{JointId, ObjectId};
 use crate::joint::{JointAxis, JointKind, Measure};
 use crate::math::{Fx, Pose, Quat, Vec3};
-use crate::object::{BodyKind, Definition, Motion, Object, Value};
+use crate::object::{BodyKind, Controls, Definition, Motion, Object, Value};
 use crate::shape::Shape;
 use crate::snapshot::Snapshot;
 use crate::state::{Entry, State};
@@ -49,6 +49,11 @@ impl<'a> ObjectRef<'a> {
     /// Its geometry.
     pub fn shape(&self) -> &'a Shape {
         self.entry.definition.shape()
+    }
+
+    /// What a vehicle or a character is being told to do.
+    pub fn controls(&self) -> Controls {
+        self.entry.definition.controls()
     }
 
     /// What moves it.
