@@ -137,7 +137,7 @@ fn write_docs() -> Result<()> {
         Panel { title: "Corrected frame", peer: "Rapier", ratios: frames.iter().map(|of| of.ratios()[1]).collect() },
     ];
     page::write_plot(&plot::svg(&scenes::ALL.map(|(name, _)| name), &panels))?;
-    for mode in ["party", "level", "vehicles", "threads", "scale", "memory", "phases"] {
+    for mode in ["party", "level", "vehicles", "walkers", "threads", "scale", "memory", "phases"] {
         page::replace(mode, &section(mode, &chosen(mode, &[])?)?)?;
     }
     Ok(())

@@ -1,6 +1,8 @@
 //! A car, and what its driver's keys do.
 
-use lockjoint_sim::{Controls, Edit, Error, Fx, Object, ObjectId, Pose, Property, Shape, Vec3, Vehicle, Wheel, World, fx, vec3};
+use lockjoint_sim::{
+    Controls, Edit, Error, Fx, Object, ObjectId, Pose, Property, Shape, Vec3, Vehicle, Wheel, World, fx, vec3,
+};
 use serde::{Deserialize, Serialize};
 
 /// Metres a second, forward and back.

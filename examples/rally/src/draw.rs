@@ -34,12 +34,20 @@ pub fn race(world: &World, game: &Rally, smoother: &Smoother, own: Option<Player
             Some(place) => format!("finished in place {}", place + 1),
             None => format!("lap {} of {LAPS}", driver.passed / 4 + 1),
         };
-        draw_text(format!("Player {}: {standing}", player.index() + 1), 12.0, 24.0 * f32::from(line), 24.0, paint(player));
+        draw_text(
+            format!("Player {}: {standing}", player.index() + 1),
+            12.0,
+            24.0 * f32::from(line),
+            24.0,
+            paint(player),
+        );
     }
 }
 
 fn solid(world: &World, object: ObjectRef<'_>, game: &Rally, smoother: &Smoother) {
-    let (Some(pose), Geometry::Cuboid { size, .. }) = (smoother.pose(object.id()), object.shape().geometry()) else { return };
+    let (Some(pose), Geometry::Cuboid { size, .. }) = (smoother.pose(object.id()), object.shape().geometry()) else {
+        return;
+    };
     let colour = match (game.drivers.iter().find(|(_, driver)| driver.car == object.id()), object.name()) {
         (Some((&player, _)), _) => paint(player),
         (_, Some("road")) => DARKGRAY,
@@ -62,6 +70,13 @@ fn cuboid(pose: &Pose, size: Vec3, colour: Color) {
     let [x, y, z] = [Vec3::X, Vec3::Y, Vec3::Z].map(|axis| turn * (axis * size));
     let corner = point(pose.position) - (x + y + z) / 2.0;
     // There is no lighting, so the sides are darker than the top.
-    draw_affine_parallelepiped(corner, x, y * 0.98, z, None, Color::from_vec(colour.to_vec() * vec4(0.6, 0.6, 0.6, 1.0)));
+    draw_affine_parallelepiped(
+        corner,
+        x,
+        y * 0.98,
+        z,
+        None,
+        Color::from_vec(colour.to_vec() * vec4(0.6, 0.6, 0.6, 1.0)),
+    );
     draw_affine_parallelogram(corner + y, x, z, None, colour);
 }

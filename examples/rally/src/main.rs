@@ -19,7 +19,8 @@ use lockjoint_netcode::render::Smoother;
 use lockjoint_netcode::replay::Recording;
 use lockjoint_netcode::{Client, ClientSettings, Host, HostSettings, PlayerId};
 use macroquad::prelude::{
-    BLACK, Conf, KeyCode, WHITE, clear_background, draw_text, is_key_down, is_key_pressed, is_quit_requested, next_frame, prevent_quit, screen_height,
+    BLACK, Conf, KeyCode, WHITE, clear_background, draw_text, is_key_down, is_key_pressed, is_quit_requested,
+    next_frame, prevent_quit, screen_height,
 };
 
 use self::car::Keys;
@@ -35,7 +36,9 @@ const RECORDED_TICKS: u64 = 1800;
 
 fn main() -> ExitCode {
     if std::env::args_os().nth(1).is_some_and(|word| word == "replays") {
-        return lockjoint_replay::run_game::<Rally>(std::env::args_os().enumerate().filter(|(at, _)| *at != 1).map(|(_, word)| word));
+        return lockjoint_replay::run_game::<Rally>(
+            std::env::args_os().enumerate().filter(|(at, _)| *at != 1).map(|(_, word)| word),
+        );
     }
     run().map_or_else(
         |error| {

@@ -7,10 +7,11 @@ use std::process::Command;
 use serde_json::Value;
 use tempfile::TempDir;
 
-pub const FIXTURES: [&str; 14] = [
+pub const FIXTURES: [&str; 15] = [
     "car",
     "crane",
     "drawer",
+    "fair",
     "gate",
     "hollow",
     "lamp",

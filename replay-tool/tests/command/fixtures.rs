@@ -132,3 +132,10 @@ fn every_fixture_loads_without_a_warning_and_survives_rollback() {
         assert_eq!(desk.ok(&format!("synctest {name}.json --ticks 220 --depth 3")).err, "");
     }
 }
+
+#[test]
+fn at_the_fair_the_belt_carries_the_parcel_and_the_walker_lands_on_the_shelf() {
+    let last = |ticks, name| Desk::new().track("fair.json", ticks, name).pop().unwrap();
+    assert_near(number(&last(30, "parcel")["velocity"][0]), 0.5, 0.005);
+    assert_near(number(&last(240, "walker")["position"][1]), 3.9, 0.02);
+}
