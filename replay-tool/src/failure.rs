@@ -90,6 +90,10 @@ impl Failure {
             .help("run it again with RUST_BACKTRACE=1 to see whether that was in the game's code or in Lockjoint's")
     }
 
+    pub fn note(self, note: impl Display) -> Self {
+        Self { message: format!("{}\n note: {}", self.message, printable(note)), ..self }
+    }
+
     pub fn help(self, help: impl Display) -> Self {
         Self { message: format!("{}\n help: {}", self.message, printable(help)), ..self }
     }
