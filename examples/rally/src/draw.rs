@@ -59,8 +59,9 @@ fn solid(world: &World, object: ObjectRef<'_>, game: &Rally, smoother: &Smoother
     cuboid(&pose, point(size), colour);
     for wheel in world.wheels(object.id()) {
         // It goes with the body as that is drawn, and not as the last step left it.
-        let own = wheel.pose.relative_to(&object.pose());
-        let drawn = Pose::new(pose.transform(own.position), pose.rotation * own.rotation);
+        let turn = pose.rotation * object.rotation().conjugate();
+        let drawn =
+            Pose::new(pose.position + turn.rotate(wheel.pose.position - object.position()), turn * wheel.pose.rotation);
         cuboid(&drawn, vec3(0.8, 1.6, 1.6) * wheel.radius.to_f32(), BLACK);
     }
 }
