@@ -8,6 +8,8 @@ use super::splice::Splice;
 
 /// The share of a replay that these changes may take, in percent.
 const SHARE: u64 = 3;
+/// A replay counts as at least this long, so that the first seconds have room for a few changes.
+const LEAST_FILE_BYTES: u64 = 8 << 10;
 /// When room is short, it goes to the ticks that are divisible by the highest power of two, up to this one. So two replays
 /// of one match store much the same ticks.
 const RANKS: u32 = 6;
@@ -33,7 +35,7 @@ impl GameWriter {
         // With its section's kind and length.
         let bytes = change.len() as u64 + 2;
         let reserve = bytes * 2 * u64::from(RANKS.saturating_sub(tick.trailing_zeros()));
-        if self.spent_bytes + bytes + reserve > file_bytes * SHARE / 100 {
+        if self.spent_bytes + bytes + reserve > file_bytes.max(LEAST_FILE_BYTES) * SHARE / 100 {
             return Vec::new();
         }
         self.spent_bytes += bytes;

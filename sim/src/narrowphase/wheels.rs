@@ -5,9 +5,15 @@
 
 use crate::broadphase::{Place, Side};
 use crate::collide::Descent;
-use crate::constants::STEEPEST_GROUND;
+use crate::constants::{HELD_ONE_WAY_COSINE, ONE_WAY_COSINE};
 use crate::math::{Fx, Mat3, Vec3, quick};
 use crate::object::Mount;
+use crate::state::WheelState;
+
+/// A loose body is litter if it is lighter than a vehicle by this factor.
+const LITTER_SHARE: i32 = 10;
+/// The cosine of 22°. A wheel that presses litter more squarely than this onto the ground pins it there by friction.
+const PINNED: Fx = Fx::from_ratio(927, 1000);
 
 /// A vehicle at the start of a step.
 #[derive(Clone, Copy)]
@@ -50,21 +56,52 @@ impl<'a> Struts<'a> {
     }
 
     /// The highest of these objects under a wheel, with the caller's mark for it. Of equals, the first.
+    ///
+    /// A wheel has one ground. The rim of a light loose body would shoot out from under it and leave it with none, so that
+    /// gives way to anything firmer.
     #[inline]
     pub fn ground<'b, T>(
         &self,
         mount: &Mount,
+        last: Option<&WheelState>,
         others: impl Iterator<Item = (T, Side<'b>)>,
     ) -> Option<(T, Side<'b>, Foothold)> {
-        let mut highest: Option<(T, Side, Foothold)> = None;
+        let mut highest: [Option<(T, Side, Foothold)>; 2] = [None, None];
         for (mark, other) in others.filter(|(_, other)| other.place.bounds.overlaps(&self.side.place.bounds)) {
+            let highest = &mut highest[usize::from(self.is_litter(other))];
             if let Some(found) = self.lower(mount, other)
                 && highest.as_ref().is_none_or(|(.., best)| found.height > best.height)
+                && self.is_solid(mount, last, other, &found)
             {
-                highest = Some((mark, other, found));
+                *highest = Some((mark, other, found));
             }
         }
-        highest
+        match highest {
+            [Some(firm), Some(loose)] => {
+                let is_pinned = quick::dot(firm.2.normal, loose.2.normal) >= PINNED;
+                Some(if is_pinned && loose.2.height > firm.2.height { loose } else { firm })
+            }
+            [firm, loose] => firm.or(loose),
+        }
+    }
+
+    #[inline]
+    fn is_litter(&self, Side { definition, .. }: Side) -> bool {
+        definition.is_dynamic()
+            && definition.held.is_empty()
+            && definition.mass < self.side.definition.mass / LITTER_SHARE
+    }
+
+    /// A one-way object takes a wheel that was clear of it on its solid side, and keeps one that it has.
+    #[inline]
+    fn is_solid(&self, mount: &Mount, last: Option<&WheelState>, other: Side, found: &Foothold) -> bool {
+        let Some(side) = other.definition.one_way() else { return true };
+        let facing = quick::dot(quick::outward(&other.place.axes, side), quick::outward(&self.axes, found.normal));
+        let is_held = last.is_some_and(|last| last.ground == Some(other.id));
+        let climbed = (-quick::dot(found.ahead, found.normal) / found.normal.y).max(Fx::ZERO);
+        let reached = last.map_or(mount.wheel.travel, |last| last.compression.max(Fx::ZERO));
+        facing >= if is_held { HELD_ONE_WAY_COSINE } else { ONE_WAY_COSINE }
+            && (is_held || found.compression <= reached + climbed + self.side.definition.margin)
     }
 
     #[inline]
@@ -87,10 +124,6 @@ impl<'a> Struts<'a> {
             (descent.start, descent.axes) = (start, Mat3 { x, y, z });
         }
         let landing = descent.onto(other.definition.shape())?;
-        let facing = |side| quick::dot(quick::outward(&theirs.axes, side), quick::outward(&self.axes, landing.normal));
-        if other.definition.one_way().is_some_and(|side| facing(side) < STEEPEST_GROUND) {
-            return None;
-        }
         let (ahead, compression) = (Vec3 { y: Fx::ZERO, ..way }, top - landing.distance);
         Some(Foothold { ahead, compression, normal: landing.normal, piece: landing.piece, height: compression - way.y })
     }
@@ -101,7 +134,7 @@ pub(crate) fn would_stand_on<'a>(vehicle: Side, wanted: Side, others: impl Itera
     let Some(chassis) = vehicle.definition.chassis() else { return false };
     let struts = Struts::of(vehicle);
     chassis.mounts.iter().filter(|mount| struts.lower(mount, wanted).is_some()).any(|mount| {
-        let ground = struts.ground(mount, others.clone().map(|other| ((), other)));
+        let ground = struts.ground(mount, None, others.clone().map(|other| ((), other)));
         ground.is_some_and(|(_, ground, _)| ground.id == wanted.id)
     })
 }

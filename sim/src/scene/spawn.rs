@@ -105,7 +105,7 @@ fn settle_kind(reader: &mut Reader, fields: Fields, object: &mut Object) -> Resu
         }
         object.kind = BodyKind::Dynamic;
     }
-    let forgotten = object.kind == BodyKind::Static && fields.get("dynamic").is_none();
+    let forgotten = object.kind == BodyKind::Static && fields.get("dynamic").is_none() && object.character.is_none();
     if let Some(node) = ["velocity", "angular_velocity", "mass"].iter().find_map(|key| fields.get(key))
         && forgotten
     {

@@ -62,7 +62,7 @@ impl Wheels {
             if controls.steer == Fx::ZERO { (Fx::ZERO, Fx::ONE) } else { controls.steer.to_radians().sin_cos() };
         for (index, mount) in (0..).zip(&chassis.mounts) {
             let (last, fresh) = (last.get(usize::from(index)), WheelState::new(side.id, index));
-            let ground = side.definition.can_touch().then(|| struts.ground(mount, others.clone())).flatten();
+            let ground = side.definition.can_touch().then(|| struts.ground(mount, last, others.clone())).flatten();
             let (state, WheelState { angle, spin, .. }) = (self.states.len() as u32, *last.unwrap_or(&fresh));
             self.states.push(WheelState { ground: ground.map(|(_, ground, _)| ground.id), angle, spin, ..fresh });
             let Some((body, ground, foothold)) = ground else { continue };

@@ -108,3 +108,9 @@ fn likely_mistakes_load_with_a_warning() {
     }
     assert_eq!(scene(r#"{ "objects": [{ BALL, "mass": 5, "dynamic": true }] }"#).warnings(), []);
 }
+
+#[test]
+fn a_characters_mass_is_no_mistake() {
+    let walker = r#"{ "shape": { "type": "capsule", "radius": 0.3, "height": 1.8 }, "mass": 70, "character": {} }"#;
+    assert!(scene(&format!(r#"{{ "objects": [{walker}] }}"#)).warnings().is_empty());
+}

@@ -153,6 +153,35 @@ fn a_one_way_floor_bears_wheels_only_from_its_solid_side() {
 }
 
 #[test]
+fn a_one_way_floor_takes_only_wheels_that_come_down_on_it() {
+    let plate = |y: f64, z: f64| block(6, 0.1, 6).at(v(0, y - 0.05, z)).one_way(v(0, 1, 0));
+    let lift = plate(1.5, 0.0).kind(lockjoint_sim::BodyKind::Kinematic).velocity(v(0, -2, 0));
+    for (plate, speed) in [(plate(0.4, 6.0), 4), (lift, 0), (plate(0.42, 0.0), 0)] {
+        let path = world([car().velocity(v(0, 0, speed)), road(), plate]).track(120);
+        at_most(highest(&path, |car| (car.position.y - HEIGHT).abs()), 0.002, "heave");
+        near(path[119].velocity.z, speed, 0.01, "speed");
+    }
+    let dropped = world([car().at(v(0, 3, 0)), road(), plate(1.0, 0.0)]).after(240);
+    near(dropped.position.y, 1.0 + HEIGHT, 0.002, "height on it");
+}
+
+#[test]
+fn a_loose_plank_or_tile_is_only_a_bump() {
+    for (litter, mass) in [(block(3, 0.05, 0.3), 1.0), (block(3, 0.05, 0.3), 22.5), (block(0.3, 0.05, 0.3), 0.2)] {
+        for speed in [5.0, 10.0] {
+            let litter = litter.clone().dynamic().mass(n(mass)).at(v(0.8 * f64::from(mass < 1.0), 0.025, 4));
+            let over = |litter| world([car().velocity(v(0, 0, speed)), road(), litter]).track(100);
+            let (nailed, path) = (over(litter.clone().kind(lockjoint_sim::BodyKind::Static)), over(litter));
+            let what = format!("{mass} kg at {speed} m/s");
+            // Beside one that is nailed down it is a sharper step, and may be thrown.
+            at_most(1.0 - path[99].velocity.z / nailed[99].velocity.z, 0.1, &what);
+            at_most(highest(&path, |car| HEIGHT - car.position.y), 0.03, &what);
+            assert!(highest(&path, |car| car.position.y - HEIGHT) > 0.001, "{what}");
+        }
+    }
+}
+
+#[test]
 fn a_crash_that_is_taken_in_slices_leaves_the_car_on_its_wheels() {
     let wall = block(9, 4, 1).at(v(0, 2, 10)).restitution(n(0.5)).friction(n(0));
     let mut world = world([car().velocity(v(0, 0, 20)), road(), wall]);
