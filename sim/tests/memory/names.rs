@@ -11,5 +11,7 @@ fn naming_a_partner_costs_the_same_among_any_number_of_objects() {
         let set = r#"{ "joint": { "type": "weld", "to": "post2" } }"#;
         allocation_counter::measure(|| drop(read_set(&world, id(1), set).unwrap())).bytes_total
     };
+    // The first reading also builds the list of keys, which is kept.
+    bytes(2);
     assert_eq!(bytes(2), bytes(1000));
 }
