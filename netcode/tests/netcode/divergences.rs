@@ -104,7 +104,7 @@ fn a_bug_in_the_games_edits_shows_only_when_its_logic_is_run_again() {
 
 #[test]
 fn a_bug_in_the_games_state_is_named_by_its_field() {
-    for (level, evidence) in [(Level::Full, Evidence::Full), (Level::Edits, Evidence::Keyframe(128))] {
+    for (level, evidence) in [(Level::Full, Evidence::Full), (Level::Edits, Evidence::Keyframe(102))] {
         let (_, [good, ..]) = recorded(session(Plan::new(3, 130)), level);
         let buggy = Session::new(yard(), Yard::<2>::default(), LAMP, Plan::new(3, 130).seed(1)).unwrap();
         let (_, [bad, ..]) = recorded(buggy, level);

@@ -22,6 +22,7 @@ const BEYOND_THE_SCHEMA: &[&str] = &[
     "must be within ±1e9 m",
     "must be within 20 km of the joint",
     "a quaternion cannot be all zeros",
+    "`one_way` must not be zero",
     // Geometry.
     "a shape's size must be at most",
     "a shape's points must be within",
@@ -36,6 +37,9 @@ const BEYOND_THE_SCHEMA: &[&str] = &[
     "must not be above `max`",
     "both `dynamic` and `kinematic`",
     "its body cannot be dynamic",
+    "must be a capsule for a character",
+    "there is no material",
+    "needs the index of a material for each",
     // Other objects, and what an event does to them.
     "no object has the id",
     "no object is named",
