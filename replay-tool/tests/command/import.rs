@@ -54,6 +54,14 @@ fn a_bad_or_empty_level_writes_nothing() {
 }
 
 #[test]
+fn a_level_with_nothing_solid_is_refused_with_what_it_only_draws() {
+    let desk = Desk::new();
+    desk.write("lit.gltf", r#"{ "asset": { "version": "2.0" }, "nodes": [{ "name": "eye", "camera": 0 }] }"#);
+    let said = desk.exits(2, "import lit.gltf --out level.json");
+    assert!(said.err.lines().any(|line| line.starts_with(" note: ") && line.contains("eye")), "{}", said.err);
+}
+
+#[test]
 fn it_replaces_neither_what_it_read_nor_a_file_of_another_kind() {
     let desk = desk("ball", 0);
     for out in ["art/level.gltf", "art/floor.bin", "door.lua"] {
