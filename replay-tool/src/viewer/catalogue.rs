@@ -3,16 +3,13 @@
 use std::collections::HashMap;
 
 use lockjoint_sim::scene::{joint_to_json, properties_to_json, shape_to_json};
-use lockjoint_sim::{BodyKind, Fx, Geometry, Heightfield, Object, Shape, Value};
+use lockjoint_sim::{BodyKind, Fx, Geometry, Object, Shape, Value};
 use serde::Serialize;
 use serde_json::json;
 use serde_json::value::RawValue;
 use twox_hash::XxHash3_128;
 
-use super::json;
-
-/// Terrain with more heights than this along a side is drawn from fewer, or it alone would fill the page.
-const MAX_HEIGHTS: usize = 513;
+use super::{json, terrain};
 
 #[derive(Default, Serialize)]
 pub struct Catalogue {
@@ -92,24 +89,8 @@ fn shape_json(shape: &Shape) -> String {
             });
             format!(r#"{{"type":"compound","parts":[{}]}}"#, Vec::from_iter(parts).join(","))
         }
-        Geometry::Heightfield(field) => shape_to_json(thinned(&field).as_ref().unwrap_or(shape)),
-        _ => shape_to_json(shape),
+        _ => shape_to_json(terrain::thinned(shape).as_ref().unwrap_or(shape)),
     }
-}
-
-/// `None` if it is small enough as it is.
-fn thinned(field: &Heightfield) -> Option<Shape> {
-    let columns = field.columns() as usize;
-    let rows = field.heights().len() / columns;
-    if rows.max(columns) <= MAX_HEIGHTS {
-        return None;
-    }
-    let spread = |all: usize| {
-        let cells = all.min(MAX_HEIGHTS) - 1;
-        (0..=cells).map(move |line| (line * (all - 1) + cells / 2) / cells)
-    };
-    let heights = spread(rows).flat_map(|row| spread(columns).map(move |at| field.heights()[row * columns + at]));
-    Shape::heightfield(Vec::from_iter(heights), columns.min(MAX_HEIGHTS) as u32, field.size()).ok()
 }
 
 /// Keys as in a scene file. Those at their defaults are left out.

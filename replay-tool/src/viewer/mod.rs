@@ -13,6 +13,7 @@ mod json;
 mod names;
 mod reader;
 mod take;
+mod terrain;
 mod track;
 mod wheels;
 

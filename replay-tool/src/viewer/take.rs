@@ -97,7 +97,8 @@ impl Take {
                 values[15] = joint.unwrap_or_default().to_bits();
             });
             if let Some(tracks) = self.objects.get_mut(&object.id()) {
-                self.bytes += wheels::add(&mut tracks.wheels, tick, object, &world.wheels(object.id()), catalogue);
+                let wheels = wheels::as_read(object, &world.wheels(object.id()));
+                self.bytes += wheels::add(&mut tracks.wheels, tick, &wheels, catalogue);
             }
             if !has_changed && (object.is_asleep() || object.kind() != BodyKind::Dynamic) {
                 still.push(object.id());
@@ -132,6 +133,9 @@ impl Take {
                 values[2..9].copy_from_slice(&pose(object));
                 values[9..].fill(0);
             });
+            if let Some(tracks) = self.objects.get_mut(&id) {
+                self.bytes += wheels::add(&mut tracks.wheels, tick, &wheels::at_rest(object), catalogue);
+            }
         }
     }
 

@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { changed, count, isAmber, isLit, isPink, isYellow } from "./colours.js";
-import { choose, lockjoint, pixels, record, rows, seek, thaw, view } from "./rig.js";
+import { choose, lockjoint, pixels, prepared, record, rows, seek, thaw, view } from "./rig.js";
 import { BALL, POST, WEIGHTLESS, drift } from "./scenes.js";
 
 test("buttons, keys and the slider step, scrub and play", async () => {
@@ -76,6 +76,29 @@ test("a vehicle's wheels are drawn, turn, and go when they are taken off", async
   await seek(41);
   const bare = changed(start, await pixels("scene"));
   assert(turned > 20 && bare > 10 * turned, `${turned} and ${bare}`);
+});
+
+test("a vehicle that is shown from its track of poses keeps its wheels until they are taken off", async () => {
+  const page = await view(prepared("cart-pushed.ljr"));
+  assert.match(await page.textContent("#notes"), /track of poses/);
+  const exact = await pixels("scene");
+  await seek(20);
+  const posed = changed(exact, await pixels("scene"));
+  await seek(40);
+  const bare = changed(exact, await pixels("scene"));
+  assert(posed < 20 && bare > 1000, `${posed} and ${bare}`);
+});
+
+test("a six_dof's limits and a gear's circles are drawn from a recorded scene", async () => {
+  const pin = { shape: { type: "box", size: [0.1, 0.1, 0.1] }, joint: { type: "hinge" } };
+  const picture = async (own) => {
+    await view(record("a.ljr", { world: WEIGHTLESS, objects: [{ ...pin, name: "other" }, { ...pin, position: [1, 0, 0], ...own }] }, 1));
+    return pixels("scene");
+  };
+  const plain = await picture({});
+  assert(changed(plain, await picture({ joints: { mesh: { type: "gear", to: "other", ratio: -2 } } })) > 300);
+  const limited = await picture({ joint: { type: "six_dof", axes: { x: { min: -0.5, max: 0 } } } });
+  assert(limited.filter(isAmber).length > plain.filter(isAmber).length + 30);
 });
 
 test("a surface seen from behind is drawn, can be clicked, and does not hide what is in front of its face", async () => {

@@ -94,7 +94,7 @@ export class Take {
         id,
         track,
         loads,
-        wheels: track.value(CHANNEL.status) === STATUS.onlyPose ? [] : wheels,
+        wheels,
         definition: this.#definitions[place - 1],
         position: [at(p), at(p + 1), at(p + 2)],
         rotation: [at(q), at(q + 1), at(q + 2), at(q + 3)],

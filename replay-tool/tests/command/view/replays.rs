@@ -3,16 +3,16 @@
 use std::ops::Range;
 
 use lockjoint_netcode::replay::internal::{Origin, SessionRecorder};
-use lockjoint_netcode::replay::{Buffer, Level, RecordedBy, Recording};
+use lockjoint_netcode::replay::{Buffer, Level, RecordedBy, Recorder, Recording};
 use lockjoint_netcode::simulated::{Plan, Session};
 use lockjoint_netcode::{Game, PlayerId, Tick};
 use lockjoint_rules::log::Entry;
 use lockjoint_rules::runner::State;
-use lockjoint_sim::{Edit, Object, Settings, Shape, World, fx, vec3};
+use lockjoint_sim::{Edit, Object, Property, Settings, Shape, Vehicle, Wheel, World, fx, vec3};
 use serde::{Deserialize, Serialize};
 
 /// Each by its file's name.
-pub fn all() -> [(&'static str, Vec<u8>); 10] {
+pub fn all() -> [(&'static str, Vec<u8>); 11] {
     [
         ("quiz.ljr", Quiz::<0>::record(Level::Full, 7)),
         ("quiz-bonus.ljr", Quiz::<1>::record(Level::Full, 7)),
@@ -24,6 +24,7 @@ pub fn all() -> [(&'static str, Vec<u8>); 10] {
         ("crate-middle.ljr", Crate { ticks: 15..25, ..Crate::RESTING }.record()),
         ("crate-late.ljr", Crate { ticks: 30..40, ..Crate::RESTING }.record()),
         ("crate-forked.ljr", Crate { pressed_at: Some(20), handover_at: Some(20), ..Crate::RESTING }.record()),
+        ("cart-pushed.ljr", pushed_cart()),
     ]
 }
 
@@ -116,4 +117,25 @@ impl Crate {
         recorder.finish().unwrap();
         file.bytes()
     }
+}
+
+/// A weightless cart that loses its wheels in tick 30. A slight push in tick 10 is not recorded, so it does not play as recorded.
+fn pushed_cart() -> Vec<u8> {
+    let mut world = World::with_settings(Settings::default().gravity(vec3!(0, 0, 0))).unwrap();
+    let wheels = [vec3!(-0.7, -0.2, 0.5), vec3!(0.7, -0.2, 0.5)].map(|at| Wheel::default().at(at).radius(fx!(0.5)));
+    let cart =
+        world.spawn(Object::new(Shape::cuboid(vec3!(1, 0.2, 2))).dynamic().vehicle(Vehicle::new(wheels))).unwrap();
+    let file = Buffer::new();
+    let mut recorder = Recorder::start(Recording::new(file.clone()), &world).unwrap();
+    for tick in 0..40 {
+        let edits = Vec::from_iter((tick == 30).then_some(Edit::Set(cart, Property::Vehicle(None))));
+        let push = (tick == 10).then_some(Edit::Impulse(cart, vec3!(0.001, 0, 0), None));
+        for edit in edits.iter().chain(&push) {
+            world.apply(edit).unwrap();
+        }
+        world.step();
+        recorder.record_tick(&edits, &world).unwrap();
+    }
+    recorder.finish().unwrap();
+    file.bytes()
 }
