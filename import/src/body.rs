@@ -74,9 +74,10 @@ impl Spawner<'_, '_> {
         let leader = leader.filter(|&id| self.level.world.object(id).is_some_and(|it| it.kind() != BodyKind::Static));
         let mut parts = Vec::new();
         for collider in &body.colliders {
-            let is_dynamic = leader.is_some() || body.role == Role::Solid(BodyKind::Dynamic);
-            parts
-                .extend(self.part(body, collider, is_dynamic).map_err(|reason| document.about(collider.node, reason))?);
+            parts.extend(self.part(body, collider).map_err(|reason| document.about(collider.node, reason))?);
+        }
+        if leader.is_some() || body.role == Role::Solid(BodyKind::Dynamic) {
+            parts = self.without_flat(parts)?;
         }
 
         let is_static = body.role == Role::Solid(BodyKind::Static);
@@ -113,16 +114,26 @@ impl Spawner<'_, '_> {
         Ok(first)
     }
 
-    fn part(&mut self, body: &Body, collider: &Collider, is_dynamic: bool) -> Reason<Option<Part>> {
+    /// A decal or a label on a dynamic body is left out. A body with nothing else is refused.
+    fn without_flat(&mut self, parts: Vec<Part>) -> Result<Vec<Part>, Diagnostic> {
+        const FLAT: &str = "its shape is flat, and one that moves needs some thickness";
+        let (flat, thick): (Vec<_>, Vec<_>) = parts.into_iter().partition(|part| is_mesh(&part.shape));
+        for part in flat {
+            if thick.is_empty() {
+                return Err(self.buffers.document.about(part.node, FLAT));
+            }
+            self.level.warn(&self.buffers.document.node(part.node), [format!("it is left out, because {FLAT}")]);
+        }
+        Ok(thick)
+    }
+
+    fn part(&mut self, body: &Body, collider: &Collider) -> Reason<Option<Part>> {
         let (document, palette, &Collider { node, frame, baked, .. }) =
             (self.buffers.document, &mut self.palette, collider);
         let mut built = self.shapes.build(self.buffers, &collider.geometry, baked, needs_volume(body), palette)?;
         let physical = palette.physical(document, collider.material, &mut built.warnings)?;
         self.level.warn(&document.node(node), built.warnings);
         let Some(shape) = built.shape else { return Ok(None) };
-        if is_dynamic && is_mesh(&shape) {
-            return Err("its shape is flat, and one that moves needs some thickness".into());
-        }
         let [own, inherited] = [node, body.node].map(|node| palette.of_node(document, node));
         let material = material::merged(&[built.material, own?, inherited?, physical]);
         Ok(Some(Part {

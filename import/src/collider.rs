@@ -59,8 +59,10 @@ pub fn source(
         (Some(index), _) => {
             let shape = item(&document.extensions.shapes(dialect).shapes, index, "shape")?;
             let geometry = implicit(shape, dialect)?;
-            warnings
-                .extend(geometry.is_none().then(|| format!("a shape of type {} is not imported", quoted(&shape.kind))));
+            warnings.extend(geometry.is_none().then(|| match shape.kind.as_str() {
+                "" => "its shape is left out, because the file gives it no type, as Godot does for a height map or a world boundary".into(),
+                kind => format!("a shape of type {} is not imported", quoted(kind)),
+            }));
             geometry
         }
         (_, Some((Some(mesh), _))) => Some(Geometry::mesh(mesh, convex)),

@@ -31,6 +31,7 @@ mod shape;
 mod suffix;
 mod transform;
 mod tree;
+mod unread;
 
 use std::io;
 use std::path::Path;
@@ -83,6 +84,7 @@ impl Importer {
         let tree = Tree::of(&document)?;
         let buffers = Buffers::new(&document, binary, Box::new(fetch));
         let plan = Plan::of(&buffers, &tree, self.marked_only, &mut level)?;
+        unread::warn_of_properties(&document, &plan, &mut level);
         let objects = body::spawn_all(&buffers, &plan, &mut level)?;
         joint::tie_all(&document, &tree, &plan, &objects, &mut level)?;
         Ok(level)

@@ -143,6 +143,12 @@ impl<'a> Planner<'a, '_> {
         if let Some(trigger) = trigger {
             self.visit_trigger(node, trigger, dialect, &mut scope)?;
         }
+        // Godot 4.6 writes each shape of an area as `"trigger": null`.
+        let is_blank =
+            self.document.nodes[node].extensions.omi_body.is_some() && !self.plan.marks[node].has_extension();
+        if is_blank && self.members.remove(&node).is_some() {
+            self.warnings.push("its trigger is left out, because the file gives it no shape".into());
+        }
         if let Some(suffix) = suffix {
             self.visit_suffix(node, suffix, &mut scope)?;
         }
@@ -203,9 +209,14 @@ impl<'a> Planner<'a, '_> {
                 if suffix == Suffix::Vehicle {
                     self.warnings.push("a `-vehicle` is imported as a plain dynamic body".into());
                 }
+                if self.document.nodes[node].extensions.instancing.is_some() {
+                    self.warnings.push("the instances of its mesh become one body".into());
+                }
                 self.open_body(node, BodyKind::Dynamic, scope);
-                scope.is_described = false;
-                if !self.has_stand_in(node) {
+                // Under an empty, a stand-in has no parent's mesh to replace, so it replaces the meshes beside it.
+                let has_stand_in = self.has_stand_in(node);
+                scope.is_described = has_stand_in && self.document.nodes[node].mesh.is_none();
+                if !has_stand_in {
                     self.add_mesh(node, false, scope)?;
                 }
             }
@@ -313,9 +324,13 @@ impl<'a> Planner<'a, '_> {
                 level.warn(&document.node(index), ["it is left out, because it is in no scene"]);
             }
         }
-        let stands_in = |body: &Body| marks[body.node].is_stand_in(&document.nodes[body.node]);
+        // An author who has made colliders for the ground may not expect the other meshes to be solid too.
+        let is_made_to_collide = |&Body { node, role, .. }: &Body| {
+            marks[node].is_stand_in(&document.nodes[node])
+                || role == Role::Solid(BodyKind::Static) && marks[node].has_extension()
+        };
         if let [first, others @ ..] = &bodies[marked..]
-            && bodies[..marked].iter().any(stands_in)
+            && bodies[..marked].iter().any(is_made_to_collide)
         {
             let others = if others.is_empty() { String::new() } else { format!(", like {} more,", others.len()) };
             let reason = format!("its mesh{others} is solid although it is not marked; `--marked-only` leaves it out");

@@ -128,11 +128,15 @@ pub struct Instancing {
 pub struct Extras(Option<Box<RawValue>>);
 
 impl Extras {
+    /// None, unless it is an object.
+    pub fn entries(&self) -> BTreeMap<String, &RawValue> {
+        self.0.as_ref().and_then(|raw| serde_json::from_str(raw.get()).ok()).unwrap_or_default()
+    }
+
     pub fn numbers<const N: usize>(&self, keys: [&str; N]) -> Reason<[Option<f64>; N]> {
-        let map = self.0.as_ref().and_then(|raw| serde_json::from_str::<BTreeMap<String, &RawValue>>(raw.get()).ok());
-        let mut numbers = [None; N];
+        let (map, mut numbers) = (self.entries(), [None; N]);
         for (number, key) in numbers.iter_mut().zip(keys) {
-            if let Some(raw) = map.as_ref().and_then(|map| map.get(key)) {
+            if let Some(raw) = map.get(key) {
                 let value = raw.get().trim_matches('"').parse().ok().filter(|value: &f64| value.is_finite());
                 *number = Some(value.ok_or_else(|| format!("the custom property `{key}` must be a number"))?);
             }
@@ -154,6 +158,7 @@ pub struct Mesh {
     pub name: Option<String>,
     pub primitives: Vec<Primitive>,
     pub weights: Vec<f64>,
+    pub extras: Extras,
 }
 
 #[derive(Default, Deserialize)]

@@ -1,10 +1,10 @@
 //! From geometry and its transform to a shape. Each pair is built once, however many nodes have it.
 
-mod convex;
 #[cfg(feature = "decompose")]
 mod decompose;
 mod primitive;
 mod surface;
+mod volume;
 
 use std::collections::{HashMap, HashSet};
 
@@ -128,11 +128,17 @@ impl Shapes {
             Geometry::Meshes { ref meshes, convex } => {
                 let surface = Surface::read(buffers, meshes, baked, palette, &mut warnings)?;
                 match (convex || is_solid).then(|| Shape::hull(&surface.vertices)) {
-                    None | Some(Err(ShapeError::NoVolume)) => surface.to_mesh(),
+                    None | Some(Err(ShapeError::NoVolume)) => {
+                        if volume::is_inside_out(&surface) {
+                            warnings
+                                .push("its mesh is closed and faces inward, so it is solid only from within".into());
+                        }
+                        surface.to_mesh()
+                    }
                     Some(hull) => {
                         material = surface.common_material(&mut warnings);
                         match hull {
-                            Ok(hull) if !convex && !convex::fills(&surface, &hull) => {
+                            Ok(hull) if !convex && !volume::fills(&surface, &hull) => {
                                 self.split(&surface, hull, &mut warnings)?
                             }
                             hull => hull,

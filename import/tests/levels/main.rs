@@ -2,6 +2,7 @@
 
 mod bodies;
 mod concave;
+mod exporters;
 mod file;
 mod joints;
 mod mass;
