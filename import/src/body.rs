@@ -11,10 +11,10 @@ use crate::filter::Filters;
 use crate::gltf::Buffers;
 use crate::level::{Level, placeholder};
 use crate::material::{self, Palette};
-use crate::motion;
 use crate::plan::{Body, Plan, Role};
 use crate::shape::Shapes;
 use crate::transform::Frame;
+use crate::{inertia, motion};
 
 /// A collider with its shape built.
 struct Part {
@@ -105,8 +105,13 @@ impl Spawner<'_, '_> {
                 None if is_static => self.level.add(&document.node(parts[0].node), object, frame),
                 None => self.level.add(&node, object, frame),
             }?;
-            let refused = optional.into_iter().filter_map(|property| self.level.world.set(id, property).err());
-            warnings.extend(refused.map(|error| format!("it keeps its shape's own, because {error}")));
+            for mut property in optional {
+                if let (Property::Inertia(Some(moments)), Some(body)) = (&mut property, self.level.world.object(id)) {
+                    *moments = inertia::completed(&body, *moments);
+                }
+                let refused = self.level.world.set(id, property).err();
+                warnings.extend(refused.map(|error| format!("it keeps its shape's own, because {error}")));
+            }
             first = first.or(Some(id));
         }
         warnings.dedup();

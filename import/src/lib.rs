@@ -20,6 +20,7 @@ mod collider;
 mod diagnostic;
 mod filter;
 mod gltf;
+mod inertia;
 mod joint;
 mod level;
 mod limits;

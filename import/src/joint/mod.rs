@@ -4,7 +4,6 @@
 //! and every axis is reversed.
 
 mod freedom;
-mod inertia;
 mod kind;
 
 use freedom::{Axis, Freedom};
@@ -15,10 +14,10 @@ use crate::diagnostic::{Diagnostic, Node, Reason};
 use crate::gltf::physics::{Dialect, NodeJoint};
 use crate::gltf::{Document, item};
 use crate::level::{Level, placeholder, refusal};
-use crate::limits;
 use crate::plan::Plan;
 use crate::transform::{Frame, fixed};
 use crate::tree::Tree;
+use crate::{inertia, limits};
 
 /// One end of a joint. With no object, it is fixed in the world.
 #[derive(Clone, Copy)]

@@ -102,3 +102,13 @@ fn the_instances_of_a_rigid_node_are_said_to_be_one_body() {
     assert_at(named(&level.world, "Crates").centre_of_mass(), [1.5, 0.0, 0.0], 1e-5);
     assert_warns(&level, &["\"Crates-rigid\"", "one body"]);
 }
+
+#[test]
+fn a_moment_that_godot_leaves_at_zero_is_the_shapes_own() {
+    let motion = json!({ "type": "dynamic", "mass": 12, "inertiaDiagonal": [0, 40, 0] });
+    let physics = omi(json!({ "motion": motion, "collider": { "shape": 0 } }));
+    let file = File::new(json!([{ "name": "Door", "rotation": turn(glam::DVec3::ONE, 50.0), "extensions": physics }]));
+    let world = file.omi_shapes(json!([{ "type": "box", "box": { "size": [1, 2, 3] } }])).world();
+    // A box has m(b² + c²)/12.
+    assert_at(named(&world, "Door").to_object().inertia.unwrap(), [13.0, 40.0, 5.0], 0.01);
+}

@@ -1,9 +1,16 @@
-//! The effective mass of a joint's axis, for drives that are given as accelerations.
+//! Inertia that a file leaves to the engine: moments that it gives as 0, and that of an axis whose drive is an acceleration.
 
 use glam::DVec3;
 use lockjoint_sim::{BodyKind, Edit, Object, ObjectRef, Vec3, World};
 
 use crate::transform::{Frame, fixed, float};
+
+/// With the body's own in place of each moment that is 0.
+pub fn completed(body: &ObjectRef, moments: Vec3) -> Vec3 {
+    let (given, rotation) = (float(moments), Frame::of(body.pose()).rotation);
+    let each = |axis: usize| if given[axis] == 0.0 { moment(body, rotation * DVec3::AXES[axis]) } else { given[axis] };
+    fixed([0, 1, 2].map(each).into())
+}
 
 /// Along the X, Y and Z of `frame`, and then about them: the two bodies' masses or moments, in series.
 pub fn effective(bodies: &[ObjectRef], frame: Frame, axis: usize) -> f64 {
