@@ -253,6 +253,16 @@ pub(crate) const MAX_WHEEL_IMPULSE: Fx = Fx::from_int(4096);
 pub(crate) const WHEEL_LEVERAGE: Fx = Fx::from_int(256);
 /// The cosine of the steepest ground that a wheel stands on, from its strut: 75°. That is a step of three quarters of its radius.
 pub(crate) const STEEPEST_GROUND: Fx = Fx::from_ratio(1, 4);
+/// The cosine of 22°. A wheel that presses a lighter body more squarely than this onto the ground pins it there by friction.
+pub(crate) const PINNED_COSINE: Fx = Fx::from_ratio(927, 1000);
+/// A loose body is litter if it is lighter than a vehicle by this factor,
+pub(crate) const LITTER_DIVISOR: i32 = 10;
+/// and no higher than a tyre's radius over this. The tyre gives round its rim, and so rolls onto a plank and does not push that along.
+pub(crate) const TYRE_GIVE_DIVISOR: i32 = 3;
+/// A wheel climbs a body that it has pushed, once they overlap by its radius over this.
+pub(crate) const STUCK_DIVISOR: i32 = 64;
+/// How many times firmer that push is than the pair is heavy.
+pub(crate) const CHOCK_FIRMNESS: Fx = Fx::from_int(1024);
 /// A change in the ground's height of under a wheel's radius over this may be only the vehicle's own turning, and is no step.
 pub(crate) const WHEEL_SLOP_DIVISOR: i32 = 512;
 /// Metres a second, less its speed over the ground, at which a sunk wheel rises with no work done. A faster one has to climb out.
@@ -269,6 +279,8 @@ pub(crate) const FREE_WHEEL_DECAY: Fx = Fx::ONE;
 pub(crate) const WHEEL_PASSES: u32 = 4;
 /// ...which go on while one changes the others' speeds by about this many metres a second. Only a stiff row does.
 pub(crate) const WHEEL_TOLERANCE: Fx = Fx::from_ratio(1, 4096);
+/// That grows by the speed at which the wheel rolls, halved this many times. It is at rest that a shortfall would show, as creep.
+pub(crate) const ROLLING_TOLERANCE_BITS: u32 = 10;
 /// A wheel that is past its stop by what a substep covers at this many metres a second, 0.5 mm, is pushed out directly.
 pub(crate) const BOTTOMING_SPEED: Fx = Fx::from_ratio(1, 8);
 
@@ -359,6 +371,8 @@ pub(crate) const LIGHT_PULL_DIVISOR: i32 = 8;
 pub(crate) const HANGING_SHARE: Fx = Fx::from_ratio(9, 10);
 /// Two surfaces whose normals have a smaller cosine can crush it. From between any others it slides out at about their speed.
 pub(crate) const OPPOSED_COSINE: Fx = Fx::from_ratio(-1, 2);
+/// Newtons for each of its kilograms with which a dynamic body has to pin it to crush it: about ten times its weight.
+pub(crate) const CRUSHING_ACCELERATION: Fx = Fx::from_int(100);
 /// Metres a second at which it gets out of a crusher that has stopped: a slow walk.
 pub(crate) const ESCAPE_SPEED: Fx = Fx::ONE;
 

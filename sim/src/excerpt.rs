@@ -99,7 +99,7 @@ fn meet(state: &State, contact: &Contact, found: &mut Vec<Need>) {
 }
 
 fn stand(state: &State, wheel: &WheelState, found: &mut Vec<Need>) {
-    wheel.ground.into_iter().for_each(|ground| tie(state, wheel.vehicle, ground, found));
+    wheel.touched().for_each(|ground| tie(state, wheel.vehicle, ground, found));
 }
 
 fn hold(state: &State, id: ObjectId, found: &mut Vec<Need>) {

@@ -15,6 +15,8 @@ pub(crate) struct Plan {
     pub own: Seen,
     /// What its joints pulled it with in the last step, if it has any.
     pub pull: Option<Vec3>,
+    /// A dynamic body that pressed on it hard enough to crush it in that step.
+    pub crusher: Option<ObjectId>,
     /// Every solid object around it, in id order. `None` if it looked further, or the plan is not going to be kept.
     pub around: Option<Vec<Seen>>,
     pub action: Action,

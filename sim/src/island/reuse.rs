@@ -149,9 +149,9 @@ impl Comparison {
         }
     }
 
-    /// A wheel goes with what it stood on. And a vehicle that is simulated again may come to stand on any body in its reach.
+    /// A wheel goes with what it pressed on. And a vehicle that is simulated again may come to stand on any body in its reach.
     fn follow_wheels(&mut self, roster: Roster, index: &Index, after: &State) {
-        for (vehicle, ground) in after.frame().wheels.iter().filter_map(|it| Some((it.vehicle, it.ground?))) {
+        for (vehicle, ground) in after.frame().wheels.iter().flat_map(|it| it.touched().map(|id| (it.vehicle, id))) {
             match roster.body_of(vehicle, 0) {
                 Some(vehicle) => self.link(roster, vehicle, ground, true),
                 None => self.spoil(roster, ground),

@@ -12,4 +12,4 @@ pub(crate) use self::cache::{Built, Jacobians};
 pub(crate) use self::manifolds::{NarrowPhase, first_overlap, first_overlap_of_ball};
 pub(crate) use self::one_way::may_block;
 pub(crate) use self::pair::{Findings, Neighbour};
-pub(crate) use self::wheels::{Foothold, Struts, would_stand_on};
+pub(crate) use self::wheels::{Chock, Foothold, Struts, would_stand_on};

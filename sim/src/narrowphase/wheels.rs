@@ -3,17 +3,17 @@
 //! Each wheel is lowered from the top of its travel, at the place that it is about to reach. So it meets a kerb in the step
 //! that takes it there, at any speed.
 
+use alloc::vec::Vec;
+
 use crate::broadphase::{Place, Side};
 use crate::collide::Descent;
-use crate::constants::{HELD_ONE_WAY_COSINE, ONE_WAY_COSINE};
+use crate::constants::{
+    HELD_ONE_WAY_COSINE, LITTER_DIVISOR, ONE_WAY_COSINE, PINNED_COSINE, STEEPEST_GROUND, STUCK_DIVISOR,
+    TYRE_GIVE_DIVISOR,
+};
 use crate::math::{Fx, Mat3, Vec3, quick};
 use crate::object::Mount;
 use crate::state::WheelState;
-
-/// A loose body is litter if it is lighter than a vehicle by this factor.
-const LITTER_SHARE: i32 = 10;
-/// The cosine of 22°. A wheel that presses litter more squarely than this onto the ground pins it there by friction.
-const PINNED: Fx = Fx::from_ratio(927, 1000);
 
 /// A vehicle at the start of a step.
 #[derive(Clone, Copy)]
@@ -33,8 +33,36 @@ pub(crate) struct Foothold {
     pub normal: Vec3,
     /// The triangle or part of the ground's shape.
     pub piece: u32,
+    /// The least Y of a normal that the wheel may press along without shooting the ground out.
+    pub steepest: Fx,
     /// The same with the way that the strut is expected to sink. The ground with the most is the one that counts.
     height: Fx,
+}
+
+/// An object that a wheel comes to, with the caller's mark for it.
+#[derive(Clone, Copy)]
+pub(crate) struct Met<'a, T> {
+    pub mark: T,
+    pub side: Side<'a>,
+    pub foothold: Foothold,
+}
+
+/// A lighter body in a wheel's way, which the wheel pushes along its ground.
+#[derive(Clone, Copy)]
+pub(crate) struct Chock<'a, T> {
+    pub met: Met<'a, T>,
+    /// The way in which it pushes the wheel back, in the vehicle's own axes, and how far the two overlap that way.
+    pub level: Vec3,
+    pub overlap: Fx,
+    /// Of its slope. A push of more than this times the spring's force would lift the wheel.
+    pub tangent: Fx,
+}
+
+impl<T> Met<'_, T> {
+    #[inline]
+    fn higher(self, other: Self) -> Self {
+        if other.foothold.height > self.foothold.height { other } else { self }
+    }
 }
 
 /// How far a point at this lever from its centre is expected to move.
@@ -55,41 +83,77 @@ impl<'a> Struts<'a> {
         Self { side, axes: own_axes(side) }
     }
 
-    /// The highest of these objects under a wheel, with the caller's mark for it. Of equals, the first.
+    /// What a wheel comes to among these objects. Its ground is the highest, and of equals the first.
     ///
-    /// A wheel has one ground. The rim of a light loose body would shoot out from under it and leave it with none, so that
-    /// gives way to anything firmer.
+    /// A steep part of a lighter body would shoot out from under the wheel, and leave it with no ground for the rest of the step.
+    /// So where there is firmer ground that is a [`Chock`], until it turns out not to give way.
     #[inline]
-    pub fn ground<'b, T>(
+    pub fn footing<'b, T: Copy>(
         &self,
         mount: &Mount,
         last: Option<&WheelState>,
         others: impl Iterator<Item = (T, Side<'b>)>,
-    ) -> Option<(T, Side<'b>, Foothold)> {
-        let mut highest: [Option<(T, Side, Foothold)>; 2] = [None, None];
-        for (mark, other) in others.filter(|(_, other)| other.place.bounds.overlaps(&self.side.place.bounds)) {
-            let highest = &mut highest[usize::from(self.is_litter(other))];
-            if let Some(found) = self.lower(mount, other)
-                && highest.as_ref().is_none_or(|(.., best)| found.height > best.height)
-                && self.is_solid(mount, last, other, &found)
-            {
-                *highest = Some((mark, other, found));
+    ) -> Option<(Met<'b, T>, Option<Chock<'b, T>>)> {
+        let (mut firm, mut loose) = (None, Vec::new());
+        for (mark, side) in others.filter(|(_, other)| other.place.bounds.overlaps(&self.side.place.bounds)) {
+            let found = self.lower(mount, side).filter(|found| self.is_solid(mount, last, side, found));
+            let Some(met) = found.map(|foothold| Met { mark, side, foothold }) else { continue };
+            if side.definition.is_dynamic() && side.definition.mass < self.side.definition.mass {
+                loose.push(met);
+            } else {
+                firm = Some(firm.map_or(met, |best: Met<T>| best.higher(met)));
             }
         }
-        match highest {
-            [Some(firm), Some(loose)] => {
-                let is_pinned = quick::dot(firm.2.normal, loose.2.normal) >= PINNED;
-                Some(if is_pinned && loose.2.height > firm.2.height { loose } else { firm })
-            }
-            [firm, loose] => firm.or(loose),
+        match firm {
+            Some(firm) if !loose.is_empty() => Some(self.among_loose(mount, last, firm, &loose)),
+            _ => firm.or_else(|| loose.into_iter().reduce(Met::higher)).map(|ground| (ground, None)),
         }
     }
 
-    #[inline]
-    fn is_litter(&self, Side { definition, .. }: Side) -> bool {
+    fn among_loose<'b, T: Copy>(
+        &self,
+        mount: &Mount,
+        last: Option<&WheelState>,
+        firm: Met<'b, T>,
+        loose: &[Met<'b, T>],
+    ) -> (Met<'b, T>, Option<Chock<'b, T>>) {
+        let is_pinned = |met: &Met<T>| quick::dot(firm.foothold.normal, met.foothold.normal) >= PINNED_COSINE;
+        let mut ground = loose.iter().copied().filter(is_pinned).fold(firm, Met::higher);
+        if self.is_litter(ground.side, firm.foothold.normal, mount.wheel.radius) {
+            ground.foothold.steepest = PINNED_COSINE.min(ground.foothold.normal.y);
+        }
+        let (up, radius) = (ground.foothold.normal, mount.wheel.radius);
+        let met = loose.iter().copied().filter(|met| !self.is_litter(met.side, up, radius)).fold(ground, Met::higher);
+        let Foothold { ahead, normal, height, .. } = met.foothold;
+        let Some(level) = quick::unit(normal - up * normal.dot(up)).filter(|_| met.side.id != ground.side.id) else {
+            return (ground, None);
+        };
+        // Along the normal: where the wheel is going to be, and where it is now.
+        let (sine, later) = (level.dot(normal), (height - ground.foothold.height) * normal.y);
+        let now = later + level.dot(ahead) * sine;
+        let was_met = last.is_none_or(|last| last.touched().any(|id| id == met.side.id));
+        let (slop, run) = (radius / STUCK_DIVISOR, level.dot(ground.foothold.ahead));
+        let gives_way = (level.dot(ahead) - run).abs() > run.abs() / 2 + slop;
+        let bears = |last: &WheelState| {
+            let sprung = mount.wheel.stiffness * last.compression;
+            last.ground == Some(met.side.id) && last.forces[0] * self.side.definition.mass > sprung / 4
+        };
+        if now.min(later) > slop && (was_met && !gives_way || last.is_some_and(bears)) {
+            return (met, None);
+        }
+        (ground, Some(Chock { met, level, overlap: now / sine, tangent: sine / normal.y }))
+    }
+
+    /// Whether a tyre gives round it, as it lies on ground with the normal `up`.
+    fn is_litter(&self, other: Side, up: Vec3, radius: Fx) -> bool {
+        let (definition, up) = (other.definition, quick::inward(&own_axes(other), quick::outward(&self.axes, up)));
+        // It is as high as it would be lying flat, so a long plank that rocks stays litter.
+        let upright =
+            up.map(|part| if part * part > Fx::ONE - PINNED_COSINE * PINNED_COSINE { part.abs() } else { Fx::ZERO });
         definition.is_dynamic()
             && definition.held.is_empty()
-            && definition.mass < self.side.definition.mass / LITTER_SHARE
+            && definition.mass < self.side.definition.mass / LITTER_DIVISOR
+            && definition.shape().local_bounds().size().dot(upright) <= radius / TYRE_GIVE_DIVISOR
     }
 
     /// A one-way object takes a wheel that was clear of it on its solid side, and keeps one that it has.
@@ -125,16 +189,25 @@ impl<'a> Struts<'a> {
         }
         let landing = descent.onto(other.definition.shape())?;
         let (ahead, compression) = (Vec3 { y: Fx::ZERO, ..way }, top - landing.distance);
-        Some(Foothold { ahead, compression, normal: landing.normal, piece: landing.piece, height: compression - way.y })
+        Some(Foothold {
+            ahead,
+            compression,
+            normal: landing.normal,
+            piece: landing.piece,
+            steepest: STEEPEST_GROUND,
+            height: compression - way.y,
+        })
     }
 }
 
-/// Whether any wheel of a `vehicle` would take the object `wanted` for its ground, of all these that it meets.
+/// Whether any wheel of a `vehicle` would stand on the object `wanted` or push it, of all these that it meets.
 pub(crate) fn would_stand_on<'a>(vehicle: Side, wanted: Side, others: impl Iterator<Item = Side<'a>> + Clone) -> bool {
     let Some(chassis) = vehicle.definition.chassis() else { return false };
     let struts = Struts::of(vehicle);
     chassis.mounts.iter().filter(|mount| struts.lower(mount, wanted).is_some()).any(|mount| {
-        let ground = struts.ground(mount, None, others.clone().map(|other| ((), other)));
-        ground.is_some_and(|(_, ground, _)| ground.id == wanted.id)
+        let footing = struts.footing(mount, None, others.clone().map(|other| ((), other)));
+        footing.is_some_and(|(ground, chock)| {
+            ground.side.id == wanted.id || chock.is_some_and(|it| it.met.side.id == wanted.id)
+        })
     })
 }

@@ -9,6 +9,8 @@ use crate::table::{Range, record};
 /// The keys in `data` that say whether a character stands, and whether it is being crushed.
 pub(crate) const GROUNDED: &str = "character.grounded";
 pub(crate) const SQUEEZED: &str = "character.squeezed";
+/// The key that marks a driven capsule while a joint makes it dynamic. It holds the capsule's own `locked_rotation`, as 0 or 1.
+pub(crate) const HELD: &str = "character.held";
 /// Kilograms.
 pub(crate) const PERSON: Fx = Fx::from_int(70);
 

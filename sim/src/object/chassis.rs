@@ -48,6 +48,14 @@ impl Chassis {
         Aabb::around(quick::add(centre, quick::outward(axes, self.extent[0])), quick::extents(axes, self.extent[1]))
     }
 
+    /// The sine and cosine of a steering angle in degrees.
+    #[inline]
+    pub fn steering(degrees: Fx) -> (Fx, Fx) {
+        // A rotation holds those of half its angle, and is quick to find.
+        let twice = quick::rotation(quick::radians(Vec3::new(degrees * 2, Fx::ZERO, Fx::ZERO)));
+        (twice.x, twice.w)
+    }
+
     /// The way that a wheel rolls in the vehicle's frame, given the sine and cosine of the angle that is steered. That is the
     /// angle of a wheel on the centre line, and the rest aim at the same centre of turning (Ackermann steering).
     #[inline]

@@ -21,7 +21,7 @@ use alloc::vec::Vec;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 pub use self::character::Character;
-pub(crate) use self::character::{GROUNDED, Gait, PERSON, SQUEEZED};
+pub(crate) use self::character::{GROUNDED, Gait, HELD, PERSON, SQUEEZED};
 pub(crate) use self::chassis::{Chassis, Mount};
 pub use self::controls::Controls;
 pub(crate) use self::definition::{Definition, Stored};

@@ -7,6 +7,8 @@ use std::prelude::rust_2024::*;
 use super::diagnostic::Result;
 use super::json::{Fields, Node};
 use super::object::{self, Reader};
+use crate::math::{Fx, Vec3};
+use crate::object::Controls;
 use crate::{BodyKind, Edit, JointKind, Object, ObjectId, World};
 
 /// Gives an object with no id one above all that the file gives.
@@ -89,7 +91,38 @@ fn read(reader: &mut Reader, id: ObjectId, fields: Fields) -> Result<Object> {
         }
     }
     settle_kind(reader, fields, &mut object)?;
+    warn_of_idle_controls(reader, fields, &object);
     Ok(object)
+}
+
+fn warn_of_idle_controls(reader: &mut Reader, fields: Fields, object: &Object) {
+    let Controls { torque, brake, steer, walk, jump } = object.controls;
+    let (is_vehicle, is_character) = (object.vehicle.is_some(), object.character.is_some());
+    let idle = [
+        (
+            "vehicle",
+            is_vehicle && object.kind == BodyKind::Kinematic && !is_character,
+            "wheels carry only a dynamic object",
+        ),
+        (
+            "vehicle",
+            is_vehicle && is_character,
+            "a character stays upright and finds its own footing, so it is no vehicle",
+        ),
+        (
+            "controls",
+            [torque, brake, steer] != [Fx::ZERO; 3] && !is_vehicle,
+            "`torque`, `brake` and `steer` do nothing without a `vehicle`",
+        ),
+        (
+            "controls",
+            (walk, jump) != (Vec3::ZERO, Fx::ZERO) && !is_character,
+            "`walk` and `jump` do nothing without a `character`",
+        ),
+    ];
+    for (key, _, reason) in idle.into_iter().filter(|&(_, is_idle, _)| is_idle) {
+        reader.warn(fields.get(key).unwrap_or(fields.node).fault(reason));
+    }
 }
 
 /// A joint makes its object dynamic, unless the file says otherwise in so many words.
@@ -106,7 +139,7 @@ fn settle_kind(reader: &mut Reader, fields: Fields, object: &mut Object) -> Resu
         object.kind = BodyKind::Dynamic;
     }
     let forgotten = object.kind == BodyKind::Static && fields.get("dynamic").is_none() && object.character.is_none();
-    if let Some(node) = ["velocity", "angular_velocity", "mass"].iter().find_map(|key| fields.get(key))
+    if let Some(node) = ["velocity", "angular_velocity", "mass", "vehicle"].iter().find_map(|key| fields.get(key))
         && forgotten
     {
         let fault = node.fault(format!("`{}` does nothing, because this object is static", node.key));

@@ -81,7 +81,7 @@ pub enum ShapeError {
     #[error("a mesh or heightfield has no volume, so its body cannot be dynamic: use a hull or a compound")]
     NotSolid,
     /// There is not one index of a material for each triangle or cell.
-    #[error("this shape needs the index of a material for each of its {needed} triangles or cells, and has {given}")]
+    #[error("this shape needs the index of a material for each triangle or cell: {needed}, not {given}")]
     #[non_exhaustive]
     MaterialCount {
         /// How many indices there are.

@@ -91,7 +91,7 @@ record! {
     Contact { reference, count, touching, spots, impulses; a, b }
     Reference { offset, turn, reach, part, stamp }
     Impulses { shift, stiffness, backoff, normal, friction, twist, rolling, total }
-    WheelState { ground, normal, compression, forces, angle, spin, slip; vehicle, index }
+    WheelState { ground, normal, chock, compression, forces, angle, spin, slip; vehicle, index }
     Reaction { force, torque, stress, direct; object, key }
 }
 

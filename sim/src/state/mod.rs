@@ -181,6 +181,16 @@ impl State {
         self.with_woken(&self.frame.contacts, |island| &island.contacts, Contact::key)
     }
 
+    /// Those of one pair, in the order that its contacts have it.
+    pub fn contacts_between(&self, a: ObjectId, b: ObjectId) -> &[Contact] {
+        let lists = core::iter::once(&self.frame.contacts).chain(self.woken.iter().map(|(_, island)| &island.contacts));
+        let mut runs = lists.map(|all| {
+            let rest = &all[all.partition_point(|contact| contact.pair() < (a, b))..];
+            &rest[..rest.partition_point(|contact| contact.pair() == (a, b))]
+        });
+        runs.find(|run| !run.is_empty()).unwrap_or_default()
+    }
+
     /// The reactions of awake bodies' joints, in order.
     pub fn reactions(&self) -> Cow<'_, [Reaction]> {
         self.with_woken(&self.frame.reactions, |island| &island.reactions, Reaction::joint)

@@ -15,6 +15,8 @@ pub(crate) struct WheelState {
     /// What it stood on, or was about to, and the normal there in the world.
     pub ground: Option<ObjectId>,
     pub normal: Vec3,
+    /// A lighter body that it pushed along the ground, or was about to.
+    pub chock: Option<ObjectId>,
     /// Metres from fully extended.
     pub compression: Fx,
     /// Along the normal, the way that it rolls, and across that: the ground's force on it, over the vehicle's mass.
@@ -29,12 +31,29 @@ impl WheelState {
     /// Fully extended, and still.
     pub fn new(vehicle: ObjectId, index: u8) -> Self {
         let [compression, angle, spin, slip] = [Fx::ZERO; 4];
-        Self { vehicle, index, ground: None, normal: Vec3::ZERO, compression, forces: [Fx::ZERO; 3], angle, spin, slip }
+        Self {
+            vehicle,
+            index,
+            ground: None,
+            normal: Vec3::ZERO,
+            chock: None,
+            compression,
+            forces: [Fx::ZERO; 3],
+            angle,
+            spin,
+            slip,
+        }
     }
 
     #[inline]
     pub fn key(&self) -> (ObjectId, u8) {
         (self.vehicle, self.index)
+    }
+
+    /// The objects that it may have pressed on.
+    #[inline]
+    pub fn touched(&self) -> impl Iterator<Item = ObjectId> + use<> {
+        self.ground.into_iter().chain(self.chock)
     }
 
     /// Those of one vehicle, from a list that is in order.
@@ -45,10 +64,11 @@ impl WheelState {
 
     #[inline]
     pub fn hash(&self) -> u64 {
-        let Self { vehicle, index, ground, normal, compression, forces, angle, spin, slip } = *self;
+        let Self { vehicle, index, ground, normal, chock, compression, forces, angle, spin, slip } = *self;
         let ([a, b, c], [d, e, f]) = (words(normal), words(Vec3::from_array(forces)));
         let [g, h, i, j] = [compression, angle, spin, slip].map(|part| part.to_bits() as u64);
-        let tag = u64::from(index) | u64::from(ground.is_some()) << 8;
-        hash_words([vehicle.get(), tag, ground.map_or(0, ObjectId::get), a, b, c, d, e, f, g, h, i, j])
+        let tag = u64::from(index) | u64::from(ground.is_some()) << 8 | u64::from(chock.is_some()) << 9;
+        let [ground, chock] = [ground, chock].map(|id| id.map_or(0, ObjectId::get));
+        hash_words([vehicle.get(), tag, ground, chock, a, b, c, d, e, f, g, h, i, j])
     }
 }

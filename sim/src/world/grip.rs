@@ -1,5 +1,7 @@
-//! A joint from a static or kinematic object to a character. It would make a ledge fall, so it is turned round and put on the
-//! character.
+//! Grabbing and letting go, after which each thing is what it was.
+//!
+//! A joint from a static or kinematic object to a character would make a ledge fall, so it is turned round and put on the
+//! character. A capsule that [`Character::drive`](crate::Character::drive) moves is dynamic only while it has a joint.
 
 use alloc::format;
 
@@ -8,8 +10,28 @@ use super::store::Store;
 use crate::error::Error;
 use crate::id::{JointId, ObjectId};
 use crate::joint::{Joint, JointKind};
-use crate::math::{Pose, Vec3};
-use crate::object::Definition;
+use crate::math::{Fx, Pose, Vec3};
+use crate::object::{BodyKind, Definition, GROUNDED, HELD, Object, Property, Value};
+
+fn is_character(definition: &Definition) -> bool {
+    let is_driven = definition.kind == BodyKind::Kinematic && definition.data(GROUNDED).is_some();
+    definition.gait.is_some() || is_driven || definition.data(HELD).is_some()
+}
+
+/// Before a joint makes an object dynamic. If it is a driven capsule, this keeps it upright and marks it.
+pub(super) fn hold(object: &mut Object) {
+    if object.kind == BodyKind::Kinematic && object.character.is_none() && object.data.contains_key(GROUNDED) {
+        let locks = core::mem::replace(&mut object.locked_rotation, [true; 3]);
+        object.data.insert(HELD.into(), Vec3::from_array(locks.map(|lock| Fx::from_int(lock.into()))).into());
+    }
+}
+
+/// What undoes [`hold`], given the object's mark.
+pub(super) fn release(mark: Option<&Value>) -> Option<[Property; 3]> {
+    let Some(&Value::Vector(locks)) = mark else { return None };
+    let locks = [locks.x, locks.y, locks.z].map(|lock| lock != Fx::ZERO);
+    Some([Property::Kind(BodyKind::Kinematic), Property::LockedRotation(locks), Property::Data(HELD.into(), None)])
+}
 
 /// Where on a character the joint that was set as `id` is kept.
 fn kept_as(id: &JointId, character: ObjectId) -> JointId {
@@ -25,7 +47,9 @@ impl Store {
 
     /// The joint to set instead, if this one is a grip.
     pub fn grip_for(&self, id: &JointId, joint: &Joint) -> Result<Option<(JointId, Joint)>, Error> {
-        let is_grip = |&to: &ObjectId| self.is(to, |it| it.gait.is_some()) && self.is(id.object, |it| !it.is_dynamic());
+        let is_grip = |&to: &ObjectId| {
+            self.is(to, is_character) && self.is(id.object, |it| !it.is_dynamic() && !is_character(it))
+        };
         let Some(to) = joint.to.filter(is_grip) else { return Ok(None) };
         if matches!(joint.kind, JointKind::Gear | JointKind::SixDof)
             || joint.kind == JointKind::Ball && joint.motor.is_some()
@@ -47,8 +71,7 @@ impl Store {
 
     /// The joint that was set as `id`, if it was a grip.
     pub fn grip_of(&self, id: &JointId) -> Option<JointId> {
-        let characters =
-            self.index.holders_of(id.object).into_iter().filter(|&holder| self.is(holder, |it| it.gait.is_some()));
+        let characters = self.index.holders_of(id.object).into_iter().filter(|&holder| self.is(holder, is_character));
         characters.map(|holder| kept_as(id, holder)).find(|kept| self.joint(kept).is_ok())
     }
 }

@@ -3,13 +3,14 @@
 use alloc::collections::BTreeSet;
 use alloc::vec::Vec;
 
+use super::grip::{hold, release};
 use super::store::Store;
 use crate::constants::{MAX_LEVER, MAX_SPEED};
 use crate::error::{Error, require};
 use crate::id::{JointId, ObjectId};
 use crate::joint::{Joint, JointKind, Measure, turns_after};
 use crate::math::{Fx, Pose, Vec3};
-use crate::object::{BodyKind, Motion, Object};
+use crate::object::{BodyKind, HELD, Motion, Object};
 use crate::range::{clamp_length, within};
 
 /// Checks a joint for the object `id`, and records its zero if it has none.
@@ -51,6 +52,7 @@ impl Store {
         let (mut object, mut joint) = (self.object(id.object)?, joint.clone());
         tie(&mut joint, id.object, &Motion::of(&object).pose, |partner| self.pose_of(partner))?;
         object.put_joint(id.name.as_deref(), Some(joint));
+        hold(&mut object);
         change_kind(&mut object, BodyKind::Dynamic);
         object.check().and_then(|()| self.replace(id.object, object))
     }
@@ -75,6 +77,9 @@ impl Store {
         let id = grip.as_ref().unwrap_or(id);
         let mut object = self.object(id.object)?;
         object.put_joint(id.name.as_deref(), None);
+        if object.all_joints().next().is_none() {
+            release(object.data.get(HELD)).into_iter().flatten().for_each(|property| object.set(property));
+        }
         self.replace(id.object, object)
     }
 

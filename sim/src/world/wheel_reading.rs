@@ -5,6 +5,7 @@ use alloc::vec::Vec;
 use super::World;
 use crate::id::ObjectId;
 use crate::math::{Fx, Pose, Quat, Vec3};
+use crate::object::Chassis;
 use crate::snapshot::Snapshot;
 use crate::state::{State, WheelState};
 
@@ -51,7 +52,7 @@ impl Snapshot {
 fn read(state: &State, id: ObjectId) -> Option<Vec<WheelReading>> {
     let (entry, motion) = state.object(id)?;
     let (chassis, states) = (entry.definition.wheels.as_deref()?, state.wheels_of(id));
-    let steer = entry.definition.controls().steer.to_radians().sin_cos();
+    let steer = Chassis::steering(entry.definition.controls().steer);
     let readings = (0..).zip(&chassis.mounts).map(|(index, mount)| {
         let (wheel, last) =
             (&mount.wheel, states.get(usize::from(index)).copied().unwrap_or(WheelState::new(id, index)));

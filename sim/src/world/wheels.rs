@@ -6,12 +6,13 @@ use super::step::Tick;
 use crate::broadphase::{Index, Side, Slot};
 use crate::constants::SLEEP_SPEED;
 use crate::cursor::Cursor;
-use crate::math::{Fx, Vec3, quick};
+use crate::math::{Vec3, quick};
 use crate::narrowphase::{Foothold, Struts, would_stand_on};
+use crate::object::Chassis;
 use crate::solver::{Body, Clock, Mounted, Surface, WheelConstraint, turn_wheel};
 use crate::state::WheelState;
 
-/// Both lists are in the order of their vehicles, and then of their wheels.
+/// Both lists are in the order of their vehicles, and then of their wheels. A wheel's ground comes before its chock.
 #[derive(Clone, Default)]
 pub(super) struct Wheels {
     pub states: Vec<WheelState>,
@@ -58,18 +59,19 @@ impl Wheels {
     ) {
         let Some(chassis) = side.definition.chassis() else { return };
         let (struts, controls) = (Struts::of(side), side.definition.controls());
-        let steer =
-            if controls.steer == Fx::ZERO { (Fx::ZERO, Fx::ONE) } else { controls.steer.to_radians().sin_cos() };
+        let steer = Chassis::steering(controls.steer);
         for (index, mount) in (0..).zip(&chassis.mounts) {
             let (last, fresh) = (last.get(usize::from(index)), WheelState::new(side.id, index));
-            let ground = side.definition.can_touch().then(|| struts.ground(mount, last, others.clone())).flatten();
+            let footing = side.definition.can_touch().then(|| struts.footing(mount, last, others.clone())).flatten();
             let (state, WheelState { angle, spin, .. }) = (self.states.len() as u32, *last.unwrap_or(&fresh));
-            self.states.push(WheelState { ground: ground.map(|(_, ground, _)| ground.id), angle, spin, ..fresh });
-            let Some((body, ground, foothold)) = ground else { continue };
+            let next = self.states.push_mut(WheelState { angle, spin, ..fresh });
+            let Some((ground, chock)) = footing else { continue };
+            (next.ground, next.chock) = (Some(ground.side.id), chock.map(|chock| chock.met.side.id));
             let heading = chassis.heading(&mount.wheel, steer);
             let mounted = Mounted { body: at, axes: &struts.axes, mount, heading, controls: &controls, state, last };
-            let surface = surface_at(ground, body, &foothold);
-            self.constraints.push(WheelConstraint::new(clock, bodies, mounted, &foothold, &surface));
+            let (body, surface) = (ground.mark, surface_at(ground.side, ground.mark, &ground.foothold));
+            self.constraints.push(WheelConstraint::new(clock, bodies, mounted, &ground.foothold, &surface));
+            self.constraints.extend(chock.and_then(|chock| WheelConstraint::against(clock, bodies, mounted, &chock)));
             let is_moving = body.is_some_and(|ground| !bodies[ground as usize].dynamic);
             bodies[at as usize].driven |= is_moving || surface.velocity != Vec3::ZERO;
         }

@@ -42,6 +42,32 @@ fn a_ledge_that_is_grabbed_holds_the_character_and_stays_what_it_was() {
 }
 
 #[test]
+fn a_driven_capsule_hangs_from_what_it_grabs_or_is_grabbed_by_and_then_walks_on() {
+    let lift = || ball(0.1).kinematic().at(v(0.5, 2.2, 0)).velocity(v(0, 1, 0));
+    let grabs = [(IT, Joint::ball().to(OTHER).anchor(v(0.5, 0.9, 0))), (OTHER, Joint::ball().to(IT))];
+    for ((holder, joint), is_removed) in grabs.into_iter().flat_map(|grab| [(grab.clone(), false), (grab, true)]) {
+        let mut rig = Rig::new(person(0, 0, 0), [ball(0.1).at(v(9, 9, 9)), ground()]).settled();
+        rig.world.remove(OTHER).unwrap();
+        rig.world.apply(&Edit::Insert(vec![(OTHER, lift())])).unwrap();
+        let before = rig.world.object(IT).unwrap().to_object();
+        rig.world.set_joint(holder, joint).unwrap();
+        for _ in 0..60 {
+            rig.rules.drive(&mut rig.world, IT, walk(1, 0)).unwrap();
+            rig.world.step();
+        }
+        near_vector(feet(&rig.world.body(IT)), [0.0, 1.0, 0.0], 0.02, "hanging");
+        if is_removed {
+            rig.world.remove(OTHER).unwrap();
+        } else {
+            rig.world.clear_joint(holder).unwrap();
+            assert_eq!([IT, OTHER].map(|id| rig.world.object(id).unwrap().kind()), [BodyKind::Kinematic; 2]);
+        }
+        assert!(rig.after(stand(), 60).stands());
+        assert_eq!(rig.world.object(IT).unwrap().to_object().at(before.position), before);
+    }
+}
+
+#[test]
 fn turning_a_character_takes_its_prop_round_and_leaves_its_partner() {
     let prop = cube(0.2).at(v(0.7, 1, 0)).mass(n(2)).joint(Joint::weld().to(IT));
     let partner = walker(0, 0, 3).joint(Joint::rope().to(IT).length(n(9)));

@@ -79,6 +79,20 @@ fn a_crushed_character_is_reported_stays_out_of_the_level_and_never_outruns_the_
     }
 }
 
+#[test]
+fn a_dynamic_press_crushes_it_with_ten_times_its_weight_and_not_with_less() {
+    for (mass, crushed) in [(600.0, false), (900.0, true), (20_000.0, true)] {
+        let press = block(3, 0.4, 3).at(v(0, HEIGHT + 0.22, 0)).mass(n(mass)).joint(Joint::slider());
+        let mut world = world([walker(0, 0, 0), press, ground()]);
+        near_vector(feet(&world.after(30)), [0.0; 3], 0.01, "it stays where it is");
+        for _ in 0..60 {
+            assert_eq!(Character::is_squeezed(&world.run(1).object(IT).unwrap()), crushed, "{mass} kg");
+        }
+        world.remove(OTHER).unwrap();
+        assert!(!Character::is_squeezed(&world.run(2).object(IT).unwrap()));
+    }
+}
+
 /// The acceleration along X over half a second, once things have met.
 fn gain(world: &mut World) -> f64 {
     let before = world.after(15).velocity.x;

@@ -54,7 +54,7 @@ fn cells_may_be_listed_flat_or_by_row_and_null_is_a_hole() {
     let flat = shape("cells", &field("[1, null, 0, 1]"));
     assert_eq!(names(&flat, 8), ["b", "b", "", "", "a", "a", "b", "b"]);
     assert_eq!(shape("cells", &field("[[1, null], [0, 1]]")), flat);
-    assert!(load("cells", &field("[1, 0, 1]")).unwrap_err().contains("each of its 4 triangles or cells, and has 3"));
+    assert!(load("cells", &field("[1, 0, 1]")).unwrap_err().contains("each triangle or cell: 4, not 3"));
     assert!(load("cells", &field("[1, 0, 1, 2]")).unwrap_err().contains("there is no material 2"));
 }
 

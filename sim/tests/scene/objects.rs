@@ -101,6 +101,10 @@ fn likely_mistakes_load_with_a_warning() {
         (r#""rotation": [0, 1, 0, 90]"#, "far from length 1"),
         (r#""velocity": [1, 0, 0]"#, "static"),
         (r#""mass": 5"#, "static"),
+        (r#""vehicle": { "wheels": [{}] }"#, "static"),
+        (r#""vehicle": { "wheels": [{}] }, "kinematic": true"#, "only a dynamic"),
+        (r#""dynamic": true, "controls": { "torque": 5 }"#, "without a `vehicle`"),
+        (r#""dynamic": true, "vehicle": { "wheels": [{}] }, "controls": { "jump": 5 }"#, "without a `character`"),
     ];
     for (keys, word) in cases {
         let scene = scene(&format!(r#"{{ "objects": [{{ BALL, {keys} }}] }}"#));

@@ -167,8 +167,13 @@ fn a_one_way_floor_takes_only_wheels_that_come_down_on_it() {
 
 #[test]
 fn a_loose_plank_or_tile_is_only_a_bump() {
-    for (litter, mass) in [(block(3, 0.05, 0.3), 1.0), (block(3, 0.05, 0.3), 22.5), (block(0.3, 0.05, 0.3), 0.2)] {
-        for speed in [5.0, 10.0] {
+    for (litter, mass) in [
+        (block(3, 0.05, 0.3), 1.0),
+        (block(3, 0.05, 0.3), 22.5),
+        (block(3, 0.05, 0.3), 200.0),
+        (block(0.3, 0.05, 0.3), 0.2),
+    ] {
+        for speed in [4.0, 5.0, 7.0, 10.0, 15.0] {
             let litter = litter.clone().dynamic().mass(n(mass)).at(v(0.8 * f64::from(mass < 1.0), 0.025, 4));
             let over = |litter| world([car().velocity(v(0, 0, speed)), road(), litter]).track(100);
             let (nailed, path) = (over(litter.clone().kind(lockjoint_sim::BodyKind::Static)), over(litter));
@@ -176,8 +181,50 @@ fn a_loose_plank_or_tile_is_only_a_bump() {
             // Beside one that is nailed down it is a sharper step, and may be thrown.
             at_most(1.0 - path[99].velocity.z / nailed[99].velocity.z, 0.1, &what);
             at_most(highest(&path, |car| HEIGHT - car.position.y), 0.03, &what);
-            assert!(highest(&path, |car| car.position.y - HEIGHT) > 0.001, "{what}");
+            // A slow wheel may flick it away instead.
+            assert!(speed < 5.0 || highest(&path, |car| car.position.y - HEIGHT) > 0.001, "{what}");
         }
+    }
+}
+
+/// 30° up to 1 m, from z = 5, and as wide as the car.
+fn ramp(mass: f64) -> Object {
+    let points = [-1.5, 1.5].into_iter().flat_map(|x| [v(x, 0, 5), v(x, 0, 6.732), v(x, 1, 6.732)]);
+    Object::new(Shape::hull(&Vec::from_iter(points)).unwrap()).dynamic().mass(n(mass))
+}
+
+/// Its body meets nothing before its wheels do.
+fn buggy(speed: f64) -> Object {
+    let mut buggy = car().velocity(v(0, 0, speed)).inertia(v(1460, 1700, 272));
+    buggy.shape = Shape::cuboid(v(0.4, 0.2, 0.4));
+    buggy
+}
+
+#[test]
+fn wheels_push_a_lighter_ramp_along_and_share_their_momentum_with_it() {
+    for (mass, speed) in [(10.0, 2.0), (10.0, 5.0), (200.0, 0.3)] {
+        let mut world = world([buggy(speed).at(v(0, HEIGHT, 3)), ramp(mass).friction(n(0)), road()]);
+        let path = world.track((90.0 / speed) as u32 + 30);
+        let (car, ramp) = (path.last().unwrap(), world.body(OTHER));
+        let what = format!("{mass} kg at {speed} m/s");
+        near(MASS * car.velocity.z + mass * ramp.velocity.z, MASS * speed, 0.005 * MASS * speed, &what);
+        assert!(ramp.velocity.z > car.velocity.z - 0.01, "{what}: {ramp:?} {car:?}");
+        at_most(highest(&path, |car| (car.position.y - HEIGHT).abs()), 0.02, &what);
+    }
+}
+
+#[test]
+fn wheels_climb_a_light_ramp_that_cannot_slide_as_they_do_a_fixed_one() {
+    let stop = block(4, 0.4, 1).at(v(0, 0.2, 7.232));
+    let over = |ramp: Object| {
+        let path = world([buggy(2.0), ramp, road(), stop.clone()]).track(240);
+        highest(&path, |car| car.position.y - HEIGHT)
+    };
+    let fixed = over(ramp(10.0).kind(lockjoint_sim::BodyKind::Static));
+    assert!(fixed > 0.12, "{fixed}");
+    for mass in [10.0, 300.0] {
+        // They push it for a step first, and then climb out of that overlap, which costs the damper's work.
+        near(over(ramp(mass)), fixed, fixed / 6.0, &format!("{mass} kg"));
     }
 }
 

@@ -76,6 +76,9 @@ impl Wheel {
         let stiffness = (self.source.firmness / (mobility * scale.stiffness())).min(Scaled::ONE).times_bits(Unit::ONE);
         let spring = &mut system.rows[self.first + SPRING];
         (spring.stiffness, spring.powered) = (stiffness.min(stop.stiffness), true);
+        if self.source.most < MAX_WHEEL_IMPULSE {
+            spring.high = self.count(self.source.most);
+        }
     }
 
     fn count(&self, impulse: Fx) -> i64 {

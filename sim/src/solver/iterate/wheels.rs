@@ -9,7 +9,7 @@ use core::ops::Range;
 
 use super::bodies::{SPEED_LIMIT, SolverBodies, widen};
 use super::residual::Residuals;
-use crate::constants::{BOTTOMING_SPEED, KEPT_PUSH_OUT, MAX_WHEEL_IMPULSE, WHEEL_PASSES, WHEEL_TOLERANCE};
+use crate::constants::{BOTTOMING_SPEED, KEPT_PUSH_OUT, ROLLING_TOLERANCE_BITS, WHEEL_PASSES, WHEEL_TOLERANCE};
 use crate::math::quick::{self, mul};
 use crate::math::{Fx, Vec3};
 use crate::solver::Work;
@@ -126,7 +126,7 @@ impl Swept {
         let sprung = mul(last, self.kept) + mul(wheel.spring_target(depth) - speed, self.step);
         let lacking = (depth - wheel.stop).min(KEPT_PUSH_OUT) - speed;
         let stopped = lacking > mul(sprung.max(Fx::ZERO) - last, response);
-        let load = if stopped { last + lacking / response } else { sprung }.clamp(Fx::ZERO, MAX_WHEEL_IMPULSE);
+        let load = if stopped { last + lacking / response } else { sprung }.clamp(Fx::ZERO, wheel.most);
         pair.push(0, load - last);
         let speeds = [pair.speed(1), pair.speed(2)];
         let ([along, across], kept) = wheel.tyre.grip(load, [x, y], speeds);
@@ -134,7 +134,8 @@ impl Swept {
         pair.push(2, across - y);
         (self.outcome.impulses, self.outcome.speeds) = ([load, along, across], speeds);
         let normal = mul(load - last, if stopped { Fx::ONE } else { self.kept });
-        (normal.abs() + (along - x).abs() + mul(across - y, kept).abs(), stopped)
+        let unfelt = Fx::from_bits(speeds[0].abs().to_bits() >> ROLLING_TOLERANCE_BITS);
+        (normal.abs() + (along - x).abs() + mul(across - y, kept).abs() - unfelt, stopped)
     }
 }
 

@@ -13,6 +13,7 @@
 //!
 //! At the end of its travel it meets a stop, which is a contact.
 
+mod chock;
 mod spin;
 mod tyre;
 
@@ -20,7 +21,7 @@ pub(crate) use self::spin::turn_wheel;
 pub(super) use self::tyre::Tyre;
 use super::num::scaled::Scaled;
 use super::{Body, Clock};
-use crate::constants::{MAX_WHEEL_IMPULSE, STEEPEST_GROUND, WHEEL_LEVERAGE, WHEEL_PUSH_OUT, WHEEL_SLOP_DIVISOR};
+use crate::constants::{MAX_WHEEL_IMPULSE, WHEEL_LEVERAGE, WHEEL_PUSH_OUT, WHEEL_SLOP_DIVISOR};
 use crate::math::quick::{self, mul};
 use crate::math::{Fx, Mat3, Vec3};
 use crate::narrowphase::Foothold;
@@ -56,6 +57,8 @@ pub(crate) struct WheelConstraint {
     /// γ over the pair's reduced mass, and h² k / γ.
     pub(super) firmness: Scaled,
     springiness: Fx,
+    /// The most impulse along the normal.
+    pub(super) most: Fx,
     cosine: Fx,
     /// The x of its stop, as the speed that covers that in a substep.
     pub(super) stop: Fx,
@@ -107,7 +110,7 @@ pub(crate) struct Surface {
 #[inline]
 fn slope(
     clock: &Clock,
-    Foothold { ahead, compression, normal, .. }: &Foothold,
+    Foothold { ahead, compression, normal, steepest, .. }: &Foothold,
     radius: Fx,
     last: Option<&WheelState>,
 ) -> (Fx, Vec3) {
@@ -124,9 +127,9 @@ fn slope(
     let tilt = ((step.abs() - slop) / run).min(run / crawl);
     let tilted = gradient - way * (tilt * step.signum());
     let normal = quick::unit(tilted).unwrap_or(*normal);
-    let normal = if normal.y < STEEPEST_GROUND {
+    let normal = if normal.y < *steepest {
         let level = quick::unit(Vec3 { y: Fx::ZERO, ..tilted }).unwrap_or_default();
-        level * (Fx::ONE - STEEPEST_GROUND * STEEPEST_GROUND).sqrt() + Vec3::Y * STEEPEST_GROUND
+        level * (Fx::ONE - *steepest * *steepest).sqrt() + Vec3::Y * *steepest
     } else {
         normal
     };
@@ -138,6 +141,18 @@ fn slope(
 fn turning(body: &Body, lever: Vec3, direction: Vec3) -> Vec3 {
     let moment = quick::inward(&body.axes, quick::cross(lever, direction));
     clamp_each(quick::scale(moment, body.definition.inertia.inverse_gyration), WHEEL_LEVERAGE)
+}
+
+/// The vehicle's part of three rows.
+#[inline]
+fn rows_at(a: &Body, lever: Vec3, directions: [Vec3; 3], share: Fx) -> [WheelRow; 3] {
+    let mut rows = [WheelRow::default(); 3];
+    for (row, direction) in rows.iter_mut().zip(directions) {
+        let own = turning(a, lever, direction);
+        let response = Fx::ONE + mul(share, quick::dot(own, own));
+        (row.direction, row.turning[0], row.response) = (direction, own, response);
+    }
+    rows
 }
 
 impl WheelConstraint {
@@ -154,11 +169,7 @@ impl WheelConstraint {
         let [up, along] = [quick::outward(axes, normal), quick::outward(axes, along)];
         let raised = quick::times(axes.y, compression.clamp(Fx::ZERO, wheel.travel));
         let lever = quick::sub(quick::add(quick::outward(&a.axes, *position), raised), quick::times(up, wheel.radius));
-        let mut rows = [up, along, quick::cross(up, along)].map(|direction| {
-            let own = turning(a, lever, direction);
-            let response = Fx::ONE + mul(share, quick::dot(own, own));
-            WheelRow { direction, turning: [own, Vec3::ZERO], response, ..WheelRow::default() }
-        });
+        let mut rows = rows_at(a, lever, [up, along, quick::cross(up, along)], share);
         ground.inspect(|b| rest_on(&mut rows, clock, [a, b], lever, share));
         if surface.velocity != Vec3::ZERO {
             rows[1..].iter_mut().for_each(|row| row.carried -= quick::dot(row.direction, surface.velocity));
@@ -180,6 +191,7 @@ impl WheelConstraint {
             share,
             firmness: whole * per_mass / Scaled::of(cosine).squared(),
             springiness: (spring / whole).times(Fx::ONE),
+            most: MAX_WHEEL_IMPULSE,
             cosine,
             stop: mul(wheel.travel, cosine) * clock.rate,
             tyre: Tyre::new(wheel.grip * surface.friction, [drive, brake], rolling, &rows),

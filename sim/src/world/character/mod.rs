@@ -20,12 +20,13 @@ use alloc::vec::Vec;
 
 pub use self::ground::Ground;
 use self::walker::Walker;
+use super::grip::release;
 use crate::Hit;
 use crate::constants::{CHARACTER_SKIN as SKIN, MAX_SPEED};
 use crate::error::{Error, require};
 use crate::id::ObjectId;
 use crate::math::{Fx, Vec3};
-use crate::object::{BodyKind, Character, GROUNDED, SQUEEZED, Value};
+use crate::object::{BodyKind, Character, GROUNDED, HELD, SQUEEZED, Value};
 use crate::range::no_longer;
 use crate::table::{Range, Typed};
 use crate::world::{ObjectRef, World};
@@ -85,13 +86,21 @@ impl Character {
     }
 
     /// Works out a kinematic capsule's move for this tick, and makes the edits with which the next step carries it out. Call it
-    /// once before every step, after setting the velocities of platforms.
+    /// once before every step, after setting the velocities of platforms. It does nothing while a joint holds the capsule.
     ///
     /// # Errors
     ///
     /// The object is not a kinematic capsule, or a rule or the intent is out of range. The world is as it was.
     pub fn drive(&self, world: &mut World, id: ObjectId, intent: Intent) -> Result<Stride, Error> {
         self.check(intent)?;
+        let object = world.object(id).ok_or(Error::NoSuchObject(id))?;
+        if let Some(properties) = release(object.data(HELD)) {
+            if object.definition().held.iter().any(|held| held.def.locks.is_none()) {
+                return Ok(Stride::default());
+            }
+            // Its joint broke, or what held it has gone.
+            properties.into_iter().try_for_each(|property| world.set(id, property))?;
+        }
         let object = world.object(id).ok_or(Error::NoSuchObject(id))?;
         require(object.kind() == BodyKind::Kinematic, "kinematic", "must be true for a character")?;
         let walker = Walker::new(world, &world.settings(), self, object);

@@ -35,7 +35,9 @@ impl World {
     fn walker(&self, id: ObjectId, settings: &Settings) -> Option<(Walker<'_>, Intent)> {
         let own = self.object(id)?;
         let (gait, controls) = (own.definition().gait.as_deref()?, own.definition().controls());
-        Some((Walker::new(self, settings, &gait.rules, own)?, Intent::walk(controls.walk).jump(controls.jump)))
+        let mut walker = Walker::new(self, settings, &gait.rules, own)?;
+        walker.crusher = walker.find_crusher();
+        Some((walker, Intent::walk(controls.walk).jump(controls.jump)))
     }
 
     /// The force of every joint on it or to it in the last step, if there is any such joint.
@@ -74,15 +76,18 @@ impl World {
                 && walker.around.objects().zip(then).all(|(now, then)| is_as_seen(now, then))
         };
         let repeats = |old: &&Arc<Plan>| {
-            is_as_seen(&walker.own, &old.own) && old.pull == pull && old.around.as_ref().is_some_and(is_same_around)
+            is_as_seen(&walker.own, &old.own)
+                && (old.pull, old.crusher) == (pull, walker.crusher)
+                && old.around.as_ref().is_some_and(is_same_around)
         };
         if let Some(old) = old.filter(repeats) {
             return Some(old.clone());
         }
         let (own, around) =
             (seen(&walker.own), self.predictions.are_kept().then(|| walker.around.objects().map(seen).collect()));
+        let crusher = walker.crusher;
         let (action, _, looked_further) = walker.plan(intent, pull);
-        Some(Arc::new(Plan { own, pull, around: around.filter(|_| !looked_further), action }))
+        Some(Arc::new(Plan { own, pull, crusher, around: around.filter(|_| !looked_further), action }))
     }
 }
 

@@ -36,6 +36,8 @@ pub(super) struct Walker<'a> {
     /// Whether the solver carries out its move, and whether that runs into something that moves.
     pub is_dynamic: bool,
     pub met_body: bool,
+    /// A dynamic body that pressed on it hard enough to crush it in the last step.
+    pub crusher: Option<ObjectId>,
     pub radius: Fx,
     /// From the capsule's centre to that of either end.
     pub half_spine: Fx,
@@ -69,6 +71,7 @@ impl<'a> Walker<'a> {
             mass: if is_massless(&own) { PERSON } else { own.mass() },
             is_dynamic: gait.is_some_and(|gait| gait.has_mass),
             met_body: false,
+            crusher: None,
             radius,
             half_spine: height / 2 - radius,
             up: own.rotation().rotate(Vec3::Y),
