@@ -42,11 +42,12 @@
 //!
 //! # Features
 //!
-//! Neither changes a simulated bit.
+//! None changes a simulated bit.
 //!
 //! | Feature | Default | Adds |
 //! |---|---|---|
 //! | `quic` | no | The module `quic`: sessions over encrypted UDP. It needs a C compiler |
+//! | `server` | no | The module `server`: many rooms on one port, for native players and browsers. It includes `quic` |
 //! | `parallel` | no | `ClientSettings::parallel`, `Replay::set_parallel` and `Session::advance_in_parallel`, which work on a `rayon` pool |
 
 #![warn(missing_debug_implementations, unnameable_types)]
@@ -62,6 +63,9 @@ pub use lockjoint_rules::{
     AnyEvent, Checkpoint, CommandId, Description, Desync, Game, GameId, GameState, MAX_PLAYERS, Malformed, Part,
     Playable, PlayerCommand, PlayerId, PlayerInput, Rules, Tick, View, rules_of,
 };
+#[cfg(feature = "server")]
+#[doc(inline)]
+pub use lockjoint_server as server;
 pub use lockjoint_session::{
     Channel, Client, ClientEvent, ClientSettings, CommandOutcome, Destination, EditId, Error, EventStatus, GameEvent,
     Host, HostEvent, HostSettings, LinkStatistics, MAX_PACKET_BYTES, Member, Packet, PeerId, Reason, Relay, Repair,

@@ -43,9 +43,12 @@ enum Command {
     /// Serve a real session over UDP, and print the invite to it
     #[cfg(feature = "quic")]
     Host(crate::commands::host::Args),
-    /// Play in or watch a session that `host` serves
+    /// Play in or watch a session that `host` or `serve` holds
     #[cfg(feature = "quic")]
     Join(crate::commands::join::Args),
+    /// Hold many rooms on one port, and forward for hosts behind routers
+    #[cfg(feature = "quic")]
+    Serve(crate::commands::serve::Args),
     /// Measure what a scene costs on this machine
     Bench(bench::Args),
     /// Bake a glTF level into a scene
@@ -100,6 +103,8 @@ pub fn run(args: impl IntoIterator<Item = impl Into<OsString>>) -> ExitCode {
             Command::Host(args) => crate::commands::host::execute(&args, console),
             #[cfg(feature = "quic")]
             Command::Join(args) => crate::commands::join::execute(&args, console),
+            #[cfg(feature = "quic")]
+            Command::Serve(args) => crate::commands::serve::execute(&args, console),
             Command::Bench(args) => bench::execute(&args, console),
             Command::Import(args) => import::execute(&args, console),
             Command::Schema => schema::execute(console),

@@ -42,5 +42,6 @@ pub use game::{assert_replays, run_game};
 #[doc = include_str!("../../docs/shapes.md")]
 #[doc = include_str!("../../docs/vehicles.md")]
 #[cfg_attr(feature = "quic", doc = include_str!("../../docs/multiplayer.md"))]
+#[cfg_attr(feature = "quic", doc = include_str!("../../docs/server.md"))]
 #[doc = include_str!("../../docs/transport.md")]
 struct Manual;

@@ -27,6 +27,7 @@ use self::rules::Flail;
 
 const USAGE: &str = "\
 usage: flail host [ADDRESS [PUBLIC_ADDRESS]]   host and play; 0.0.0.0:4000 lets other machines in
+       flail host --via KEY                    the same, through the `lockjoint serve` that printed KEY
        flail join INVITE                       play at a host or a relay
        flail watch INVITE                      watch without playing
 Add --name NAME to be called that.
@@ -59,12 +60,17 @@ fn connect() -> Result<Player<Flail>, Box<dyn Error>> {
     let (world, game) = Flail::start()?;
     Ok(match words.iter().map(String::as_str).collect::<Vec<_>>()[..] {
         ["host", ref addresses @ ..] if addresses.len() <= 2 => {
-            let (client, listener) =
-                (Client::new(settings)?, Listener::bind(addresses.first().unwrap_or(&"127.0.0.1:0"))?);
-            match addresses.get(1) {
-                Some(public) => println!("{}", listener.invite().with_address(public)?),
-                None => println!("{}", listener.invite()),
+            let mut listener = match addresses {
+                ["--via", key] => Listener::via(&key.parse()?)?,
+                _ => Listener::bind(addresses.first().unwrap_or(&"127.0.0.1:0"))?,
+            };
+            if let [own, public] = addresses
+                && *own != "--via"
+            {
+                listener.advertise(public)?;
             }
+            println!("{}", listener.invite());
+            let client = Client::new(settings)?;
             Player::hosting(listener, Host::new(world, game, (), HostSettings::new(1).seats(SEATS))?, client)
         }
         // The world is used only by a relay that has no session yet.

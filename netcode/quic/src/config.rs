@@ -4,9 +4,11 @@
 use std::fmt::Display;
 use std::sync::Arc;
 
+use lockjoint_transport::Fingerprint;
 use quinn_proto::crypto::rustls::{QuicClientConfig, QuicServerConfig};
 use quinn_proto::{
-    ClientConfig, EndpointConfig, HashedConnectionIdGenerator, ServerConfig, Side, TransportConfig, TransportErrorCode,
+    ClientConfig, ConnectionId, ConnectionIdGenerator, EndpointConfig, HashedConnectionIdGenerator,
+    RandomConnectionIdGenerator, ServerConfig, Side, TransportConfig, TransportErrorCode,
 };
 use ring::digest::{SHA256, digest};
 use ring::hmac;
@@ -21,9 +23,9 @@ use rustls::version::TLS13;
 use rustls::{self, AlertDescription, CertificateError, DigitallySignedStruct, SignatureScheme};
 
 use super::flow::Flow;
-use super::invite::Fingerprint;
 use super::limits::{
-    FIRST_ROUND_TRIP, UNAUTHENTICATED_WINDOW_BYTES, UNREAD_DATAGRAM_BYTES, UNSENT_DATAGRAM_BYTES, WINDOW_BYTES,
+    FIRST_ROUND_TRIP, TUNNEL_DATAGRAM_BYTES, TUNNEL_PACKET_BYTES, UNAUTHENTICATED_WINDOW_BYTES, UNREAD_DATAGRAM_BYTES,
+    UNSENT_DATAGRAM_BYTES, WINDOW_BYTES,
 };
 use super::{Key, QuicError};
 
@@ -32,6 +34,38 @@ const PROTOCOL: &[u8] = b"lockjoint/1";
 
 /// What precedes an Ed25519 seed in PKCS #8 (RFC 8410).
 const PKCS8_PREFIX: [u8; 16] = [0x30, 0x2e, 2, 1, 0, 0x30, 5, 6, 3, 0x2b, 0x65, 0x70, 4, 0x22, 4, 0x20];
+
+/// What a connection is for. An endpoint has to know before it reads the handshake, so a caller says it in the connection id
+/// that it makes up.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Purpose {
+    /// The id has 20 bytes, as `quinn-proto` makes it.
+    Session,
+    /// It has [`TUNNEL_MARK`] and 12 more.
+    Tunnel,
+    /// It is any other. Chromium's has 8 bytes. So has Firefox's as a rule, and when it has 20 the page dials again.
+    Browser,
+}
+
+const TUNNEL_MARK: &[u8; 8] = b"lj-via-1";
+
+impl Purpose {
+    pub fn of(id: &ConnectionId) -> Self {
+        match id.len() {
+            20 if id.starts_with(TUNNEL_MARK) => Self::Tunnel,
+            20 => Self::Session,
+            _ => Self::Browser,
+        }
+    }
+
+    pub fn first_id(self) -> ConnectionId {
+        let mut id = RandomConnectionIdGenerator::new(20).generate_cid();
+        if self == Self::Tunnel {
+            id[..TUNNEL_MARK.len()].copy_from_slice(TUNNEL_MARK);
+        }
+        id
+    }
+}
 
 fn failed(error: impl Display) -> QuicError {
     QuicError::Crypto(error.to_string())
@@ -92,7 +126,7 @@ pub(super) fn client(fingerprint: Fingerprint) -> Result<ClientConfig, QuicError
 }
 
 /// Each connection has its own, which ties it to its `flow`.
-pub(super) fn transport(side: Side, flow: &Flow) -> Arc<TransportConfig> {
+pub(super) fn transport(side: Side, purpose: Purpose, flow: &Flow) -> Arc<TransportConfig> {
     let (streams, window) = if side.is_server() { (1u8, UNAUTHENTICATED_WINDOW_BYTES) } else { (0, WINDOW_BYTES) };
     let mut config = TransportConfig::default();
     config
@@ -110,6 +144,16 @@ pub(super) fn transport(side: Side, flow: &Flow) -> Arc<TransportConfig> {
         .packet_threshold(1 << 16)
         .time_threshold(1.25)
         .congestion_controller_factory(Arc::new(flow.clone()));
+    match purpose {
+        Purpose::Session => &mut config,
+        Purpose::Tunnel => config
+            .initial_mtu(TUNNEL_PACKET_BYTES)
+            .min_mtu(TUNNEL_PACKET_BYTES)
+            .datagram_send_buffer_size(TUNNEL_DATAGRAM_BYTES)
+            .datagram_receive_buffer_size(Some(TUNNEL_DATAGRAM_BYTES)),
+        // HTTP/3 has a request, three streams of its own, and may add some to keep servers tolerant.
+        Purpose::Browser => config.max_concurrent_bidi_streams(2u8.into()).max_concurrent_uni_streams(8u8.into()),
+    };
     Arc::new(config)
 }
 

@@ -100,7 +100,7 @@ impl Connection {
     /// [`socket`](Self::socket). A game that calls it every frame needs neither.
     pub fn poll_timeout<G: Playable + ?Sized>(&self, client: &Client<G>) -> Option<Duration> {
         let route = self.route.as_ref();
-        let link = route.and_then(|route| route.attempt.as_ref()?.link.poll_timeout());
+        let link = route.and_then(|route| route.attempt.as_ref()?.poll_timeout(self.clock.instant()));
         let redial = route.filter(|_| !client.is_finished()).and_then(|route| route.redial_at(client));
         [link, redial]
             .into_iter()
@@ -112,7 +112,13 @@ impl Connection {
 
     /// The socket to wait on. It changes whenever a host is dialled. Do not read from it.
     pub fn socket(&self) -> Option<&UdpSocket> {
-        self.route.as_ref()?.attempt.as_ref()?.socket.udp.sockets().next()
+        self.route.as_ref()?.attempt.as_ref()?.socket.port.udp.sockets().next()
+    }
+
+    /// Whether its packets go through a server, because the host is behind one and there is no direct path at present.
+    pub fn is_forwarded(&self) -> bool {
+        let tunnel = self.route.as_ref().and_then(|route| route.attempt.as_ref()?.socket.tunnel.as_ref());
+        tunnel.is_some_and(|tunnel| tunnel.direct(tunnel.token()).is_none())
     }
 
     /// Leaves the session if it is still running, and blocks for up to 2 s while the host hears of it.
@@ -146,7 +152,9 @@ impl Connection {
                 return None;
             }
         }
-        let failure = link.failure.take().filter(|_| !client.is_finished());
+        // A host that has been reached may only be dialling its server again.
+        let refusal = attempt.socket.tunnel.as_mut().and_then(|tunnel| tunnel.refusal.take()).filter(|_| !*is_reached);
+        let failure = link.failure.take().or(refusal).filter(|_| !client.is_finished());
         let has_gone = std::mem::take(&mut link.peer_has_gone);
         if failure.is_some() && link.was_established() {
             client.handle_refusal();
@@ -176,7 +184,7 @@ impl Connection {
 
     fn abandon(&mut self) {
         if let Some(mut attempt) = self.route.take().and_then(|route| route.attempt) {
-            attempt.link.abandon(self.clock.instant(), &mut attempt.socket);
+            attempt.link.abandon(self.clock.instant(), &mut attempt.socket.port);
         }
     }
 }

@@ -3,14 +3,14 @@
 use std::net::SocketAddr;
 use std::time::Instant;
 
-use lockjoint_session::{Channel, Packet};
-use quinn_proto::{ClientConfig, DatagramEvent, EndpointConfig, Side};
+use quinn_proto::{ClientConfig, DatagramEvent, EndpointConfig};
 
-use super::flow::Flow;
+use super::config::{self, Purpose};
 use super::link::Link;
 use super::socket::Socket;
 use super::udp::{self, Udp};
-use super::{Invite, QuicError, config};
+use super::via::{Role, Tunnel};
+use super::{Invite, Key, QuicError};
 
 #[derive(Clone)]
 pub(super) struct Target {
@@ -49,8 +49,27 @@ impl Target {
     }
 
     pub fn dial(&self, now: Instant) -> Result<Attempt, QuicError> {
-        Attempt::dial(now, self.address(), &self.config, &self.invite.secret)
+        let Some(server) = self.invite.server() else {
+            return Attempt::dial(now, self.address(), &self.config, &self.invite.secret);
+        };
+        let secrets = [server.secret, Key::generate()?.derive("claim", 0)];
+        let tunnel =
+            Tunnel::new(now, Role::Caller, (vec![self.address()], config::client(server.fingerprint)?), secrets);
+        let (mut socket, host) = (socket_facing(self.address())?, tunnel.token().address());
+        socket.tunnel = Some(tunnel.into());
+        let link = Link::dial(now, &mut socket.port, (host, &self.config), Purpose::Session, &self.invite.secret)?;
+        Ok(Attempt { socket, link })
     }
+
+    /// If it is reached through a server: the way into that, at the address in use.
+    pub fn server(&self) -> Option<Invite> {
+        self.invite.server().map(|server| server.at(self.address()))
+    }
+}
+
+fn socket_facing(address: SocketAddr) -> Result<Socket, QuicError> {
+    let udp = Udp::bind(udp::facing(address)).map_err(QuicError::Socket)?;
+    Ok(Socket::new(udp, EndpointConfig::default(), None))
 }
 
 /// A QUIC connection on a socket of its own, since the last one's network may have gone.
@@ -61,20 +80,16 @@ pub(super) struct Attempt {
 
 impl Attempt {
     pub fn dial(now: Instant, host: SocketAddr, config: &ClientConfig, secret: &[u8]) -> Result<Self, QuicError> {
-        let udp = Udp::bind(udp::facing(host)).map_err(QuicError::Socket)?;
-        let mut socket = Socket::new(udp, EndpointConfig::default(), None);
-        let (flow, mut config) = (Flow::new(now, Side::Client), config.clone());
-        config.transport_config(config::transport(Side::Client, &flow));
-        // TLS wants a name. It is neither sent nor checked.
-        let dialled = socket.endpoint.connect(now, config, host, "lockjoint");
-        let mut link = Link::new(now, dialled.map_err(|_| QuicError::BadAddress(host.to_string()))?, flow);
-        link.write(now, Packet::new(Channel::Reliable, secret.into()));
+        let mut socket = socket_facing(host)?;
+        let link = Link::dial(now, &mut socket.port, (host, config), Purpose::Session, secret)?;
         Ok(Self { socket, link })
     }
 
     pub fn receive(&mut self, now: Instant) {
         self.socket.receive(now, |_, event, _| {
-            if let DatagramEvent::ConnectionEvent(_, event) = event {
+            if let DatagramEvent::ConnectionEvent(to, event) = event
+                && to == self.link.handle()
+            {
                 self.link.handle_packet(event);
             }
             None
@@ -83,7 +98,12 @@ impl Attempt {
     }
 
     pub fn transmit(&mut self, now: Instant) {
-        self.link.transmit(now, &mut self.socket);
+        self.link.transmit(now, &mut self.socket.port);
+        self.socket.flush(now);
+    }
+
+    pub fn poll_timeout(&self, now: Instant) -> Option<Instant> {
+        self.link.poll_timeout().into_iter().chain(self.socket.poll_timeout(now)).min()
     }
 }
 

@@ -9,6 +9,9 @@ pub enum QuicError {
     /// The text is not an [`Invite`](super::Invite).
     #[error("this is not a usable invite: {0}")]
     BadInvite(&'static str),
+    /// The text is not a [`ServerKey`](super::ServerKey).
+    #[error("this is not a usable server key: {0}")]
+    BadServerKey(&'static str),
     /// The file or stream that was to hold an invite could not be read.
     #[error("cannot read the invite: {0}")]
     UnreadInvite(#[source] io::Error),
@@ -33,6 +36,15 @@ pub enum QuicError {
     /// The host holds as many connections as it can.
     #[error("the host has no room for another connection")]
     Full,
+    /// The server is not the one that made the [`ServerKey`](super::ServerKey), or the invite through it.
+    #[error("the server does not know this key; if it was restarted with another, ask for the new one")]
+    WrongServer,
+    /// The server that the invite leads to forwards for no such host.
+    #[error("the host is not at the server that its invite leads to; it may have stopped")]
+    NotAtServer,
+    /// The server is at a limit, or is shutting down.
+    #[error("the server has no room for another host or connection, or is shutting down")]
+    ServerFull,
     /// One side broke the protocol or passed a limit.
     #[error("the connection failed: {}", .0.escape_debug())]
     Protocol(String),

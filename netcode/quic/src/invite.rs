@@ -5,24 +5,13 @@ use std::io::{BufRead, ErrorKind};
 use std::net::{IpAddr, SocketAddr, ToSocketAddrs};
 use std::str::FromStr;
 
-use data_encoding::BASE32_NOPAD;
-use twox_hash::XxHash3_64;
+use lockjoint_transport::word::{self, DAMAGED, Kind, MAX_ADDRESS_BYTES, MAX_TEXT_BYTES, is_destination};
+use lockjoint_transport::{Fingerprint, Secret};
 
 use super::{QuicError, udp};
 
-const NAME: &str = "lockjoint";
-/// Follows the name. A later layout takes another number, and this one stays readable.
-const LAYOUT: &str = "1_";
-/// The longest DNS name, a colon and a port.
-const MAX_ADDRESS_BYTES: usize = 253 + 6;
-/// Well over the longest invite, so that one wrapped over several lines still reads.
-const MAX_TEXT_BYTES: usize = 2048;
-
-/// The SHA-256 of a host's public key.
-pub(super) type Fingerprint = [u8; 32];
-pub(super) type Secret = [u8; 16];
-
-/// A host's address, the fingerprint of its certificate, and the secret that it lets players in by.
+/// A host's address, the fingerprint of its certificate, and the secret that it lets players in by. For a host
+/// behind a server, the address is the server's.
 ///
 /// `to_string` gives one word of letters, digits and an underscore, and `parse` reads it back in either case, with any
 /// spaces, line breaks or quotes that it gathered on the way. Whoever has the text can join. `Debug` shows only the
@@ -31,13 +20,15 @@ pub(super) type Secret = [u8; 16];
 pub struct Invite {
     pub(super) fingerprint: Fingerprint,
     pub(super) secret: Secret,
+    /// If the address is a server's: that server's fingerprint, and the pass for which it finds the host.
+    pub(super) via: Option<(Fingerprint, Secret)>,
     address: String,
 }
 
 impl Invite {
     pub(super) fn new(address: SocketAddr, fingerprint: Fingerprint, secret: Secret) -> Self {
         // An IPv6 scope means nothing on another machine.
-        Self { fingerprint, secret, address: SocketAddr::new(address.ip(), address.port()).to_string() }
+        Self { fingerprint, secret, via: None, address: SocketAddr::new(address.ip(), address.port()).to_string() }
     }
 
     /// Where it sends players: an IP address or a name, and a port.
@@ -95,38 +86,38 @@ impl Invite {
         if addresses.is_empty() { Err(unknown(ErrorKind::NotFound.into())) } else { Ok(addresses) }
     }
 
-    fn from_bytes(bytes: &[u8]) -> Option<Self> {
-        let (body, sum) = bytes.split_last_chunk()?;
-        let (fingerprint, rest) = body.split_first_chunk()?;
-        let (secret, address) = rest.split_first_chunk()?;
-        let address = str::from_utf8(address).ok().filter(|address| is_destination(address))?;
-        (*sum == checksum(body)).then(|| Self { fingerprint: *fingerprint, secret: *secret, address: address.into() })
+    /// The same, at an IP address.
+    pub(super) fn at(&self, address: SocketAddr) -> Self {
+        Self { via: self.via, ..Self::new(address, self.fingerprint, self.secret) }
     }
-}
 
-fn checksum(bytes: &[u8]) -> [u8; 4] {
-    (XxHash3_64::oneshot(bytes) as u32).to_le_bytes()
-}
-
-/// Whether this names one machine and a port on it.
-fn is_destination(address: &str) -> bool {
-    if let Ok(address) = address.parse::<SocketAddr>() {
-        return address.port() != 0 && !address.ip().is_unspecified() && !address.ip().is_multicast();
+    /// For a host that has this fingerprint and secret, and is behind this server under this pass.
+    pub(super) fn behind(&self, fingerprint: Fingerprint, secret: Secret, pass: Secret) -> Self {
+        Self { fingerprint, secret, via: Some((self.fingerprint, pass)), address: self.address.clone() }
     }
-    let is_label = |label: &str| !label.is_empty() && label.bytes().all(|c| c.is_ascii_alphanumeric() || c == b'-');
-    address.len() <= MAX_ADDRESS_BYTES
-        && address.split_once(':').is_some_and(|(name, port)| {
-            port.parse::<u16>().is_ok_and(|port| port != 0)
-                && name.split('.').all(is_label)
-                && name.bytes().any(|c| c.is_ascii_alphabetic())
-        })
+
+    /// If it leads through a server: the way into that, as the host's callers have it.
+    pub(super) fn server(&self) -> Option<Self> {
+        self.via.map(|(fingerprint, secret)| Self { fingerprint, secret, via: None, address: self.address.clone() })
+    }
+
+    pub(super) fn from_bytes(bytes: &[u8], is_forwarded: bool) -> Option<Self> {
+        let (fingerprint, rest) = bytes.split_first_chunk()?;
+        let (secret, rest) = rest.split_first_chunk()?;
+        if is_forwarded {
+            return Self::from_bytes(rest, false).map(|server| server.behind(*fingerprint, *secret, server.secret));
+        }
+        Some(Self { fingerprint: *fingerprint, secret: *secret, via: None, address: word::address(rest)? })
+    }
 }
 
 impl fmt::Display for Invite {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let mut bytes = [&self.fingerprint[..], &self.secret, self.address.as_bytes()].concat();
-        bytes.extend(checksum(&bytes));
-        write!(f, "{NAME}{LAYOUT}{}", BASE32_NOPAD.encode(&bytes).to_ascii_lowercase())
+        let Self { fingerprint, secret, via, address } = self;
+        f.write_str(&match via {
+            None => word::write(Kind::Direct, &[fingerprint, secret], address),
+            Some((server, pass)) => word::write(Kind::Forwarded, &[fingerprint, secret, server, pass], address),
+        })
     }
 }
 
@@ -140,19 +131,12 @@ impl FromStr for Invite {
     type Err = QuicError;
 
     fn from_str(text: &str) -> Result<Self, QuicError> {
-        if text.len() > MAX_TEXT_BYTES {
-            return Err(QuicError::BadInvite("it is too long"));
+        match word::read(text).map_err(QuicError::BadInvite)? {
+            (kind @ (Kind::Direct | Kind::Forwarded), bytes) => {
+                Self::from_bytes(&bytes, kind == Kind::Forwarded).ok_or(QuicError::BadInvite(DAMAGED))
+            }
+            (other, _) => Err(QuicError::BadInvite(other.mistaken())),
         }
-        let word = text.split_whitespace().collect::<String>().to_ascii_lowercase();
-        let word = word.trim_matches(|c: char| !c.is_ascii_alphanumeric());
-        let rest = word.strip_prefix(NAME).ok_or(QuicError::BadInvite("it should begin with `lockjoint1_`"))?;
-        let damaged = QuicError::BadInvite("it is cut short or mistyped; copy it again");
-        let Some(digits) = rest.strip_prefix(LAYOUT) else {
-            let is_later = rest.split_once('_').is_some_and(|(layout, _)| layout.parse::<u32>().is_ok_and(|n| n > 1));
-            return Err(if is_later { QuicError::BadInvite("it needs a later release") } else { damaged });
-        };
-        let bytes = BASE32_NOPAD.decode(digits.to_ascii_uppercase().as_bytes());
-        bytes.ok().and_then(|bytes| Self::from_bytes(&bytes)).ok_or(damaged)
     }
 }
 
@@ -170,6 +154,15 @@ mod tests {
                     rqfyytunbqgaye3pi2ci";
         assert_eq!(invite().to_string(), text);
         assert_eq!(text.parse::<Invite>().unwrap(), invite());
+    }
+
+    #[test]
+    fn an_invite_through_a_server_reads_back_and_is_not_taken_for_that_servers_key() {
+        let (forwarded, key) = (invite().behind([1; 32], [2; 16], [3; 16]), crate::ServerKey(invite()));
+        assert_eq!(forwarded.to_string().parse::<Invite>().unwrap(), forwarded);
+        assert_eq!(key.to_string().parse::<crate::ServerKey>().unwrap(), key);
+        assert!(key.to_string().parse::<Invite>().unwrap_err().to_string().contains("a server's key"));
+        assert!(forwarded.to_string().parse::<crate::ServerKey>().unwrap_err().to_string().contains("it is an invite"));
     }
 
     #[test]
@@ -211,7 +204,7 @@ mod tests {
 
     #[test]
     fn a_later_layout_is_told_from_damage() {
-        let error = invite().to_string().replace("1_", "2_").parse::<Invite>().unwrap_err();
+        let error = invite().to_string().replace("1_", "3_").parse::<Invite>().unwrap_err();
         assert!(error.to_string().contains("later release"));
     }
 

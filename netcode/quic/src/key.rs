@@ -36,7 +36,8 @@ impl Key {
     }
 
     /// Up to 32 bytes that tell nothing about those for another purpose or number. Stored keys depend on how.
-    pub(super) fn derive<const BYTES: usize>(&self, purpose: &str, number: u64) -> [u8; BYTES] {
+    #[doc(hidden)]
+    pub fn derive<const BYTES: usize>(&self, purpose: &str, number: u64) -> [u8; BYTES] {
         let message = [purpose.as_bytes(), &number.to_le_bytes()].concat();
         let tag = hmac::sign(&hmac::Key::new(hmac::HMAC_SHA256, &self.0), &message);
         std::array::from_fn(|at| tag.as_ref()[at])

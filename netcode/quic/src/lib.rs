@@ -3,7 +3,8 @@
 //! A [`Listener`] carries a [`Host`](lockjoint_session::Host)'s packets and makes an [`Invite`], and a [`Connection`] carries a
 //! [`Client`](lockjoint_session::Client)'s. Each is a QUIC endpoint on a non-blocking socket that the game polls once a frame.
 //! There is no thread, no async runtime, and no certificate to set up. A [`Player`] joins the two for a game in which
-//! players host and the host may leave. An [`Endpoint`] serves many sessions on one port.
+//! players host and the host may leave. An [`Endpoint`] serves many sessions on one port. With a [`ServerKey`], a listener
+//! behind a home router is reached through a server.
 //!
 //! ```
 //! use std::time::{Duration, Instant};
@@ -46,6 +47,7 @@
 
 mod accept;
 mod clock;
+mod close;
 mod config;
 mod congestion;
 mod connection;
@@ -53,25 +55,42 @@ mod dial;
 mod endpoint;
 mod error;
 mod flow;
-mod frame;
 mod invite;
 mod key;
+mod layer;
 mod limits;
 mod link;
 mod listener;
 mod peer;
+mod peers;
 mod player;
+mod port;
+mod room;
 mod round_trip;
+mod server_key;
 mod socket;
 mod udp;
+mod via;
 
 pub use connection::Connection;
-pub use endpoint::{Endpoint, RoomId};
+pub use endpoint::Endpoint;
 pub use error::QuicError;
 pub use invite::Invite;
 pub use key::Key;
 pub use listener::Listener;
 pub use player::Player;
+pub use room::RoomId;
+pub use server_key::ServerKey;
+
+/// For Lockjoint's own server. It changes freely.
+#[doc(hidden)]
+pub mod internal {
+    pub use crate::endpoint::shared::Counts;
+    pub use crate::layer::{Browsers, Layer};
+    pub use crate::room::RoomHost;
+    #[cfg(fuzzing)]
+    pub use crate::via::fuzz;
+}
 
 #[cfg(test)]
 mod tests;

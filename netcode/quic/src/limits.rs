@@ -54,3 +54,45 @@ pub(super) const CLOSE_TIME: Duration = Duration::from_secs(2);
 pub(super) const FAREWELL_TIME: Duration = Duration::from_millis(300);
 /// The round trip assumed until one is measured. It sets how soon a lost handshake packet is resent.
 pub(super) const FIRST_ROUND_TRIP: Duration = Duration::from_millis(100);
+/// How long an acknowledgement may wait to leave with its room's next datagram. QUIC allows 25 ms.
+pub(super) const ACKNOWLEDGEMENT_WAIT: Duration = Duration::from_millis(20);
+/// How long a browser has to hear why its connection is closing, before QUIC closes too.
+pub(super) const PARTING_TIME: Duration = Duration::from_millis(500);
+
+/// What one frame of a shared server reads, and how many handshakes it starts. Each is about a millisecond's work at most.
+pub(super) const SHARED_PACKETS_PER_FRAME: usize = 128;
+pub(super) const SHARED_HANDSHAKES_PER_FRAME: usize = 4;
+
+/// The largest packet that a server passes on, which is the largest that a session's connection sends.
+pub(super) const MAX_FORWARDED_BYTES: usize = 1200;
+/// The UDP payload of a tunnel, which holds one of those. It fits any path that carries IPv4 packets of 1,280 bytes.
+pub(super) const TUNNEL_PACKET_BYTES: u16 = 1252;
+/// A tunnel's datagrams that wait to be sent or read: a frame's worth of snapshots.
+pub(super) const TUNNEL_DATAGRAM_BYTES: usize = 256 << 10;
+/// A tunnel's notices that wait for it to take them.
+pub(super) const MAX_TUNNEL_BACKLOG_BYTES: usize = 64 << 10;
+/// What a server passes on from one tunnel. The rest is dropped.
+pub(super) const FORWARDED_BYTES_PER_SECOND: i128 = 4 << 20;
+/// A host's callers through a server: 64 players, their spectators, and some who are dialling again.
+pub(super) const MAX_CALLERS: usize = 128;
+/// Those who stand by through a server to take over from one host.
+pub(super) const MAX_SUCCESSORS_OF_HOST: usize = 80;
+/// A caller's packets that wait for its tunnel to open.
+pub(super) const MAX_EARLY_PACKETS: usize = 4;
+/// The gap between a tunnel's pings, which keep its router's mapping.
+pub(super) const KEEP_TUNNEL_TIME: Duration = Duration::from_secs(3);
+/// The silence after which a server closes a tunnel.
+pub(super) const TUNNEL_SILENCE_TIME: Duration = Duration::from_secs(15);
+/// How long after that it keeps a host's pass, for the host to come back to.
+pub(super) const PASS_GRACE_TIME: Duration = Duration::from_secs(30);
+/// How many times the pause between a tunnel's dials doubles, from [`REDIAL_PAUSE`].
+pub(super) const TUNNEL_REDIAL_DOUBLINGS: u32 = 3;
+/// A punch lasts this long, with this gap between its packets...
+pub(super) const PUNCH_TIME: Duration = Duration::from_secs(3);
+pub(super) const PUNCH_GAP: Duration = Duration::from_millis(100);
+/// ...and afterwards they have this one, whether they keep a path open or wait for one.
+pub(super) const KEEP_PATH_TIME: Duration = Duration::from_secs(1);
+/// When an echo is this much overdue, packets go through the server as well. It is three ticks at 60 Hz.
+pub(super) const PATH_DOUBT_TIME: Duration = Duration::from_millis(50);
+/// A direct path or a tunnel that has answered nothing for this long is dead.
+pub(super) const PATH_LIFETIME: Duration = Duration::from_secs(3);

@@ -7,7 +7,7 @@ use lockjoint_session::{Host, PeerId, Role};
 
 use super::clock::block_on;
 use super::limits::{CLOSE_TIME, FAREWELL_TIME};
-use super::{Endpoint, Invite, Key, QuicError, RoomId};
+use super::{Endpoint, Invite, Key, QuicError, RoomId, ServerKey};
 
 const ROOM: RoomId = RoomId(0);
 
@@ -44,6 +44,30 @@ impl Listener {
         Ok(Self { invite: endpoint.open_room(ROOM), endpoint })
     }
 
+    /// Hosts from behind a router, through the server that this key is for. Players go through the server at first, and directly
+    /// for as long as a path can be punched. The server can neither read nor forge what they and the host say.
+    ///
+    /// It dials the server at its first frame, and again whenever that is lost. Give out the invite once it
+    /// [is reachable](Self::is_reachable). It blocks only if the key holds a name to look up.
+    ///
+    /// # Errors
+    ///
+    /// As [`bind`](Self::bind), or the name cannot be looked up.
+    pub fn via(server: &ServerKey) -> Result<Self, QuicError> {
+        let mut endpoint = Endpoint::via(server, &Key::generate()?)?;
+        Ok(Self { invite: endpoint.open_room(ROOM), endpoint })
+    }
+
+    /// Whether its invite leads to it. That is always so, unless it is behind a server that has not admitted it, or is lost.
+    pub fn is_reachable(&self) -> bool {
+        self.endpoint.is_reachable()
+    }
+
+    /// Why its server has turned it away, if that has never admitted it. It goes on asking.
+    pub fn poll_refusal(&mut self) -> Option<QuicError> {
+        self.endpoint.poll_refusal()
+    }
+
     /// What to give to players.
     pub fn invite(&self) -> &Invite {
         &self.invite
@@ -66,7 +90,7 @@ impl Listener {
     /// The name cannot be looked up.
     pub fn standby_address(&self) -> Result<Vec<u8>, QuicError> {
         let address = self.invite.look_up()?[0];
-        Ok(Invite::new(address, self.invite.fingerprint, self.invite.secret).to_string().into())
+        Ok(self.invite.at(address).to_string().into())
     }
 
     /// The address that it is bound to.

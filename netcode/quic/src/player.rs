@@ -7,7 +7,7 @@ use lockjoint_rules::{Playable, View};
 use lockjoint_session::{Client, Destination, Host};
 
 use super::dial::Target;
-use super::{Connection, Invite, Listener, QuicError, udp};
+use super::{Connection, Invite, Listener, QuicError, ServerKey, udp};
 
 /// One player's machine in a session that outlives its host. When the player who hosts quits or is lost, one of the
 /// others takes over, and the rest follow it.
@@ -71,13 +71,17 @@ impl<G: Playable + ?Sized> Player<G> {
     /// Joins with a new `client`, and stands by to take over.
     ///
     /// For that it opens a free port: on loopback if the host is there, and else on every network. The others are told
-    /// the address from which this machine reaches the host. It blocks only if the invite holds a name to look up.
+    /// the address from which this machine reaches the host. If the host is behind a server, this machine stands by
+    /// behind the same one. It blocks only if the invite holds a name to look up.
     ///
     /// # Errors
     ///
     /// As [`Connection::open`] and [`Listener::bind`].
     pub fn join(invite: &Invite, client: Client<G>) -> Result<Self, QuicError> {
         let target = Target::look_up(invite)?;
+        if let Some(server) = target.server() {
+            return Self::joining(target, client, Some(Listener::via(&ServerKey(server))?));
+        }
         let mut listener = Listener::bind(udp::facing(target.address()))?;
         if let Some(own) = udp::source_toward(target.address()) {
             listener.advertise(&own.to_string())?;
@@ -97,7 +101,7 @@ impl<G: Playable + ?Sized> Player<G> {
 
     fn joining(target: Target, mut client: Client<G>, listener: Option<Listener>) -> Result<Self, QuicError> {
         let address = listener.as_ref().map(Listener::standby_address).transpose()?;
-        client.set_standby(address.as_deref()).expect("an invite to an IP address is under 200 bytes");
+        client.set_standby(address.as_deref()).expect("an invite to an IP address is under 300 bytes");
         Ok(Self { client, connection: Connection::to(target)?, listener, hosted: None, turn: 0 })
     }
 
@@ -107,7 +111,7 @@ impl<G: Playable + ?Sized> Player<G> {
     ///
     /// # Errors
     ///
-    /// As [`Connection::update`].
+    /// As [`Connection::update`]. A host's server may also [refuse it](Listener::poll_refusal), which ends nothing.
     pub fn update(&mut self, now: Duration, input: impl FnMut(&View<'_, G>) -> G::Input) -> Result<(), QuicError> {
         self.hosted.take_if(|hosted| hosted.host.is_finished() && self.client.redirections() != self.turn);
         if let (Some(listener), Some(Hosted { host, .. })) = (&mut self.listener, &mut self.hosted) {
@@ -124,7 +128,8 @@ impl<G: Playable + ?Sized> Player<G> {
             (Some(listener), None) => listener.stand_by(now),
             (None, _) => {}
         }
-        outcome
+        let refusal = self.listener.as_mut().filter(|_| self.hosted.is_some()).and_then(Listener::poll_refusal);
+        outcome.and(refusal.map_or(Ok(()), Err))
     }
 
     fn exchange(&mut self, now: Duration) {
@@ -161,6 +166,11 @@ impl<G: Playable + ?Sized> Player<G> {
     /// The host, for its events and decisions, while this machine runs one.
     pub fn host_mut(&mut self) -> Option<&mut Host<G>> {
         self.hosted.as_mut().map(|hosted| &mut hosted.host)
+    }
+
+    /// As [`Connection::is_forwarded`].
+    pub fn is_forwarded(&self) -> bool {
+        self.connection.is_forwarded()
     }
 
     /// What a newcomer needs to join, while this machine runs a host. Each machine has its own.

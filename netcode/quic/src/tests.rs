@@ -11,7 +11,7 @@ use lockjoint_sim::{Rng, World};
 use super::clock::Clock;
 use super::dial::Attempt;
 use super::limits::{ADMISSION_TIME, MAX_QUEUED_BYTES, MAX_UNAUTHENTICATED_PER_ADDRESS};
-use super::{Connection, Invite, Listener, QuicError, config};
+use super::{Connection, Endpoint, Invite, Key, Listener, QuicError, config};
 
 const FRAME: Duration = Duration::from_millis(10);
 
@@ -31,6 +31,7 @@ impl Game for Idle {
 struct Rig {
     listener: Listener,
     host: Host<Idle>,
+    server: Option<Endpoint>,
     attempts: Vec<Attempt>,
     clock: Clock,
 }
@@ -38,7 +39,13 @@ struct Rig {
 impl Rig {
     fn new() -> Self {
         let host = Host::new(World::new(), Idle, (), HostSettings::new(2)).unwrap();
-        Self { listener: Listener::bind("127.0.0.1:0").unwrap(), host, attempts: Vec::new(), clock: Clock::new() }
+        Self {
+            listener: Listener::bind("127.0.0.1:0").unwrap(),
+            host,
+            server: None,
+            attempts: Vec::new(),
+            clock: Clock::new(),
+        }
     }
 
     fn dial(&mut self, secret: &[u8]) -> &mut Attempt {
@@ -56,6 +63,10 @@ impl Rig {
                 attempt.transmit(now);
             }
             self.listener.update(self.clock.time(), &mut self.host);
+            if let Some(server) = &mut self.server {
+                server.receive(self.clock.time());
+                server.send(self.clock.time());
+            }
         }
     }
 
@@ -96,6 +107,22 @@ fn a_fingerprint_that_is_one_bit_off_is_refused_though_the_secret_is_right() {
     assert!(matches!(rig.join(&invite), Err(QuicError::WrongHost)));
     rig.frames(20);
     assert_eq!(rig.host.poll_event(), None);
+}
+
+/// A server could pass a caller's packets to a host of its own, and knows no more than the pass.
+#[test]
+fn a_server_that_leads_a_caller_to_another_host_is_found_out_and_its_pass_opens_no_room() {
+    let mut server = Endpoint::bind("127.0.0.1:0", &Key::generate().unwrap()).unwrap();
+    let (key, mut rig) = (server.forward(1), Rig::new());
+    rig.listener = Listener::via(&key).unwrap();
+    rig.server = Some(server);
+    rig.frames(20);
+    let (real, meant) = (rig.listener.invite().clone(), Listener::via(&key).unwrap().invite().clone());
+    let (_, pass) = real.via.unwrap();
+    assert!(matches!(rig.join(&key.0.behind(meant.fingerprint, meant.secret, pass)), Err(QuicError::WrongHost)));
+    assert!(matches!(rig.join(&key.0.behind(real.fingerprint, pass, pass)), Err(QuicError::WrongSecret)));
+    assert_eq!(rig.host.poll_event(), None);
+    rig.join(&real).unwrap();
 }
 
 #[test]

@@ -4,9 +4,9 @@ use std::io::{self, ErrorKind, IoSliceMut};
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr, UdpSocket};
 
 use quinn_udp::{RecvMeta, Transmit, UdpSocketState};
-use socket2::{Domain, Protocol, Type};
+use socket2::{Domain, Protocol, SockRef, Type};
 
-use super::limits::{MAX_PACKETS_PER_FRAME, SOCKET_BUFFER_BYTES};
+use super::limits::SOCKET_BUFFER_BYTES;
 
 /// The system may join a sender's packets into one buffer, of up to this size.
 const BUFFER_BYTES: usize = 1 << 16;
@@ -100,13 +100,13 @@ impl Udp {
     }
 
     /// Gives `handle` each packet that has arrived. Says whether it stopped at its limit, with more perhaps waiting.
-    pub fn receive(&self, buffers: &mut Buffers, mut handle: impl FnMut(&RecvMeta, &[u8])) -> bool {
+    pub fn receive(&self, buffers: &mut Buffers, limit: usize, mut handle: impl FnMut(&RecvMeta, &[u8])) -> bool {
         let mut buffers = buffers.0.chunks_mut(BUFFER_BYTES);
         let mut buffers: [_; BATCH] = std::array::from_fn(|_| IoSliceMut::new(buffers.next().unwrap_or_default()));
         let (mut metas, mut has_more) = ([RecvMeta::default(); BATCH], false);
         for Bound { socket, state, .. } in &self.sockets {
             let mut packets = 0;
-            while packets < MAX_PACKETS_PER_FRAME {
+            while packets < limit {
                 let filled = match state.recv(socket.into(), &mut buffers, &mut metas) {
                     Ok(filled) => filled,
                     Err(error) if error.kind() == ErrorKind::WouldBlock => break,
@@ -123,19 +123,36 @@ impl Udp {
                 // Errors and empty packets count toward the limit too.
                 packets = packets.max(before + filled.max(1));
             }
-            has_more |= packets >= MAX_PACKETS_PER_FRAME;
+            has_more |= packets >= limit;
         }
         has_more
     }
 
     /// A packet that the system refuses, as it does while the network is down, is one more lost packet.
     pub fn send(&self, destination: SocketAddr, src_ip: Option<IpAddr>, contents: &[u8]) {
-        if let Some(bound) = self.sockets.iter().find(|bound| bound.address.is_ipv4() == destination.is_ipv4()) {
+        if let Some(bound) = self.facing(destination) {
             // The BSDs refuse a source on a socket that is bound to one.
             let src_ip = src_ip.filter(|_| bound.address.ip().is_unspecified());
             let transmit = Transmit { destination, ecn: None, contents, segment_size: None, src_ip };
             let _ = bound.state.try_send((&bound.socket).into(), &transmit);
         }
+    }
+
+    /// Sends a packet that the router so many hops away drops. If the system will not have that, nothing is sent.
+    pub fn send_with_hops(&self, destination: SocketAddr, hops: u32, contents: &[u8]) {
+        let Some(socket) = self.facing(destination).map(|bound| SockRef::from(&bound.socket)) else { return };
+        let is_v4 = destination.is_ipv4();
+        let set = |hops| if is_v4 { socket.set_ttl_v4(hops) } else { socket.set_unicast_hops_v6(hops) };
+        let usual = if is_v4 { socket.ttl_v4() } else { socket.unicast_hops_v6() };
+        let _ = usual.and_then(|usual| {
+            set(hops)?;
+            self.send(destination, None, contents);
+            set(usual)
+        });
+    }
+
+    fn facing(&self, destination: SocketAddr) -> Option<&Bound> {
+        self.sockets.iter().find(|bound| bound.address.is_ipv4() == destination.is_ipv4())
     }
 }
 
@@ -211,7 +228,7 @@ mod tests {
         let sender = UdpSocket::bind("127.0.0.1:0").unwrap();
         (0..128).for_each(|_| assert_eq!(sender.send_to(&[0; 1200], udp.address()).unwrap(), 1200));
         let mut packets = 0;
-        udp.receive(&mut Buffers::new(), |_, packet| packets += usize::from(packet.len() == 1200));
+        udp.receive(&mut Buffers::new(), 4096, |_, packet| packets += usize::from(packet.len() == 1200));
         assert_eq!(packets, 128);
     }
 }

@@ -8,5 +8,8 @@ mod migration;
 mod outages;
 mod rig;
 mod router;
+#[cfg(target_os = "linux")]
+mod routers;
 mod sessions;
 mod slow_lines;
+mod via;

@@ -3,20 +3,22 @@
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-use lockjoint_netcode::quic::{Invite, Listener};
+use lockjoint_netcode::quic::{Invite, Listener, ServerKey};
 use lockjoint_netcode::{Client, Host, HostEvent, HostSettings, MAX_PLAYERS, Reason, Relay, Role};
 use lockjoint_playground::{Level, Playground};
 use serde_json::json;
 
 use crate::console::Console;
 use crate::failure::{Exit, Failure, Result};
-use crate::live::{Live, Player, Recorded, Tape, who};
+use crate::live::{Live, Player, Recorded, Tape, secrets, who};
 use crate::report::{count, hex};
 use crate::scripting::Scripting;
 use crate::{files, stage};
 
 /// After a signal, how long clients have to take the end of the session.
 const PARTING_TIME: Duration = Duration::from_secs(2);
+/// How long the server of `--via` has to answer.
+const SERVER_PATIENCE: Duration = Duration::from_secs(10);
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -29,6 +31,9 @@ pub struct Args {
     /// The address or name to put in the invite, if players reach this machine by another than it listens on
     #[arg(long, value_name = "HOST[:PORT]")]
     advertise: Option<String>,
+    /// Be reached through the server that printed this key, and directly where routers allow. @FILE reads it from a file
+    #[arg(long, value_name = "KEY", conflicts_with_all = ["listen", "advertise"])]
+    via: Option<String>,
     /// Start once this many have joined. More can join later
     #[arg(long, value_name = "P", default_value_t = 1, value_parser = players_from(0))]
     players: u8,
@@ -140,6 +145,9 @@ struct Server {
 
 impl Server {
     fn bind(args: &Args) -> Result<Self> {
+        if let Some(key) = &args.via {
+            return Self::via(key);
+        }
         let listener = Listener::bind(&args.listen).map_err(|error| {
             Failure::new(format_args!("--listen {}: {error}", args.listen))
                 .help("give a free port on one of this machine's addresses, such as 0.0.0.0:4000")
@@ -151,12 +159,31 @@ impl Server {
         Ok(Self { listener, invite, live: Live::start()?, desyncs: 0 })
     }
 
+    /// Waits until the server has admitted it, so that the invite works as soon as it is printed.
+    fn via(key: &str) -> Result<Self> {
+        let key = key.strip_prefix('@').map_or_else(|| Ok(key.into()), |path| secrets::text(path.as_ref()))?;
+        let key: ServerKey =
+            key.parse().map_err(|error| Failure::new(error).help("give the `key` that `lockjoint serve` printed"))?;
+        let (mut listener, mut live) = (Listener::via(&key).map_err(Failure::new)?, Live::start()?);
+        while !listener.is_reachable() {
+            let now = live.next_frame();
+            listener.stand_by(now);
+            listener.poll_refusal().map_or(Ok(()), Err).map_err(Failure::new)?;
+            if now >= SERVER_PATIENCE || live.is_stopping() {
+                let failure = Failure::new(format_args!("no server answered at {}", key.address()));
+                return Err(failure.help("it may have stopped, or a firewall may block that UDP port"));
+            }
+        }
+        Ok(Self { invite: listener.invite().clone(), listener, live, desyncs: 0 })
+    }
+
     /// Prints the invite.
     fn announce(&mut self, args: &Args, console: &mut Console) {
         let (invite, bound, live) = (&self.invite, self.listener.local_address(), &mut self.live);
         let json = || json!({ "invite": invite.to_string(), "address": invite.address(), "listen": bound.to_string() });
         console.result(json, || invite.to_string());
         live.note(match (&args.advertise, bound.ip().is_loopback()) {
+            _ if args.via.is_some() => format!("reached through the server at {}", invite.address()),
             (None, true) => {
                 format!("listening on {bound}, for this machine only; --listen 0.0.0.0:PORT lets others in")
             }

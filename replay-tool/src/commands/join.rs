@@ -76,7 +76,7 @@ pub fn execute(args: &Args, console: &mut Console) -> Result<Exit> {
         warn("playing by keyboard needs a terminal of 80 by 20 and no --json, so this player stands still; try --bot");
     }
 
-    let mut carried = Ok(());
+    let (mut carried, mut was_forwarded) = (Ok(()), false);
     let play = |player: &mut Player| {
         while !player.client.is_finished() {
             let now = live.next_frame();
@@ -85,6 +85,11 @@ pub fn execute(args: &Args, console: &mut Console) -> Result<Exit> {
             }
             let (client, input) = player.steered(&mut live);
             carried = connection.update(now, client, input);
+            if std::mem::replace(&mut was_forwarded, connection.is_forwarded()) != was_forwarded
+                && !player.client.is_finished()
+            {
+                live.note(if was_forwarded { "going through the server" } else { "reaching the host directly" });
+            }
             player.news().into_iter().for_each(|news| live.note(news));
             player.draw(now, &mut live, console);
         }

@@ -15,6 +15,8 @@ pub mod join;
 pub mod netsim;
 pub mod run;
 pub mod schema;
+#[cfg(feature = "quic")]
+pub mod serve;
 pub mod synctest;
 pub mod trim;
 pub mod upgrade;

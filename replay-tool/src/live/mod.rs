@@ -1,6 +1,7 @@
-//! What `host` and `join` share: real time, signals, a player, a recording, and the terminal.
+//! What `host`, `join` and `serve` share: real time, signals, a player, a recording, and the terminal.
 
 mod player;
+pub mod secrets;
 mod signals;
 mod tape;
 mod terminal;

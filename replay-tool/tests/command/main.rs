@@ -17,6 +17,8 @@ mod replays;
 mod run;
 mod schema;
 mod scripts;
+#[cfg(feature = "quic")]
+mod serve;
 mod sessions;
 mod trim;
 #[cfg(feature = "quic")]

@@ -9,14 +9,14 @@ use serde_json::Value;
 use crate::desk::{Desk, Said, named, number};
 
 /// A command that is running. It is killed if the test fails first.
-struct Process {
+pub struct Process {
     child: Child,
     out: BufReader<ChildStdout>,
     err: BufReader<ChildStderr>,
 }
 
 impl Process {
-    fn start(desk: &Desk, words: &str) -> Self {
+    pub fn start(desk: &Desk, words: &str) -> Self {
         Self::spawn(desk.command(words).stdin(Stdio::null()))
     }
 
@@ -27,29 +27,29 @@ impl Process {
         Self::spawn(env.args([option, env!("CARGO_BIN_EXE_lockjoint")]).args(words.split(' ')).stdin(Stdio::null()))
     }
 
-    fn spawn(command: &mut Command) -> Self {
+    pub fn spawn(command: &mut Command) -> Self {
         let mut child = command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
         let (out, err) = (BufReader::new(child.stdout.take().unwrap()), BufReader::new(child.stderr.take().unwrap()));
         Self { child, out, err }
     }
 
     /// A host, and its invite.
-    fn host(desk: &Desk, words: &str) -> (Self, String) {
+    pub fn host(desk: &Desk, words: &str) -> (Self, String) {
         let mut host = Self::start(desk, &format!("host {words} --json"));
         let first: Value = serde_json::from_str(&host.line()).unwrap();
         (host, first["invite"].as_str().unwrap().into())
     }
 
-    fn join(desk: &Desk, invite: &str, words: &str) -> Self {
+    pub fn join(desk: &Desk, invite: &str, words: &str) -> Self {
         Self::start(desk, &format!("join {invite} {words} --json"))
     }
 
-    fn line(&mut self) -> String {
+    pub fn line(&mut self) -> String {
         self.out.by_ref().lines().next().expect("it printed nothing").unwrap()
     }
 
     #[track_caller]
-    fn wait_for(&mut self, note: &str) {
+    pub fn wait_for(&mut self, note: &str) {
         assert!(self.err.by_ref().lines().any(|line| line.unwrap().contains(note)), "it never said `{note}`");
     }
 
@@ -59,13 +59,13 @@ impl Process {
     }
 
     #[cfg(unix)]
-    fn signal(&self, name: &str) {
+    pub fn signal(&self, name: &str) {
         let kill = format!("kill -{name} {}", self.child.id());
         assert!(Command::new("sh").args(["-c", &kill]).status().unwrap().success());
     }
 
     #[track_caller]
-    fn exits(mut self, code: i32) -> Said {
+    pub fn exits(mut self, code: i32) -> Said {
         let [out, err] =
             [std::io::read_to_string(&mut self.out), std::io::read_to_string(&mut self.err)].map(Result::unwrap);
         assert_eq!(self.child.wait().unwrap().code(), Some(code), "{out}{err}");
@@ -81,7 +81,7 @@ impl Drop for Process {
 
 /// Waits for all to succeed in the same state, and gives its tick.
 #[track_caller]
-fn agree<const N: usize>(processes: [Process; N]) -> u64 {
+pub fn agree<const N: usize>(processes: [Process; N]) -> u64 {
     let ends = processes.map(|process| process.exits(0).last());
     assert!(ends.iter().all(|end| (&end["tick"], &end["hash"]) == (&ends[0]["tick"], &ends[0]["hash"])), "{ends:?}");
     assert!(ends[0]["hash"].is_string());

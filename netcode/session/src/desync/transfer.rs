@@ -34,6 +34,11 @@ impl StateTransfer {
         Self { tick: state.world.tick(), bytes: bytes.into() }
     }
 
+    /// Its size, divided among those who hold it.
+    pub fn shared_bytes(&self) -> usize {
+        self.bytes.len() / Arc::strong_count(&self.bytes)
+    }
+
     pub fn with_epilogue(&self, epilogue: &Epilogue) -> Self {
         let mut bytes = self.bytes.to_vec();
         put_sized(&mut bytes, &epilogue.write());

@@ -216,6 +216,17 @@ impl<R: Role + ?Sized> Host<R> {
         self.hub.peers.get(&peer).is_some_and(Peer::is_connected)
     }
 
+    /// About what clients have made it hold: for the session as a whole, and for each of them.
+    #[doc(hidden)]
+    pub fn held_bytes(&self) -> (usize, Vec<(PeerId, usize)>) {
+        let fetched = match &self.authority {
+            Authority::Quorum(quorum) => quorum.transfer.as_ref().map_or(0, |transfer| transfer.shared_bytes()),
+            Authority::Simulation(_) => 0,
+        };
+        let own = |peer: &Peer| peer.party.held_bytes() + peer.connection().map_or(0, |it| it.wire.held_bytes());
+        (self.hub.tail.bytes + fetched, self.hub.peers.iter().map(|(&id, peer)| (id, own(peer))).collect())
+    }
+
     /// How the link to a client is faring. `None` while it is away, or too new to tell.
     pub fn link(&self, peer: PeerId) -> Option<LinkStatistics> {
         self.hub.peers.get(&peer)?.connection()?.wire.statistics()

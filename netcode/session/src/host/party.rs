@@ -35,6 +35,12 @@ pub(super) struct Party {
 }
 
 impl Party {
+    /// Of the inputs and commands that wait for the log.
+    pub fn held_bytes(&self) -> usize {
+        let inputs = self.inputs.iter().flat_map(|(_, slots)| slots).map(|slot| size_of::<Slot>() + slot.input.len());
+        inputs.chain(self.commands.iter().map(|(_, command)| command.bytes.len())).sum()
+    }
+
     pub fn new(players: Vec<PlayerId>, idle: Arc<[u8]>) -> Self {
         Self {
             last: players.iter().map(|&player| Slot { player, filled_in: false, input: idle.clone() }).collect(),

@@ -23,7 +23,7 @@ const MAX_WAIT: Micros = 120 * SECOND;
 pub(super) struct Quorum {
     ballots: Ballots,
     /// The last snapshot that was fetched for a joiner.
-    transfer: Option<StateTransfer>,
+    pub transfer: Option<StateTransfer>,
 }
 
 impl Host<Relay> {

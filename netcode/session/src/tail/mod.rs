@@ -16,13 +16,25 @@ pub(crate) struct Tail {
     first: u64,
     kept_ticks: u64,
     entries: VecDeque<Arc<Entry>>,
+    /// About what they take in memory.
+    pub bytes: usize,
     /// The right checks of those ticks, in order.
     verdicts: VecDeque<Verdict>,
 }
 
+/// It leaves out the host's own edits, which no client can cause.
+fn bytes_of(entry: &Entry) -> usize {
+    let inputs = entry.slots.iter().map(|slot| slot.input.len());
+    let commands = entry.commands().map(|command| command.bytes.len());
+    size_of::<Entry>()
+        + size_of_val(&entry.slots[..])
+        + size_of_val(&entry.items[..])
+        + inputs.chain(commands).sum::<usize>()
+}
+
 impl Tail {
     pub fn new(first: u64, kept_ticks: u64) -> Self {
-        Self { first, kept_ticks, entries: VecDeque::new(), verdicts: VecDeque::new() }
+        Self { first, kept_ticks, entries: VecDeque::new(), bytes: 0, verdicts: VecDeque::new() }
     }
 
     /// The next tick to be fixed.
@@ -40,9 +52,10 @@ impl Tail {
     }
 
     pub fn push(&mut self, entry: Arc<Entry>) {
+        self.bytes += bytes_of(&entry);
         self.entries.push_back(entry);
         if self.entries.len() as u64 > self.kept_ticks {
-            self.entries.pop_front();
+            self.bytes -= self.entries.pop_front().map_or(0, |entry| bytes_of(&entry));
             self.first += 1;
             self.verdicts.pop_front_if(|verdict| verdict.check.tick <= self.first);
         }

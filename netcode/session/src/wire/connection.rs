@@ -188,6 +188,11 @@ impl Connection {
         self.outbox.written() - self.acknowledged
     }
 
+    /// What it holds of both streams, and of states that are on their way.
+    pub fn held_bytes(&self) -> usize {
+        self.outbox.bytes.len() + self.inbox.unread().len() + self.upload.held_bytes() + self.download.held_bytes()
+    }
+
     pub fn statistics(&self) -> Option<LinkStatistics> {
         self.meter.statistics()
     }

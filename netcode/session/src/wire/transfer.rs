@@ -24,6 +24,11 @@ impl Upload {
         self.current.is_some()
     }
 
+    /// Its share of a state, which others may be sending too.
+    pub fn held_bytes(&self) -> usize {
+        self.current.as_ref().map_or(0, |(transfer, _)| transfer.shared_bytes())
+    }
+
     pub fn acknowledge(&mut self, received: u64) -> Result<(), Malformed> {
         require(received <= self.sent, "it acknowledges what was never sent")?;
         self.acknowledged = self.acknowledged.max(received);
@@ -64,6 +69,10 @@ impl Download {
         self.bytes.extend_from_slice(piece);
         self.received += piece.len() as u64;
         Ok((piece.len() == missing).then(|| StateTransfer { tick, bytes: std::mem::take(&mut self.bytes).into() }))
+    }
+
+    pub fn held_bytes(&self) -> usize {
+        self.bytes.len()
     }
 
     pub fn acknowledgement(&mut self) -> Option<Payload> {

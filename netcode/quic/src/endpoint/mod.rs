@@ -1,29 +1,31 @@
 //! The hosts' end: one port and one key, and rooms that each have a secret of their own.
 
-use std::collections::{BTreeMap, BTreeSet};
+pub(super) mod shared;
+
 use std::fmt;
 use std::io::{self, ErrorKind};
 use std::net::{SocketAddr, ToSocketAddrs, UdpSocket};
 use std::time::Duration;
 
 use lockjoint_session::{Host, PeerId, Role};
+use lockjoint_transport::{Fingerprint, Secret};
+use quinn_proto::DatagramEvent;
 
-use super::accept::Acceptor;
-use super::clock::{Clock, block_on};
-use super::config::{self, sha256};
-use super::invite::{Fingerprint, Secret};
-use super::limits::FAREWELL_TIME;
-use super::peer::State;
-use super::socket::Socket;
-use super::udp::Udp;
-use super::{Invite, Key, QuicError};
-
-/// Names a room of an [`Endpoint`]. The caller chooses it, and it need not be secret.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct RoomId(pub u64);
+use crate::accept::Acceptor;
+use crate::clock::{Clock, block_on};
+use crate::config::{self, Purpose};
+use crate::limits::{ACKNOWLEDGEMENT_WAIT, FAREWELL_TIME};
+use crate::peer::{Home, State};
+use crate::peers::Peers;
+use crate::port::Token;
+use crate::room::{RoomId, Rooms};
+use crate::socket::Socket;
+use crate::udp::{self, Udp};
+use crate::via::{self, Forwarder, Tunnel};
+use crate::{Invite, Key, QuicError, ServerKey};
 
 /// Serves many sessions on one UDP port. Each is a room with an [`Invite`] of its own, and the caller keeps its
-/// [`Host`], so rooms can be of different games. For one session, use a [`Listener`](super::Listener).
+/// [`Host`], so rooms can be of different games. For one session, use a [`Listener`](crate::Listener).
 ///
 /// Each time that [`poll_timeout`](Self::poll_timeout) comes or a [socket](Self::sockets) can be read, call
 /// [`receive`](Self::receive), then [`update_room`](Self::update_room) for each of the
@@ -59,15 +61,13 @@ pub struct Endpoint {
     key: Key,
     fingerprint: Fingerprint,
     acceptor: Acceptor,
-    rooms: BTreeMap<RoomId, Room>,
-    /// By the hash of the secret, so that the time of a search tells nothing about one.
-    secrets: BTreeMap<[u8; 32], RoomId>,
-}
-
-struct Room {
-    peers: BTreeSet<PeerId>,
-    /// When its host next needs a frame, even if nothing arrives.
-    due_at: Option<Duration>,
+    peers: Peers,
+    rooms: Rooms,
+    /// The server that it is behind.
+    server: Option<ServerKey>,
+    /// If it is a server itself.
+    forwarder: Option<Forwarder>,
+    wrong_secrets: u64,
 }
 
 impl Endpoint {
@@ -88,9 +88,33 @@ impl Endpoint {
             key: key.clone(),
             fingerprint,
             acceptor: Acceptor::new(server),
-            rooms: BTreeMap::new(),
-            secrets: BTreeMap::new(),
+            peers: Peers::default(),
+            rooms: Rooms::default(),
+            server: None,
+            forwarder: None,
+            wrong_secrets: 0,
         })
+    }
+
+    pub(super) fn via(server: &ServerKey, key: &Key) -> Result<Self, QuicError> {
+        let addresses = server.0.look_up()?;
+        let mut endpoint = Self::bind(udp::facing(addresses[0]), key)?;
+        let (way, secrets) = ((addresses, config::client(server.0.fingerprint)?), [server.0.secret, endpoint.claim()]);
+        endpoint.socket.tunnel = Some(Tunnel::new(endpoint.clock.instant(), via::Role::Host, way, secrets).into());
+        endpoint.server = Some(server.clone());
+        Ok(endpoint)
+    }
+
+    fn claim(&self) -> Secret {
+        self.key.derive("claim", 0)
+    }
+
+    pub(super) fn is_reachable(&self) -> bool {
+        self.socket.tunnel.as_ref().is_none_or(|tunnel| tunnel.is_admitted())
+    }
+
+    pub(super) fn poll_refusal(&mut self) -> Option<QuicError> {
+        self.socket.tunnel.as_mut()?.refusal.take()
     }
 
     /// Changes how many connections it holds, in all its rooms. Callers past that are refused. The default is 512.
@@ -104,21 +128,22 @@ impl Endpoint {
     /// On a wildcard address the invite holds the machine's first address that is up and is not loopback or link-local.
     /// [`Invite::with_address`] gives it another.
     pub fn open_room(&mut self, room: RoomId) -> Invite {
-        let (secret, due_at) = (self.secret(room), Some(self.clock.time()));
-        self.rooms.entry(room).or_insert(Room { peers: BTreeSet::new(), due_at });
-        self.secrets.insert(sha256(&secret), room);
-        Invite::new(self.socket.udp.advertised(), self.fingerprint, secret)
+        let secret = self.secret(room);
+        self.rooms.open(self.clock.time(), room, &secret);
+        match &self.server {
+            Some(server) => server.0.behind(self.fingerprint, secret, via::pass_of(&self.claim())),
+            None => Invite::new(self.socket.port.udp.advertised(), self.fingerprint, secret),
+        }
     }
 
     /// Refuses the room's invite from now on, and tells those whom its host still has that it has gone. To end a
     /// session in good order, first call [`Host::finish`] and run the room until [`Host::is_finished`].
     pub fn close_room(&mut self, room: RoomId) {
-        self.secrets.remove(&sha256(&self.secret(room)));
-        for id in self.rooms.remove(&room).into_iter().flat_map(|room| room.peers) {
+        for id in self.rooms.close(room, &self.secret(room)) {
             // One that is closing already is left to deliver its last messages.
-            if let Some(peer) = self.acceptor.peers.get_mut(&id).filter(|peer| peer.state != State::Closing) {
+            if let Some(peer) = self.peers.get_mut(id).filter(|peer| peer.state != State::Closing) {
                 peer.state = State::Closing;
-                peer.link.abandon(self.clock.instant(), &mut self.socket);
+                peer.link.abandon(self.clock.instant(), &mut self.socket.port);
             }
         }
     }
@@ -129,39 +154,55 @@ impl Endpoint {
 
     /// The address that it is bound to.
     pub fn local_address(&self) -> SocketAddr {
-        self.socket.udp.address()
+        self.socket.port.udp.address()
     }
 
     /// Where a peer's packets come from, while its connection lasts. No two rooms have a peer id in common.
     pub fn peer_address(&self, peer: PeerId) -> Option<SocketAddr> {
-        Some(self.acceptor.peers.get(&peer)?.link.peer_address())
+        let address = self.peers.get(peer)?.link.peer_address();
+        Token::at(address).map_or(Some(address), |token| self.socket.tunnel.as_ref()?.address_of(token))
     }
 
     /// The sockets to wait on, with `poll` or the like: one, or one for each family. Do not read from them.
     pub fn sockets(&self) -> impl Iterator<Item = &UdpSocket> {
-        self.socket.udp.sockets()
+        self.socket.port.udp.sockets()
     }
 
     /// Reads what has arrived, and runs handshakes and timers.
     pub fn receive(&mut self, now: Duration) {
         let instant = self.clock.advance(now);
-        self.socket.receive(instant, |endpoint, event, buffer| self.acceptor.handle(instant, endpoint, event, buffer));
-        for (&id, peer) in &mut self.acceptor.peers {
+        let Self { socket, acceptor, peers, rooms, forwarder, .. } = self;
+        acceptor.handshakes = 0;
+        socket.receive(instant, |endpoint, event, buffer| match event {
+            DatagramEvent::NewConnection(incoming) => acceptor.consider(instant, (endpoint, peers), incoming, buffer),
+            DatagramEvent::ConnectionEvent(handle, event) => {
+                peers.handle_packet(instant, handle, event);
+                None
+            }
+            DatagramEvent::Response(transmit) => Some(transmit),
+        });
+        for id in peers.take_stirred(instant) {
+            let Some(peer) = peers.get_mut(id) else { continue };
             peer.link.handle_time(instant);
-            let entered = peer.authenticate(instant, |secret| self.secrets.get(&sha256(secret)).copied());
-            if let Some(room) = entered.and_then(|room| self.rooms.get_mut(&room)) {
-                room.peers.insert(id);
+            let is_tunnel = peer.purpose == Purpose::Tunnel;
+            let entered = peer.authenticate(instant, |secret| match is_tunnel {
+                true => forwarder.as_mut()?.admit(id, secret).then_some(Home::Forwarder),
+                false => rooms.opened_by(secret).inspect(|&room| rooms.set_member(room, id, true)).map(Home::Room),
+            });
+            self.wrong_secrets += u64::from(entered == Some(false));
+            match (peer.home, &mut *forwarder) {
+                (Some(Home::Room(room)), _) if peer.has_news() => rooms.note_news(room),
+                (Some(Home::Forwarder), Some(forwarder)) => forwarder.serve((now, instant), peers, id),
+                _ => {}
             }
         }
+        forwarder.iter_mut().for_each(|forwarder| forwarder.handle_time(instant, peers));
     }
 
     /// The rooms for which something has arrived, or whose host's time has come. A host that the caller has changed,
     /// as with [`Host::finish`], needs an update too.
     pub fn ready_rooms(&self) -> Vec<RoomId> {
-        let has_news = |id| self.acceptor.peers.get(id).is_some_and(|peer| peer.has_news());
-        let is_due = |room: &Room| room.due_at.is_some_and(|time| time <= self.clock.time());
-        let ready = self.rooms.iter().filter(|(_, room)| is_due(room) || room.peers.iter().any(has_news));
-        ready.map(|(&id, _)| id).collect()
+        self.rooms.ready(self.clock.time())
     }
 
     /// A room's whole frame: [`receive_room`](Self::receive_room), [`Host::handle_time`] and
@@ -174,72 +215,63 @@ impl Endpoint {
 
     /// Gives the host what has arrived for its room. It does nothing if the room is not open.
     pub fn receive_room<R: Role + ?Sized>(&mut self, now: Duration, room: RoomId, host: &mut Host<R>) {
-        let instant = self.clock.advance(now);
-        for &id in self.rooms.get(&room).into_iter().flat_map(|room| &room.peers) {
-            if let Some(peer) = self.acceptor.peers.get_mut(&id) {
-                peer.deliver(now, instant, id, host);
-            }
-        }
+        self.deliver(now, room, host);
     }
 
     /// Sends the host's packets, and closes the connections that it is done with once their last packets are through.
     /// It does nothing if the room is not open.
     pub fn send_room<R: Role + ?Sized>(&mut self, now: Duration, room: RoomId, host: &mut Host<R>) {
-        let instant = self.clock.advance(now);
-        let Some(room) = self.rooms.get_mut(&room) else { return };
-        while let Some((id, packet)) = host.poll_packet() {
-            let peer = self.acceptor.peers.get_mut(&id).filter(|_| room.peers.contains(&id));
-            if let Some(peer) = peer.filter(|peer| peer.state == State::Active) {
-                peer.link.write(instant, packet);
-            }
-        }
-        for id in &room.peers {
-            let Some(peer) = self.acceptor.peers.get_mut(id) else { continue };
-            if peer.state == State::Active && !host.has_peer(*id) {
-                peer.state = State::Closing;
-                peer.link.finish(instant);
-            }
-            peer.link.transmit(instant, &mut self.socket);
-        }
-        room.due_at = host.poll_timeout();
+        self.collect(now, room, host);
     }
 
     /// Sends all that the rooms have not: handshakes, acknowledgements and what was lost.
     pub fn send(&mut self, now: Duration) {
         let instant = self.clock.advance(now);
-        for peer in self.acceptor.peers.values_mut().filter(|peer| peer.link.needs_transmit(instant)) {
-            peer.link.transmit(instant, &mut self.socket);
-        }
-        if self.acceptor.sweep() {
-            let peers = &self.acceptor.peers;
-            self.rooms.values_mut().for_each(|room| room.peers.retain(|id| peers.contains_key(id)));
-        }
+        let Self { socket, peers, rooms, .. } = self;
+        peers.send(|id, peer| {
+            let room = if let Some(Home::Room(room)) = peer.home { Some(room) } else { None };
+            if peer.link.needs_transmit(instant) {
+                let is_idle = peer.state == State::Active && peer.link.is_open() && peer.link.unsent_bytes() == 0;
+                if is_idle && !peer.is_due && room.is_some_and(|room| rooms.is_due_by(room, now + ACKNOWLEDGEMENT_WAIT))
+                {
+                    return false;
+                }
+                peer.link.transmit(instant, &mut socket.port);
+            }
+            peer.is_due = false;
+            match room {
+                Some(room) if peer.is_gone() => rooms.set_member(room, id, false),
+                Some(room) if peer.has_news() => rooms.note_news(room),
+                _ => {}
+            }
+            true
+        });
+        socket.flush(instant);
     }
 
     /// The time by which it must next be run if no packet arrives first, for its own sake or a host's. `None` if only a
     /// packet can give it work.
     pub fn poll_timeout(&self) -> Option<Duration> {
-        let peers = self.acceptor.peers.values().flat_map(|peer| [peer.link.poll_timeout(), peer.deadline()]);
-        let own = peers.flatten().min().map(|instant| self.clock.time_of(instant));
-        let unread = self.socket.has_more.then(|| self.clock.time());
-        self.rooms.values().map(|room| room.due_at).chain([own, unread]).flatten().min()
+        let (now, forwarder) = (self.clock.instant(), self.forwarder.as_ref().and_then(Forwarder::poll_timeout));
+        let own = [self.peers.poll_timeout(now), self.socket.poll_timeout(now), forwarder].into_iter().flatten().min();
+        own.map(|instant| self.clock.time_of(instant)).into_iter().chain(self.rooms.poll_timeout()).min()
     }
 
     /// Tells every client that it has gone, and blocks for up to 0.3 s to tell again those who did not hear.
     pub fn close(mut self) {
         self.acceptor.max_connections = 0;
         let now = self.clock.instant();
-        self.acceptor.peers.values_mut().for_each(|peer| peer.link.abandon(now, &mut self.socket));
+        self.peers.for_each_mut(|peer| peer.link.abandon(now, &mut self.socket.port));
         block_on(self.clock.time(), FAREWELL_TIME, |now| {
             self.receive(now);
             self.send(now);
-            self.acceptor.peers.values().all(|peer| !peer.link.is_abandoned() || peer.link.is_drained())
+            self.peers.iter().all(|peer| !peer.link.is_abandoned() || peer.link.is_drained())
         });
     }
 
     /// Whether a connection that a host has heard from is still open.
     pub(super) fn has_clients(&self) -> bool {
-        let mut open = self.acceptor.peers.values().filter(|peer| !peer.link.is_closed());
+        let mut open = self.peers.iter().filter(|peer| !peer.link.is_closed());
         open.any(|peer| matches!(peer.state, State::Active | State::Closing))
     }
 
@@ -260,7 +292,7 @@ fn listen(address: impl ToSocketAddrs) -> io::Result<Udp> {
 impl Drop for Endpoint {
     fn drop(&mut self) {
         let now = self.clock.instant();
-        self.acceptor.peers.values_mut().for_each(|peer| peer.link.abandon(now, &mut self.socket));
+        self.peers.for_each_mut(|peer| peer.link.abandon(now, &mut self.socket.port));
     }
 }
 

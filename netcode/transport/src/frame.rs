@@ -6,13 +6,13 @@ use lockjoint_session::{Channel, Packet};
 const HEAD_BYTES: usize = 4;
 
 /// The packet must be within the limit of a message.
-pub(super) fn head(packet: &Packet) -> [u8; HEAD_BYTES] {
+pub fn head(packet: &Packet) -> [u8; HEAD_BYTES] {
     ((packet.bytes.len() as u32) << 1 | u32::from(packet.channel == Channel::Unreliable)).to_le_bytes()
 }
 
 /// Puts one packet together. Memory follows the bytes that have come, and not the length that was announced.
-#[derive(Default)]
-pub(super) struct Assembly {
+#[derive(Debug, Default)]
+pub struct Assembly {
     head: Vec<u8>,
     body: Vec<u8>,
 }
@@ -29,6 +29,7 @@ impl Assembly {
         self.announced().map_or(HEAD_BYTES - self.head.len(), |(length, _)| length - self.body.len())
     }
 
+    /// Gives the packet once it is whole.
     pub fn push(&mut self, bytes: &[u8]) -> Option<Packet> {
         if self.head.len() < HEAD_BYTES { &mut self.head } else { &mut self.body }.extend_from_slice(bytes);
         let (_, channel) = self.announced().filter(|&(length, _)| length == self.body.len())?;
