@@ -28,6 +28,8 @@ pub struct Connection {
     clock: Clock,
     /// Whether any host has answered.
     has_answer: bool,
+    /// Whether a server has, on the way to one.
+    has_servers_answer: bool,
 }
 
 /// The way to the client's present destination.
@@ -56,12 +58,26 @@ impl Connection {
         let clock = Clock::new();
         let attempt = target.dial(clock.instant())?;
         let route = Route::new(clock.instant(), target.clone(), Some(attempt));
-        Ok(Self { first: Some(target), route: Some(route), redirections: 0, clock, has_answer: false })
+        Ok(Self {
+            first: Some(target),
+            route: Some(route),
+            redirections: 0,
+            clock,
+            has_answer: false,
+            has_servers_answer: false,
+        })
     }
 
     /// For a client whose first host is on this machine.
     pub(super) fn local() -> Self {
-        Self { first: None, route: None, redirections: 0, clock: Clock::new(), has_answer: true }
+        Self {
+            first: None,
+            route: None,
+            redirections: 0,
+            clock: Clock::new(),
+            has_answer: true,
+            has_servers_answer: false,
+        }
     }
 
     pub(super) fn time(&self) -> Duration {
@@ -92,7 +108,11 @@ impl Connection {
         self.route.iter_mut().for_each(|route| route.send(instant, client));
 
         let unanswered = self.first.as_ref().filter(|_| !self.has_answer);
-        let failure = failure.or_else(|| unanswered.map(|first| QuicError::NoAnswer(first.name().into())));
+        let silence = |first: &Target| match self.has_servers_answer {
+            true => QuicError::NotAtServer,
+            false => QuicError::NoAnswer(first.name().into()),
+        };
+        let failure = failure.or_else(|| unanswered.map(silence));
         failure.filter(|_| was_running && client.is_finished()).map_or(Ok(()), Err)
     }
 
@@ -143,6 +163,7 @@ impl Connection {
         let link = &mut attempt.link;
         *is_reached |= link.was_established();
         self.has_answer |= *is_reached;
+        self.has_servers_answer |= attempt.socket.tunnel.as_ref().is_some_and(|tunnel| tunnel.is_admitted());
         while let Some(packet) = link.read(instant) {
             *heard_at = instant;
             // A packet that the client refuses changes nothing.

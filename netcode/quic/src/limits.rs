@@ -65,7 +65,7 @@ pub(super) const SHARED_HANDSHAKES_PER_FRAME: usize = 4;
 
 /// The largest packet that a server passes on, which is the largest that a session's connection sends.
 pub(super) const MAX_FORWARDED_BYTES: usize = 1200;
-/// The UDP payload of a tunnel, which holds one of those. It fits any path that carries IPv4 packets of 1,280 bytes.
+/// The UDP payload of a tunnel, which holds one of those. That is 1,280 bytes over IPv4, and 1,300 over IPv6.
 pub(super) const TUNNEL_PACKET_BYTES: u16 = 1252;
 /// A tunnel's datagrams that wait to be sent or read: a frame's worth of snapshots.
 pub(super) const TUNNEL_DATAGRAM_BYTES: usize = 256 << 10;
@@ -92,6 +92,9 @@ pub(super) const PUNCH_TIME: Duration = Duration::from_secs(3);
 pub(super) const PUNCH_GAP: Duration = Duration::from_millis(100);
 /// ...and afterwards they have this one, whether they keep a path open or wait for one.
 pub(super) const KEEP_PATH_TIME: Duration = Duration::from_secs(1);
+/// With no answer for this long, an end keeps quiet for longer than a router remembers a packet that had none.
+pub(super) const AIM_TIME: Duration = Duration::from_secs(10);
+pub(super) const PUNCH_REST_TIME: Duration = Duration::from_secs(35);
 /// When an echo is this much overdue, packets go through the server as well. It is three ticks at 60 Hz.
 pub(super) const PATH_DOUBT_TIME: Duration = Duration::from_millis(50);
 /// A direct path or a tunnel that has answered nothing for this long is dead.

@@ -60,7 +60,7 @@ impl Socket {
                 None => sort(port, tunnel.as_deref_mut(), ends, packet),
             }
         });
-        while let Some((token, inner)) = tunnel.as_mut().and_then(|tunnel| tunnel.read(now, &port.udp)) {
+        while let Some((token, inner)) = tunnel.as_mut().and_then(|tunnel| tunnel.read(now)) {
             sort(port, None, (token.address(), None), &inner);
         }
     }

@@ -12,28 +12,44 @@ use crate::{Server, ServerError};
 const PORT_VARIABLE: &str = "AGONES_SDK_HTTP_PORT";
 const REQUEST_SECONDS: u64 = 2;
 const RETRY_PAUSE: Duration = Duration::from_millis(250);
-const HEALTH_GAP: Duration = Duration::from_secs(2);
-/// An allocation adds to the count, and takes the server out of the ready pool, before its room is asked for. If that never
-/// happens, both are put right after this long.
-const RESTATE_GAP: Duration = Duration::from_secs(60);
+const REPORT_GAP: Duration = Duration::from_secs(2);
+const DEFAULT_GRACE: Duration = Duration::from_secs(60);
+/// Agones changes it at each allocation.
+const LAST_ALLOCATED: &str = "agones.dev/last-allocated";
 
 /// Tells the SDK server beside this process how a [`Server`] is doing.
 ///
-/// While it has a session it is `Allocated`, so that scaling down spares it. Otherwise it is `Ready`. The counter `rooms`, which
+/// While it has a session it is `Allocated`, so that scaling down spares it. It is `Ready` again once it has
+/// none, and has not been allocated for its [grace](Self::grace). The counter `rooms`, which
 /// the fleet has to declare, holds its rooms and its limit on them.
 #[derive(Debug)]
 pub struct Agones {
     port: u16,
-    /// The last of each that was taken: health, whether it was busy, and its rooms.
-    healthy_at: Option<Instant>,
-    state: Option<(bool, Instant)>,
-    count: Option<([usize; 2], Instant)>,
+    grace: Duration,
+    /// The last report that was taken whole: when, its counter, and whether the server was busy.
+    reported: Option<(Instant, [usize; 2], bool)>,
+    has_been_ready: bool,
+    /// The mark of the last allocation, and when it was first seen.
+    allocation: (Value, Instant),
 }
 
 impl Agones {
     /// For the SDK server at this port of this machine.
     pub fn at(port: u16) -> Self {
-        Self { port, healthy_at: None, state: None, count: None }
+        Self {
+            port,
+            grace: DEFAULT_GRACE,
+            reported: None,
+            has_been_ready: false,
+            allocation: (Value::Null, Instant::now()),
+        }
+    }
+
+    /// How long an allocation may take to bring its room. Until then the server stays `Allocated`, and the room stays counted. 60 s by
+    /// default.
+    #[must_use]
+    pub fn grace(self, grace: Duration) -> Self {
+        Self { grace, ..self }
     }
 
     /// For the one that `AGONES_SDK_HTTP_PORT` names. `None` outside a fleet.
@@ -75,26 +91,39 @@ impl Agones {
     ///
     /// # Errors
     ///
-    /// The server has stopped, or a request failed. That one is sent again at the next call, and the others went all the same.
+    /// The server has stopped, or a request failed. The next call tries again.
     pub fn report(&mut self, server: &Server) -> Result<(), ServerError> {
-        let (figures, now, mut failure) = (server.figures()?, Instant::now(), None);
-        let mut is_taken = |outcome: Result<Value, ServerError>| outcome.map_err(|error| failure = Some(error)).is_ok();
-        if self.healthy_at.is_none_or(|time| now >= time + HEALTH_GAP) && is_taken(self.post("/health")) {
-            self.healthy_at = Some(now);
-        }
+        let (figures, now) = (server.figures()?, Instant::now());
         // One that drains offers no room.
         let count = [figures.rooms, if figures.is_draining { figures.rooms } else { figures.max_rooms }];
-        let body = json!({ "count": count[0].to_string(), "capacity": count[1].to_string() });
-        let is_new = self.count.is_none_or(|(told, time)| told != count || now >= time + RESTATE_GAP);
-        if is_new && is_taken(self.call(Method::Patch, "/v1beta1/counters/rooms", Some(&body))) {
-            self.count = Some((count, now));
-        }
         let is_busy = figures.rooms + figures.endpoint.forwarded_sessions > 0;
-        let is_new = self.state.is_none_or(|(told, time)| told != is_busy || !is_busy && now >= time + RESTATE_GAP);
-        if is_new && !figures.is_draining && is_taken(self.post(if is_busy { "/allocate" } else { "/ready" })) {
-            self.state = Some((is_busy, now));
+        if self
+            .reported
+            .is_some_and(|(time, told, was_busy)| now < time + REPORT_GAP && (told, was_busy) == (count, is_busy))
+        {
+            return Ok(());
         }
-        failure.map_or(Ok(()), Err)
+        self.post("/health")?;
+        let game_server = self.call(Method::Get, "/gameserver", None)?;
+        let (mark, status) = (&game_server["object_meta"]["annotations"][LAST_ALLOCATED], &game_server["status"]);
+        if *mark != self.allocation.0 {
+            self.allocation = (mark.clone(), now);
+        }
+        let (is_allocated, is_settled) = (status["state"] == "Allocated", now >= self.allocation.1 + self.grace);
+        match (is_busy, is_allocated) {
+            _ if figures.is_draining => {}
+            (true, false) => _ = self.post("/allocate")?,
+            (false, true) if is_settled => self.allocation.1 = self.post("/ready").map(|_| now)?,
+            (false, false) if !self.has_been_ready => self.has_been_ready = self.post("/ready").map(|_| true)?,
+            _ => {}
+        }
+        let counter = json!({ "count": count[0].to_string(), "capacity": count[1].to_string() });
+        let is_stale = is_settled && status["counters"]["rooms"] != counter;
+        if is_stale || self.reported.is_none_or(|(_, told, _)| told != count) {
+            self.call(Method::Patch, "/v1beta1/counters/rooms", Some(&counter))?;
+        }
+        self.reported = Some((now, count, is_busy));
+        Ok(())
     }
 
     /// Says that the server has stopped, and that its pod can go.

@@ -29,6 +29,8 @@ pub enum ServerEvent {
     RoomClosed(RoomId, Ending),
     /// The certificate for browsers could not be renewed or read again, for this reason. The last one stays in use.
     CertificateKept(String),
+    /// It has drained. This is the last event, unless its thread panics.
+    Drained,
 }
 
 /// Why a room closed.

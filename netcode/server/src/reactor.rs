@@ -45,11 +45,12 @@ impl Reactor {
             }
             self.endpoint.send(self.started.elapsed());
         }
+        self.tell(ServerEvent::Drained);
         self.endpoint.close();
     }
 
     fn is_drained(&self) -> bool {
-        let is_over = |time| self.endpoint.counts().forwarded_sessions == 0 || self.started.elapsed() >= time;
+        let is_over = |time| !self.endpoint.is_forwarding() || self.started.elapsed() >= time;
         self.rooms.is_empty() && self.drain_by.is_some_and(is_over)
     }
 
@@ -78,6 +79,7 @@ impl Reactor {
     pub fn remove_room(&mut self, id: RoomId, why: Ending) {
         self.rooms.remove(&id);
         self.endpoint.close_room(id);
+        self.sweep_at = self.swept_at;
         self.metrics.rooms_closed[why as usize] += 1;
         self.tell(ServerEvent::RoomClosed(id, why));
     }

@@ -22,10 +22,12 @@ use crate::{Ending, RoomInfo, ServerError, ServerEvent, ServerSettings};
 const MAX_EVENTS: usize = 1024;
 /// A server's thread that takes longer than this to answer counts as stopped.
 const PATIENCE: Duration = Duration::from_secs(10);
+/// How long a server that is dropped waits for its rooms' threads.
+const WORKERS_PATIENCE: Duration = Duration::from_secs(2);
 
 /// Many rooms on one UDP port, on a thread of its own.
 ///
-/// Clones are handles to the same server. When the last is dropped, the sessions are ended, which blocks for up to 3 s.
+/// Clones are handles to the same server. When the last is dropped, the sessions are ended, which blocks for up to 6 s.
 #[derive(Clone)]
 pub struct Server(Arc<Shared>);
 
@@ -37,6 +39,8 @@ struct Shared {
     address: SocketAddr,
     key: ServerKey,
     snapshot_bytes: usize,
+    /// Each room's thread holds it while it runs.
+    workers: Arc<()>,
 }
 
 #[derive(Clone)]
@@ -87,7 +91,16 @@ impl Server {
         let thread =
             thread::Builder::new().name("lockjoint-server".into()).spawn(move || reactor.run(&posted, &waker))?;
         let (events, thread) = (events.into(), Some(thread));
-        Ok(Self(Arc::new(Shared { mailbox, events, thread, started, address, key, snapshot_bytes })))
+        Ok(Self(Arc::new(Shared {
+            mailbox,
+            events,
+            thread,
+            started,
+            address,
+            key,
+            snapshot_bytes,
+            workers: Arc::default(),
+        })))
     }
 
     /// The address that it is bound to.
@@ -107,8 +120,9 @@ impl Server {
     ///
     /// A setting is out of range, or the server is full or stopping.
     pub fn open_relay(&self, settings: HostSettings) -> Result<RoomInfo, ServerError> {
-        let (id, host) = (random_id()?, Host::relay(settings.snapshot_bytes(self.0.snapshot_bytes))?);
-        self.ask(move |reactor| reactor.open_room(id, Hosted::Relay(host.into())))?
+        let settings = settings.snapshot_bytes(self.0.snapshot_bytes);
+        let (id, host) = (random_id()?, Host::relay(settings.clone())?);
+        self.ask(move |reactor| reactor.open_room(id, Hosted::Relay(host.into(), Some(settings))))?
     }
 
     /// Opens a room for a host that simulates, on a thread of its own. `frame` is called there after each of the host's frames, for
@@ -122,16 +136,20 @@ impl Server {
         host: Host<R>,
         frame: impl FnMut(&mut Host<R>) + Send + 'static,
     ) -> Result<RoomInfo, ServerError> {
-        let (id, mailbox) = (random_id()?, self.0.mailbox.clone());
-        let worker =
-            Worker::spawn(self.0.started, host, frame, move || mailbox.post(move |reactor| reactor.run_room(id)))?;
+        let (id, mailbox, running) = (random_id()?, self.0.mailbox.clone(), self.0.workers.clone());
+        let worker = Worker::spawn(self.0.started, host, frame, running, move || {
+            mailbox.post(move |reactor| reactor.run_room(id))
+        })?;
         self.ask(move |reactor| reactor.open_room(id, Hosted::Worker(worker)))?
     }
 
     /// The rooms that are open, in the order of their ids.
     pub fn rooms(&self) -> Vec<RoomInfo> {
-        let list = |reactor: &mut Reactor| reactor.open_rooms().map(|(id, room)| reactor.info(id, room)).collect();
-        self.ask(list).unwrap_or_default()
+        self.list().unwrap_or_default()
+    }
+
+    pub(crate) fn list(&self) -> Result<Vec<RoomInfo>, ServerError> {
+        self.ask(|reactor| reactor.open_rooms().map(|(id, room)| reactor.info(id, room)).collect())
     }
 
     /// Ends a room's session, and gives its clients 2 s to take that. Says whether it was open.
@@ -186,6 +204,11 @@ impl Drop for Shared {
         self.mailbox.post(|reactor| reactor.drain(Duration::ZERO));
         // If the thread panicked, that has been printed.
         self.thread.take().into_iter().for_each(|thread| drop(thread.join()));
+        // A room may still be finishing its recording. One that hangs is left.
+        let began = Instant::now();
+        while Arc::strong_count(&self.workers) > 1 && began.elapsed() < WORKERS_PATIENCE {
+            thread::sleep(Duration::from_millis(5));
+        }
     }
 }
 

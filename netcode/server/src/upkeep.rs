@@ -41,7 +41,11 @@ impl Reactor {
         let backlogs: usize = self.endpoint.backlogs(id).map(|(_, bytes)| bytes).sum();
         let mut held = shared + backlogs + each.iter().map(|(_, bytes)| bytes).sum::<usize>();
         self.metrics.held_bytes += held;
-        if held - clients.iter().map(|(bytes, _)| bytes).sum::<usize>() > limit {
+        // If the clients hold little of it, losing them would not help for long.
+        if held > limit && held - clients.iter().map(|(bytes, _)| bytes).sum::<usize>() > limit - limit / 4 {
+            clients
+                .iter()
+                .for_each(|&(_, peer)| self.endpoint.disconnect(peer, "the room holds more than the server allows"));
             return self.remove_room(id, Ending::TooLarge);
         }
         clients.sort_unstable();

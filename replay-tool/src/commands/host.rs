@@ -213,10 +213,17 @@ impl Server {
     }
 
     fn run_frame<R: Role>(&mut self, host: &mut Host<R>, frame: impl FnOnce(&mut Host<R>, Duration, &mut Live)) {
-        let now = self.live.next_frame();
+        let (now, was_reachable) = (self.live.next_frame(), self.listener.is_reachable());
         self.listener.receive(now, host);
         frame(host, now, &mut self.live);
         self.listener.send(now, host);
+        match (was_reachable, self.listener.is_reachable()) {
+            (true, false) => {
+                self.live.note("the server is lost or refuses this host, so nobody new can join; trying again")
+            }
+            (false, true) => self.live.note("the server is back"),
+            _ => {}
+        }
         while let Some(event) = host.poll_event() {
             self.desyncs += u64::from(matches!(event, HostEvent::Desync { .. }));
             describe(event, &self.listener).into_iter().for_each(|news| self.live.note(news));

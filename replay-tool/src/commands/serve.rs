@@ -109,11 +109,12 @@ pub fn execute(args: &Args, console: &mut Console) -> Result<Exit> {
     let admin = Admin::bind(&args.admin, &token, &server).map_err(|error| refusal(("--admin", &args.admin), error))?;
     announce(&server, &admin, given_token.is_none().then_some(&token), console);
 
-    let (mut is_draining, mut trouble) = (false, None);
+    let (mut is_draining, mut has_drained, mut trouble) = (false, false, None);
     while let Ok(event) = server.next_event(NAP) {
         match event {
             Some(ServerEvent::RoomClosed(room, why)) => complain(&format!("room {:016x}: {why}", room.0)),
             Some(ServerEvent::CertificateKept(why)) => warn(format_args!("{why}; the last certificate stays in use")),
+            Some(ServerEvent::Drained) => has_drained = true,
             _ => {}
         }
         if !is_draining && signals.has_come() {
@@ -130,7 +131,7 @@ pub fn execute(args: &Args, console: &mut Console) -> Result<Exit> {
         trouble = failure;
     }
     agones.and_then(|agones| agones.shut_down().err()).into_iter().for_each(warn);
-    if is_draining { Ok(Exit::Agreed) } else { Err(Failure::new("the server's thread panicked")) }
+    if has_drained { Ok(Exit::Agreed) } else { Err(Failure::new("the server's thread panicked")) }
 }
 
 fn refusal((option, address): (&str, &str), error: ServerError) -> Failure {

@@ -62,6 +62,17 @@ fn players_reach_a_host_through_a_server() {
 }
 
 #[test]
+#[cfg(unix)]
+fn a_host_that_is_alone_does_not_hold_up_a_drain_and_says_that_its_server_has_gone() {
+    let desk = Desk::new();
+    let (server, first) = serve(&desk, "--drain 100000");
+    let (mut host, _) = Process::host(&desk, &format!("playground.json --via {}", first["key"].as_str().unwrap()));
+    server.signal("TERM");
+    server.exits(0);
+    host.wait_for("the server is lost");
+}
+
+#[test]
 fn the_key_and_token_outlive_a_restart_and_only_their_owner_can_read_them() {
     let desk = Desk::new();
     let [first, second] = [(); 2].map(|()| serve(&desk, "--advertise example.com:4000").1);

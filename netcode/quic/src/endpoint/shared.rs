@@ -101,6 +101,11 @@ impl Endpoint {
         self.peers.get_mut(peer).into_iter().for_each(|peer| peer.link.close(now, CloseCode::Violation, why));
     }
 
+    /// Whether a host that it forwards for has a caller.
+    pub fn is_forwarding(&self) -> bool {
+        self.forwarder.as_ref().is_some_and(Forwarder::is_in_use)
+    }
+
     pub fn counts(&self) -> Counts {
         Counts {
             connections: self.peers.total().all,

@@ -262,8 +262,9 @@ impl Link {
     }
 
     /// Drops it with no word to the peer, from a port that lives on.
-    pub fn forget(self, port: &mut Port) {
-        if !self.is_drained() {
+    pub fn forget(mut self, port: &mut Port) {
+        let is_untold = std::iter::from_fn(|| self.quic.poll_endpoint_events()).any(|event| event.is_drained());
+        if is_untold || !self.is_drained() {
             port.endpoint.handle_event(self.handle, EndpointEvent::drained());
         }
     }

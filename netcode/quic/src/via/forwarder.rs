@@ -75,6 +75,10 @@ impl Forwarder {
         self.families.len()
     }
 
+    pub fn is_in_use(&self) -> bool {
+        self.hosts.values().any(|host| matches!(host.presence, Presence::Here(_)) && !host.callers.is_empty())
+    }
+
     /// Says whether this secret lets the peer in.
     pub fn admit(&mut self, id: PeerId, secret: &[u8]) -> bool {
         let host = [sha256(secret), sha256(&pass_of(secret))].into_iter().find(|host| self.hosts.contains_key(host));

@@ -1,7 +1,8 @@
 //! The direct path to one peer: punching it, and knowing at each moment whether it works.
 //!
 //! Each end first sends a packet that dies just past its own router, and then says so through the server. Only then does the other
-//! end aim at it. A packet that came earlier could make the router give up the port that the server saw.
+//! end aim at it. A packet that came earlier could make the router give up the port that the server saw. So
+//! after a punch that fails, both keep quiet until the routers have forgotten it, and then start over.
 //!
 //! Every direct packet bears a time stamp and echoes the peer's latest. A packet goes by the direct path alone only while echoes
 //! are fresh, and else by the server too. So a path that dies costs a few packets, which the next ones repeat.
@@ -13,7 +14,7 @@ use lockjoint_transport::Secret;
 
 use super::message::Addresses;
 use crate::config::sha256;
-use crate::limits::{KEEP_PATH_TIME, PATH_DOUBT_TIME, PATH_LIFETIME, PUNCH_GAP, PUNCH_TIME};
+use crate::limits::{AIM_TIME, KEEP_PATH_TIME, PATH_DOUBT_TIME, PATH_LIFETIME, PUNCH_GAP, PUNCH_REST_TIME, PUNCH_TIME};
 use crate::port::Token;
 use crate::udp::Udp;
 
@@ -53,8 +54,16 @@ pub(super) struct Path {
     routes: Vec<Route>,
     began: Instant,
     pub probe_at: Instant,
-    /// Whether the peer has opened its router.
-    is_awaited: bool,
+    phase: Phase,
+}
+
+#[derive(Clone, Copy)]
+enum Phase {
+    /// This end keeps its router open, and waits to hear that the other does.
+    Opening,
+    /// It has aimed at the peer since this time, or had a path until then.
+    Aiming(Instant),
+    RestingUntil(Instant),
 }
 
 struct Route {
@@ -70,14 +79,10 @@ struct Route {
 }
 
 impl Path {
-    /// Opens this end's router.
-    pub fn new(now: Instant, udp: &Udp, (token, claim): (Token, Secret), addresses: Addresses) -> Self {
+    pub fn new(now: Instant, (token, claim): (Token, Secret), addresses: Addresses) -> Self {
         let mut path =
-            Self { token, claim, addresses, routes: Vec::new(), began: now, probe_at: now, is_awaited: false };
-        for address in addresses.into_iter().flatten() {
-            let route = path.route_to(now, address);
-            udp.send_with_hops(address, OPENING_HOPS, &path.packet(now, &path.routes[route], PING, &[]));
-        }
+            Self { token, claim, addresses, routes: Vec::new(), began: now, probe_at: now, phase: Phase::Opening };
+        addresses.into_iter().flatten().for_each(|address| _ = path.route_to(now, address));
         path
     }
 
@@ -116,8 +121,8 @@ impl Path {
 
     /// The peer has opened its router.
     pub fn handle_opened(&mut self, now: Instant) {
-        if !std::mem::replace(&mut self.is_awaited, true) {
-            self.probe_at = now;
+        if let Phase::Opening = self.phase {
+            (self.phase, self.probe_at) = (Phase::Aiming(now), now);
         }
     }
 
@@ -128,7 +133,10 @@ impl Path {
         (from, to): (SocketAddr, Option<IpAddr>),
         header: &Header,
     ) {
-        self.handle_opened(now);
+        // A packet that has got through shows that no harm can be done.
+        if !matches!(self.phase, Phase::Aiming(_)) {
+            (self.phase, self.probe_at) = (Phase::Aiming(now), now);
+        }
         let at = self.route_to(now, from);
         let age = Duration::from_millis(self.stamp(now, &self.routes[at]).wrapping_sub(header.echo).into());
         let route = &mut self.routes[at];
@@ -166,18 +174,47 @@ impl Path {
         if now < self.probe_at {
             return false;
         }
-        let is_punching = self.alive(now).is_none();
-        self.probe_at = now + if is_punching && now < self.began + PUNCH_TIME { PUNCH_GAP } else { KEEP_PATH_TIME };
+        let is_alive = self.alive(now).is_some();
+        self.phase = match self.phase {
+            _ if is_alive => Phase::Aiming(now),
+            Phase::Aiming(since) if now >= since + AIM_TIME => Phase::RestingUntil(now + PUNCH_REST_TIME),
+            Phase::RestingUntil(time) if now >= time => Phase::Opening,
+            phase => phase,
+        };
+        let is_early =
+            matches!(self.phase, Phase::Aiming(since) if now < since + PUNCH_TIME) || now < self.began + PUNCH_TIME;
+        self.probe_at = now + if is_early && !is_alive { PUNCH_GAP } else { KEEP_PATH_TIME };
         // An address that a packet merely claimed to come from is not pursued.
         let is_worth =
             |route: &&Route| self.addresses.contains(&Some(route.address)) || now < route.heard_at + PATH_LIFETIME;
-        self.routes
-            .iter()
-            .filter(|_| self.is_awaited)
-            .filter(is_worth)
-            .for_each(|route| self.send_by(now, udp, route, PING, &[]));
-        is_punching
+        for route in self.routes.iter().filter(is_worth) {
+            match self.phase {
+                Phase::Opening => udp.send_with_hops(route.address, OPENING_HOPS, &self.packet(now, route, PING, &[])),
+                Phase::Aiming(_) => self.send_by(now, udp, route, PING, &[]),
+                Phase::RestingUntil(_) => return false,
+            }
+        }
+        !is_alive
     }
+}
+
+#[test]
+fn a_punch_that_fails_is_followed_by_a_silence_that_outlasts_a_routers_memory_and_then_by_another() {
+    let (udp, peer) =
+        (Udp::bind(([127, 0, 0, 1], 0).into()).unwrap(), std::net::UdpSocket::bind("127.0.0.1:0").unwrap());
+    peer.set_nonblocking(true).unwrap();
+    let start = Instant::now();
+    let mut path = Path::new(start, (Token([0; 8]), [0; 16]), [None, peer.local_addr().ok()]);
+    let is_heard = |tenths: &u32| {
+        let now = start + Duration::from_millis(100) * *tenths;
+        path.probe(now, &udp);
+        path.handle_opened(now);
+        std::iter::from_fn(|| peer.recv(&mut [0; 64]).ok()).count() > 0
+    };
+    let heard = Vec::from_iter((0..1000).filter(is_heard));
+    let silences = Vec::from_iter(heard.windows(2).map(|pair| (pair[1] - pair[0]) / 10).filter(|&seconds| seconds > 1));
+    // Linux forgets a packet that had no answer after 30 s.
+    assert!(silences.len() == 2 && silences.iter().all(|seconds| (31..40).contains(seconds)), "{silences:?}");
 }
 
 /// Each piece is a direct packet, after a byte for the time that passes and the port that it is from. The socket is of the other
@@ -186,7 +223,7 @@ impl Path {
 pub(super) fn fuzz(bytes: &[u8]) {
     static UDP: std::sync::LazyLock<Udp> = std::sync::LazyLock::new(|| Udp::bind(([127, 0, 0, 1], 0).into()).unwrap());
     let (mut now, at) = (Instant::now(), |port: u8| SocketAddr::from((std::net::Ipv6Addr::LOCALHOST, port.into())));
-    let mut path = Path::new(now, &UDP, (Token([0; 8]), [0; 16]), [Some(at(0)), Some(at(1))]);
+    let mut path = Path::new(now, (Token([0; 8]), [0; 16]), [Some(at(0)), Some(at(1))]);
     for piece in bytes.chunks(18) {
         now += Duration::from_millis(u64::from(piece[0] >> 3).pow(3));
         Header::read(&piece[1..])

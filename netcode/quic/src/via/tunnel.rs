@@ -121,12 +121,12 @@ impl Tunnel {
     }
 
     /// The next QUIC packet that has come through the server.
-    pub fn read(&mut self, now: Instant, udp: &Udp) -> Option<(Token, Vec<u8>)> {
+    pub fn read(&mut self, now: Instant) -> Option<(Token, Vec<u8>)> {
         self.link.as_mut()?.handle_time(now);
         loop {
             let Packet { channel, bytes, .. } = self.link.as_mut()?.read(now)?;
             if channel == Channel::Reliable {
-                message::read(&bytes).into_iter().for_each(|notice| self.hear(now, udp, notice));
+                message::read(&bytes).into_iter().for_each(|notice| self.hear(now, notice));
             } else if let Some((token, inner)) = message::open_datagram(&bytes) {
                 if !inner.is_empty() {
                     return Some((token, inner.into()));
@@ -136,7 +136,7 @@ impl Tunnel {
         }
     }
 
-    fn hear(&mut self, now: Instant, udp: &Udp, notice: Notice) {
+    fn hear(&mut self, now: Instant, notice: Notice) {
         match notice {
             Notice::Admitted => {
                 (self.dials, self.was_admitted, self.refusal) = (0, true, None);
@@ -149,7 +149,7 @@ impl Tunnel {
                 self.left.retain(|&other| other != token);
                 let known = self.paths.get(&token).map(|path| path.addresses);
                 if known.map_or(self.paths.len() < 2 * MAX_CALLERS, |known| known != addresses) {
-                    self.paths.insert(token, Path::new(now, udp, (token, self.claim), addresses));
+                    self.paths.insert(token, Path::new(now, (token, self.claim), addresses));
                 }
             }
         }

@@ -53,23 +53,42 @@ pub(super) fn parse(bytes: &[u8]) -> Result<Option<Request>, Response> {
         let found = head.headers.iter().find(|header| header.name.eq_ignore_ascii_case(name));
         found.map(|header| String::from_utf8_lossy(header.value))
     };
-    if header("transfer-encoding").is_some() {
-        return Err(Response::refusal(StatusCode::LENGTH_REQUIRED, "a body needs a Content-Length"));
+    let body = if header("transfer-encoding").is_some() {
+        unchunked(&bytes[start..]).map_err(|error| bad(&error))?
+    } else {
+        let length = header("content-length").map_or(Ok(0), |text| text.parse());
+        let end = start.checked_add(length.map_err(|_| bad(&"invalid Content-Length"))?);
+        bytes.get(start..end.filter(|&end| end <= MAX_REQUEST_BYTES).ok_or_else(too_large)?).map(Vec::from)
+    };
+    if body.is_none() && bytes.len() >= MAX_REQUEST_BYTES {
+        return Err(too_large());
     }
-    let length: usize =
-        header("content-length").map_or(Ok(0), |text| text.parse()).map_err(|_| bad(&"invalid Content-Length"))?;
-    let end = start.checked_add(length).filter(|&end| end <= MAX_REQUEST_BYTES).ok_or_else(too_large)?;
     let token = header("authorization").and_then(|text| {
         text.split_once(' ')
             .filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer"))
             .map(|(_, token)| token.trim().into())
     });
-    Ok(bytes.get(start..end).map(|body| Request {
+    Ok(body.map(|body| Request {
         method: head.method.unwrap_or_default().into(),
         path: head.path.and_then(|path| path.split('?').next()).unwrap_or_default().into(),
         token,
-        body: body.into(),
+        body,
     }))
+}
+
+/// `None` until the last chunk has come.
+fn unchunked(mut rest: &[u8]) -> Result<Option<Vec<u8>>, httparse::InvalidChunkSize> {
+    let mut body = Vec::new();
+    while let httparse::Status::Complete((start, size)) = httparse::parse_chunk_size(rest)? {
+        let size = size.min(MAX_REQUEST_BYTES as u64) as usize;
+        if size == 0 {
+            return Ok(Some(body));
+        }
+        let Some((chunk, after)) = rest[start..].split_at_checked(size + "\r\n".len()) else { break };
+        body.extend_from_slice(&chunk[..size]);
+        rest = after;
+    }
+    Ok(None)
 }
 
 /// Answers one request, and closes.

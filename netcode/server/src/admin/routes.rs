@@ -94,7 +94,7 @@ impl Routes {
                 );
                 Err(Response { header: "WWW-Authenticate: Bearer\r\n", ..refusal })
             }
-            ("GET" | "HEAD", "/rooms", _) => Ok(Response::json(&self.server.rooms().iter().map(describe).collect())),
+            ("GET" | "HEAD", "/rooms", _) => Ok(Response::json(&self.server.list()?.iter().map(describe).collect())),
             ("POST", "/rooms", _) => Ok(Response::json(&describe(&(self.open)(&self.server, settings(body)?)?))),
             (_, "/rooms", _) => Err(only("Allow: GET, HEAD, POST\r\n")),
             ("DELETE", _, Some(room)) if self.server.close_room(room) => Ok(Response::json(&json!({}))),

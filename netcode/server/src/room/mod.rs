@@ -5,7 +5,7 @@ mod worker;
 use std::time::{Duration, Instant};
 
 use lockjoint_quic::{Endpoint, Invite, RoomId};
-use lockjoint_session::{Host, HostEvent, PeerId, Relay};
+use lockjoint_session::{Host, HostEvent, HostSettings, PeerId, Relay};
 
 pub(crate) use self::worker::Worker;
 use crate::Ending;
@@ -24,7 +24,8 @@ pub(crate) struct Room {
 }
 
 pub(crate) enum Hosted {
-    Relay(Box<Host<Relay>>),
+    /// With its settings, until its session has started.
+    Relay(Box<Host<Relay>>, Option<HostSettings>),
     Worker(Worker),
 }
 
@@ -39,7 +40,7 @@ impl Room {
     ) -> Option<Ending> {
         let now = started.elapsed();
         let ended = match &mut self.host {
-            Hosted::Relay(host) => {
+            Hosted::Relay(host, unstarted) => {
                 let is_more = endpoint.deliver(now, id, &mut **host);
                 let due_at = host.poll_timeout().filter(|&time| time <= now);
                 if is_more || due_at.is_some() || self.ending.is_some() {
@@ -50,7 +51,11 @@ impl Room {
                 due_at.filter(|_| !is_more).inspect(|&time| metrics.note_lateness(started.elapsed() - time));
                 while let Some(event) = host.poll_event() {
                     metrics.desyncs += u64::from(matches!(event, HostEvent::Desync { .. }));
+                    unstarted.take_if(|_| matches!(event, HostEvent::Started));
                 }
+                // Whoever came first has left the lobby. The invite holds for the rest.
+                let settings = unstarted.as_ref().filter(|_| host.is_finished() && self.ending.is_none());
+                settings.and_then(|it| Host::relay(it.clone()).ok()).into_iter().for_each(|fresh| **host = fresh);
                 host.is_finished().then_some(Ending::Finished)
             }
             Hosted::Worker(worker) => worker.exchange(now, id, endpoint),
@@ -62,7 +67,7 @@ impl Room {
     pub fn finish(&mut self, now: Duration, why: Ending) {
         self.ending.get_or_insert((why, now + PARTING_TIME));
         match &mut self.host {
-            Hosted::Relay(host) => host.finish(),
+            Hosted::Relay(host, _) => host.finish(),
             Hosted::Worker(worker) => worker.finish(),
         }
     }
@@ -70,7 +75,7 @@ impl Room {
     /// Its players and its tick.
     pub fn progress(&self) -> (usize, u64) {
         match &self.host {
-            Hosted::Relay(host) => (host.players().count(), host.tick()),
+            Hosted::Relay(host, _) => (host.players().count(), host.tick()),
             Hosted::Worker(worker) => worker.progress,
         }
     }
@@ -78,7 +83,7 @@ impl Room {
     /// What its host holds for the session as a whole, and for each client.
     pub fn held_bytes(&self) -> (usize, Vec<(PeerId, usize)>) {
         match &self.host {
-            Hosted::Relay(host) => host.held_bytes(),
+            Hosted::Relay(host, _) => host.held_bytes(),
             Hosted::Worker(worker) => worker.held_bytes(),
         }
     }

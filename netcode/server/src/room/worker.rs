@@ -60,11 +60,13 @@ fn bytes_of(packet: &Packet) -> usize {
 }
 
 impl Worker {
-    /// `frame` follows each of the host's frames, and `wake` is called when there is something to exchange.
+    /// `frame` follows each of the host's frames, and `wake` is called when there is something to exchange. `running` is
+    /// dropped last.
     pub fn spawn<R: Role + ?Sized + 'static>(
         started: Instant,
         host: Host<R>,
         frame: impl FnMut(&mut Host<R>) + Send + 'static,
+        running: Arc<()>,
         wake: impl Fn() + Send + 'static,
     ) -> io::Result<Self> {
         let ((inputs, taken), (given, outputs)) = (mpsc::channel(), mpsc::channel());
@@ -81,6 +83,7 @@ impl Worker {
             if catch_unwind(AssertUnwindSafe(|| side.run(started, frame, &give))).is_err() {
                 give(Output { ending: Some(Ending::Panicked), ..Output::default() });
             }
+            drop(running);
         })?;
         let (packets, released, progress, held) = Default::default();
         Ok(Self { inputs, outputs, waiting_bytes, packets, released, progress, held })

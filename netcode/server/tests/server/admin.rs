@@ -69,12 +69,15 @@ fn odd_requests_are_answered_while_others_say_nothing() {
     let server = server(ServerSettings::new());
     let admin = Admin::bind("127.0.0.1:0", TOKEN, &server).unwrap();
     let _silent = [(); 8].map(|()| TcpStream::connect(admin.local_address()).unwrap());
+    let chunked =
+        format!("POST /rooms HTTP/1.1\r\nAuthorization: Bearer {TOKEN}\r\nTransfer-Encoding: chunked\r\n\r\n");
     for (pieces, status) in [
         (&["GET /heal", "thz HTTP/1.0\r\n", "\r\n"][..], "200"),
         (&["\x16\x03\x01 not HTTP"], "400"),
         (&["POST /rooms HTTP/1.1\r\nContent-Length: 99999999999999\r\n\r\n"], "413"),
         (&["GET /", &"a".repeat(20_000)], "413"),
-        (&["POST /rooms HTTP/1.1\r\nTransfer-Encoding: chunked\r\n\r\n0\r\n\r\n"], "411"),
+        (&[&chunked, "5\r\n{\"sea\r\n", "6\r\nts\":3}\r\n0\r\n\r\n"], "200"),
+        (&[&chunked, "5\r\n{\"sea\r\n", "6\r\nts\":0}\r\n0\r\n\r\n"], "400"),
     ] {
         let (mut stream, mut answer) = (TcpStream::connect(admin.local_address()).unwrap(), String::new());
         pieces.iter().for_each(|piece| stream.write_all(piece.as_bytes()).unwrap());

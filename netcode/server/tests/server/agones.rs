@@ -1,6 +1,6 @@
 //! A server in a fleet.
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use lockjoint_netcode::server::{Agones, ServerSettings};
 
@@ -10,7 +10,7 @@ use crate::rig::*;
 #[test]
 fn a_server_is_ready_while_it_is_empty_and_allocated_while_it_is_not() {
     let (port, fleet) = agones_mock::start(GameServer { rooms: Some([0, 1]), asleep_for: 3, ..GameServer::default() });
-    let mut agones = Agones::at(port);
+    let mut agones = Agones::at(port).grace(Duration::ZERO);
     assert!(agones.address(Duration::ZERO, || false).is_err());
     let address = agones.address(PATIENCE, || false).unwrap();
     let server = server(ServerSettings::new().rooms(5).advertise(address));
@@ -29,14 +29,21 @@ fn a_server_is_ready_while_it_is_empty_and_allocated_while_it_is_not() {
 }
 
 #[test]
-fn an_allocations_own_count_is_left_alone_until_the_rooms_change() {
+fn an_allocation_that_brings_no_room_is_undone_only_after_its_grace() {
     let (port, fleet) = agones_mock::start(GameServer { rooms: Some([0, 1]), ..GameServer::default() });
-    let (mut agones, server) = (Agones::at(port), server(ServerSettings::new()));
+    let (grace, server) = (Duration::from_secs(3), server(ServerSettings::new()));
+    let mut agones = Agones::at(port).grace(grace);
     agones.report(&server).unwrap();
-    *fleet.lock().unwrap() = GameServer { state: "Allocated", rooms: Some([1, 200]), ..GameServer::default() };
-    agones.report(&server).unwrap();
-    let fleet = fleet.lock().unwrap();
-    assert_eq!((fleet.state, fleet.rooms), ("Allocated", Some([1, 200])));
+    *fleet.lock().unwrap() =
+        GameServer { state: "Allocated", rooms: Some([1, 200]), allocations: 1, ..GameServer::default() };
+    let allocated = Instant::now();
+    until(&mut [], |_| {
+        agones.report(&server).unwrap();
+        let fleet = fleet.lock().unwrap();
+        assert!([("Allocated", Some([1, 200])), ("Ready", Some([0, 200]))].contains(&(fleet.state, fleet.rooms)));
+        fleet.state == "Ready"
+    });
+    assert!(allocated.elapsed() >= grace);
 }
 
 #[test]

@@ -11,6 +11,7 @@ use serde_json::{Value, json};
 pub struct GameServer {
     pub state: &'static str,
     pub health_pings: u32,
+    pub allocations: u32,
     /// The count and capacity of the counter `rooms`, if the fleet declares it.
     pub rooms: Option<[i64; 2]>,
     /// How many more connections are dropped, as if it had yet to start.
@@ -45,7 +46,12 @@ impl GameServer {
     fn answer(&mut self, call: &str, body: &Value) -> Result<Value, &'static str> {
         if call == "GET /gameserver" {
             let ports = json!([{ "name": "metrics", "port": 9 }, { "name": "default", "port": 7654 }]);
-            return Ok(json!({ "status": { "state": self.state, "address": "203.0.113.7", "ports": ports } }));
+            let rooms = self
+                .rooms
+                .map(|[count, capacity]| json!({ "count": count.to_string(), "capacity": capacity.to_string() }));
+            let status = json!({ "state": self.state, "address": "203.0.113.7", "ports": ports, "counters": { "rooms": rooms } });
+            let annotations = json!({ "agones.dev/last-allocated": self.allocations.to_string() });
+            return Ok(json!({ "object_meta": { "annotations": annotations }, "status": status }));
         }
         body.as_object().ok_or("a body is required")?;
         match call {

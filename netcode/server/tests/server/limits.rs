@@ -47,14 +47,22 @@ fn a_room_whose_log_outgrows_either_limit_is_closed_and_a_modest_one_is_not() {
         let server = server(settings);
         let [loud, modest] = [(); 2].map(|()| server.open_relay(quick(1).reconnect_window(Duration::ZERO)).unwrap());
         let mut members = [&loud, &modest].map(|room| Member::join(&room.invite, 0));
+        let mut shouts = 0;
         until(&mut members, |members| {
-            shout(&mut members[0]);
+            // One a tick, so that none waits at the host.
+            if shouts < members[0].tick() {
+                shouts += 1;
+                shout(&mut members[0]);
+            }
             members[0].client.is_finished()
         });
-        assert_eq!(server.rooms().iter().map(|room| room.id).collect::<Vec<_>>(), [modest.id]);
-        assert!(!members[1].client.is_finished());
-        let dropped = metric(&server, "slow_clients_total");
-        assert!(next_closed(&server) == (loud.id, Ending::TooLarge) || dropped == 1.0);
+        assert!(matches!(&members[0].error, Some(QuicError::Protocol(why)) if why.contains("the room holds more")));
+        assert_eq!((next_closed(&server), members[1].client.is_finished()), ((loud.id, Ending::TooLarge), false));
+        // With nobody connected, only the room's going can have the server count again.
+        drop(members);
+        server.close_room(modest.id);
+        until(&mut [], |_| metric(&server, "held_bytes") + metric(&server, "players") == 0.0);
+        server.open_relay(quick(1)).unwrap();
     }
 }
 

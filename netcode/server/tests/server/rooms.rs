@@ -5,7 +5,7 @@ use std::sync::mpsc;
 use std::time::Duration;
 
 use lockjoint_netcode::quic::{Key, QuicError};
-use lockjoint_netcode::server::{Ending, Server, ServerError, ServerSettings};
+use lockjoint_netcode::server::{Ending, Server, ServerError, ServerEvent, ServerSettings};
 use lockjoint_netcode::{ClientEvent, Reason};
 use lockjoint_sim::Rng;
 
@@ -75,6 +75,19 @@ fn closing_a_room_ends_its_session_in_good_order_and_then_its_invite() {
 }
 
 #[test]
+fn an_invite_holds_when_the_first_player_leaves_the_lobby() {
+    let server = server(ServerSettings::new());
+    let room = server.open_relay(quick(2).ticks(10)).unwrap();
+    let mut early = [Member::join(&room.invite, 1 << 40)];
+    until(&mut early, |members| members[0].client.player().is_some());
+    early[0].client.leave();
+    until(&mut early, |_| metric(&server, "connections") == 0.0);
+    let mut members = [(); 2].map(|()| Member::join(&room.invite, 0));
+    play_out(&mut members);
+    assert!(members.iter().all(|member| member.has_finished() && member.sum() <= 20));
+}
+
+#[test]
 fn a_drain_closes_empty_rooms_opens_none_and_waits_for_a_session() {
     let server = server(ServerSettings::new());
     let [empty, busy] = [(); 2].map(|()| server.open_relay(quick(1).ticks(180)).unwrap());
@@ -85,6 +98,7 @@ fn a_drain_closes_empty_rooms_opens_none_and_waits_for_a_session() {
     play_out(&mut members);
     assert_eq!((members[0].has_finished(), members[0].tick()), (true, 180));
     assert_eq!([(); 2].map(|()| next_closed(&server)), [(empty.id, Ending::Closed), (busy.id, Ending::Finished)]);
+    assert_eq!(server.next_event(PATIENCE).unwrap(), Some(ServerEvent::Drained));
     assert!(matches!(server.next_event(PATIENCE), Err(ServerError::Stopping)));
 }
 
