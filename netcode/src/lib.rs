@@ -48,6 +48,7 @@
 //! |---|---|---|
 //! | `quic` | no | The module `quic`: sessions over encrypted UDP. It needs a C compiler |
 //! | `server` | no | The module `server`: many rooms on one port, for native players and browsers. It includes `quic` |
+//! | `web` | no | The module `web`: a client in a browser, over WebTransport. It connects only on `wasm32-unknown-unknown` |
 //! | `parallel` | no | `ClientSettings::parallel`, `Replay::set_parallel` and `Session::advance_in_parallel`, which work on a `rayon` pool |
 
 #![warn(missing_debug_implementations, unnameable_types)]
@@ -71,3 +72,6 @@ pub use lockjoint_session::{
     Host, HostEvent, HostSettings, LinkStatistics, MAX_PACKET_BYTES, Member, Packet, PeerId, Reason, Relay, Repair,
     Role, Statistics, Ticket, WrongValue, simulated,
 };
+#[cfg(feature = "web")]
+#[doc(inline)]
+pub use lockjoint_web as web;
