@@ -1,0 +1,4 @@
+import { launchFirefox } from "./browsers.js";
+import { testBrowser } from "./cases.js";
+
+testBrowser("Firefox", launchFirefox);
