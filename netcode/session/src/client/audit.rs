@@ -21,7 +21,7 @@ use crate::wire::Note;
 /// How long the state of each tick is kept while no verdict comes.
 const TRAIL_SECONDS: u64 = 4;
 
-#[expect(clippy::large_enum_variant, reason = "a client has only one")]
+#[allow(clippy::large_enum_variant, reason = "a client has only one")]
 enum Standing {
     Right,
     /// Reported, with no dispute open: the last was lost with its connection.
