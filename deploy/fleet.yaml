@@ -20,7 +20,7 @@ spec:
       counters:
         rooms:
           count: 0
-          capacity: 200
+          capacity: 80
       template:
         spec:
           # Longer than --drain.
@@ -34,7 +34,7 @@ spec:
               image: lockjoint:0.1.0
               args:
                 - --token-file=/etc/lockjoint/token
-                - --max-rooms=200
+                - --max-rooms=80
                 - --drain=600
                 # The key for hosts behind routers is in the pod's log, and ends with the pod.
                 - --max-forwarded=0
@@ -73,6 +73,6 @@ spec:
     type: Counter
     counter:
       key: rooms
-      bufferSize: 200
-      minCapacity: 400
-      maxCapacity: 4000
+      bufferSize: 80
+      minCapacity: 160
+      maxCapacity: 1600

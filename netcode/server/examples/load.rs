@@ -104,8 +104,8 @@ impl Crowd {
         while started.elapsed() < until {
             let began = started.elapsed();
             for (at, (client, connection)) in (0..).zip(&mut self.members) {
-                // A stick that moves four times a second.
-                connection.update(started.elapsed(), client, |view| [((view.tick + u64::from(at)) / 15) as u8; 5])?;
+                // A stick that moves once a second. Each move costs the others a rollback.
+                connection.update(started.elapsed(), client, |view| [((view.tick + u64::from(at)) / 60) as u8; 5])?;
                 while client.poll_event().is_some() {}
                 let early = (began + FRAME * (at + 1) / count).saturating_sub(started.elapsed());
                 thread::sleep(if early > FRAME / 32 || at + 1 == count { early } else { Duration::ZERO });

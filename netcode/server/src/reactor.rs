@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::mpsc::{Receiver, SyncSender};
+use std::thread;
 use std::time::{Duration, Instant};
 
 use lockjoint_quic::{Endpoint, RoomId};
@@ -12,6 +13,9 @@ use crate::metrics::Metrics;
 use crate::room::{Hosted, Room};
 use crate::wake::Waker;
 use crate::{Ending, RoomInfo, ServerError, ServerEvent, ServerSettings};
+
+/// The least time between the starts of two turns. Waking costs as much as a packet does, so a busy server takes several at once.
+const TURN_GAP: Duration = Duration::from_micros(750);
 
 /// Work that another thread leaves for this one.
 pub(crate) type Task = Box<dyn FnOnce(&mut Reactor) + Send>;
@@ -34,9 +38,14 @@ pub(crate) struct Reactor {
 impl Reactor {
     /// It returns when it has drained.
     pub fn run(mut self, tasks: &Receiver<Task>, waker: &Waker) {
+        let mut next_turn = Instant::now();
         while !self.is_drained() {
+            if !self.endpoint.has_unread() {
+                thread::sleep(next_turn.saturating_duration_since(Instant::now()));
+            }
             let due_at = self.endpoint.poll_timeout().map_or(self.next_sweep(), |time| time.min(self.next_sweep()));
             waker.sleep(self.endpoint.sockets(), due_at.saturating_sub(self.started.elapsed()));
+            next_turn = Instant::now() + TURN_GAP;
             self.endpoint.receive(self.started.elapsed());
             self.endpoint.ready_rooms().into_iter().for_each(|id| self.run_room(id));
             tasks.try_iter().for_each(|task| task(&mut self));

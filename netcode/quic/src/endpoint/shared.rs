@@ -101,6 +101,11 @@ impl Endpoint {
         self.peers.get_mut(peer).into_iter().for_each(|peer| peer.link.close(now, CloseCode::Violation, why));
     }
 
+    /// Whether the last `receive` stopped at its limit.
+    pub fn has_unread(&self) -> bool {
+        self.socket.has_more
+    }
+
     /// Whether a host that it forwards for has a caller.
     pub fn is_forwarding(&self) -> bool {
         self.forwarder.as_ref().is_some_and(Forwarder::is_in_use)
