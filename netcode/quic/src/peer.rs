@@ -95,8 +95,8 @@ impl Peer {
             }
             is_more |= packet.channel == Channel::Reliable;
             let bytes = packet.bytes.len();
-            if !(self.state == State::Active && host.take_packet(now, id, packet)) && !self.refuse(now, instant, bytes)
-            {
+            let is_taken = self.state == State::Active && host.take_packet(now, id, packet);
+            if !is_taken && !self.refuse(now, instant, bytes) {
                 break;
             }
         }

@@ -187,6 +187,17 @@ fn a_loose_plank_or_tile_is_only_a_bump() {
     }
 }
 
+#[test]
+fn a_slow_car_rolls_over_a_loose_plank_and_does_not_push_it_along() {
+    for mass in [5.0, 22.5, 50.0] {
+        let plank = block(3, 0.05, 0.3).dynamic().mass(n(mass)).at(v(0, 0.025, 4));
+        let over = |plank| world([car().velocity(v(0, 0, 2)), plank, road()]);
+        let (mut nailed, mut loose) = (over(plank.clone().kind(lockjoint_sim::BodyKind::Static)), over(plank));
+        near(loose.after(240).velocity.z, nailed.after(240).velocity.z, 0.2, &format!("past {mass} kg"));
+        near(loose.body(OTHER).position.z, 4, 0.05, &format!("{mass} kg"));
+    }
+}
+
 /// 30° up to 1 m, from z = 5, and as wide as the car.
 fn ramp(mass: f64) -> Object {
     let points = [-1.5, 1.5].into_iter().flat_map(|x| [v(x, 0, 5), v(x, 0, 6.732), v(x, 1, 6.732)]);
