@@ -85,7 +85,8 @@ mod solver;
 mod state;
 #[doc(hidden)]
 pub mod stored;
-mod table;
+#[doc(hidden)]
+pub mod table;
 mod tagged;
 mod threads;
 mod world;

@@ -1,6 +1,7 @@
 //! One frame's view of the world: a moment between two states, and the errors that are still fading.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 
 use lockjoint_sim::{Fx, ObjectId, Pose, Snapshot, World, fx};
 
@@ -16,8 +17,8 @@ pub(super) struct Picture {
     pub tick_rate: Fx,
     pub snap_distance: Fx,
     pub errors: BTreeMap<ObjectId, Offset>,
-    /// Those whose pose differs between the two states.
-    moving: Vec<ObjectId>,
+    /// Those whose pose differs between the two states, in id order, with both poses.
+    moving: Arc<Vec<(ObjectId, [Pose; 2])>>,
     /// Those that were put somewhere else between the two, or are jointed to one that was. They do not fly there.
     teleported: BTreeSet<ObjectId>,
 }
@@ -32,7 +33,7 @@ impl Default for Picture {
             tick_rate: Fx::ONE,
             snap_distance: fx!(2),
             errors: BTreeMap::new(),
-            moving: Vec::new(),
+            moving: Arc::default(),
             teleported: BTreeSet::new(),
         }
     }
@@ -41,14 +42,38 @@ impl Default for Picture {
 impl Picture {
     /// Where the simulation has the object at this moment.
     pub fn true_pose(&self, id: ObjectId) -> Option<Pose> {
-        let to = self.after.object(id)?.pose();
+        match self.moving.binary_search_by_key(&id, |moving| moving.0) {
+            Ok(at) => Some(self.on_the_way(self.moving[at], self.share())),
+            Err(_) => self.after.object(id).map(|object| object.pose()),
+        }
+    }
+
+    /// How far the moment is from one state to the other.
+    fn share(&self) -> Fx {
         let ticks = ticks_between(&self.before, &self.after);
-        let from = self.before.object(id).filter(|_| ticks > Fx::ZERO && !self.teleported.contains(&id));
-        Some(from.map_or(to, |from| between(from.pose(), to, Fx::ONE - self.lag / ticks)))
+        if ticks > Fx::ZERO { Fx::ONE - self.lag / ticks } else { Fx::ONE }
+    }
+
+    fn on_the_way(&self, (id, [from, to]): (ObjectId, [Pose; 2]), share: Fx) -> Pose {
+        if self.teleported.contains(&id) { to } else { between(from, to, share) }
     }
 
     pub fn pose(&self, id: ObjectId) -> Option<Pose> {
         self.true_pose(id).map(|pose| self.with_error(id, pose))
+    }
+
+    /// The poses of those of `ids` that exist. Both are in id order.
+    pub fn poses(&self, ids: &[ObjectId]) -> Vec<(ObjectId, Pose)> {
+        let (share, mut moving, mut poses) =
+            (self.share(), self.moving.iter().peekable(), Vec::with_capacity(ids.len()));
+        for &id in ids {
+            while moving.next_if(|moving| moving.0 < id).is_some() {}
+            match moving.next_if(|moving| moving.0 == id) {
+                Some(&moving) => poses.push((id, self.with_error(id, self.on_the_way(moving, share)))),
+                None => poses.extend(self.pose(id).map(|pose| (id, pose))),
+            }
+        }
+        poses
     }
 
     pub fn with_error(&self, id: ObjectId, pose: Pose) -> Pose {
@@ -58,15 +83,15 @@ impl Picture {
     /// Moves the moment to between these two states.
     pub fn set_states(&mut self, before: Snapshot, after: Snapshot, joints: &Joints) {
         let seconds = ticks_between(&before, &after) / self.tick_rate;
-        let has_jumped = |&id: &ObjectId| {
-            before.object(id).zip(after.object(id)).is_some_and(|(from, to)| {
-                let travel = (to.position() - from.position()).length();
-                let reach = || from.velocity().length().max(to.velocity().length()) * seconds;
-                travel > self.snap_distance && travel > self.snap_distance + reach()
-            })
+        let has_jumped = |&&(id, [from, to]): &&(ObjectId, [Pose; 2])| {
+            let travel = to.position - from.position;
+            let speed = |state: &Snapshot| state.object(id).map_or(Fx::ZERO, |object| object.velocity().length());
+            // A length is under twice its largest part, which is quicker to find.
+            travel.abs().max_element() * 2 > self.snap_distance
+                && travel.length() > self.snap_distance + speed(&before).max(speed(&after)) * seconds
         };
-        self.moving = after.changes_since(&before).moved;
-        let jumped = Vec::from_iter(self.moving.iter().copied().filter(has_jumped));
+        self.moving = after.moves_since(&before).into();
+        let jumped = Vec::from_iter(self.moving.iter().filter(has_jumped).map(|moving| moving.0));
         self.teleported = joints.with_mechanisms(&after, jumped).collect();
         (self.before, self.after) = (before, after);
     }
@@ -99,7 +124,7 @@ impl Picture {
 
     /// The objects whose pose here may not be the one in `after`.
     pub fn unsettled(&self) -> impl Iterator<Item = ObjectId> {
-        self.moving.iter().chain(self.errors.keys()).copied()
+        self.moving.iter().map(|moving| moving.0).chain(self.errors.keys().copied())
     }
 }
 

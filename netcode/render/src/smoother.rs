@@ -24,6 +24,8 @@ pub struct Smoother {
     half_life: Duration,
     picture: Picture,
     joints: Joints,
+    /// In id order, the poses of all that may have moved in the last frame.
+    drawn: Vec<(ObjectId, Pose)>,
     updated_at: Option<Duration>,
     /// The client's count of them in the last frame.
     repairs: u64,
@@ -48,6 +50,7 @@ impl Default for Smoother {
             half_life: Duration::from_millis(50),
             picture: Picture::default(),
             joints: Joints::default(),
+            drawn: Vec::new(),
             updated_at: None,
             repairs: 0,
             confirmed: None,
@@ -105,7 +108,8 @@ impl Smoother {
 
     /// Where to draw an object, as of the last update. `None` if the world had no such object.
     pub fn pose(&self, id: ObjectId) -> Option<Pose> {
-        self.picture.pose(id)
+        let drawn = self.drawn.binary_search_by_key(&id, |drawn| drawn.0);
+        drawn.map_or_else(|_| self.picture.pose(id), |at| Some(self.drawn[at].1))
     }
 
     /// The moment that the last update drew: a state's tick, and the share of the way to the next, from 0 to below 1.
@@ -136,7 +140,8 @@ impl Smoother {
         let (old, newest) = (self.picture.clone(), world.save());
         let saved = |tick| if tick == newest.tick() { Some(newest.clone()) } else { saved(tick) };
         let mut changes = newest.changes_since(&old.after);
-        let mut candidates: BTreeSet<_> = changes.moved.iter().copied().chain(old.unsettled()).collect();
+        let mut candidates = std::mem::take(&mut changes.moved);
+        add(&mut candidates, old.unsettled());
         self.joints.update(&newest, &changes);
 
         self.picture.tick_rate = Fx::from_int(world.settings().tick_rate.cast_signed());
@@ -156,12 +161,17 @@ impl Smoother {
             self.advance(seconds, &newest, before);
         }
         let left = self.fade(elapsed);
-        candidates.extend(self.picture.unsettled());
+        add(&mut candidates, self.picture.unsettled());
         self.close_joints(&candidates, &changes, left);
 
-        candidates.extend(self.picture.errors.keys());
-        let has_moved = |&id: &ObjectId| old.pose(id).zip(self.pose(id)).is_some_and(|(was, is)| was != is);
-        changes.moved = candidates.into_iter().filter(has_moved).collect();
+        add(&mut candidates, self.picture.errors.keys().copied());
+        let last = std::mem::replace(&mut self.drawn, self.picture.poses(&candidates));
+        let mut last = last.into_iter().peekable();
+        for &(id, is) in &self.drawn {
+            while last.next_if(|drawn| drawn.0 < id).is_some() {}
+            let was = last.next_if(|drawn| drawn.0 == id).map(|drawn| drawn.1).or_else(|| old.pose(id));
+            changes.moved.extend(was.is_some_and(|was| was != is).then_some(id));
+        }
         changes
     }
 
@@ -189,7 +199,7 @@ impl Smoother {
     }
 
     /// The two timelines share no moment, so the error is measured from where each object was heading.
-    fn bridge(&mut self, old: &Picture, seconds: Fx, objects: &BTreeSet<ObjectId>) {
+    fn bridge(&mut self, old: &Picture, seconds: Fx, objects: &[ObjectId]) {
         let expected = objects.iter().filter_map(|&id| {
             let (object, shown) = old.after.object(id).zip(old.pose(id))?;
             Some((id, Offset::of_motion(object.velocity(), object.angular_velocity(), seconds).apply(shown)))
@@ -209,7 +219,7 @@ impl Smoother {
     }
 
     /// Closes the joints of every mechanism that may look otherwise than in the last frame.
-    fn close_joints(&mut self, unsettled: &BTreeSet<ObjectId>, changes: &Changes, left: Fx) {
+    fn close_joints(&mut self, unsettled: &[ObjectId], changes: &Changes, left: Fx) {
         let (world, picture) = (self.picture.after.clone(), &mut self.picture);
         // A mechanism follows its heaviest body, among those that have been seen.
         let rank = |id| (changes.spawned.binary_search(&id).is_err(), world.object(id).map(|body| body.mass()));
@@ -220,6 +230,13 @@ impl Smoother {
             }
         }
     }
+}
+
+/// Keeps `ids` in order, and each once. The stable sort merges runs that are in order already.
+fn add(ids: &mut Vec<ObjectId>, more: impl Iterator<Item = ObjectId>) {
+    ids.extend(more);
+    ids.sort();
+    ids.dedup();
 }
 
 impl fmt::Debug for Smoother {

@@ -6,7 +6,7 @@ use std::io::{self, Read, Seek};
 use std::path::Path;
 use std::sync::Arc;
 
-use lockjoint_rules::{Game, Part, Rules, rules_of};
+use lockjoint_rules::{AnyEvent, Game, GameState, Part, Rules, rules_of};
 use lockjoint_sim::World;
 
 use super::chunk::{MAGIC, Source};
@@ -137,6 +137,28 @@ impl Replay {
         let setup = PlayerSetup { game: Some(rules), ..self.setup.clone() };
         (self.player, self.setup) = (setup.player(Method::usual(self.header().level))?, setup);
         Ok(())
+    }
+
+    /// Goes back to the first tick, and from there on plays by running the attached game on the inputs, as a session does. Then
+    /// [`game`](Self::game) and [`events`](Self::events) have something to give, and a tick at which the recording machine went
+    /// wrong is not reproduced.
+    ///
+    /// # Errors
+    ///
+    /// No game is attached.
+    pub fn run_game(&mut self) -> Result<(), ReplayError> {
+        self.setup.game.as_ref().ok_or(ReplayError::NeedsGame {})?;
+        self.setup.player(Method::Logic).map(|player| self.player = player)
+    }
+
+    /// The game's state at the present tick, while it is being [run](Self::run_game).
+    pub fn game(&self) -> Option<&dyn GameState> {
+        self.player.running().map(|runner| &*runner.game)
+    }
+
+    /// What the game emitted in the last [`step`](Self::step), while it is being [run](Self::run_game).
+    pub fn events(&self) -> &[AnyEvent] {
+        &self.player.events
     }
 
     /// Whether a game is attached.

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use lockjoint_rules::log::hash_bytes;
 use lockjoint_rules::runner::{Runner, State};
-use lockjoint_rules::{Description, Malformed, Part, Rules};
+use lockjoint_rules::{AnyEvent, Description, Malformed, Part, Rules};
 use lockjoint_sim::{Edit, Snapshot, World};
 
 use super::chunk::Flaw;
@@ -69,7 +69,7 @@ impl PlayerSetup {
         let mut cursor = Cursor::new(&self.file, self.file.beginning());
         let stored = cursor.next_state()?.state;
         let world = self.world(&stored.world);
-        Ok(Player { cursor, method, world, logic: self.logic()?, stored, is_lost: false })
+        Ok(Player { cursor, method, world, logic: self.logic()?, stored, events: Vec::new(), is_lost: false })
     }
 
     /// One that re-runs the game's logic if there is any, and otherwise applies the recorded edits.
@@ -85,6 +85,8 @@ pub(crate) struct Player {
     pub logic: Option<Runner>,
     /// The last state that was read from the file.
     pub stored: State,
+    /// What the game emitted in the last tick that its logic ran.
+    pub events: Vec<AnyEvent>,
     /// Set while a tick is under way. After a failure the world no longer stands where the cursor does.
     is_lost: bool,
 }
@@ -155,8 +157,13 @@ impl Player {
         Some(self.latest_game()).filter(|(tick, _)| *tick == self.world.tick()).map(|(_, game)| game)
     }
 
+    /// The game, if its logic is being run.
+    pub fn running(&self) -> Option<&Runner> {
+        self.logic.as_ref().filter(|_| self.method == Method::Logic)
+    }
+
     pub fn latest_game(&self) -> (u64, Vec<u8>) {
-        match self.logic.as_ref().filter(|_| self.method == Method::Logic) {
+        match self.running() {
             Some(logic) => (self.world.tick(), logic.game.save()),
             None => (self.cursor.game.tick, self.cursor.game.bytes.clone()),
         }
@@ -178,7 +185,9 @@ impl Player {
     pub fn edit(&mut self, record: &Record) -> Result<Vec<Edit>, ReplayError> {
         match (self.method, &mut self.logic, record.edits()) {
             (Method::Logic, Some(logic), _) => {
-                Ok(logic.play(&mut self.world, &record.entry).map_err(other_types)?.edits)
+                let outcome = logic.play(&mut self.world, &record.entry).map_err(other_types)?;
+                self.events = outcome.events;
+                Ok(outcome.edits)
             }
             (Method::Stored | Method::Edits, _, Some(edits)) => {
                 Ok(edits.iter().filter(|edit| self.world.apply(edit).is_ok()).cloned().collect())

@@ -49,7 +49,8 @@ macro_rules! declare {
         }
 
         impl Object {
-            pub(crate) const KEYS: &[Key] = &[$(key!($($doc)*, $field: $ty = $default, $unit, $range),)*];
+            #[doc(hidden)]
+            pub const KEYS: &[Key] = &[$(key!($($doc)*, $field: $ty = $default, $unit, $range),)*];
 
             /// A static object at the origin.
             pub fn new(shape: Shape) -> Self {
@@ -58,7 +59,8 @@ macro_rules! declare {
 
             $(setter!($field $($setter $given)?);)*
 
-            pub(crate) fn set(&mut self, property: Property) {
+            #[doc(hidden)]
+            pub fn set(&mut self, property: Property) {
                 match property {
                     $(Property::$variant(value) => self.$field = value,)*
                     Property::Shape(shape) => self.shape = shape,
@@ -78,7 +80,8 @@ macro_rules! declare {
             }
 
             /// The value under one of its [`Self::KEYS`].
-            pub(crate) fn datum(&self, key: &str) -> Datum {
+            #[doc(hidden)]
+            pub fn datum(&self, key: &str) -> Datum {
                 match key {
                     $(stringify!($field) => self.$field.to_datum(),)*
                     _ => Datum::Nothing,
@@ -87,8 +90,8 @@ macro_rules! declare {
         }
 
         impl Property {
-            #[cfg(feature = "scene")]
-            pub(crate) fn from_datum(key: &str, datum: Datum) -> Option<Self> {
+            #[doc(hidden)]
+            pub fn from_datum(key: &str, datum: Datum) -> Option<Self> {
                 match key {
                     $(stringify!($field) => Typed::from_datum(datum).map(Self::$variant),)*
                     _ => None,

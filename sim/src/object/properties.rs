@@ -1,5 +1,5 @@
 //! The table of an object's properties. A row here gives a field of [`Object`], a [`Property`] to edit it with, its check, its
-//! scene and Lua key, its line of the schema, and its row in a diff and in the viewer. [`record!`](crate::table::record) says
+//! scene and Lua key, its line of the schema, and its row in a diff and in the viewer. `table::record!` says
 //! how a row reads.
 
 use alloc::collections::BTreeMap;

@@ -1,24 +1,21 @@
 //! A grey PNG as a grid of heights. Its top row is at −Z, as on a map seen from above with X to the right.
 
-use std::io::BufReader;
+use std::format;
+use std::io::Cursor;
 use std::prelude::rust_2024::*;
-use std::{format, fs};
 
-use png::{BitDepth, Decoder, DecodingError, Transformations};
+use png::{BitDepth, Decoder, Transformations};
 
 use super::diagnostic::Diagnostic;
 use super::files::File;
+use super::text;
 use crate::{Fx, Heightfield};
 
 /// The heights, from 0 for black to `white`, and how many a row has.
 pub(super) fn load(file: &File, white: Fx) -> Result<(Vec<Fx>, u32), Diagnostic> {
     let fault = |reason: String| Diagnostic::about(&file.name, reason);
-    let unreadable = |error| match error {
-        DecodingError::IoError(error) => fault(format!("cannot read the file: {error}")),
-        _ => fault("the file is not a whole PNG image".into()),
-    };
-    let mut decoder =
-        Decoder::new(BufReader::new(fs::File::open(&file.path).map_err(|error| unreadable(error.into()))?));
+    let unreadable = |_| fault("the file is not a whole PNG image".into());
+    let mut decoder = Decoder::new(Cursor::new(text::contents(file)?));
     decoder.set_transformations(Transformations::EXPAND);
     let mut reader = decoder.read_info().map_err(unreadable)?;
     let (columns, rows) = reader.info().size();

@@ -41,6 +41,7 @@ mod table;
 mod text;
 mod write;
 
+use std::io;
 use std::path::{Path, PathBuf};
 use std::prelude::rust_2024::*;
 use std::str::FromStr;
@@ -50,6 +51,7 @@ pub use events::Event;
 pub use schema::schema;
 pub use write::{joint_to_json, properties_to_json, property_to_json, shape_to_json, to_json};
 
+use self::files::Source;
 use crate::{Edit, ObjectId, Snapshot, World};
 
 /// Reads the map of a `set` event, such as `{ "motor": { "target": 90 } }`, as an edit of one object of a running
@@ -70,7 +72,7 @@ pub fn read_set(world: &World, object: ObjectId, json: &str) -> Result<Edit, Dia
 /// The world passes one of a scene file's limits, such as that on its size.
 pub fn try_to_json(world: &World) -> Result<String, Diagnostic> {
     let json = to_json(world);
-    let refusal = match text::check_size(json.len() as u64) {
+    let refusal = match files::check_size(json.len() as u64) {
         Ok(()) => json.parse::<Scene>().err().map(|error| error.reason().to_string()),
         Err(error) => Some(error.to_string()),
     };
@@ -100,13 +102,27 @@ impl Scene {
     pub fn load(path: impl AsRef<Path>) -> Result<Self, Diagnostic> {
         let path = path.as_ref();
         let file = path.display().to_string();
-        let mut scene = Self::read(&file, &text::scene(path, &file)?, path.parent())?;
+        let text = text::scene(text::read(path, &file)?, &file)?;
+        let mut scene = Self::of_text(&file, &text, path.parent().map(Source::Folder))?;
         scene.files.insert(0, path.canonicalize().unwrap_or_else(|_| path.into()));
         Ok(scene)
     }
 
-    fn read(file: &str, text: &str, folder: Option<&Path>) -> Result<Self, Diagnostic> {
-        let contents = read::scene(text, folder).map_err(|fault| fault.error_in(file, text))?;
+    /// Reads a scene file's bytes, for an engine that has its own asset store. Messages call the scene `name`.
+    ///
+    /// `fetch` is asked once for each file that the scene names. The path is as written, with `/` between folders, and counts from the
+    /// scene's folder. It may hold `..`, so the store decides what may be read.
+    ///
+    /// # Errors
+    ///
+    /// As for [`load`](Self::load).
+    pub fn read(name: &str, bytes: Vec<u8>, fetch: impl Fn(&str) -> io::Result<Vec<u8>>) -> Result<Self, Diagnostic> {
+        files::check_size(bytes.len() as u64).map_err(|error| Diagnostic::about(name, error.to_string()))?;
+        Self::of_text(name, &text::scene(bytes, name)?, Some(Source::Store(&fetch)))
+    }
+
+    fn of_text(file: &str, text: &str, source: Option<Source>) -> Result<Self, Diagnostic> {
+        let contents = read::scene(text, source).map_err(|fault| fault.error_in(file, text))?;
         let warnings = contents.warnings.into_iter().map(|fault| fault.warning_in(file, text)).collect();
         Ok(Self { start: contents.start, events: contents.events, warnings, files: contents.files })
     }
@@ -133,7 +149,7 @@ impl Scene {
     }
 
     /// The files that were read, each once and with links followed: the scene's own, then the scripts and meshes that it
-    /// names. A scene that was parsed from text has none.
+    /// names. A scene that was not [loaded](Self::load) has none.
     pub fn files(&self) -> &[PathBuf] {
         &self.files
     }
@@ -144,7 +160,7 @@ impl FromStr for Scene {
     type Err = Diagnostic;
 
     fn from_str(text: &str) -> Result<Self, Diagnostic> {
-        Self::read("<scene>", text.trim_start_matches('\u{feff}'), None)
+        Self::of_text("<scene>", text.trim_start_matches('\u{feff}'), None)
     }
 }
 

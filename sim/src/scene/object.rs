@@ -102,8 +102,8 @@ impl<'a> Reader<'a> {
             _ => return Err(node.mismatch(r#"source text or { "file": PATH }"#)),
         };
         self.script_bytes += source.len() as u64;
-        if self.script_bytes > text::MAX_BYTES {
-            return Err(node.fault(format!("the scripts add up to more than {} MiB", text::MAX_BYTES >> 20)));
+        if self.script_bytes > files::MAX_BYTES {
+            return Err(node.fault(format!("the scripts add up to more than {} MiB", files::MAX_BYTES >> 20)));
         }
         Ok(source)
     }

@@ -1,11 +1,11 @@
 //! A whole scene: its settings, the ids of its objects, the starting world, then the events.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::prelude::rust_2024::*;
 
 use super::diagnostic::{Fault, Result};
 use super::events::{self, Event};
-use super::files::Files;
+use super::files::{Files, Source};
 use super::json::{self, Node};
 use super::names::Names;
 use super::object::{Reader, object_fields, set_fields};
@@ -21,7 +21,7 @@ pub(super) struct Contents {
     pub files: Vec<PathBuf>,
 }
 
-pub(super) fn scene(text: &str, folder: Option<&Path>) -> Result<Contents> {
+pub(super) fn scene(text: &str, source: Option<Source>) -> Result<Contents> {
     let root = json::parse(text)?;
     let keys = ["world", "shapes", "objects", "events", "$schema"];
     let scene = Node { key: "scene", value: &root }.fields("a scene", &keys)?;
@@ -35,7 +35,7 @@ pub(super) fn scene(text: &str, folder: Option<&Path>) -> Result<Contents> {
     let timeline = scene.optional("events", events::timeline)?.unwrap_or_default();
 
     let mut ids = Ids::given_in(objects.iter().copied().chain(timeline.iter().filter_map(|entry| entry.spawn)))?;
-    let mut reader = Reader::with_files(Files::of_scene(folder, text));
+    let mut reader = Reader::with_files(Files::of_scene(source, text));
     scene.optional("shapes", |node| reader.name_shapes(node))?;
     spawn::insert(&mut reader, &mut ids, &mut world, list, &objects)?;
     let start = world.save();

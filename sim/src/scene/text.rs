@@ -6,15 +6,12 @@ use std::prelude::rust_2024::*;
 use std::{format, fs};
 
 use super::diagnostic::{Diagnostic, Fault};
-use super::files::File;
+use super::files::{File, MAX_BYTES, check_size};
 use super::json;
 
-/// Room for 200,000 saved objects with a joint each.
-pub(super) const MAX_BYTES: u64 = 256 << 20;
-
 /// A file that does not even begin as a scene may be private, behind a link, so none of it is shown.
-pub(super) fn scene(path: &Path, name: &str) -> Result<String, Diagnostic> {
-    let decoded = decode(contents(path, name)?);
+pub(super) fn scene(bytes: Vec<u8>, name: &str) -> Result<String, Diagnostic> {
+    let decoded = decode(bytes);
     let (Ok(text) | Err((text, _))) = &decoded;
     if !json::may_be_a_scene(text) {
         return Err(Diagnostic::about(name, "this is not a scene, which is JSON and begins with `{`".into()));
@@ -22,13 +19,13 @@ pub(super) fn scene(path: &Path, name: &str) -> Result<String, Diagnostic> {
     decoded.map_err(|error| undecodable(name, error, "a scene is a JSON text file, saved as UTF-8 or UTF-16"))
 }
 
-pub(super) fn script(File { name, path }: &File) -> Result<String, Diagnostic> {
-    decode(contents(path, name)?).map_err(|error| undecodable(name, error, "save the file as UTF-8"))
+pub(super) fn script(file @ File { name, .. }: &File) -> Result<String, Diagnostic> {
+    decode(contents(file)?).map_err(|error| undecodable(name, error, "save the file as UTF-8"))
 }
 
 /// For a format whose names and comments may be in any code page, and are not used.
-pub(super) fn read_lossy(File { name, path }: &File) -> Result<String, Diagnostic> {
-    let mut bytes = contents(path, name)?;
+pub(super) fn read_lossy(file @ File { name, .. }: &File) -> Result<String, Diagnostic> {
+    let mut bytes = contents(file)?;
     let is_utf16 = bytes.iter().take(4).any(|&byte| byte == 0);
     if !is_utf16 && str::from_utf8(&bytes).is_err() {
         bytes = String::from_utf8_lossy(&bytes).into_owned().into_bytes();
@@ -41,7 +38,11 @@ fn undecodable(name: &str, (valid, encoding): (String, &str), help: &str) -> Dia
     fault.help(help).error_in(name, &valid)
 }
 
-fn contents(path: &Path, name: &str) -> Result<Vec<u8>, Diagnostic> {
+pub(super) fn contents(File { name, path, fetched }: &File) -> Result<Vec<u8>, Diagnostic> {
+    fetched.as_deref().map_or_else(|| read(path, name), |bytes| Ok(bytes.into()))
+}
+
+pub(super) fn read(path: &Path, name: &str) -> Result<Vec<u8>, Diagnostic> {
     bytes(path).map_err(|error| Diagnostic::about(name, format!("cannot read the file: {error}")))
 }
 
@@ -52,13 +53,6 @@ fn bytes(path: &Path) -> io::Result<Vec<u8>> {
     let mut bytes = Vec::new();
     check_size(file.take(MAX_BYTES + 1).read_to_end(&mut bytes)? as u64)?;
     Ok(bytes)
-}
-
-pub(super) fn check_size(bytes: u64) -> io::Result<()> {
-    if bytes > MAX_BYTES {
-        return Err(io::Error::other(format!("it is larger than the limit of {} MiB", MAX_BYTES >> 20)));
-    }
-    Ok(())
 }
 
 /// On failure gives the text before the fault, and the encoding that was assumed.

@@ -7,6 +7,7 @@ use alloc::vec::Vec;
 
 use super::fields::{Fields, Sheet};
 use crate::id::ObjectId;
+use crate::math::Pose;
 use crate::object::Value;
 use crate::state::{Contact, Reaction, State, WheelState};
 
@@ -53,17 +54,37 @@ fn candidates(a: &State, b: &State) -> Vec<ObjectId> {
 
 pub(super) fn changes(earlier: &State, later: &State) -> Changes {
     let mut changes = Changes::default();
-    for id in candidates(earlier, later) {
-        match (earlier.object(id), later.object(id)) {
-            (Some((old, from)), Some((new, to))) => {
-                changes.moved.extend((from.pose != to.pose).then_some(id));
-                changes.edited.extend((!old.definition.is_same(&new.definition)).then_some(id));
-            }
+    for id in earlier.entries().changed(later.entries()) {
+        match (earlier.entries().get(id), later.entries().get(id)) {
+            (Some(old), Some(new)) => changes.edited.extend((!old.definition.is_same(&new.definition)).then_some(id)),
             (Some(_), None) => changes.removed.push(id),
             (None, _) => changes.spawned.push(id),
         }
     }
+    changes.moved = moves(earlier, later, |id, _| id);
     changes
+}
+
+/// What `note` makes of each object of both states whose pose differs, in id order.
+pub(super) fn moves<T>(earlier: &State, later: &State, note: impl Fn(ObjectId, [Pose; 2]) -> T) -> Vec<T> {
+    let (mut moves, mut before) = (Vec::new(), earlier.movers().peekable());
+    let mut add = |id, poses: [Pose; 2]| moves.extend((poses[0] != poses[1]).then(|| note(id, poses)));
+    let looked_up = |id| Some((id, [earlier.object(id)?.1.pose, later.object(id)?.1.pose]));
+    // What moves in only one of the states has another entry in each.
+    let mut others = earlier.entries().changed(later.entries()).into_iter().filter_map(looked_up).peekable();
+    for mover in later.movers() {
+        while let Some((id, poses)) = others.next_if(|(id, _)| *id < mover.id) {
+            add(id, poses);
+        }
+        while before.next_if(|old| old.id < mover.id).is_some() {}
+        if let Some((id, poses)) = others.next_if(|(id, _)| *id == mover.id) {
+            add(id, poses);
+        } else if let Some(old) = before.next_if(|old| old.id == mover.id) {
+            add(mover.id, [old.motion.pose, mover.motion.pose]);
+        }
+    }
+    others.for_each(|(id, poses)| add(id, poses));
+    moves
 }
 
 struct Comparison<'a> {

@@ -16,6 +16,8 @@ use self::shapes::Shapes;
 use crate::constants::SIMULATION_VERSION;
 use crate::error::Error;
 use crate::hash::{encode, hash_bytes};
+use crate::id::ObjectId;
+use crate::math::Pose;
 use crate::state::State;
 use crate::stored::Unreadable;
 
@@ -117,6 +119,11 @@ impl Snapshot {
     /// What a renderer that last drew `earlier` has to update.
     pub fn changes_since(&self, earlier: &Self) -> Changes {
         compare::changes(&earlier.0, &self.0)
+    }
+
+    /// The objects that have [moved](Changes::moved) since `earlier`, each with its pose then and now.
+    pub fn moves_since(&self, earlier: &Self) -> Vec<(ObjectId, [Pose; 2])> {
+        compare::moves(&earlier.0, &self.0, |id, poses| (id, poses))
     }
 }
 

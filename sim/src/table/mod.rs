@@ -1,7 +1,10 @@
 //! What it takes to declare a property once. A row gives its name, type, default, unit and range, and all else follows from
 //! its [`Key`] and its [`Datum`]: checks, scene and Lua keys, the schema, diffs and the viewer.
 //!
-//! An object's rows are in `object/properties.rs`. A value with parts of its own is a [`record!`].
+//! An object's rows are in `object/properties.rs`. A value with parts of its own is a `record!`. The bindings for other
+//! languages are made from the same rows, which is why this module is public. It changes freely.
+
+#![allow(missing_docs)]
 
 mod range;
 mod record;
@@ -9,15 +12,15 @@ mod record;
 use alloc::string::String;
 use alloc::vec::Vec;
 
-pub(crate) use self::range::Range;
+pub use self::range::Range;
 pub(crate) use self::record::{key, record, setter};
 use crate::error::{Error, require};
 use crate::math::{Fx, Quat, Vec3};
 use crate::range::check_rotation;
 
 /// One row of a table.
-#[cfg_attr(not(feature = "scene"), expect(dead_code, reason = "only scene files read it all"))]
-pub(crate) struct Key {
+#[derive(Debug)]
+pub struct Key {
     pub name: &'static str,
     pub doc: &'static str,
     pub unit: &'static str,
@@ -27,9 +30,8 @@ pub(crate) struct Key {
 }
 
 /// How a type is written.
-#[derive(Clone, Copy)]
-#[cfg_attr(not(feature = "scene"), expect(dead_code, reason = "only scene files read it all"))]
-pub(crate) enum Form {
+#[derive(Clone, Copy, Debug)]
+pub enum Form {
     Flag,
     Whole,
     Number,
@@ -47,7 +49,7 @@ pub(crate) enum Form {
 
 /// A value of any [`Form`].
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) enum Datum {
+pub enum Datum {
     Nothing,
     Flag(bool),
     Whole(u32),
@@ -62,13 +64,12 @@ pub(crate) enum Datum {
 }
 
 /// A type that a row can have.
-pub(crate) trait Typed: Sized {
+pub trait Typed: Sized {
     const FORM: Form;
 
     fn to_datum(&self) -> Datum;
 
     /// `None` if it is of another form.
-    #[cfg_attr(not(feature = "scene"), allow(dead_code, reason = "only scene files are read by form"))]
     fn from_datum(datum: Datum) -> Option<Self>;
 
     fn check(&self, name: &'static str, range: &Range) -> Result<(), Error>;

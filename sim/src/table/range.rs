@@ -5,8 +5,8 @@ use crate::math::{Fx, Vec3};
 use crate::range::{no_longer, within};
 
 /// It bounds a number, a vector's length, the bytes of a text, or the items of a list.
-#[derive(Clone, Copy)]
-pub(crate) struct Range {
+#[derive(Clone, Copy, Debug)]
+pub struct Range {
     pub least: Option<Fx>,
     pub most: Option<Fx>,
     /// Whether it bounds each part of a vector instead.

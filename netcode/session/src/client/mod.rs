@@ -16,6 +16,7 @@ mod search;
 mod settings;
 mod state;
 mod timeline;
+mod touches;
 
 use std::collections::VecDeque;
 use std::marker::PhantomData;
@@ -28,7 +29,7 @@ use lockjoint_recording::{Recording, ReplayError};
 use lockjoint_rules::runner::State;
 use lockjoint_rules::time::{Micros, micros, stamp};
 use lockjoint_rules::{CommandId, Game, GameState, Playable, PlayerId, Rules, View, rules_of, storable};
-use lockjoint_sim::{Changes, Snapshot, World};
+use lockjoint_sim::{Changes, Snapshot, Touch, World};
 pub use search::Destination;
 pub(crate) use search::{Heritage, Inheritance, Loss};
 pub use settings::{ClientSettings, Statistics};
@@ -132,6 +133,7 @@ impl<G: Playable + ?Sized> Client<G> {
             let offer = Offer { tick: world.tick(), tick_rate: world.settings().tick_rate };
             (offer, StateTransfer::new(&State { world: world.save(), game: game.into() }, config, None))
         });
+        let ledger = Ledger::new(settings.touches);
         let statistics = Statistics { input_delay: settings.input_delay, ..Statistics::default() };
         let mut client = Self {
             rules,
@@ -146,7 +148,7 @@ impl<G: Playable + ?Sized> Client<G> {
             home: Destination::Host,
             redirections: 0,
             play: None,
-            out: Output { ledger: Ledger::new(), statistics, recorder: SessionRecorder::default() },
+            out: Output { ledger, statistics, recorder: SessionRecorder::default() },
             attempts: 0,
             now: 0,
             heard_at: 0,
@@ -286,6 +288,14 @@ impl<G: Playable + ?Sized> Client<G> {
     /// The next thing that happened.
     pub fn poll_event(&mut self) -> Option<ClientEvent<G::Event>> {
         self.out.ledger.news.pop_front().map(|event| event.map(G::show_event))
+    }
+
+    /// The next touch to begin or end, if [`ClientSettings::touches`] asked for them.
+    ///
+    /// Each begins once and ends once, however often its tick is played. A beginning comes as soon as it is predicted, and an end
+    /// when it is confirmed. A beginning that turns out not to have happened is followed by an end too.
+    pub fn poll_touch(&mut self) -> Option<Touch> {
+        self.out.ledger.touches.as_mut()?.news.pop_front()
     }
 
     /// What was spawned, removed and moved since the last call, net of rollbacks. At first everything is spawned.

@@ -105,7 +105,7 @@ impl Play {
             pace,
             relayed: welcome.relayed,
             forecast: Forecast::default(),
-            timeline: Timeline::new(world, Runner::open(rules, &start.state.game, &start.config)?),
+            timeline: Timeline::new(world, Runner::open(rules, &start.state.game, &start.config)?, settings.sync_test),
             audit: Audit::new(start.state, pace, welcome.relayed),
             verdicts: Verdicts::default(),
             delay: Delay::new(pace),

@@ -33,6 +33,8 @@ pub struct ClientSettings {
     pub(super) snapshot_bytes: usize,
     pub(super) packet_bytes: usize,
     pub(crate) simd: bool,
+    pub(super) touches: bool,
+    pub(super) sync_test: bool,
     #[cfg(feature = "parallel")]
     pub(super) parallel: bool,
     pub(super) profile: Profile,
@@ -52,6 +54,8 @@ impl Default for ClientSettings {
             snapshot_bytes: DEFAULT_SNAPSHOT_BYTES,
             packet_bytes: DEFAULT_PACKET_BYTES,
             simd: true,
+            touches: false,
+            sync_test: false,
             #[cfg(feature = "parallel")]
             parallel: false,
             profile: Profile { is_ready: true, ..Profile::default() },
@@ -141,6 +145,17 @@ impl ClientSettings {
     /// The largest datagram that the transport takes. From 64 to 16,384, and 1,100 by default.
     pub fn packet_bytes(self, packet_bytes: usize) -> Self {
         Self { packet_bytes, ..self }
+    }
+
+    /// Whether it keeps the touches for [`Client::poll_touch`](crate::Client::poll_touch), which by default it does not.
+    pub fn touches(self, touches: bool) -> Self {
+        Self { touches, ..self }
+    }
+
+    /// Makes it roll back all that it has predicted whenever it hears from the host, and read the game's state back from its bytes.
+    /// Rules that keep anything elsewhere then desync from a simulating host, with one player and no luck needed.
+    pub fn sync_test(self, sync_test: bool) -> Self {
+        Self { sync_test, ..self }
     }
 
     /// Whether the world may use SIMD, as it does by default. The bits are the same either way.

@@ -50,12 +50,14 @@ pub(super) struct Timeline {
     /// The state before that one, which a renderer starts from when nothing is predicted.
     previous: Option<Snapshot>,
     predicted: VecDeque<Played>,
+    /// Whether it distrusts every prediction and checkpoint.
+    is_sync_test: bool,
 }
 
 impl Timeline {
-    pub fn new(world: World, runner: Runner) -> Self {
+    pub fn new(world: World, runner: Runner, is_sync_test: bool) -> Self {
         let confirmed = Played::given(&world, &*runner.game);
-        Self { world, runner, confirmed, previous: None, predicted: VecDeque::new() }
+        Self { world, runner, confirmed, previous: None, predicted: VecDeque::new(), is_sync_test }
     }
 
     /// Makes the world and the game, as they now stand, the confirmed state. Nothing may be predicted.
@@ -89,7 +91,7 @@ impl Timeline {
     pub fn revise(&mut self, forecast: &Forecast, ledger: &mut Ledger) -> usize {
         let ticks = self.predicted.iter().zip(self.confirmed_tick()..);
         let kept = ticks.take_while(|(played, tick)| *played.entry == forecast.entry(*tick)).count();
-        self.roll_back(kept, ledger)
+        self.roll_back(if self.is_sync_test { 0 } else { kept }, ledger)
     }
 
     /// Whether the next tick must not be predicted.
@@ -112,7 +114,14 @@ impl Timeline {
             self.predicted.truncate(kept);
             let last = self.predicted.back().unwrap_or(&self.confirmed);
             self.world.restore(&last.world);
-            self.runner.game.restore(&*last.game);
+            if self.is_sync_test {
+                self.runner
+                    .game
+                    .load(&last.game.save())
+                    .unwrap_or_else(|why| panic!("the game cannot load what it saved: {why}"));
+            } else {
+                self.runner.game.restore(&*last.game);
+            }
             ledger.undo(self.world.tick());
         }
         undone
@@ -122,7 +131,7 @@ impl Timeline {
         let tick = self.world.tick();
         let outcome = self.runner.play(&mut self.world, &entry)?;
         self.world.step();
-        ledger.emit(tick, outcome.events, status);
+        ledger.emit(tick, outcome.events, self.world.touches(), status);
         let (world, game) = (self.world.save(), self.runner.game.checkpoint());
         Ok(Played {
             entry,
