@@ -1,0 +1,132 @@
+//! A session that is being played: its clock, its recording and its news.
+
+use std::collections::VecDeque;
+use std::time::Duration;
+
+use lockjoint_netcode::replay::ReplayError;
+use lockjoint_netcode::{AnyEvent, ClientEvent, EventStatus, HostEvent};
+
+use crate::error::Error;
+use crate::event::{DesyncReport, Event};
+use crate::machine::{Input, Machine};
+use crate::recording::{Record, ReplayFiles};
+
+/// With no network, a frame is played in pieces of at most this, so that a long one makes no input late.
+const SLICE: Duration = Duration::from_millis(8);
+/// With no network, the rest of a longer frame is dropped, as after a stop in a debugger.
+pub(crate) const LONGEST_FRAME: Duration = Duration::from_millis(250);
+
+pub(crate) struct Live {
+    pub machine: Machine,
+    pub now: Duration,
+    /// Whether this round's log has begun, with this machine in it.
+    pub has_started: bool,
+    is_networked: bool,
+    files: ReplayFiles,
+    /// It says more than the client's own reason for ending.
+    transport_error: Option<String>,
+}
+
+impl Live {
+    pub fn new(
+        machine: Machine,
+        is_networked: bool,
+        record: Record,
+        events: &mut VecDeque<Event>,
+    ) -> Result<Self, Error> {
+        let files = ReplayFiles::new(record);
+        let mut live =
+            Self { machine, now: Duration::ZERO, has_started: false, is_networked, files, transport_error: None };
+        match live.record() {
+            Err(error) if live.files.is_wanted() => return Err(error),
+            recorded => events.extend(recorded.err().map(unrecorded)),
+        }
+        Ok(live)
+    }
+
+    fn record(&mut self) -> Result<(), Error> {
+        let Some(recording) = self.files.next_round()? else { return Ok(()) };
+        self.machine.client_mut().record(recording).map_err(|error| self.files.blame(error))
+    }
+
+    /// Says whether another round's world has taken the last one's place.
+    pub fn update(&mut self, elapsed: Duration, input: &mut Input<'_>, events: &mut VecDeque<Event>) -> bool {
+        let (elapsed, slice) = if self.is_networked { (elapsed, elapsed) } else { (elapsed.min(LONGEST_FRAME), SLICE) };
+        let (end, mut is_new_round) = (self.now + elapsed, false);
+        loop {
+            self.now = end.min(self.now + slice);
+            if let Err(error) = self.machine.update(self.now, input) {
+                self.transport_error = Some(error.to_string());
+            }
+            while let Some(event) = self.machine.client_mut().poll_event() {
+                is_new_round |= matches!(event, ClientEvent::NextRound);
+                events.extend(self.hear_client(event));
+            }
+            events.extend(std::iter::from_fn(|| self.machine.client_mut().poll_touch()).map(Event::Touch));
+            while let Some(event) = self.machine.host_mut().and_then(|host| host.poll_event()) {
+                events.extend(self.hear_host(event));
+            }
+            events.extend(self.transport_error.take().map(Event::Warning));
+            if self.now == end {
+                return is_new_round;
+            }
+        }
+    }
+
+    fn hear_client(&mut self, event: ClientEvent<AnyEvent>) -> Option<Event> {
+        match event {
+            ClientEvent::Started => self.has_started = true,
+            ClientEvent::NextRound => {
+                self.has_started = false;
+                return self.record().err().map(unrecorded);
+            }
+            ClientEvent::Game(news) if news.is_new => return Some(Event::Effect(news.event)),
+            ClientEvent::Game(news) if news.status == EventStatus::Cancelled => {
+                return Some(Event::Cancelled(news.event));
+            }
+            ClientEvent::Command { id, outcome, .. } => return Some(Event::Command(id, outcome)),
+            ClientEvent::Desync(desync) | ClientEvent::Contested(desync) => {
+                let kept = self.files.keep().map(|path| format!("; this machine's replay is {path}"));
+                return Some(Event::Warning(format!("{desync}{}", kept.unwrap_or_default())));
+            }
+            ClientEvent::Repaired(repair) => {
+                let command = self.files.keep().map(|path| format!("lockjoint verify {path}"));
+                return Some(Event::Desync(DesyncReport { repair, command }));
+            }
+            ClientEvent::TickRateKept { tick, .. } => {
+                return Some(Event::Warning(format!("tick {tick} changed the tick rate, which a session keeps")));
+            }
+            ClientEvent::RecordingFailed => {
+                let error = self.machine.client_mut().finish_recording().err();
+                return error.map(|error| unrecorded(self.files.blame(error)));
+            }
+            ClientEvent::Finished => return Some(Event::Ended(None)),
+            ClientEvent::Disconnected(reason) => {
+                return Some(Event::Ended(Some(self.transport_error.take().unwrap_or_else(|| reason.to_string()))));
+            }
+            _ => {}
+        }
+        None
+    }
+
+    /// What befalls this machine's own client, that client tells.
+    fn hear_host(&mut self, event: HostEvent<AnyEvent>) -> Option<Event> {
+        let HostEvent::Repaired { repair, .. } = event else { return None };
+        let is_own = !self.is_networked || repair.player.is_some() && repair.player == self.machine.client().player();
+        (!is_own).then(|| {
+            let command = self.files.keep().map(|path| format!("lockjoint diff {path} THEIR_REPLAY"));
+            Event::Desync(DesyncReport { repair, command })
+        })
+    }
+
+    pub fn close(self) -> Result<(), Error> {
+        match self.machine.close(self.now).finish_recording() {
+            Ok(()) | Err(ReplayError::NothingRecorded) => Ok(()),
+            Err(error) => Err(self.files.blame(error)),
+        }
+    }
+}
+
+fn unrecorded(error: Error) -> Event {
+    Event::Warning(format!("the session is not being recorded: {error}"))
+}

@@ -1,0 +1,1 @@
+//! Lockjoint for Godot.
