@@ -14,6 +14,8 @@ use crate::event::Event;
 use crate::live::LONGEST_FRAME;
 
 const MOST_SPEED: f64 = 64.0;
+/// A seek counts as this long, so that the jump has faded at once, even in a pause.
+const CUT: Duration = Duration::from_secs(60);
 
 /// A replay that is being watched.
 pub struct Playback {
@@ -78,7 +80,7 @@ impl Playback {
     /// The replay has a gap there, or is damaged or not reproduced on the way.
     pub fn seek(&mut self, tick: u64) -> Result<(), Error> {
         let [first, last] = self.ticks();
-        (self.previous, self.has_ended) = (None, false);
+        (self.previous, self.has_ended, self.now) = (None, false, self.now + CUT);
         self.replay.seek(tick.clamp(first, last)).map_err(|error| Error::Replay { path: self.path.clone(), error })
     }
 

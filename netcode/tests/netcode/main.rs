@@ -30,3 +30,4 @@ mod rules;
 mod shaky;
 mod storable;
 mod storm;
+mod touches;

@@ -7,7 +7,7 @@ use lockjoint_netcode::simulated::Plan;
 use lockjoint_netcode::{ClientEvent, ClientSettings, Error, HostSettings};
 use lockjoint_sim::{Edit, World, vec3};
 
-use crate::games::{CRATE, PLAYERS, Tally, Yard, bot, link, open, recorded, session, stick, yard};
+use crate::games::{CRATE, Noise, PLAYERS, Tally, Yard, bot, link, open, recorded, session, stick, yard};
 use crate::joining::yard_rig;
 
 /// Records a plain run in which `edit` may edit each tick, and gives the hash of every state too.
@@ -217,4 +217,21 @@ fn a_recorder_refuses_a_skipped_tick_and_keeps_its_ticks_when_dropped() {
     recorder.record_tick(&[], &world).unwrap();
     drop(recorder);
     assert!(matches!(open(&file.bytes()).verify(|_| {}), Err(ReplayError::Cut { whole_until: Some(1), .. })));
+}
+
+#[test]
+fn a_replay_that_runs_its_game_gives_its_state_and_events() {
+    let (_, files) = recorded(session(Plan::new(3, 200).link(link(60, 0, 0))), Level::Edits);
+    let mut replay = open(&files[0]);
+    assert!(matches!(replay.run_game(), Err(ReplayError::NeedsGame { .. })));
+    replay.attach_game::<Yard>().unwrap();
+    assert!(replay.game().is_none());
+    replay.run_game().unwrap();
+    let mut thrown = 0;
+    while replay.step().unwrap().is_some() {
+        thrown +=
+            replay.events().iter().filter(|event| matches!((*event).clone().downcast(), Some(Noise::Threw(_)))).count();
+    }
+    let state: Yard = postcard::from_bytes(&replay.game().unwrap().save()).unwrap();
+    assert!(thrown > 5 && state.throws as usize == thrown);
 }

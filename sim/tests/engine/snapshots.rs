@@ -139,6 +139,8 @@ fn changes_list_what_was_spawned_removed_and_moved_either_way_in_time() {
     let later = world.run(3).save();
     let (forward, back) = (later.changes_since(&earlier), earlier.changes_since(&later));
     assert_eq!([forward.spawned, forward.removed, forward.moved], [vec![new], vec![OTHER], vec![IT, id(4)]]);
+    let poses = |id| (id, [&earlier, &later].map(|state| state.object(id).unwrap().pose()));
+    assert_eq!(later.moves_since(&earlier), [IT, id(4)].map(poses));
     assert_eq!([back.spawned, back.removed, back.moved], [vec![OTHER], vec![new], vec![IT, id(4)]]);
 }
 

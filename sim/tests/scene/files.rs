@@ -97,3 +97,17 @@ fn a_scene_lists_each_file_that_it_read() {
     assert_eq!(Scene::load(&paths[0]).unwrap().files(), paths.map(|path| path.canonicalize().unwrap()));
     assert!(crate::scene(r#"{ "objects": [] }"#).files().is_empty());
 }
+
+#[test]
+fn a_store_is_asked_once_for_each_file_and_gives_the_same_world_as_a_folder() {
+    let object = r#"{ "shape": { "type": "mesh", "file": "parts\\ground.obj" } }"#;
+    let (text, asked) = (format!(r#"{{ "objects": [{object}, {object}] }}"#), std::cell::RefCell::new(Vec::new()));
+    let stored = Scene::read("level.json", text.clone().into(), |name| {
+        asked.borrow_mut().push(name.to_owned());
+        Ok(TRIANGLE.into())
+    });
+    assert_eq!(asked.take(), ["parts/ground.obj"]);
+    file("store/parts/ground.obj", TRIANGLE);
+    assert_eq!(stored.unwrap().world().hash(), Scene::load(file("store/scene.json", &text)).unwrap().world().hash());
+    assert_refused(Scene::read("level.json", text.into(), |_| Err(std::io::Error::other("not packed"))), "not packed");
+}

@@ -1,0 +1,15 @@
+//! Headless apps, on a clock that the tests turn.
+
+mod authoring;
+mod colliders;
+mod joints;
+#[path = "../../examples/yard/level.rs"]
+mod level;
+mod loading;
+mod mirror;
+mod network;
+mod rig;
+#[path = "../../examples/yard/rules.rs"]
+mod rules;
+mod seeing;
+mod sessions;
