@@ -113,20 +113,34 @@ fn game_at(replay: &Replay, tick: u64, cause: Cause) -> Result<Option<Vec<u8>>, 
     Ok(player.game())
 }
 
-/// The first state of the game after `tick` that both store, unless a resync replaces one before it.
-fn later_games([ours, theirs]: [&Replay; 2], tick: u64) -> Result<Option<(u64, Games)>, ReplayError> {
-    let mut cursors = [ours.cursor_at(tick)?, theirs.cursor_at(tick)?];
+/// The first state of the game after `tick` that both store. A resync ends the search, and may hold both states itself: the one that
+/// it replaced, and in its place the other side's.
+fn later_games(replays: [&Replay; 2], tick: u64) -> Result<Option<(u64, Games)>, ReplayError> {
+    let (mut cursors, mut keyframes) = ([replays[0].cursor_at(tick)?, replays[1].cursor_at(tick)?], [None, None]);
     loop {
-        let [a, b] = &mut cursors;
+        let [a, b] = &cursors;
         if let Some(games) = a.known_game().zip(b.known_game()).filter(|_| a.tick() == b.tick() && a.tick() > tick) {
             return Ok(Some((a.tick(), [games.0.into(), games.1.into()])));
         }
         // A keyframe follows the tick that leads to it, so the one that lacks the state goes first.
-        let is_ours = (a.tick(), a.known_game().is_some()) <= (b.tick(), b.known_game().is_some());
-        match if is_ours { a.next() } else { b.next() } {
-            Ok(Some(Piece::Resync(..)) | None) | Err(ReplayError::Cut { .. } | ReplayError::Damaged { .. }) => {
-                return Ok(None);
+        let side = usize::from((a.tick(), a.known_game().is_some()) > (b.tick(), b.known_game().is_some()));
+        match cursors[side].next() {
+            Ok(Some(Piece::Keyframe(keyframe))) => keyframes[side] = Some(keyframe.state),
+            Ok(Some(Piece::Resync(_, new))) => {
+                let at = new.state.world.tick();
+                let Some(old) = keyframes[side].take().filter(|old| at > tick && old.world.tick() == at) else {
+                    return Ok(None);
+                };
+                let other = replays[1 - side].cursor_at(at - 1).and_then(|mut cursor| cursor.next_record());
+                let is_others = other
+                    .ok()
+                    .flatten()
+                    .is_some_and(|last| last.tick() + 1 == at && last.after.game == new.hashes.game);
+                let mut games = [old.game, new.state.game];
+                games.rotate_left(side);
+                return Ok(is_others.then_some((at, games)));
             }
+            Ok(None) | Err(ReplayError::Cut { .. } | ReplayError::Damaged { .. }) => return Ok(None),
             Ok(Some(_)) => {}
             Err(error) => return Err(error),
         }

@@ -147,6 +147,23 @@ fn a_dispute_that_comes_too_late_to_be_traced_is_still_repaired() {
 }
 
 #[test]
+fn two_replays_name_a_field_of_a_restless_state_that_was_soon_repaired() {
+    let (mut rig, files) = (shaky(2, 300, vec![(1, 200, Glitch::Count)]), [Buffer::new(), Buffer::new()]);
+    for (station, file) in rig.stations.iter_mut().zip(&files) {
+        station.client.record(Recording::new(file.clone())).unwrap();
+    }
+    rig.play_out();
+    rig.stations.iter_mut().for_each(|station| station.client.finish_recording().unwrap());
+    let ([good, bad], repaired_at) = (files.map(|file| open(&file.bytes())), repairs(&rig)[0].repaired_at);
+    for (a, b, values) in [(&good, &bad, ["0", "1"]), (&bad, &good, ["1", "0"])] {
+        let found = a.compare(b).unwrap().divergence.unwrap();
+        assert_eq!((found.tick, found.evidence), (200, Evidence::Keyframe(repaired_at)));
+        let [change] = &found.game_changes[..] else { panic!("{:?}", found.game_changes) };
+        assert_eq!((&*change.field, [change.a.as_deref(), change.b.as_deref()]), ("game.slips", values.map(Some)));
+    }
+}
+
+#[test]
 fn a_machine_that_keeps_going_wrong_is_repaired_at_a_limited_rate_and_hurts_nobody() {
     let mut rig = shaky(2, 1200, vec![(1, 10, Glitch::CountForEver)]);
     rig.until_tick(1200);

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use lockjoint_netcode::replay::{Buffer, Recording};
 use lockjoint_netcode::{ClientSettings, Host, HostSettings};
-use lockjoint_sim::{ObjectId, Touch, TouchKind};
+use lockjoint_sim::{Fx, Object, ObjectId, Shape, Touch, TouchKind, Vec3, World, fx, vec3};
 
 use crate::games::{LAMP, Yard, bot, link, open, yard};
 use crate::rig::Rig;
@@ -17,9 +17,23 @@ fn by_pair(touches: &[Touch]) -> Stories {
     stories
 }
 
+/// The yard, with walls close around the players and lively balls among them.
+fn pen() -> World {
+    let mut world = yard();
+    for side in [fx!(-1), fx!(1)] {
+        world.spawn(Object::new(Shape::cuboid(vec3!(1, 9, 4))).at(vec3!(2, 0, 0) + vec3!(3.5, 0, 0) * side)).unwrap();
+        world.spawn(Object::new(Shape::cuboid(vec3!(8, 9, 1))).at(vec3!(2, 0, 0) + vec3!(0, 0, 2) * side)).unwrap();
+    }
+    for x in 0..4 {
+        let ball = Object::new(Shape::sphere(fx!(0.3))).dynamic().mass(fx!(1)).restitution(fx!(0.8));
+        world.spawn(ball.at(Vec3::new(Fx::from_int(x), fx!(2), fx!(0.9)))).unwrap();
+    }
+    world
+}
+
 /// What the first player is told, and what a straight run of the log gives.
 fn told_and_true(players: u8, settings: ClientSettings, seed: u64) -> [Stories; 2] {
-    let host = Host::new(yard(), Yard::default(), LAMP, HostSettings::new(players).ticks(900)).unwrap();
+    let host = Host::new(pen(), Yard::default(), LAMP, HostSettings::new(players).ticks(900)).unwrap();
     let (mut rig, file) = (Rig::<Yard, Yard>::around(host, bot, link(150, 20, 5), seed), Buffer::new());
     (0..players).for_each(|_| _ = rig.join(settings.clone()));
     rig.stations[0].client.record(Recording::new(file.clone())).unwrap();
@@ -38,7 +52,7 @@ fn told_and_true(players: u8, settings: ClientSettings, seed: u64) -> [Stories; 
 #[test]
 fn ticks_that_are_played_again_tell_nothing_again() {
     let [told, truth] = told_and_true(1, ClientSettings::new().touches(true).sync_test(true), 1);
-    assert!(truth.values().flatten().count() > 2);
+    assert!(truth.values().flatten().count() > 100);
     assert_eq!(told, truth);
 }
 
@@ -46,7 +60,8 @@ fn ticks_that_are_played_again_tell_nothing_again() {
 fn under_wrong_guesses_beginnings_and_ends_alternate_and_finish_as_the_truth_does() {
     for seed in 0..4 {
         let [told, truth] = told_and_true(3, ClientSettings::new().touches(true), seed);
-        assert!(truth.len() > 4 && truth.keys().all(|pair| told.contains_key(pair)));
+        assert!(truth.len() > 10 && told != truth);
+        assert!(truth.keys().all(|pair| told.contains_key(pair)));
         for (pair, story) in &told {
             assert!(
                 story.iter().zip([TouchKind::Began, TouchKind::Ended].iter().cycle()).all(|(a, b)| a == b),

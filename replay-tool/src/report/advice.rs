@@ -42,6 +42,9 @@ pub fn source(divergence: &Divergence) -> Option<String> {
         Evidence::Keyframe(_) => {
             Some(format!("{unreachable} and has no --full data, so the values are from the next keyframe"))
         }
+        Evidence::Missing if divergence.cause == Cause::Game => Some(
+            "the game's state changes too much to be stored at every tick; --full data would name what differs".into(),
+        ),
         Evidence::Missing => {
             Some(format!("{unreachable} and no keyframe follows; --full data would name what differs"))
         }
