@@ -177,13 +177,18 @@ impl Smoother {
 
     /// Moves the last frame's moment into the present timeline, with errors that make it look as it did.
     fn correct(&mut self, old: &Picture, saved: impl Fn(u64) -> Option<Snapshot>) {
-        let mut corrected = BTreeSet::new();
+        let (mut corrected, mut is_revised) = (BTreeSet::new(), false);
         let [before, after] = [&old.before, &old.after].map(|state| {
             let Some(revised) = saved(state.tick()) else { return state.clone() };
             let changes = revised.changes_since(state);
+            is_revised |= !(changes.spawned.is_empty() && changes.removed.is_empty());
             corrected.extend(changes.moved.into_iter().chain(changes.edited));
             revised
         });
+        if !is_revised && corrected.is_empty() {
+            (self.picture.before, self.picture.after) = (before, after);
+            return;
+        }
         self.picture.set_states(before, after, &self.joints);
         let shown = corrected.into_iter().filter_map(|id| Some((id, old.pose(id)?)));
         self.picture.hold(shown, &old.after, &self.joints);

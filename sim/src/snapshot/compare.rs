@@ -72,7 +72,8 @@ pub(super) fn moves<T>(earlier: &State, later: &State, note: impl Fn(ObjectId, [
     let looked_up = |id| Some((id, [earlier.object(id)?.1.pose, later.object(id)?.1.pose]));
     // What moves in only one of the states has another entry in each.
     let mut others = earlier.entries().changed(later.entries()).into_iter().filter_map(looked_up).peekable();
-    for mover in later.movers() {
+    let can_differ = !earlier.shares_movers(later);
+    for mover in later.movers().take_while(|_| can_differ) {
         while let Some((id, poses)) = others.next_if(|(id, _)| *id < mover.id) {
             add(id, poses);
         }

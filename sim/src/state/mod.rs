@@ -137,6 +137,11 @@ impl State {
         &self.frame
     }
 
+    /// Whether both come from one step, and no edit has moved anything in either since.
+    pub fn shares_movers(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.frame, &other.frame) && self.stirred.is_empty() && other.stirred.is_empty()
+    }
+
     pub fn mover(&self, id: ObjectId) -> Option<&Mover> {
         match self.stirred.get(id) {
             Some(stirred) => stirred.as_ref(),

@@ -145,6 +145,16 @@ fn changes_list_what_was_spawned_removed_and_moved_either_way_in_time() {
 }
 
 #[test]
+fn a_falling_body_that_is_put_elsewhere_has_moved_before_any_step() {
+    let mut world = world([cube(1).at(v(0, 50, 0)), cube(1).at(v(5, 50, 0))]);
+    let earlier = world.run(3).save();
+    assert_eq!(world.save().changes_since(&earlier).moved, []);
+    world.set(OTHER, Property::Position(v(9, 9, 9))).unwrap();
+    let later = world.save();
+    assert_eq!([later.changes_since(&earlier).moved, earlier.changes_since(&later).moved], [[OTHER], [OTHER]]);
+}
+
+#[test]
 fn worlds_and_snapshots_cross_threads() {
     let mut world = small_world();
     let (copy, snapshot) = (world.clone(), world.save());
