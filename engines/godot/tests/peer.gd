@@ -24,7 +24,7 @@ func _initialize() -> void:
 		_session.players_to_start = 2
 		_session.ticks = 180
 		_session.start(LockjointSession.Mode.HOST, "127.0.0.1:0")
-		FileAccess.open(words[1], FileAccess.WRITE).store_line(_session.invite)
+		_write(words[1], _session.invite)
 		await _read(words[1] + ".seen")
 		_session.set_ready(true)
 	elif words[0] == "join":
@@ -34,7 +34,7 @@ func _initialize() -> void:
 		_session.start(LockjointSession.Mode.SPECTATE, await _read(words[1]))
 		while _session.world == null:
 			await process_frame
-		FileAccess.open(words[1] + ".seen", FileAccess.WRITE).store_line("seen")
+		_write(words[1] + ".seen", "seen")
 
 
 func _process(_delta: float) -> bool:
@@ -42,6 +42,12 @@ func _process(_delta: float) -> bool:
 		_has_thrown = true
 		_session.send_command([Rules.Command.THROW])
 	return false
+
+
+func _write(path: String, line: String) -> void:
+	var file := FileAccess.open(path, FileAccess.WRITE)
+	file.store_line(line)
+	file.close()
 
 
 func _read(path: String) -> String:
