@@ -34,7 +34,9 @@ impl LockjointWorld {
     fn set_properties(&mut self, id: i64, properties: Variant) -> Answer<()> {
         let mut all = Vec::new();
         convert::entries(&properties, |key, value| objects::read(key, value, &mut all))?;
-        self.apply(Edit::Batch(all.into_iter().map(|property| Edit::Set(convert::id(id), property)).collect()))
+        let edits = Vec::from_iter(all.into_iter().map(|property| Edit::Set(convert::id(id), property)));
+        // One property is recorded as any other language records it, so that their replays agree.
+        self.apply(<[Edit; 1]>::try_from(edits).map_or_else(Edit::Batch, |[only]| only))
     }
 
     /// Moves an object, and with it every dynamic body that joints lead to. A null rotation is no turn.
