@@ -2,7 +2,9 @@ using System;
 
 namespace Lockjoint;
 
-/// <summary>What has changed since the last frame, net of rollbacks. The session's next update writes over it.</summary>
+/// <summary>
+/// What has changed since the last frame, net of rollbacks. The session's next update writes over it.
+/// </summary>
 // SAFETY: the library's lists last until the next update, and are copied before this one returns.
 public sealed unsafe class Frame
 {
@@ -18,10 +20,14 @@ public sealed unsafe class Frame
     /// <summary>How far the session has got.</summary>
     public Phase Phase { get; private set; }
 
-    /// <summary>Whether every object from before is gone, as in a new round. All are then in <see cref="Spawned"/>.</summary>
+    /// <summary>
+    /// Whether every object from before is gone, as in a new round. All are then in <see cref="Spawned"/>.
+    /// </summary>
     public bool IsNewWorld { get; private set; }
 
-    /// <summary>The moment that the poses show, since tick 0. Animations that follow it keep in step with them.</summary>
+    /// <summary>
+    /// The moment that the poses show, since tick 0. Animations that follow it keep in step with them.
+    /// </summary>
     public double Seconds { get; private set; }
 
     /// <summary>The objects that are new.</summary>
@@ -57,7 +63,9 @@ public sealed unsafe class Frame
         }
     }
 
-    /// <summary>A list that allocates only to grow. The library's own would dangle if a game kept it too long.</summary>
+    /// <summary>
+    /// A list that allocates only to grow. The library's own would dangle if a game kept it too long.
+    /// </summary>
     private sealed class Reused<T>
     {
         private T[] _room = new T[64];

@@ -30,11 +30,15 @@ public abstract class Rules
     /// <summary>Turns a player's last input into a guess at one that is late. By default it is repeated.</summary>
     public virtual Input Guess(Input last) => last;
 
-    /// <summary>Judges a command on the host: the reason for refusing it, or null. By default all are allowed.</summary>
+    /// <summary>
+    /// Judges a command on the host: the reason for refusing it, or null. By default all are allowed.
+    /// </summary>
     public virtual string? Veto(View view, ReadOnlySpan<byte> command) => null;
 }
 
-/// <summary>The game as <see cref="Rules.ReadInput"/> and <see cref="Rules.Veto"/> may read it, until they return.</summary>
+/// <summary>
+/// The game as <see cref="Rules.ReadInput"/> and <see cref="Rules.Veto"/> may read it, until they return.
+/// </summary>
 public readonly ref struct View
 {
     private readonly Callbacks _lent;

@@ -14,7 +14,10 @@ public sealed unsafe partial class Session : NativeObject
 
     private readonly Frame _frame = new();
 
-    /// <summary>Starts a session from copies of what the definition holds. It blocks only to look up a name or to read a replay's index.</summary>
+    /// <summary>
+    /// Starts a session from copies of what the definition holds. It blocks only to look up a name or to read a
+    /// replay's index.
+    /// </summary>
     public Session(Rules rules, in SessionDef def) : base(Create(rules, def))
     {
         ulong world, state, config;
@@ -24,7 +27,9 @@ public sealed unsafe partial class Session : NativeObject
         (World, State, Config) = (new(world, Handle), new(state, Handle), new(config, Handle));
     }
 
-    /// <summary>The world as predicted, to read between updates once the phase is past <see cref="Phase.Connecting"/>.</summary>
+    /// <summary>
+    /// The world as predicted, to read between updates once the phase is past <see cref="Phase.Connecting"/>.
+    /// </summary>
     public World World { get; }
 
     /// <summary>The game's state that goes with that world, on the same terms.</summary>

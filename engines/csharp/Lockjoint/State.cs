@@ -22,7 +22,9 @@ public sealed unsafe partial class State : NativeObject
     {
     }
 
-    /// <summary>The value under a key, which is <see cref="Value.None"/> if there is none. Setting that removes it.</summary>
+    /// <summary>
+    /// The value under a key, which is <see cref="Value.None"/> if there is none. Setting that removes it.
+    /// </summary>
     public Value this[string key]
     {
         get => new(Get(key));
@@ -40,7 +42,8 @@ public sealed unsafe partial class State : NativeObject
     public void SetBytes(string key, ReadOnlySpan<byte> bytes)
     {
         using var scratch = Scratch.Open();
-        Set(scratch, key, new() { Kind = ValueKind.Bytes, Bytes = scratch.List(bytes), BytesCount = (nuint)bytes.Length });
+        var count = (nuint)bytes.Length;
+        Set(scratch, key, new() { Kind = ValueKind.Bytes, Bytes = scratch.List(bytes), BytesCount = count });
     }
 
     /// <summary>Copies as many of the bytes under a key as fit, and returns how many there are.</summary>

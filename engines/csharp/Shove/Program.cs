@@ -13,13 +13,14 @@ namespace Shove
             ulong plant = 0;
             if (words.Length is < 2 or > 3 || (words.Length == 3 && !ulong.TryParse(words[2], out plant)))
             {
-                Console.Error.WriteLine("usage: shove INVITE REPLAY [PLANT], where PLANT is a tick in which to go wrong");
+                Console.Error.WriteLine("usage: shove INVITE REPLAY [PLANT], where PLANT is a tick");
                 return 2;
             }
             try
             {
                 var rules = new ShoveRules(words.Length == 3 ? plant : null);
-                using var session = new Session(rules, new SessionDef { Mode = Mode.Join, Target = words[0], Record = words[1] });
+                var def = new SessionDef { Mode = Mode.Join, Target = words[0], Record = words[1] };
+                using var session = new Session(rules, def);
                 if (Play(session) is { } fault)
                 {
                     return Fail(fault);

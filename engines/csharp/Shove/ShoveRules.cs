@@ -31,8 +31,8 @@ namespace Shove
             var ball = world[state.GetObject("ball")];
             foreach (var player in tick.Joined)
             {
-                var at = new Vec3(2 * (player % 4) - 3, 1, -2);
-                var pawn = new ObjectDef { Shape = PawnShape, Name = "pawn", Kind = BodyKind.Dynamic, Mass = 80, Position = at };
+                var pawn = new ObjectDef { Shape = PawnShape, Name = "pawn", Kind = BodyKind.Dynamic, Mass = 80 };
+                pawn.Position = new Vec3(2 * (player % 4) - 3, 1, -2);
                 state[Pawns[player]] = world.SpawnFor(player, pawn);
                 state[Scores[player]] = 0;
                 state[Distances[player]] = Fx.Zero;
@@ -73,14 +73,16 @@ namespace Shove
         private static string[] Keys(string name) =>
             Enumerable.Range(0, 256).Select(player => $"{name}.{player}").ToArray();
 
-        private static void Score(State state, byte player) => state[Scores[player]] = state[Scores[player]].Integer + 1;
+        private static void Score(State state, byte player) =>
+            state[Scores[player]] = state[Scores[player]].Integer + 1;
 
         private static void Roll(Tick tick, byte player, byte input, ObjectId ball)
         {
             var pawn = tick.World[tick.State.GetObject(Pawns[player])];
             var (velocity, heading) = (pawn.Velocity, Fx.ToRadians((input & ~Jump) * 3));
             pawn.ApplyForce(new Vec3(Fx.Cos(heading), 0, Fx.Sin(heading)) * 900 - velocity * 120);
-            if ((input & Jump) != 0 && tick.World.CastRay(pawn.Position, -Vec3.UnitY, 0.625m, new Filter { Except = pawn.Id }) != null)
+            var others = new Filter { Except = pawn.Id };
+            if ((input & Jump) != 0 && tick.World.CastRay(pawn.Position, -Vec3.UnitY, 0.625m, others) != null)
             {
                 pawn.ApplyImpulse(new Vec3(0, 300, 0));
                 tick.Emit("jump", player);

@@ -27,7 +27,8 @@ internal static class AllocationTests
                 }
             }
         }));
-        True(effects > 2 && vetoes == 2 && pair.Guest.Statistics.Rollbacks > 5, $"{effects} effects and {vetoes} vetoes");
+        True(effects > 2 && vetoes == 2, $"{effects} effects and {vetoes} vetoes");
+        True(pair.Guest.Statistics.Rollbacks > 5);
     }
 
     public static void Spawns_joints_queries_and_state_allocate_nothing()
@@ -53,7 +54,9 @@ internal static class AllocationTests
         }));
     }
 
-    /// <summary>The managed bytes that a second run takes. The first compiles code, and sees each piece of text.</summary>
+    /// <summary>
+    /// The managed bytes that a second run takes. The first compiles code, and sees each piece of text.
+    /// </summary>
     private static long Allocated(Action action)
     {
         action();

@@ -15,7 +15,7 @@ internal static class Assert
         True(EqualityComparer<T>.Default.Equals(expected, found), $"expected {expected}, found {found}");
 
     public static void Sequence<T>(IEnumerable<T> expected, IEnumerable<T> found) =>
-        True(expected.SequenceEqual(found), $"expected [{string.Join(", ", expected)}], found [{string.Join(", ", found)}]");
+        True(expected.SequenceEqual(found), $"expected {string.Join('|', expected)}, found {string.Join('|', found)}");
 
     public static void Near(double expected, Fx found, double within = 1e-6) =>
         True(Math.Abs(expected - (double)found) <= within, $"expected {expected} ± {within}, found {found}");

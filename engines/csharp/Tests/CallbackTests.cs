@@ -1,3 +1,6 @@
+using System.Runtime.CompilerServices;
+using System.Runtime.InteropServices;
+
 namespace Lockjoint.Tests;
 
 internal static class CallbackTests
@@ -5,7 +8,7 @@ internal static class CallbackTests
     public static void An_exception_in_a_tick_reaches_the_caller_and_ends_the_session()
     {
         var (fault, calls) = (new DivideByZeroException(), 0);
-        using var session = Start(new Game { OnTick = _ => Explode(fault, ++calls) });
+        using var session = Start(new Game { OnTick = _ => Explode(fault, ref calls) });
         var caught = Throws<DivideByZeroException>(() => session.Play(10));
         True(ReferenceEquals(fault, caught) && caught.StackTrace!.Contains(nameof(Explode)), $"{caught}");
         Refused(Status.CallbackFailed, () => session.Play(1), "exception");
@@ -91,6 +94,15 @@ internal static class CallbackTests
         Equal(3, session.State.GetInteger("ticks"));
     }
 
-    [System.Runtime.CompilerServices.MethodImpl(System.Runtime.CompilerServices.MethodImplOptions.NoInlining)]
-    private static void Explode(Exception fault, int _) => throw fault;
+    public static void The_library_has_every_import()
+    {
+        Marshal.PrelinkAll(typeof(World).Assembly.GetType("Lockjoint.Native", throwOnError: true));
+    }
+
+    [MethodImpl(MethodImplOptions.NoInlining)]
+    private static void Explode(Exception fault, ref int calls)
+    {
+        calls++;
+        throw fault;
+    }
 }

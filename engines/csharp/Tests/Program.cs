@@ -31,7 +31,8 @@ internal static class Program
         }
         var hasPassed = failures == 0 && tests.Count > 0;
         var runtime = Type.GetType("Mono.Runtime") is null ? ".NET" : "Mono";
-        Console.WriteLine($"{(hasPassed ? "ok  " : "FAIL")} {tests.Count - failures} of {tests.Count} tests on {runtime}");
+        var verdict = hasPassed ? "ok  " : "FAIL";
+        Console.WriteLine($"{verdict} {tests.Count - failures} of {tests.Count} tests on {runtime}");
         return hasPassed ? 0 : 1;
     }
 }

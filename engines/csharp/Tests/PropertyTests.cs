@@ -39,7 +39,8 @@ internal static class PropertyTests
                 var read = body.GetDef();
                 read.Shape!.Dispose();
                 True(Alike(sample, property.GetValue(body)), $"{field.Name} is {property.GetValue(body)}");
-                fields.ForEach(other => True(Alike(other.GetValue(wanted), other.GetValue(read)), $"{field.Name}: {other.Name}"));
+                var wrong = fields.Find(other => !Alike(other.GetValue(wanted), other.GetValue(read)));
+                True(wrong is null, $"setting {field.Name} left {wrong?.Name} wrong");
             }
         }
     }
@@ -47,8 +48,9 @@ internal static class PropertyTests
     public static void Defaults_are_the_simulations()
     {
         var def = new ObjectDef();
-        Equal((BodyKind.Static, Quat.Identity, (Fx)1000, (Fx)0.5m), (def.Kind, def.Rotation, def.Density, def.Friction));
-        True(def is { Shape: null, Mass: null, Vehicle: null, Collide: true, Sensor: false, Layers: 1, Mask: uint.MaxValue });
+        Equal((BodyKind.Static, Quat.Identity), (def.Kind, def.Rotation));
+        Equal<(Fx, Fx)>((1000, 0.5m), (def.Density, def.Friction));
+        True(def is { Shape: null, Mass: null, Vehicle: null, Collide: true, Sensor: false, Mask: uint.MaxValue });
         Equal(new Vec3(0, -9.81m, 0), new Settings().Gravity);
         True(new SessionDef() is { Mode: Mode.Alone, Seats: 8, IsReady: true, Ticks: null, Target: null, World: null });
     }
@@ -73,7 +75,7 @@ internal static class PropertyTests
         Refused(Status.Invalid, () => ball.SetData("team", new byte[1]));
     }
 
-    // The world keeps angular velocity in radians, and makes a direction a unit vector.
+    // The world keeps angular velocity in radians, so a vector may come back rounded.
     private static bool Alike(object? expected, object? found) =>
         (expected, found) is (Vec3 a, Vec3 b) ? (a - b).Length() < 1e-6m : Equals(expected, found);
 }

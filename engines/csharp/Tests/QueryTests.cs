@@ -44,7 +44,8 @@ internal static class QueryTests
     {
         using var world = new World();
         Vec3[] corners = [new(0, 1, 0), new(0, 1, 4), new(4, 1, 0), new(4, 1, 4)];
-        var surface = new Surface { Materials = [new() { Name = "ice", Friction = 0 }, new() { Name = "mud" }], Indices = [1, 0] };
+        Material[] materials = [new() { Name = "ice", Friction = 0 }, new() { Name = "mud" }];
+        var surface = new Surface { Materials = materials, Indices = [1, 0] };
         using var mesh = Shape.Mesh(corners, [0, 1, 2, 2, 1, 3], surface);
         var ground = world[world.Spawn(new() { Shape = mesh })];
         Material Under(Fx at) => ground.GetMaterial(world.CastRay(new(at, 5, at), -Vec3.UnitY, 10)!.Value.Piece);

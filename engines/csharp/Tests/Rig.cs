@@ -29,7 +29,9 @@ internal static class Rig
         }
     }
 
-    /// <summary>A host over a floor and a ball, which the state knows. It has no countdown, and opens no socket.</summary>
+    /// <summary>
+    /// A host over a floor and a ball, which the state knows. It has no countdown, and opens no socket.
+    /// </summary>
     public static Session Start(Rules rules, SessionDef? given = null, Mode mode = Mode.HostOver)
     {
         using var world = new World();

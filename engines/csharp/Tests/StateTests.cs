@@ -12,11 +12,13 @@ internal static class StateTests
         state["ball"] = new ObjectId(ulong.MaxValue);
         state["名前"] = "Zoë 🎱";
         state["deck"] = new byte[] { 0, 255, 0 };
-        Equal((true, long.MinValue, Fx.Pi), (state.GetBoolean("flag"), state.GetInteger("count"), state.GetNumber("speed")));
+        Equal((true, long.MinValue), (state.GetBoolean("flag"), state.GetInteger("count")));
+        Equal(Fx.Pi, state.GetNumber("speed"));
         Equal((new Vec3(1, 2, 3), new ObjectId(ulong.MaxValue)), (state.GetVector("goal"), state.GetObject("ball")));
         var keys = Enumerable.Range(0, state.CountKeys()).Select(state.GetKey).ToList();
         Sequence(["ball", "count", "deck", "flag", "goal", "speed", "名前"], keys);
-        string[] shown = [$"object {ulong.MaxValue}", "-9223372036854775808", "00-FF-00", "true", "[1, 2, 3]", "3.1415926537", "Zoë 🎱"];
+        string[] shown =
+            [$"object {ulong.MaxValue}", $"{long.MinValue}", "00-FF-00", "true", "[1, 2, 3]", "3.1415926537", "Zoë 🎱"];
         Sequence(shown, keys.Select(key => state[key].ToString()));
     }
 

@@ -65,10 +65,26 @@ internal static class WorldTests
         world.Step(60);
         Near(90, wheel.ReadJoint("axle").Position!.Value, 1.5);
         var read = wheel.GetJoint("axle");
-        True(read is { Collide: true, Min: null, Motor.Kind: MotorKind.Speed } && read.Drag == 0.25m && read.BreakTorque == 5000);
+        True(read is { Collide: true, Min: null, Motor.Kind: MotorKind.Speed });
+        Equal<(Fx?, Fx?)>((0.25m, 5000), (read.Drag, read.BreakTorque));
         True(wheel.HasJoint("axle") && !wheel.HasJoint());
         wheel.ClearJoint("axle");
         Refused(Status.NotFound, () => wheel.GetJoint("axle"));
+    }
+
+    public static void A_six_axis_joint_frees_only_the_axes_that_it_is_told_to()
+    {
+        using var world = new World();
+        var ball = world.AddBall(Vec3.Zero);
+        var drop = new JointAxisDef { IsFree = true, Min = -0.5m, Max = 0 };
+        var motor = new Motor { Kind = MotorKind.Target, Value = 20 };
+        var turn = new JointAxisDef { IsFree = true, Motor = motor, Force = 90 };
+        ball.SetJoint(new() { Kind = JointKind.SixDof, Y = drop, Rz = turn });
+        ball.ApplyImpulse(new(5, 0, 5));
+        world.Step(90);
+        Near(new Vec3(0, -0.5m, 0), ball.Position, 0.01);
+        Near(new Vec3(0, 0, 20), ball.ReadJoint().Angles, 0.5);
+        Equal(90, ball.GetJoint().Rz.Force);
     }
 
     public static void A_joint_breaks_under_more_than_its_limit()
@@ -93,8 +109,10 @@ internal static class WorldTests
         using var world = new World();
         using var hull = Shape.Box(new(2, 0.4m, 4));
         var floor = world.AddFloor();
-        var wheels = (from x in new[] { -1, 1 } from z in new[] { -2, 2 } select new Wheel { Position = new(x, -0.4m, z) }).ToArray();
-        var car = world[world.Spawn(new() { Shape = hull, Kind = BodyKind.Dynamic, Mass = 800, Position = new(0, 0.8m, 0), CanSleep = false })];
+        int[] sides = [-1, 1];
+        var wheels = (from x in sides from z in sides select new Wheel { Position = new(x, -0.4m, 2 * z) }).ToArray();
+        var def = new ObjectDef { Shape = hull, Kind = BodyKind.Dynamic, Mass = 800, CanSleep = false };
+        var car = world[world.Spawn(def with { Position = new(0, 0.8m, 0) })];
         car.Vehicle = new Vehicle { Wheels = wheels };
         world.Step(180);
         Sequence(wheels, car.Vehicle!.Value.Wheels);
@@ -112,7 +130,8 @@ internal static class WorldTests
         using var world = new World();
         using var capsule = Shape.Capsule(0.3m, 1.8m);
         world.AddFloor();
-        var hero = world[world.Spawn(new() { Shape = capsule, Position = new(0, 0.92m, 0), Character = new Character() })];
+        var def = new ObjectDef { Shape = capsule, Position = new(0, 0.92m, 0), Character = new Character() };
+        var hero = world[world.Spawn(def)];
         hero.Controls = new() { Walk = new(2, 0, 0) };
         world.Step(60);
         True(hero.IsGrounded);
@@ -127,7 +146,11 @@ internal static class WorldTests
         world.Step(20);
         using var saved = world.Save();
         Equal((20UL, world.Hash), (saved.Tick, saved.Hash));
-        static List<ulong> Hashes(World world) => Enumerable.Range(0, 30).Select(_ => { world.Step(); return world.Hash; }).ToList();
+        static List<ulong> Hashes(World world) => Enumerable.Range(0, 30).Select(_ =>
+        {
+            world.Step();
+            return world.Hash;
+        }).ToList();
         var first = Hashes(world);
         Equal(30, first.Distinct().Count());
 

@@ -1276,7 +1276,7 @@ public unsafe partial struct SessionDef
     public byte Seats;
     /// <summary>How many spectators it admits.</summary>
     public ushort? Spectators;
-    /// <summary>After how many ticks it ends the session.</summary>
+    /// <summary>After how many ticks it ends the session. With no network there is no end.</summary>
     public ulong? Ticks;
     /// <summary>How long it counts down for.</summary>
     public double? CountdownSeconds;

@@ -3,7 +3,9 @@ using System.Runtime.InteropServices;
 
 namespace Lockjoint;
 
-/// <summary>Destroys one of the C library's objects once no call is using it. Its id may not fit in a pointer.</summary>
+/// <summary>
+/// Destroys one of the C library's objects once no call is using it. Its id may not fit in a pointer.
+/// </summary>
 internal sealed class Handle(ulong id, Func<ulong, Status> destroy, Callbacks? callbacks = null)
     : SafeHandle(IntPtr.Zero, ownsHandle: true)
 {

@@ -42,7 +42,9 @@ internal static unsafe class Interop
         return list;
     }
 
-    /// <summary>Short text that this thread has read before comes back as the same string, and costs no memory.</summary>
+    /// <summary>
+    /// Short text that this thread has read before comes back as the same string, and costs no memory.
+    /// </summary>
     public static string? Text(byte* text)
     {
         if (text == null)

@@ -25,7 +25,9 @@ internal readonly unsafe struct Scratch : IDisposable
     /// <summary>If it is never disposed of, what it holds passes to the one that was open before it.</summary>
     public static Scratch Open() => new(_threadLoans ??= new(64));
 
-    /// <summary>An object's id, or 0 for null. Neither the finaliser nor another thread can free it meanwhile.</summary>
+    /// <summary>
+    /// An object's id, or 0 for null. Neither the finaliser nor another thread can free it meanwhile.
+    /// </summary>
     public ulong Keep(NativeObject? item)
     {
         if (item?.Handle is { } handle)

@@ -8,7 +8,9 @@ public readonly partial struct Fx : IFormattable
     /// <summary>A whole number.</summary>
     public static implicit operator Fx(int value) => new((long)value << 32);
 
-    /// <summary>The nearest number, saturating. It is the one that the same digits give in Rust or a scene file.</summary>
+    /// <summary>
+    /// The nearest number, saturating. It is the one that the same digits give in Rust or a scene file.
+    /// </summary>
     public static implicit operator Fx(decimal value)
     {
         // A sign, 29 digits, a point and a leading zero.
@@ -30,7 +32,8 @@ public readonly partial struct Fx : IFormattable
     public static Fx FromBits(long bits) => new(bits);
 
     /// <summary>The number nearest to a fraction.</summary>
-    public static Fx FromRatio(long numerator, long denominator) => new(Native.lj_fx_from_ratio(numerator, denominator));
+    public static Fx FromRatio(long numerator, long denominator) =>
+        new(Native.lj_fx_from_ratio(numerator, denominator));
 
     /// <summary>
     /// The nearest number, or 0 for NaN. Float arithmetic differs between machines, so convert on one, and send the
@@ -66,7 +69,9 @@ public readonly partial struct Fx : IFormattable
     /// <summary>The shortest decimal that reads back exactly, whatever the culture.</summary>
     public override string ToString() => ToString(null, null);
 
-    /// <summary>The same, or with a format as for a <see cref="decimal"/>. The culture is invariant unless one is given.</summary>
+    /// <summary>
+    /// The same, or with a format as for a <see cref="decimal"/>. The culture is invariant unless one is given.
+    /// </summary>
     public string ToString(string? format, IFormatProvider? formatProvider)
     {
         var number = (decimal)Bits / OneBits;
@@ -74,7 +79,8 @@ public readonly partial struct Fx : IFormattable
         {
             // Ten places are finer than a step, so the search ends there.
             var places = 0;
-            while (!TryParse(decimal.Round(number, places).ToString(CultureInfo.InvariantCulture), out var read) || read != this)
+            while (!TryParse(decimal.Round(number, places).ToString(CultureInfo.InvariantCulture), out var read)
+                || read != this)
             {
                 places++;
             }

@@ -134,7 +134,9 @@ public readonly partial struct Fx : IEquatable<Fx>, IComparable<Fx>
     /// <summary>Radians as degrees.</summary>
     public static Fx ToDegrees(Fx radians) => new(Native.lj_fx_to_degrees(radians));
 
-    /// <summary>A random number in a range, which follows from the seed alone. Count seeds in the game's state.</summary>
+    /// <summary>
+    /// A random number in a range, which follows from the seed alone. Count seeds in the game's state.
+    /// </summary>
     public static Fx Random(ulong seed, Fx low, Fx high) => new(Native.lj_fx_random(seed, low, high));
 
     /// <inheritdoc/>
