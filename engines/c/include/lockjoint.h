@@ -913,7 +913,8 @@ typedef struct LjRules {
     LjStatus (*input)(void *context, const struct LjView *view, struct LjInput *input);
     // Turns a player's last input into a guess at one that is late. By default it is repeated.
     LjStatus (*guess)(void *context, struct LjInput *input);
-    // Judges a command on the host. To refuse it, point `reason` at text that outlives the callback.
+    // Judges a command on the host, which a session alone does not have. To refuse it, point `reason` at text that outlives the
+    // callback.
     LjStatus (*veto)(void *context, const struct LjView *view, const uint8_t *command, size_t size, const char **reason);
 } LjRules;
 
@@ -992,7 +993,7 @@ typedef struct LjSessionDef {
     uint8_t seats;
     // How many spectators it admits.
     struct LjOptionalU16 spectators;
-    // After how many ticks it ends the session.
+    // After how many ticks it ends the session. With no network there is no end.
     struct LjOptionalU64 ticks;
     // How long it counts down for.
     struct LjOptionalF64 countdown_seconds;

@@ -76,7 +76,7 @@ pub struct SessionDef {
     pub seats: u8,
     /// How many spectators it admits.
     pub spectators: Optional<u16>,
-    /// After how many ticks it ends the session.
+    /// After how many ticks it ends the session. With no network there is no end.
     pub ticks: Optional<u64>,
     /// How long it counts down for.
     pub countdown_seconds: Optional<f64>,

@@ -221,3 +221,27 @@ TEST(a_callback_that_fails_ends_its_session_with_its_message) {
         OK(lj_session_destroy(misuse.session));
     }
 }
+
+static LjStatus refuse(void *context, const LjView *view, const uint8_t *command, size_t size, const char **reason) {
+    (void)context, (void)view, (void)command, (void)size;
+    *reason = "\xff";
+    return LJ_STATUS_OK;
+}
+
+TEST(a_session_that_a_callback_ends_leaves_a_whole_replay) {
+    Machine it = {.puck.held = 1};
+    LjRules rules = puck_rules(&it.puck);
+    LjSessionDef def = session_def(LJ_MODE_SYNC_TEST, NULL);
+    rules.veto = refuse;
+    def.world = puck_world();
+    def.record = "failed.ljr";
+    it.session = GET(LjSessionId, lj_session_create, &rules, &def);
+    update(&it, 90);
+    send_text(&it, "anything");
+    FAILS(CALLBACK_FAILED, "`veto` callback failed: `reason` is not UTF-8",
+          lj_session_update(it.session, 0.25, &it.frame));
+    LjVerification found = GET(LjVerification, lj_replay_verify, "failed.ljr", &rules);
+    CHECK(found.agrees && found.last_tick > 30);
+    OK(lj_session_destroy(it.session));
+    OK(lj_world_destroy(def.world));
+}

@@ -155,7 +155,7 @@ TEST(verifying_a_replay_finds_rules_that_have_changed) {
     SAME(found.report, "");
     puck.plant = 40;
     found = GET(LjVerification, lj_replay_verify, "verified.ljr", &rules);
-    CHECK(!found.agrees && found.last_tick == 40 && strstr(found.report, "tick 40 differs"));
+    CHECK(!found.agrees && found.last_tick == 40 && strstr(found.report, "pushed"));
     rules.name = "another";
     FAILS(IO, "another", lj_replay_verify("verified.ljr", &rules, &found));
     FAILS(IO, "absent.ljr", lj_replay_verify("absent.ljr", NULL, &found));
