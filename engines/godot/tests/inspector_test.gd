@@ -23,14 +23,18 @@ func test_a_joint_lists_only_what_its_type_has() -> void:
 func test_a_saved_scene_keeps_what_was_changed_and_nothing_else() -> void:
 	var crate := body("Crate", box(), {"kind": DYNAMIC, "mass": 7, "locked_rotation": 5})
 	add(LockjointJoint3D.new(), {"name": "Rope", "type": LockjointJoint3D.Type.ROPE, "length": 2}, crate).owner = crate
-	var scene := PackedScene.new()
-	scene.pack(crate)
-	same(ResourceSaver.save(scene, "user://crate.tscn"), OK)
-	scene = ResourceLoader.load("user://crate.tscn", "", ResourceLoader.CACHE_MODE_IGNORE)
-	var copy: LockjointBody3D = add(scene.instantiate())
+	var copy: LockjointBody3D = add(_saved(crate).instantiate())
 	var rope: LockjointJoint3D = copy.get_node("Rope")
 	same(copy.to_dictionary(), {"kind": "dynamic", "mass": 7.0, "locked_rotation": [true, false, true]})
 	same(rope.to_dictionary(), {"type": "rope", "length": 2.0})
+
+
+func test_an_instance_can_set_a_property_back_to_its_default() -> void:
+	var scene := _saved(body("Crate", box(), {"mass": 7, "friction": 0.75, "restitution": 0.25}))
+	var stack := add(Node3D.new(), {"name": "Stack"})
+	add(scene.instantiate(PackedScene.GEN_EDIT_STATE_INSTANCE), {"mass": null, "friction": 0.5}, stack).owner = stack
+	var copy: LockjointBody3D = add(_saved(stack).instantiate()).get_child(0)
+	same(copy.to_dictionary(), {"kind": "static", "restitution": 0.25})
 
 
 func test_a_gizmo_outlines_its_node_in_its_own_space() -> void:
@@ -48,6 +52,14 @@ func test_a_node_warns_of_what_a_session_would_refuse() -> void:
 	says(empty._get_configuration_warnings(), "no shape")
 	var joint: LockjointJoint3D = add(LockjointJoint3D.new(), {"min": 10, "max": -10}, crate)
 	says(joint._get_configuration_warnings(), "min")
+
+
+func _saved(node: Node) -> PackedScene:
+	var scene := PackedScene.new()
+	var path := "user://%s.tscn" % node.name
+	scene.pack(node)
+	same(ResourceSaver.save(scene, path), OK)
+	return ResourceLoader.load(path, "", ResourceLoader.CACHE_MODE_IGNORE)
 
 
 func _listed(node: Node) -> Dictionary:

@@ -36,7 +36,7 @@ func test_over_a_slow_lossy_network_machines_agree_and_signal_once() -> void:
 func test_a_correction_is_drawn_without_a_jump() -> void:
 	for at in 2:
 		var game := _machine({"players_to_start": 2, "smoothing": 0.1})
-		(game.rules as Scripted).on_guess = func() -> PackedByteArray: return []
+		game.rules.set("on_guess", func() -> PackedByteArray: return [])
 		_connect(game)
 	var puck: Node3D = _games[0].get_node("../Puck")
 	var xs: Array[float] = []
@@ -66,6 +66,29 @@ func test_a_late_joiner_gets_the_hosts_world_whatever_its_own_level_says() -> vo
 	same([guest.state.get_int("presses.0"), guest.players, stray.visible], [3, PackedInt32Array([1]), false])
 	near(floor_node.global_position.y, -0.5)
 	near(guest.node_of(guest.world.find("Extra")).global_position, Vector3(0, 9, 0))
+
+
+func test_a_late_joiner_mirrors_scaled_and_instanced_scenes_on_a_trimesh() -> void:
+	var host := _machine()
+	_build_yard(host.get_parent())
+	_connect(host)
+	_play_until(func() -> bool: return host.tick > 100)
+	var guest := _machine()
+	_build_yard(guest.get_parent())
+	_connect(guest)
+	_play_until(_is_over)
+	same(guest.confirmed_world.hash(), host.confirmed_world.hash())
+	for game in _games:
+		# The yard is twice its size, and 40 m up. So each wheel's radius is 0.7 m, and 420 N·m on two push at 1 m/s².
+		var wheel: Node3D = game.get_node("../Yard/Car/Wheel0")
+		near(wheel.global_position.y, 40.7, 0.02)
+		near(wheel.global_basis.get_scale(), Vector3(2, 2, 2))
+		near(game.world.velocity(game.id_of(wheel)).x(), TICKS / 60.0, 0.2)
+		for side: int in [-1, 1]:
+			# Its hinge lets it fall by 30°, on an arm of 2 m.
+			var flap: Node3D = game.get_node("../Yard/Gate%d/Flap" % side)
+			near(flap.global_position, Vector3(0, 45, -side * (10 + sqrt(3.0))), 0.02)
+			near(flap.global_basis.determinant(), 8 * side)
 
 
 func test_a_lobby_waits_for_everyone_and_a_new_round_starts_afresh() -> void:
@@ -125,6 +148,27 @@ func _machine(settings := {}) -> LockjointSession:
 	rules.on_input = func(player: int, tick: int) -> PackedByteArray: return [int(tick - 9 * player in [50, 90, 130])]
 	_games.append(session(rules, settings.merged({"ticks": TICKS, "input_delay": 0}), level))
 	return _games[-1]
+
+
+func _build_yard(level: Node) -> void:
+	var frame := {"position": Vector3(0, 40, 0), "rotation_degrees": Vector3(0, 90, 0), "scale": Vector3(2, 2, 2)}
+	var yard := add(Node3D.new(), frame.merged({"name": "Yard"}), level)
+	var plane := PlaneMesh.new()
+	plane.size = Vector2(30, 30)
+	plane.subdivide_depth = 9
+	add(CollisionShape3D.new(), {"shape": plane.create_trimesh_shape()}, add(StaticBody3D.new(), {}, yard))
+	car({"controls/torque": 420}, yard)
+	var post := body("Post", box(0.1, 0.1, 0.1), {}, add(Node3D.new()))
+	var flap := body("Flap", box(1, 0.1, 1), {"position": Vector3.RIGHT}, post)
+	var hinge := {"position": Vector3.LEFT, "rotation_degrees": Vector3(90, 0, 0), "min": -30, "max": 10, "to": post}
+	add(LockjointJoint3D.new(), hinge, flap)
+	for part in post.find_children("*", "", true, false):
+		part.owner = post
+	var gate := PackedScene.new()
+	gate.pack(post)
+	for side: int in [-1, 1]:
+		var place := {"name": "Gate%d" % side, "position": Vector3(5 * side, 3, 0), "scale": Vector3(side, 1, 1)}
+		add(gate.instantiate(), place, yard)
 
 
 ## The first is the host.

@@ -57,6 +57,7 @@ func test_what_the_rules_spawn_has_its_scene_or_a_plain_mesh_until_it_goes() -> 
 	near(coin.global_position, Vector3(1, 2, 3))
 	var mesh: MeshInstance3D = game.node_of(game.world.find("Rock")).get_child(0).get_child(0)
 	near(mesh.get_aabb().size, Vector3(4, 5, 6))
+	same(coin.name, &"Coin")
 	play([game], 40)
 	same([spawned.size(), removed], [2, [spawned[0]]])
 	check(coin.is_queued_for_deletion())
@@ -162,6 +163,34 @@ func test_a_handler_may_stop_the_session() -> void:
 	check(game.start())
 	play([game], 30)
 	same(game.phase, LockjointSession.Phase.STOPPED)
+
+
+func test_a_handler_may_free_the_level() -> void:
+	var level := add(Node3D.new())
+	_puck({}, level)
+	var game := session(Scripted.new(_count), {"record_to": "user://freed.ljr"}, level)
+	game.effect.connect(func(_name: String, _value: Variant) -> void: level.queue_free())
+	check(game.start())
+	play([game], 30)
+	await get_tree().process_frame
+	await get_tree().process_frame
+	check(not is_instance_valid(game))
+	var replay := session()
+	check(replay.start(LockjointSession.Mode.REPLAY, "user://freed.ljr"))
+	near(replay.replay_ticks[1], 30, 2)
+
+
+func test_a_session_plays_by_itself_unless_the_tree_is_paused() -> void:
+	var game := session()
+	game.is_automatic = true
+	check(game.start())
+	while game.tick < 3:
+		await get_tree().process_frame
+	get_tree().paused = true
+	var before := game.tick
+	await get_tree().create_timer(0.1).timeout
+	get_tree().paused = false
+	same(game.tick, before)
 
 
 ## It flies along X at 6 m/s.

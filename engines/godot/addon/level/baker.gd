@@ -122,7 +122,9 @@ func _options(joint: LockjointJoint3D, frame: Transform3D) -> Dictionary:
 	if joint.to:
 		options.to = _ids[joint.to]
 	if joint.has_axis():
-		options.axis = joint.global_basis.y.normalized() * frame.basis
+		# In a mirror, what turns goes the other way round its axis.
+		var is_reversed := joint.global_basis.determinant() < 0.0 and joint.type != LockjointJoint3D.Type.SLIDER
+		options.axis = joint.global_basis.y.normalized() * frame.basis * (-1.0 if is_reversed else 1.0)
 	if joint.spans() and joint.far_end:
 		var far_frame := Site.pose_of(joint.to) if joint.to else Transform3D.IDENTITY
 		options.to_anchor = joint.far_end.global_position * far_frame

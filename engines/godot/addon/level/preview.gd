@@ -19,6 +19,16 @@ static func fault(node: Node3D) -> String:
 	return _bake(node, LockjointWorld.new())
 
 
+## Has the editor look again at a node that changed, and at the rest of its body, whose faults it may have caused.
+static func refresh(node: Node3D) -> void:
+	var body := node if Site.is_body(node) else Site.body_above(node)
+	for part in Site.descend(body if body else node):
+		if part == node or part is LockjointJoint3D:
+			(part as Node3D).update_gizmos()
+		if part is LockjointNode3D:
+			part.update_configuration_warnings()
+
+
 ## Pairs of points in the node's own space.
 static func lines(node: Node3D) -> PackedVector3Array:
 	var world := LockjointWorld.new()

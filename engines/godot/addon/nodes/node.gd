@@ -63,8 +63,4 @@ func _table() -> Rows:
 
 func _redraw() -> void:
 	if Engine.is_editor_hint() and is_inside_tree():
-		update_gizmos()
-		update_configuration_warnings()
-		var parent := get_parent() as LockjointNode3D
-		if parent:
-			parent.update_configuration_warnings()
+		Preview.refresh(self)

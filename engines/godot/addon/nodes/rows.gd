@@ -16,6 +16,8 @@ const WIDEST_SLIDER := 1000.0
 
 var _rows: Dictionary[String, Dictionary] = {}
 var _values: Dictionary[String, Variant] = {}
+## These are saved even at their defaults, since an instance may have set one back from its scene's value.
+var _written: Dictionary[String, bool] = {}
 
 
 ## A row that is off until it is given a value.
@@ -57,6 +59,7 @@ func write(node: Node, key: String, value: Variant) -> bool:
 	if not has(key):
 		return false
 	var was_set := key in _values
+	_written[key] = true
 	if value is int and _rows[key].form == "number":
 		value = type_convert(value, TYPE_FLOAT)
 	if value == null or is_same(value, default(key)):
@@ -71,7 +74,7 @@ func write(node: Node, key: String, value: Variant) -> bool:
 func property_list() -> Array[Dictionary]:
 	var list: Array[Dictionary] = []
 	for key in _rows:
-		var usage := PROPERTY_USAGE_EDITOR | (PROPERTY_USAGE_STORAGE if key in _values else 0)
+		var usage := PROPERTY_USAGE_EDITOR | (PROPERTY_USAGE_STORAGE if key in _written else 0)
 		if _rows[key].is_optional:
 			usage |= PROPERTY_USAGE_CHECKABLE | (PROPERTY_USAGE_CHECKED if key in _values else 0)
 		var property := {"name": key, "type": FORMS[_rows[key].form], "usage": usage}

@@ -20,6 +20,7 @@ var _ids: Dictionary[int, int] = {}
 ## The objects that are gone, each with the tick at which that was seen.
 var _gone: Dictionary[int, int] = {}
 var _has_world := false
+var _made := 0
 
 
 func _init(level: Node, parent: Node, scenes: Dictionary[String, PackedScene]) -> void:
@@ -115,8 +116,10 @@ func _make(name: String) -> Shown:
 	if node == null:
 		node = Node3D.new()
 		node.add_child(made)
-	if name:
-		node.name = name
+	# Godot's own numbering is either unreadable or slow.
+	_made += 1
+	var called := name.validate_node_name() if name else "Object"
+	node.name = called + str(_made) if _parent.has_node(called) else called
 	for part in Site.descend(node):
 		GodotBodies.hold(part)
 	var site := Site.new()

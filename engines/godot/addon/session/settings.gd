@@ -40,11 +40,7 @@ const Rows := preload("../nodes/rows.gd")
 ## It ends after this many ticks, or with 0 never.
 @export var ticks := 0
 
-var _world_rows := Rows.new()
-
-
-func _init() -> void:
-	_world_rows.add(Lockjoint.properties("world"), "world/")
+var _world_rows := _table()
 
 
 func _get_property_list() -> Array[Dictionary]:
@@ -65,6 +61,12 @@ func _property_can_revert(property: StringName) -> bool:
 
 func _property_get_revert(property: StringName) -> Variant:
 	return _world_rows.default(property)
+
+
+static func _table() -> Rows:
+	var rows := Rows.new()
+	rows.add(Lockjoint.properties("world"), "world/")
+	return rows
 
 
 func _level() -> Node:

@@ -24,6 +24,9 @@ use crate::guard::{self, Answer, or_report};
 use crate::values::LockjointValues;
 use crate::world::{LockjointWorld, Viewer};
 
+const MODES: &str = "expected `alone`, `sync-test`, `host [ADDRESS]`, `host-via KEY`, `join INVITE`, `spectate INVITE`, \
+                     `room INVITE` or `replay FILE`";
+
 type Request = Box<dyn FnOnce(&mut Running) -> Answer<()>>;
 
 /// The native part of `LockjointSession`. Games use that node.
@@ -116,7 +119,7 @@ impl LockjointDriver {
         let mode = match transport.map(|it| Box::new(Script(it.instance_id()))) {
             Some(transport) if words == ["host"] => Mode::HostOver(transport),
             Some(transport) => Mode::JoinOver(transport),
-            None => Mode::from_args(words)?,
+            None => Mode::from_args(words).map_err(|_| MODES)?,
         };
         let (state, config) = (state.bind_mut().reclaim(), config.bind_mut().reclaim());
         let start = world.and_then(|mut it| it.bind_mut().reclaim()).map(|it| keyed::start(*it, &state, &config));
