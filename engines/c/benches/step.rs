@@ -13,13 +13,14 @@ use std::time::{Duration, Instant};
 use libloading::Library;
 use lockjoint_sim::scene::Scene;
 
+/// The empty world shows the cost of the call alone.
 const SCENES: [&str; 6] = [
-    "machines/digger",
-    "machines/suspension-bridge",
-    "machines/pinball",
-    "scenes/playground",
-    "scenes/ragdoll",
-    "scenes/pendulum",
+    "../../fixtures/machines/suspension-bridge.json",
+    "../../fixtures/scenes/playground.json",
+    "../../fixtures/machines/pinball.json",
+    "../../fixtures/scenes/ragdoll.json",
+    "../../fixtures/scenes/pendulum.json",
+    "benches/empty.json",
 ];
 const TICKS: usize = 240;
 const ROUNDS: usize = 40;
@@ -43,7 +44,14 @@ struct Functions {
 impl Functions {
     /// Cargo builds no shared library for a benchmark, so this asks for it.
     fn build() -> Result<Self> {
-        if !Command::new(env!("CARGO")).args(["build", "--release", "-p", "lockjoint-c"]).status()?.success() {
+        let mut cargo = Command::new(env!("CARGO"));
+        // Build scripts watch these, and would all run again.
+        for (name, _) in std::env::vars_os() {
+            if ["CARGO_PKG_", "CARGO_MANIFEST_"].iter().any(|start| name.to_string_lossy().starts_with(start)) {
+                cargo.env_remove(name);
+            }
+        }
+        if !cargo.args(["build", "--release", "-p", "lockjoint-c"]).status()?.success() {
             return Err("the library did not build".into());
         }
         let path = std::env::current_exe()?.with_file_name(format!("../{DLL_PREFIX}lockjoint{DLL_SUFFIX}"));
@@ -98,15 +106,11 @@ fn main() -> Result<()> {
     if !std::env::args().any(|word| word == "--bench") {
         return Ok(());
     }
-    let (c, fixtures) = (Functions::build()?, Path::new(env!("CARGO_MANIFEST_DIR")).join("../../fixtures"));
-    let row = |name: &str, [rust, c]: [f64; 2]| println!("{name:28}{rust:10.2}{c:10.2}{:8.3}", c / rust);
-    println!("{:28}{:>10}{:>10}{:>8}", "µs a tick", "Rust", "C", "ratio");
-    let mut sums = [0.0; 2];
-    for name in SCENES {
-        let costs = measure(&c, &fixtures.join(name).with_extension("json"))?;
-        sums = [0, 1].map(|side| sums[side] + costs[side]);
-        row(name, costs);
+    let c = Functions::build()?;
+    println!("{:20}{:>10}{:>10}{:>8}", "µs a tick", "Rust", "C", "ratio");
+    for path in SCENES.map(Path::new) {
+        let ([rust, c], name) = (measure(&c, path)?, path.file_stem().unwrap_or_default().to_string_lossy());
+        println!("{name:20}{rust:10.3}{c:10.3}{:8.3}", c / rust);
     }
-    row("all", sums);
     Ok(())
 }
