@@ -83,6 +83,15 @@ func test_godots_own_bodies_keep_their_properties() -> void:
 	near(world.position(world.find("Ball")).y(), 1, 0.03)
 
 
+func test_godots_moved_bodies_and_frozen_ones_are_kinematic() -> void:
+	var frozen := RigidBody3D.new()
+	frozen.freeze = true
+	for node: Node in [AnimatableBody3D.new(), CharacterBody3D.new(), frozen]:
+		add(CollisionShape3D.new(), {"shape": ball()}, add(node))
+	var world := baked()
+	same(Array(world.ids()).map(world.get_property.bind("kind")), ["kinematic", "kinematic", "kinematic"])
+
+
 func test_a_godot_bodys_mask_decides_what_it_meets() -> void:
 	add(CollisionShape3D.new(), {"shape": box(9, 1, 9)}, add(StaticBody3D.new(), {"collision_layer": 2}))
 	for mask: int in [1, 2]:

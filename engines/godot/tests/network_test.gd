@@ -36,7 +36,7 @@ func test_over_a_slow_lossy_network_machines_agree_and_signal_once() -> void:
 func test_a_correction_is_drawn_without_a_jump() -> void:
 	for at in 2:
 		var game := _machine({"players_to_start": 2, "smoothing": 0.1})
-		game.rules.set("on_guess", func() -> PackedByteArray: return [])
+		(game.rules as Scripted).on_guess = func() -> PackedByteArray: return []
 		_connect(game)
 	var puck: Node3D = _games[0].get_node("../Puck")
 	var xs: Array[float] = []
@@ -113,6 +113,9 @@ func test_a_lobby_waits_for_everyone_and_a_new_round_starts_afresh() -> void:
 	var puck: Node3D = guest.get_node("../Puck")
 	check(puck.visible)
 	near(puck.global_position.x, 0)
+	host.finish()
+	_play_until(_is_over)
+	check(guest.tick < TICKS)
 
 
 func test_a_guest_with_other_rules_is_told_so() -> void:

@@ -58,6 +58,7 @@ func _read(path: String) -> String:
 
 func _end(error: String) -> void:
 	var world := _session.confirmed_world
-	var counts := [world.find_all("Hero").size(), world.find_all("Ball").size(), _session.statistics.repairs]
+	var thrown := world.find_all("Ball").size() + _session.state.get_int("goals")
+	var counts := [world.find_all("Hero").size(), thrown, _session.statistics.repairs]
 	print("hash %s" % world.hash(), ", heroes %d, balls %d, repairs %d" % counts)
 	quit(1 if error else 0)

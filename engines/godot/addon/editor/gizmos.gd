@@ -6,7 +6,7 @@ const Preview := preload("../level/preview.gd")
 
 
 func _init() -> void:
-	create_material("shape", Color.SPRING_GREEN)
+	create_material("shape", Color.SPRING_GREEN, false, true)
 	create_material("joint", Color.ORANGE, false, true)
 
 
