@@ -715,6 +715,8 @@ typedef struct LjObjectDef {
     struct LjOptionalCharacter character;
     // Wheels that carry it, if it is dynamic.
     struct LjOptionalVehicle vehicle;
+    // Makes it a part of the object that its unnamed joint ties it to. It goes along when that one is put somewhere, is removed with it, and as a sensor does not notice it.
+    bool mounted;
 } LjObjectDef;
 
 // What holds for a whole world.
@@ -913,8 +915,7 @@ typedef struct LjRules {
     LjStatus (*input)(void *context, const struct LjView *view, struct LjInput *input);
     // Turns a player's last input into a guess at one that is late. By default it is repeated.
     LjStatus (*guess)(void *context, struct LjInput *input);
-    // Judges a command on the host, which a session alone does not have. To refuse it, point `reason` at text that outlives the
-    // callback.
+    // Judges a command before it is confirmed. To refuse it, point `reason` at text that outlives the callback.
     LjStatus (*veto)(void *context, const struct LjView *view, const uint8_t *command, size_t size, const char **reason);
 } LjRules;
 
@@ -1118,7 +1119,7 @@ LjStatus lj_object_has_joint(struct LjWorldId world, LjObjectId object, const ch
 // Reads a joint back.
 LjStatus lj_object_get_joint(struct LjWorldId world, LjObjectId object, const char *name, struct LjJointDef *out);
 
-// What others need to join a session that this machine hosts.
+// What others need to join a session that this machine hosts. Through a server, it has none until that has answered.
 LjStatus lj_session_get_invite(struct LjSessionId session, const char **out);
 
 // Lists this machine's players, or in a replay those of the machine that recorded it.
@@ -1155,13 +1156,13 @@ LjStatus lj_session_get_statistics(struct LjSessionId session, struct LjStatisti
 // As the host, starts the game with those who are there.
 LjStatus lj_session_start(struct LjSessionId session);
 
-// As the host, ends the session for everyone.
+// As the host or alone, ends the session for everyone.
 LjStatus lj_session_finish(struct LjSessionId session);
 
 // Whether this machine hosts, and others still need it. A host goes on updating until they do not.
 LjStatus lj_session_is_serving(struct LjSessionId session, bool *out);
 
-// As the host, ends this round and takes everyone to the lobby of another. A null state is empty.
+// As the host or alone, ends this round and takes everyone to the lobby of another. A null state is empty.
 LjStatus lj_session_next_round(struct LjSessionId session, struct LjWorldId world, struct LjStateId state);
 
 // As the host, removes a player's machine, with a message for it.
@@ -1577,6 +1578,16 @@ LjStatus lj_object_get_vehicle(struct LjWorldId world, LjObjectId object, struct
 
 // Sets an object's `vehicle`. Wheels that carry it, if it is dynamic.
 LjStatus lj_object_set_vehicle(struct LjWorldId world, LjObjectId object, struct LjOptionalVehicle value);
+
+// Reads an object's `mounted`. Makes it a part of the object that its unnamed joint ties it to. It goes along when that one is put somewhere, is removed with it, and as a sensor does not notice it.
+LjStatus lj_object_get_mounted(struct LjWorldId world,
+                               LjObjectId object,
+                               bool *out);
+
+// Sets an object's `mounted`. Makes it a part of the object that its unnamed joint ties it to. It goes along when that one is put somewhere, is removed with it, and as a sensor does not notice it.
+LjStatus lj_object_set_mounted(struct LjWorldId world,
+                               LjObjectId object,
+                               bool value);
 
 // A filter that sees everything but sensors.
 struct LjFilter lj_default_filter(void);

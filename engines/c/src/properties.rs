@@ -331,6 +331,8 @@ pub struct ObjectDef {
     pub character: Optional<Character>,
     /// Wheels that carry it, if it is dynamic.
     pub vehicle: Optional<Vehicle>,
+    /// Makes it a part of the object that its unnamed joint ties it to. It goes along when that one is put somewhere, is removed with it, and as a sensor does not notice it.
+    pub mounted: bool,
 }
 
 impl ObjectDef {
@@ -366,6 +368,7 @@ impl ObjectDef {
         object.set(self.controls.to_property("controls")?);
         object.set(self.character.to_property("character")?);
         object.set(self.vehicle.to_property("vehicle")?);
+        object.set(self.mounted.to_property("mounted")?);
         Ok(object)
     }
 
@@ -402,6 +405,7 @@ impl ObjectDef {
             controls: Row::from_datum(object.datum("controls"), given),
             character: Row::from_datum(object.datum("character"), given),
             vehicle: Row::from_datum(object.datum("vehicle"), given),
+            mounted: Row::from_datum(object.datum("mounted"), given),
         }
     }
 }
@@ -770,4 +774,16 @@ pub extern "C" fn lj_object_get_vehicle(world: WorldId, object: ObjectId, out: O
 #[unsafe(no_mangle)]
 pub extern "C" fn lj_object_set_vehicle(world: WorldId, object: ObjectId, value: Optional<Vehicle>) -> Status {
     object::set(world, object, "vehicle", &value)
+}
+
+/// Reads an object's `mounted`. Makes it a part of the object that its unnamed joint ties it to. It goes along when that one is put somewhere, is removed with it, and as a sensor does not notice it.
+#[unsafe(no_mangle)]
+pub extern "C" fn lj_object_get_mounted(world: WorldId, object: ObjectId, out: Out<bool>) -> Status {
+    object::get(world, object, "mounted", out)
+}
+
+/// Sets an object's `mounted`. Makes it a part of the object that its unnamed joint ties it to. It goes along when that one is put somewhere, is removed with it, and as a sensor does not notice it.
+#[unsafe(no_mangle)]
+pub extern "C" fn lj_object_set_mounted(world: WorldId, object: ObjectId, value: bool) -> Status {
+    object::set(world, object, "mounted", &value)
 }

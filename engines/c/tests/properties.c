@@ -35,6 +35,7 @@ TEST(each_accessor_reaches_its_own_property) {
     ROW(collide, bool, , false);
     ROW(can_sleep, bool, , false);
     ROW(continuous, bool, , true);
+    ROW(mounted, bool, , true);
     ROW(locked_position, LjAxes, .x, {.x = true});
     ROW(locked_rotation, LjAxes, .y, {.y = true});
     ROW(centre_of_mass, LjOptionalVec3, .value.y, LJ_SOME(V(0, 0.8, 0)));

@@ -111,6 +111,8 @@ pub(crate) struct Definition {
     /// A ball that lies inside it.
     pub core: (Vec3, Fx),
     pub gait: Option<Box<Gait>>,
+    /// The object that it is mounted on.
+    pub mount: Option<ObjectId>,
     pub stored: Stored,
     pub hash: u64,
 }
@@ -195,6 +197,7 @@ impl Definition {
             convex: shape.as_convex().is_some(),
             core: shape.core(),
             gait: gait.map(Box::new),
+            mount: object.joint.as_ref().and_then(|joint| joint.to).filter(|_| object.mounted),
         }
     }
 
@@ -307,8 +310,12 @@ impl Definition {
         self.layers & other.mask != 0 && other.layers & self.mask != 0
     }
 
-    pub fn senses(&self, visitor: &Self) -> bool {
-        self.sensor && !visitor.sensor && visitor.kind != BodyKind::Static && self.shares_layers(visitor)
+    pub fn senses(&self, visitor: &Self, visitor_id: ObjectId) -> bool {
+        self.sensor
+            && !visitor.sensor
+            && visitor.kind != BodyKind::Static
+            && self.shares_layers(visitor)
+            && self.mount != Some(visitor_id)
     }
 
     /// The frame that the solver works in, when the object is at `pose`.

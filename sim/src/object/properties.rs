@@ -93,5 +93,8 @@ declare! {
         Character character: Option<Character> = None, "", Range::ANY, character(Character);
         /// Wheels that carry it, if it is dynamic.
         Vehicle vehicle: Option<Vehicle> = None, "", Range::ANY, vehicle(Vehicle);
+        /// Makes it a part of the object that its unnamed joint ties it to. It goes along when that one is put somewhere, is removed
+        /// with it, and as a sensor does not notice it.
+        Mounted mounted: bool = false, "", Range::ANY, mounted(bool);
     }
 }

@@ -35,6 +35,13 @@ impl Touch {
         Self { a: a.min(b), b: a.max(b), kind, point: Vec3::ZERO, normal: Vec3::ZERO, impulse: Fx::ZERO }
     }
 
+    /// What ends this touch or overlap.
+    #[must_use]
+    pub fn end(&self) -> Self {
+        let is_sensed = matches!(self.kind, TouchKind::Entered | TouchKind::Left);
+        Self::between(self.a, self.b, if is_sensed { TouchKind::Left } else { TouchKind::Ended })
+    }
+
     pub(crate) fn key(&self) -> (ObjectId, ObjectId, TouchKind) {
         (self.a, self.b, self.kind)
     }

@@ -34,7 +34,7 @@ impl Store {
                 spawned.extend(objects.iter().map(|(id, _)| id));
                 Ok(())
             }
-            Edit::Remove(id) => self.remove(*id),
+            Edit::Remove(id) => self.with_mounted(*id).into_iter().try_for_each(|part| self.remove(part)),
             Edit::Set(id, property) => self.set(*id, property),
             Edit::Carry(id, pose) => self.carry(*id, pose),
             Edit::CarryMechanism(id, pose) => self.all_or_nothing(|store| store.carry_mechanism(*id, pose)),
@@ -75,7 +75,7 @@ impl Store {
         Ok(())
     }
 
-    fn all_or_nothing(&mut self, change: impl FnOnce(&mut Self) -> Result<(), Error>) -> Result<(), Error> {
+    pub fn all_or_nothing(&mut self, change: impl FnOnce(&mut Self) -> Result<(), Error>) -> Result<(), Error> {
         let before = self.state.clone();
         change(self).inspect_err(|_| self.restore(&before))
     }
@@ -202,7 +202,7 @@ impl Store {
             self.rouse(id);
             self.put(id, definition, motion);
         } else if motion != old {
-            self.keeping_turns(&[id], |store| store.swap(id, definition, motion))?;
+            self.relocate(id, &motion.pose, |store| store.swap(id, definition, motion))?;
         }
         Ok(())
     }

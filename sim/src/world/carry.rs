@@ -1,4 +1,4 @@
-//! Moves an object, or a whole mechanism, together with its joints to the world.
+//! Moves an object, or a whole mechanism, together with its joints to the world and what is mounted on it.
 
 use alloc::collections::BTreeSet;
 use alloc::vec::Vec;
@@ -59,7 +59,43 @@ impl Store {
         let mut object = self.object(id)?;
         let shift = Shift::new(&Motion::of(&object).pose, to)?;
         shift.carry(&mut object, shift.to)?;
-        self.keeping_turns(&[id], |store| store.replace(id, object))
+        self.relocate(id, &shift.to, |store| store.replace(id, object))
+    }
+
+    /// Makes a change that leaves the object at `to`, and takes along what is mounted on it.
+    pub fn relocate(
+        &mut self,
+        id: ObjectId,
+        to: &Pose,
+        change: impl FnOnce(&mut Self) -> Result<(), Error>,
+    ) -> Result<(), Error> {
+        let (from, parts) = (self.get(id)?.1.pose, self.with_mounted(id));
+        if parts.len() == 1 || from == *to {
+            return self.keeping_turns(&[id], change);
+        }
+        let shift = Shift::new(&from, to)?;
+        let move_all = |store: &mut Self| {
+            change(store)?;
+            parts.iter().filter(|&&part| part != id).try_for_each(|&part| {
+                let mut object = store.object(part)?;
+                let pose = shift.pose(Motion::of(&object).pose);
+                shift.carry(&mut object, pose)?;
+                store.replace(part, object)
+            })
+        };
+        self.all_or_nothing(|store| store.keeping_turns(&parts, move_all))
+    }
+
+    /// The object, what is mounted on it, what is mounted on that, and so on.
+    pub fn with_mounted(&self, id: ObjectId) -> Vec<ObjectId> {
+        let mount = |part| self.state.entries().get(part).and_then(|entry| entry.definition.mount);
+        let (mut parts, mut done) = (Vec::from([id]), 0);
+        while let Some(&part) = parts.get(done) {
+            // Each has one mount, so only a ring through the first could lead to one twice.
+            parts.extend(self.index.holders_of(part).into_iter().filter(|&it| it != id && mount(it) == Some(part)));
+            done += 1;
+        }
+        parts
     }
 
     /// It may fail with some of the parts moved.

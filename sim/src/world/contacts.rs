@@ -7,7 +7,7 @@ use crate::id::ObjectId;
 use crate::math::{Fx, Pose, Quat, Vec3};
 use crate::narrowphase::NarrowPhase;
 use crate::object::Definition;
-use crate::state::{Contact, Reference};
+use crate::state::{Contact, Reference, Touch, TouchKind};
 
 /// Two objects that touched in the last step. From [`World::contacts`].
 #[derive(Clone, Debug)]
@@ -61,6 +61,17 @@ impl World {
             Some(ContactPair { objects, manifolds, step_seconds }).filter(ContactPair::is_current)
         });
         Vec::from_iter(pairs).into_iter()
+    }
+
+    /// The touches and sensors' overlaps that have begun and not ended, in id order. Each is a `Began` or an `Entered`, with no
+    /// point, normal or impulse.
+    pub fn open_touches(&self) -> Vec<Touch> {
+        let inside = self.store.state.inside().iter().flat_map(|(a, others)| others.iter().map(move |&b| (a, b)));
+        let entered = inside.filter(|(a, b)| a < b).map(|(a, b)| Touch::between(a, b, TouchKind::Entered));
+        let began = self.contacts().map(|pair| Touch::between(pair.a(), pair.b(), TouchKind::Began));
+        let mut open = Vec::from_iter(began.chain(entered));
+        open.sort_unstable_by_key(Touch::key);
+        open
     }
 }
 

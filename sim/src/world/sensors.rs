@@ -38,7 +38,8 @@ impl Tick {
             }
             let mut sweep = |place: &Place, is_whole: bool| {
                 let mut meet = |other: &Slot| {
-                    let senses = definition.senses(&other.definition) || other.definition.senses(definition);
+                    let senses =
+                        definition.senses(&other.definition, other.id) || other.definition.senses(definition, slot.id);
                     if !senses || !other.place.bounds.overlaps(&place.bounds) || !is_whole && other.body.is_some() {
                         return;
                     }
@@ -99,7 +100,7 @@ impl Store {
         let Some(slot) = self.index.slot_of(id).map(|slot| &self.index.slots[slot as usize]) else { return };
         self.index.each_sensed(slot, |other| {
             let [sensor, visitor] = if slot.definition.sensor { [slot, other] } else { [other, slot] };
-            if sensor.definition.senses(&visitor.definition)
+            if sensor.definition.senses(&visitor.definition, visitor.id)
                 && overlaps(
                     visitor.definition.shape(),
                     sensor.definition.shape(),

@@ -30,6 +30,7 @@ mod landing;
 mod levels;
 mod machines;
 mod motors;
+mod mounts;
 mod promises;
 mod range;
 mod rest;

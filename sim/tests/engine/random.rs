@@ -234,7 +234,8 @@ impl Dice {
         if let Some((vehicle, controls)) = self.maybe(4, |dice| (dice.vehicle(), dice.driving())) {
             object = object.vehicle(vehicle).controls(controls);
         }
-        object.collide(!self.one_in(12)).can_sleep(!self.one_in(12)).sensor(self.one_in(10)).continuous(self.one_in(10))
+        object = object.collide(!self.one_in(12)).can_sleep(!self.one_in(12)).sensor(self.one_in(10));
+        object.continuous(self.one_in(10)).mounted(self.one_in(3))
     }
 
     fn layers(&mut self) -> (u32, u32) {

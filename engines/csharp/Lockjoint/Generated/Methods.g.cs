@@ -516,14 +516,14 @@ public sealed unsafe partial class Session
         Interop.Check(Native.lj_session_deliver(scratch.Keep(this), peer, (byte)(isReliable ? 1 : 0), scratch.List<byte>(bytes), (nuint)bytes.Length));
     }
 
-    /// <summary>As the host, ends the session for everyone.</summary>
+    /// <summary>As the host or alone, ends the session for everyone.</summary>
     public void Finish()
     {
         using var scratch = Scratch.Open();
         Interop.Check(Native.lj_session_finish(scratch.Keep(this)));
     }
 
-    /// <summary>What others need to join a session that this machine hosts.</summary>
+    /// <summary>What others need to join a session that this machine hosts. Through a server, it has none until that has answered.</summary>
     public string Invite
     {
         get
@@ -606,7 +606,7 @@ public sealed unsafe partial class Session
         Interop.Check(Native.lj_session_kick(scratch.Keep(this), player, scratch.Text(message)));
     }
 
-    /// <summary>As the host, ends this round and takes everyone to the lobby of another. A null state is empty.</summary>
+    /// <summary>As the host or alone, ends this round and takes everyone to the lobby of another. A null state is empty.</summary>
     public void NextRound(World world, State? state = null)
     {
         if (world is null) throw new ArgumentNullException(nameof(world));
@@ -1120,6 +1120,23 @@ public readonly unsafe partial struct WorldObject
         RawMaterial result;
         Interop.Check(Native.lj_object_get_material(scratch.Keep(_world), Id, piece, &result));
         return new Material(result);
+    }
+
+    /// <summary>Makes it a part of the object that its unnamed joint ties it to. It goes along when that one is put somewhere, is removed with it, and as a sensor does not notice it.</summary>
+    public bool Mounted
+    {
+        get
+        {
+            using var scratch = Scratch.Open();
+            byte result;
+            Interop.Check(Native.lj_object_get_mounted(scratch.Keep(_world), Id, &result));
+            return result != 0;
+        }
+        set
+        {
+            using var scratch = Scratch.Open();
+            Interop.Check(Native.lj_object_set_mounted(scratch.Keep(_world), Id, (byte)(value ? 1 : 0)));
+        }
     }
 
     /// <summary>A label for people and scripts. Names may repeat.</summary>

@@ -317,6 +317,10 @@ internal static unsafe partial class Native
     [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
     public static extern Status lj_object_set_vehicle(ulong world, ObjectId id, OptionalVehicle value);
     [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+    public static extern Status lj_object_get_mounted(ulong world, ObjectId id, byte* result);
+    [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+    public static extern Status lj_object_set_mounted(ulong world, ObjectId id, byte value);
+    [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
     public static extern Filter lj_default_filter();
     [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
     public static extern Status lj_world_overlap(ulong world, ulong shape, Pose pose, Filter filter, ObjectId* items, nuint itemsCount, nuint* count);

@@ -853,6 +853,8 @@ public unsafe partial struct ObjectDef
     public Character? Character;
     /// <summary>Wheels that carry it, if it is dynamic.</summary>
     public Vehicle? Vehicle;
+    /// <summary>Makes it a part of the object that its unnamed joint ties it to. It goes along when that one is put somewhere, is removed with it, and as a sensor does not notice it.</summary>
+    public bool Mounted;
 
     internal ObjectDef(in RawObjectDef raw)
     {
@@ -887,6 +889,7 @@ public unsafe partial struct ObjectDef
         Controls = raw.Controls;
         Character = raw.Character.IsSet != 0 ? raw.Character.Value : null;
         Vehicle = raw.Vehicle.IsSet != 0 ? new Vehicle(raw.Vehicle.Value) : null;
+        Mounted = raw.Mounted != 0;
     }
 
     internal readonly RawObjectDef Lower(Scratch scratch) => new()
@@ -922,6 +925,7 @@ public unsafe partial struct ObjectDef
         Controls = Controls,
         Character = Character.HasValue ? new OptionalCharacter { IsSet = 1, Value = Character.Value } : default,
         Vehicle = Vehicle.HasValue ? new OptionalVehicle { IsSet = 1, Value = Vehicle.Value.Lower(scratch) } : default,
+        Mounted = (byte)(Mounted ? 1 : 0),
     };
 
     /// <summary>A static object at the origin. It needs a shape.</summary>
@@ -961,6 +965,7 @@ internal unsafe struct RawObjectDef
     public Controls Controls;
     public OptionalCharacter Character;
     public OptionalVehicle Vehicle;
+    public byte Mounted;
 }
 
 /// <summary>Which objects a query sees.</summary>

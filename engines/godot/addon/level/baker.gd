@@ -150,5 +150,5 @@ func _attach(site: Site) -> void:
 	if site.node != site.body:
 		Lockjoint.refuse("on a body that moves, a surface must be the only shape, and terrain centred")
 	elif _world.get_property(id, "sensor") and _world.get_property(id, "kind") == "static":
-		_world.set_properties(id, {"kind": "dynamic", "mass": "0.001", "gravity_scale": 0})
+		_world.set_properties(id, {"kind": "dynamic", "mass": "0.001", "gravity_scale": 0, "mounted": true})
 		_world.set_joint(id, {"type": "weld", "to": _ids[carrier]})
