@@ -178,6 +178,11 @@ impl<G: Playable + ?Sized> Player<G> {
         self.hosted.as_ref().and(self.listener.as_ref()).map(Listener::invite)
     }
 
+    /// Whether it runs a host that the invite [leads to by now](Listener::is_reachable).
+    pub fn is_reachable(&self) -> bool {
+        self.hosted.is_some() && self.listener.as_ref().is_some_and(Listener::is_reachable)
+    }
+
     /// Leaves. A host hands the session over if anyone stands by, and else ends it. It blocks for up to 2 s while the
     /// others hear of it, and gives the client back, for its last events and its recording.
     pub fn close(mut self) -> Client<G> {

@@ -1,10 +1,10 @@
 //! Touches are told once, whatever is rolled back.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use lockjoint_netcode::replay::{Buffer, Recording};
-use lockjoint_netcode::{ClientSettings, Host, HostSettings};
-use lockjoint_sim::{Fx, Object, ObjectId, Shape, Touch, TouchKind, Vec3, World, fx, vec3};
+use lockjoint_netcode::{ClientEvent, ClientSettings, CommandOutcome, Host, HostSettings};
+use lockjoint_sim::{Edit, Fx, Object, ObjectId, Shape, Touch, TouchKind, Vec3, World, fx, vec3};
 
 use crate::games::{LAMP, Yard, bot, link, open, yard};
 use crate::rig::Rig;
@@ -76,4 +76,49 @@ fn under_wrong_guesses_beginnings_and_ends_alternate_and_finish_as_the_truth_doe
 #[test]
 fn a_client_keeps_none_unless_it_is_asked() {
     assert_eq!(told_and_true(2, ClientSettings::new(), 1)[0], Stories::new());
+}
+
+/// Each of a station's beginnings and ends must be the first for its pair, or follow one of the other kind.
+fn follow(rig: &mut Rig<Yard, Yard>, station: usize, open: &mut BTreeSet<[ObjectId; 2]>) {
+    while let Some(touch) = rig.stations[station].client.poll_touch() {
+        let pair = [touch.a, touch.b];
+        let begins = matches!(touch.kind, TouchKind::Began | TouchKind::Entered);
+        assert!(if begins { open.insert(pair) } else { open.remove(&pair) }, "{touch:?}");
+    }
+}
+
+#[test]
+fn touches_stay_paired_through_a_late_join_a_long_absence_and_a_new_round() {
+    let (settings, mut world) = (ClientSettings::new().touches(true), pen());
+    let zone = world.spawn(Object::new(Shape::cuboid(vec3!(3, 4, 9))).sensor(true)).unwrap();
+    let start = world.save();
+    let host = Host::new(world, Yard::default(), LAMP, HostSettings::new(1).seats(2)).unwrap();
+    let (mut rig, mut open) = (Rig::<Yard, Yard>::around(host, bot, link(100, 10, 2), 5), BTreeSet::new());
+    rig.join(settings.clone());
+    rig.until_tick(300);
+    let late = rig.join(settings);
+    rig.until_tick(500);
+    rig.stations[late].paused = true;
+    rig.until_tick(1900);
+    rig.stations[late].paused = false;
+    rig.redial(late);
+    rig.until_tick(2100);
+    assert!(rig.stations[late].story().contains(&ClientEvent::Reconnected));
+
+    rig.host.next_round((&start).into(), Yard::default()).unwrap();
+    let command = rig.stations[late].client.send_command(&Edit::Remove(zone)).unwrap();
+    let ended = rig.host.world();
+    let mut truth = BTreeSet::from_iter(ended.contacts().map(|pair| [pair.a(), pair.b()]));
+    truth.extend(ended.sensed(zone).iter().map(|&id| [id.min(zone), id.max(zone)]));
+    rig.frames(5);
+    rig.until(|rig| rig.stations[late].client.world().unwrap().tick() == rig.host.tick());
+    follow(&mut rig, late, &mut open);
+    assert!(truth.len() > 3 && open == truth, "{open:?} is not {truth:?}");
+
+    rig.until(|rig| rig.stations[late].story().contains(&ClientEvent::NextRound));
+    follow(&mut rig, late, &mut open);
+    assert_eq!(open, BTreeSet::new());
+    let is_refusal =
+        |it: &_| matches!(it, ClientEvent::Command { id, outcome: CommandOutcome::Vetoed(_), .. } if *id == command);
+    assert!(rig.stations[late].events.iter().any(is_refusal));
 }

@@ -240,7 +240,7 @@ impl Play {
         };
 
         self.timeline.roll_back(0, &mut out.ledger);
-        self.install(right.state, entries)?;
+        self.install(right.state, entries, out)?;
 
         out.record(|recorder| recorder.record_repair(&self.timeline.confirmed.state()));
         let repair = repair.bounded();

@@ -149,7 +149,7 @@ impl<G: Playable + ?Sized> Client<G> {
         let start = transfer.or(own).ok_or(Malformed("the host sent no world"))?.open()?;
         let mut play = Play::new(&self.rules, welcome, connection.pace, start, &self.settings)?;
         if let Some(mut last_round) = self.play.take() {
-            last_round.stop_predicting(&mut self.out);
+            last_round.give_way(&mut self.out);
             self.out.record(|recorder| recorder.close());
             (play.forecast, play.roster.members) = (last_round.forecast.emptied(), last_round.roster.members);
             play.roster.members.iter_mut().for_each(|member| member.is_ready = false);
@@ -159,6 +159,7 @@ impl<G: Playable + ?Sized> Client<G> {
             self.out.tell(ClientEvent::Connected);
         }
         let play = self.play.insert(play);
+        self.out.ledger.jump_to(&play.timeline.world);
         play.restart(connection, welcome, None, &mut self.out)?;
         if let Some(recording) = self.early_recording.take() {
             self.out.record(|recorder| play.start_recording(recording, recorder));

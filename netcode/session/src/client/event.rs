@@ -88,7 +88,7 @@ impl<E> ClientEvent<E> {
 pub enum CommandOutcome {
     /// It was carried out in this tick.
     Confirmed(u64),
-    /// [`Game::veto`](lockjoint_rules::Game::veto) refused it for this reason, and its prediction is undone.
+    /// [`Game::veto`](lockjoint_rules::Game::veto) refused it for this reason, or its round ended first. Its prediction is undone.
     Vetoed(String),
     /// It reached the log, but the game called [`Tick::fail`](lockjoint_rules::Tick::fail) with this reason.
     Failed(String),

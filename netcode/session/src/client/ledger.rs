@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 
 use lockjoint_rules::AnyEvent;
-use lockjoint_sim::Touch;
+use lockjoint_sim::{Touch, World};
 
 use super::event::{ClientEvent, EventStatus, GameEvent};
 use super::touches::Touches;
@@ -54,6 +54,11 @@ impl Ledger {
         while let Some(event) = self.predicted.pop_front_if(|event| event.tick == tick) {
             self.news.push_back(ClientEvent::Game(GameEvent { status: EventStatus::Confirmed, ..event }));
         }
+    }
+
+    /// The confirmed state is now this, which no tick here led to.
+    pub fn jump_to(&mut self, world: &World) {
+        self.touches.iter_mut().for_each(|touches| touches.jump(&world.open_touches()));
     }
 
     /// The ticks from `tick` on are rolled back.

@@ -293,7 +293,8 @@ impl<G: Playable + ?Sized> Client<G> {
     /// The next touch to begin or end, if [`ClientSettings::touches`] asked for them.
     ///
     /// Each begins once and ends once, however often its tick is played. A beginning comes as soon as it is predicted, and an end
-    /// when it is confirmed. A beginning that turns out not to have happened is followed by an end too.
+    /// when it is confirmed. A beginning that turns out not to have happened is followed by an end too. After a late join, a
+    /// repair or a new round, what differs from the touches told so far begins or ends at once, with no point or impulse.
     pub fn poll_touch(&mut self) -> Option<Touch> {
         self.out.ledger.touches.as_mut()?.news.pop_front()
     }

@@ -8,13 +8,13 @@ use lockjoint_rules::bytes::Malformed;
 use lockjoint_rules::log::{Entry, Slot};
 use lockjoint_rules::runner::{Runner, State};
 use lockjoint_rules::time::{Micros, Pace, Position};
-use lockjoint_rules::{AnyEvent, PlayerId, Rules};
+use lockjoint_rules::{AnyEvent, CommandId, PlayerId, Rules};
 use lockjoint_sim::World;
 
 use super::audit::{Audit, Verdicts};
 use super::connection::{HostConnection, Stage};
 use super::delay::Delay;
-use super::event::ClientEvent;
+use super::event::{ClientEvent, CommandOutcome};
 use super::forecast::Forecast;
 use super::ledger::Ledger;
 use super::search::Heritage;
@@ -135,6 +135,16 @@ impl Play {
         out.ledger.cancel_undone(u64::MAX);
     }
 
+    /// Ends all that the round has left open: its guesses, its touches and its commands.
+    pub fn give_way(&mut self, out: &mut Output) {
+        self.stop_predicting(out);
+        out.ledger.jump_to(&World::new());
+        // A client that has not read the log to its end cannot know what became of them.
+        for id in self.forecast.passed_over(CommandId(u64::MAX)).into_iter().filter(|_| self.has_ended()) {
+            out.tell(ClientEvent::Command { id, outcome: CommandOutcome::Vetoed("the round ended first".into()) });
+        }
+    }
+
     /// Cancels the events that were rolled back, once it is too late for a correction to have only moved them.
     pub fn cancel_stale_events(&self, out: &mut Output) {
         out.ledger
@@ -142,7 +152,7 @@ impl Play {
     }
 
     /// Takes another machine's state as the confirmed one, and plays `entries` on from it. Nothing may be predicted.
-    pub fn install(&mut self, state: State, entries: Vec<Arc<Entry>>) -> Result<(), Malformed> {
+    pub fn install(&mut self, state: State, entries: Vec<Arc<Entry>>, out: &mut Output) -> Result<(), Malformed> {
         let Timeline { world, runner, .. } = &mut self.timeline;
         runner.game.load(&state.game)?;
         world.restore(&state.world);
@@ -153,6 +163,7 @@ impl Play {
             self.audit.push(entry, runner.state(world), &edits);
         }
         self.timeline.adopt();
+        out.ledger.jump_to(&self.timeline.world);
         Ok(())
     }
 
@@ -177,7 +188,7 @@ impl Play {
         if let Some(Contents { state, epilogue, .. }) = snapshot {
             out.ledger.cancel_undone(u64::MAX);
             self.check_old_state(epilogue, out)?;
-            self.install(state.clone(), Vec::new())?;
+            self.install(state.clone(), Vec::new(), out)?;
             out.record(|recorder| recorder.record_reconnect(&state));
             self.heritage = None;
         }

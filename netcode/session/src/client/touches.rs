@@ -5,7 +5,7 @@
 
 use std::collections::{BTreeMap, VecDeque};
 
-use lockjoint_sim::{Fx, ObjectId, Touch, TouchKind, Vec3};
+use lockjoint_sim::{ObjectId, Touch, TouchKind};
 
 /// Two objects, and whether one is a sensor.
 type Key = (ObjectId, ObjectId, bool);
@@ -37,12 +37,6 @@ fn begins(touch: &Touch) -> bool {
     matches!(touch.kind, TouchKind::Began | TouchKind::Entered)
 }
 
-fn end_of(mut touch: Touch) -> Touch {
-    touch.kind = if touch.kind == TouchKind::Entered { TouchKind::Left } else { TouchKind::Ended };
-    (touch.point, touch.normal, touch.impulse) = (Vec3::ZERO, Vec3::ZERO, Fx::ZERO);
-    touch
-}
-
 impl Touches {
     /// Takes the touches of a tick that has just been predicted.
     pub fn predict(&mut self, tick: u64, touches: &[Touch]) {
@@ -62,7 +56,7 @@ impl Touches {
     }
 
     fn begin(&mut self, touch: &Touch) {
-        self.news.extend(self.open.contains_key(&key(touch)).then(|| end_of(*touch)));
+        self.news.extend(self.open.contains_key(&key(touch)).then(|| touch.end()));
         self.news.push_back(*touch);
         self.open.entry(key(touch)).or_insert(Open { told: *touch, is_confirmed: false, guesses: 0 }).guesses += 1;
     }
@@ -70,14 +64,21 @@ impl Touches {
     /// The oldest predicted tick turned out as predicted.
     pub fn confirm(&mut self, tick: u64) {
         while let Some((_, touch)) = self.predicted.pop_front_if(|(at, _)| *at == tick) {
-            match self.open.get_mut(&key(&touch)) {
-                Some(open) => {
-                    (open.is_confirmed, open.guesses) = (begins(&touch), open.guesses - u32::from(begins(&touch)))
-                }
-                // It began before this client had the world.
-                None => self.news.push_back(touch),
+            if let Some(open) = self.open.get_mut(&key(&touch)) {
+                (open.is_confirmed, open.guesses) = (begins(&touch), open.guesses - u32::from(begins(&touch)));
             }
             self.close_if_over(key(&touch));
+        }
+    }
+
+    /// The confirmed state has been replaced by one in which these are open. Nothing may be predicted.
+    pub fn jump(&mut self, touching: &[Touch]) {
+        let mut touching = BTreeMap::from_iter(touching.iter().map(|touch| (key(touch), *touch)));
+        self.open.iter_mut().for_each(|(key, open)| open.is_confirmed = touching.remove(key).is_some());
+        Vec::from_iter(self.open.keys().copied()).into_iter().for_each(|key| self.close_if_over(key));
+        for (key, told) in touching {
+            self.news.push_back(told);
+            self.open.insert(key, Open { told, is_confirmed: true, guesses: 0 });
         }
     }
 
@@ -104,7 +105,7 @@ impl Touches {
 
     fn close_if_over(&mut self, key: Key) {
         if self.open.get(&key).is_some_and(|open| !open.is_confirmed && open.guesses == 0) {
-            self.news.extend(self.open.remove(&key).map(|open| end_of(open.told)));
+            self.news.extend(self.open.remove(&key).map(|open| open.told.end()));
         }
     }
 }

@@ -160,7 +160,12 @@ impl Hub {
         let silent = self.now - micros(self.settings.timeout);
         let expired = self.now - micros(self.settings.reconnect_window);
         // The host's own pause is not the client's slowness.
-        let passed = (self.now - std::mem::replace(&mut self.watched_at, self.now)).clamp(0, SECOND);
+        let gap = self.now - std::mem::replace(&mut self.watched_at, self.now);
+        let passed = gap.clamp(0, SECOND);
+        // Nor is it the silence of the client that runs in the same frames.
+        if let Some(local) = self.peers.get_mut(&PeerId::LOCAL).and_then(Peer::connection_mut) {
+            local.heard_at = self.now.min(local.heard_at + (gap - passed).max(0));
+        }
         self.peers.values_mut().for_each(|peer| peer.count_loading(passed));
         let holding_up = self.holding_up().take_while(|_| self.fixed_at < silent);
         for (id, is_here) in Vec::from_iter(holding_up.map(|(id, peer)| (id, peer.connection().is_some()))) {

@@ -50,6 +50,11 @@ impl HostSettings {
         }
     }
 
+    /// Changes how many players it waits for.
+    pub fn players(self, players: u8) -> Self {
+        Self { players, ..self }
+    }
+
     /// The most players at a time, from 1 to 64. By default it is the number that the session starts with, so a late
     /// joiner needs somebody to have left.
     pub fn seats(self, seats: u8) -> Self {
