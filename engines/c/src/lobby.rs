@@ -64,7 +64,7 @@ fn host<R>(session: SessionId, body: impl FnOnce(&mut Host<dyn GameState>) -> Re
     session.drive(|driver| body(driver.host_mut().ok_or_else(none)?))
 }
 
-/// What others need to join a session that this machine hosts.
+/// What others need to join a session that this machine hosts. Through a server, it has none until that has answered.
 #[unsafe(no_mangle)]
 pub extern "C" fn lj_session_get_invite(session: SessionId, out: Out<In<c_char>>) -> Status {
     let none = || Status::WrongState.because("the session has no invite, or has none yet");
@@ -185,15 +185,10 @@ pub extern "C" fn lj_session_start(session: SessionId) -> Status {
     })
 }
 
-/// As the host, ends the session for everyone.
+/// As the host or alone, ends the session for everyone.
 #[unsafe(no_mangle)]
 pub extern "C" fn lj_session_finish(session: SessionId) -> Status {
-    run(|| {
-        host(session, |host| {
-            host.finish();
-            Ok(())
-        })
-    })
+    run(|| session.drive(|driver| Ok(driver.finish()?)))
 }
 
 /// Whether this machine hosts, and others still need it. A host goes on updating until they do not.
@@ -202,12 +197,12 @@ pub extern "C" fn lj_session_is_serving(session: SessionId, out: Out<bool>) -> S
     give(out, || session.drive(|driver| Ok(driver.host_mut().is_some_and(|host| !host.is_finished()))))
 }
 
-/// As the host, ends this round and takes everyone to the lobby of another. A null state is empty.
+/// As the host or alone, ends this round and takes everyone to the lobby of another. A null state is empty.
 #[unsafe(no_mangle)]
 pub extern "C" fn lj_session_next_round(session: SessionId, world: WorldId, state: StateId) -> Status {
     run(|| {
         let (world, state) = (copy_of(world)?, state.copy()?.to_bytes());
-        host(session, |host| Ok(host.next_round_with(world, &state)?))
+        session.drive(|driver| Ok(driver.next_round(world, &state)?))
     })
 }
 

@@ -75,8 +75,7 @@ pub struct Rules {
     pub input: Option<extern "C" fn(context: *mut c_void, view: In<View>, input: Out<Input>) -> Raw<Status>>,
     /// Turns a player's last input into a guess at one that is late. By default it is repeated.
     pub guess: Option<extern "C" fn(context: *mut c_void, input: Out<Input>) -> Raw<Status>>,
-    /// Judges a command on the host, which a session alone does not have. To refuse it, point `reason` at text that outlives the
-    /// callback.
+    /// Judges a command before it is confirmed. To refuse it, point `reason` at text that outlives the callback.
     #[expect(clippy::type_complexity, reason = "the header and the C# declarations are read from the signature")]
     pub veto: Option<
         extern "C" fn(

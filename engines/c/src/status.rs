@@ -70,8 +70,12 @@ impl From<sim::Error> for Fault {
 
 impl From<lockjoint_driver::Error> for Fault {
     fn from(error: lockjoint_driver::Error) -> Self {
-        use lockjoint_driver::Error::{Network, Replay};
-        if matches!(error, Network(_) | Replay { .. }) { Status::Io } else { Status::Invalid }.because(error)
+        use lockjoint_driver::Error::{Network, NotHost, Replay};
+        match error {
+            Network(_) | Replay { .. } => Status::Io.because(error),
+            NotHost => Status::WrongState.because(error),
+            _ => Status::Invalid.because(error),
+        }
     }
 }
 

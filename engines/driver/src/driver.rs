@@ -21,7 +21,7 @@ use crate::recording::Record;
 pub struct Options {
     /// This machine's. With no network, its input delay is 0.
     pub client: ClientSettings,
-    /// A networked host's. By default it starts as soon as its own player is ready, and has 8 seats.
+    /// The host's. By default it starts as soon as its own player is ready, and has 8 seats. With no network, it waits for no others.
     pub host: HostSettings,
     /// Whether it leaves a replay.
     pub record: Record,
@@ -165,7 +165,7 @@ impl Driver {
         recorded.or_else(|| self.client().map(Client::players)).unwrap_or_default()
     }
 
-    /// What others need to join, while this machine hosts over QUIC.
+    /// What others need to join, while this machine hosts over QUIC and can be reached.
     pub fn invite(&self) -> Option<String> {
         self.machine()?.invite()
     }
@@ -183,6 +183,25 @@ impl Driver {
     /// The host, while this machine runs one that simulates. [`Mode::Alone`] has none.
     pub fn host_mut(&mut self) -> Option<&mut Host<dyn GameState>> {
         self.machine_mut()?.host_mut()
+    }
+
+    /// Ends the session for everyone.
+    ///
+    /// # Errors
+    ///
+    /// This machine neither hosts nor plays alone.
+    pub fn finish(&mut self) -> Result<(), Error> {
+        self.machine_mut().ok_or(Error::NotHost)?.finish()
+    }
+
+    /// Ends the round, and takes everyone to the lobby of one that starts from this world and the bytes of this state.
+    ///
+    /// # Errors
+    ///
+    /// As [`finish`](Self::finish), or the round is over, or the rules cannot read the state.
+    pub fn next_round(&mut self, world: World, state: &[u8]) -> Result<(), Error> {
+        let Some(Source::Live(live)) = &mut self.source else { return Err(Error::NotHost) };
+        live.next_round(world, state, &mut self.events)
     }
 
     /// The replay, if that is what it plays.

@@ -26,10 +26,13 @@ pub enum Error {
     /// The mode [needs a world](crate::Mode::needs_world), and was given none.
     #[error("this kind of session needs a starting world")]
     NoWorld,
+    /// Only the host can do that.
+    #[error("this machine does not host the session")]
+    NotHost,
     /// A command line names no mode.
     #[error(
-        "expected `alone`, `sync-test`, `replay FILE` or, with the feature `quic`, `host [ADDRESS]`, `host-via KEY`, \
-         `join INVITE`, `spectate INVITE` or `room INVITE`"
+        "expected `alone`, `sync-test`{} or `replay FILE`",
+        if cfg!(feature = "quic") { ", `host [ADDRESS]`, `host-via KEY`, `join INVITE`, `spectate INVITE`, `room INVITE`" } else { "" }
     )]
     UnknownMode,
 }

@@ -1,6 +1,7 @@
 //! What every engine's binding needs of a session, whatever its [`Mode`]: one call a frame, poses to draw, and touches and
 //! effects once each. Games use it through those bindings.
 
+mod alone;
 mod driver;
 mod error;
 mod event;

@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use lockjoint_netcode::replay::ReplayError;
 use lockjoint_netcode::{AnyEvent, ClientEvent, EventStatus, HostEvent};
+use lockjoint_sim::World;
 
 use crate::error::Error;
 use crate::event::{DesyncReport, Event};
@@ -23,6 +24,8 @@ pub(crate) struct Live {
     pub has_started: bool,
     is_networked: bool,
     files: ReplayFiles,
+    /// Whether another round's world has taken the last one's place since the last update.
+    is_new_round: bool,
     /// It says more than the client's own reason for ending.
     transport_error: Option<String>,
 }
@@ -35,8 +38,15 @@ impl Live {
         events: &mut VecDeque<Event>,
     ) -> Result<Self, Error> {
         let files = ReplayFiles::new(record);
-        let mut live =
-            Self { machine, now: Duration::ZERO, has_started: false, is_networked, files, transport_error: None };
+        let mut live = Self {
+            machine,
+            now: Duration::ZERO,
+            has_started: false,
+            is_networked,
+            files,
+            is_new_round: false,
+            transport_error: None,
+        };
         match live.record() {
             Err(error) if live.files.is_wanted() => return Err(error),
             recorded => events.extend(recorded.err().map(unrecorded)),
@@ -52,32 +62,56 @@ impl Live {
     /// Says whether another round's world has taken the last one's place.
     pub fn update(&mut self, elapsed: Duration, input: &mut Input<'_>, events: &mut VecDeque<Event>) -> bool {
         let (elapsed, slice) = if self.is_networked { (elapsed, elapsed) } else { (elapsed.min(LONGEST_FRAME), SLICE) };
-        let (end, mut is_new_round) = (self.now + elapsed, false);
+        let end = self.now + elapsed;
         loop {
             self.now = end.min(self.now + slice);
             if let Err(error) = self.machine.update(self.now, input) {
                 self.transport_error = Some(error.to_string());
             }
             while let Some(event) = self.machine.client_mut().poll_event() {
-                is_new_round |= matches!(event, ClientEvent::NextRound);
                 events.extend(self.hear_client(event));
             }
-            events.extend(std::iter::from_fn(|| self.machine.client_mut().poll_touch()).map(Event::Touch));
+            self.hear_touches(events);
             while let Some(event) = self.machine.host_mut().and_then(|host| host.poll_event()) {
                 events.extend(self.hear_host(event));
             }
             events.extend(self.transport_error.take().map(Event::Warning));
             if self.now == end {
-                return is_new_round;
+                return std::mem::take(&mut self.is_new_round);
             }
         }
+    }
+
+    pub fn next_round(&mut self, world: World, state: &[u8], events: &mut VecDeque<Event>) -> Result<(), Error> {
+        let Machine::Alone(last) = &mut self.machine else {
+            return Ok(self.machine.host_mut().ok_or(Error::NotHost)?.next_round_with(world, state)?);
+        };
+        if last.client.is_finished() {
+            return Err(lockjoint_netcode::Error::NotRunning.into());
+        }
+        let next = Machine::Alone(Box::new(last.next_round(&world, state)?));
+        last.client.leave();
+        let open = last.client.world().map(World::open_touches).unwrap_or_default();
+        let cancelled = Vec::from_iter(std::iter::from_fn(|| last.client.poll_event()));
+        for event in cancelled.into_iter().filter(|event| !matches!(event, ClientEvent::Disconnected(_))) {
+            events.extend(self.hear_client(event));
+        }
+        self.hear_touches(events);
+        events.extend(open.iter().map(|touch| Event::Touch(touch.end())));
+        self.machine = next;
+        events.extend(self.hear_client(ClientEvent::NextRound));
+        Ok(())
+    }
+
+    fn hear_touches(&mut self, events: &mut VecDeque<Event>) {
+        events.extend(std::iter::from_fn(|| self.machine.client_mut().poll_touch()).map(Event::Touch));
     }
 
     fn hear_client(&mut self, event: ClientEvent<AnyEvent>) -> Option<Event> {
         match event {
             ClientEvent::Started => self.has_started = true,
             ClientEvent::NextRound => {
-                self.has_started = false;
+                (self.has_started, self.is_new_round) = (false, true);
                 return self.record().err().map(unrecorded);
             }
             ClientEvent::Game(news) if news.is_new => return Some(Event::Effect(news.event)),

@@ -6,10 +6,9 @@ use std::time::Duration;
 #[cfg(feature = "quic")]
 use lockjoint_netcode::quic::{Listener, Player};
 use lockjoint_netcode::simulated::Conditions;
-use lockjoint_netcode::{
-    Client, ClientSettings, GameState, Host, HostSettings, MAX_PLAYERS, PeerId, Relay, Rules, View,
-};
+use lockjoint_netcode::{Client, ClientSettings, GameState, Host, HostSettings, MAX_PLAYERS, PeerId, Rules, View};
 
+use crate::alone::Alone;
 use crate::error::Error;
 use crate::mode::{Mode, Start};
 use crate::transport::{SimulatedNetwork, Transport};
@@ -20,8 +19,7 @@ pub(crate) type Input<'a> = dyn FnMut(&View<'_, dyn GameState>) -> Arc<[u8]> + '
 const SYNC_TEST_ROUND_TRIP: Duration = Duration::from_millis(120);
 
 pub(crate) enum Machine {
-    /// Beside a relay the world is simulated only once.
-    Alone(Box<(Client<dyn GameState>, Host<Relay>)>),
+    Alone(Box<Alone>),
     Wired(Box<Wired>),
     #[cfg(feature = "quic")]
     Quic(Box<Player<dyn GameState>>),
@@ -42,26 +40,19 @@ impl Machine {
         start: Option<Start>,
         (client, host): (ClientSettings, HostSettings),
     ) -> Result<Self, Error> {
-        let start = || start.as_ref().ok_or(Error::NoWorld);
+        let start = || start.as_ref().map(|it| (&it.world, &*it.state, &*it.config)).ok_or(Error::NoWorld);
         let guest = |settings| Client::with_rules(rules.clone(), None, settings);
-        let founder = |settings| -> Result<_, Error> {
-            let Start { world, state, config } = start()?;
-            Ok(Client::with_rules(rules.clone(), Some((world, state, config)), settings)?)
-        };
         let simulating = |settings| -> Result<_, Error> {
-            let Start { world, state, config } = start()?;
+            let (world, state, config) = start()?;
             Ok(Host::with_rules(rules.clone(), ((&world.save()).into(), state, config), settings)?)
         };
-        let local = |countdown| HostSettings::new(1).seats(MAX_PLAYERS).countdown(countdown);
+        let local = host.clone().players(1).seats(MAX_PLAYERS).wait_for_inputs(false);
         let wired = |client, to_host, host| Self::Wired(Box::new(Wired { client, to_host, host }));
         Ok(match mode {
-            Mode::Alone => {
-                let relay = Host::relay(local(Duration::from_millis(50)))?;
-                Self::Alone(Box::new((founder(client.input_delay(0))?, relay)))
-            }
+            Mode::Alone => Self::Alone(Box::new(Alone::new(rules, start()?, (client, local))?)),
             Mode::SyncTest => {
                 let network = SimulatedNetwork::new(Conditions::new().round_trip(SYNC_TEST_ROUND_TRIP));
-                let host = (simulating(local(3 * SYNC_TEST_ROUND_TRIP))?, network.host());
+                let host = (simulating(local.countdown(3 * SYNC_TEST_ROUND_TRIP))?, network.host());
                 wired(guest(client.input_delay(0).sync_test(true))?, Some(network.connect()), Some(host))
             }
             Mode::HostOver(transport) => wired(guest(client)?, None, Some((simulating(host)?, transport))),
@@ -77,21 +68,17 @@ impl Machine {
             #[cfg(feature = "quic")]
             Mode::Spectate(invite) => Player::join_with(&invite.parse()?, guest(client.spectator())?, None)?.into(),
             #[cfg(feature = "quic")]
-            Mode::Room(invite) => Player::join_with(&invite.parse()?, founder(client)?, None)?.into(),
+            Mode::Room(invite) => {
+                let founder = Client::with_rules(rules.clone(), Some(start()?), client)?;
+                Player::join_with(&invite.parse()?, founder, None)?.into()
+            }
             Mode::Replay(_) => unreachable!("a replay is played back"),
         })
     }
 
     pub fn update(&mut self, now: Duration, input: &mut Input<'_>) -> Result<(), Error> {
         match self {
-            Self::Alone(alone) => {
-                let (client, relay) = &mut **alone;
-                relay.handle_time(now);
-                relay.exchange(now, client);
-                client.handle_time(now, input);
-                relay.exchange(now, client);
-                while relay.poll_event().is_some() {}
-            }
+            Self::Alone(alone) => alone.update(now, input),
             Self::Wired(wired) => {
                 wired.receive(now);
                 wired.client.handle_time(now, input);
@@ -105,7 +92,7 @@ impl Machine {
 
     pub fn client(&self) -> &Client<dyn GameState> {
         match self {
-            Self::Alone(alone) => &alone.0,
+            Self::Alone(alone) => &alone.client,
             Self::Wired(wired) => &wired.client,
             #[cfg(feature = "quic")]
             Self::Quic(player) => player.client(),
@@ -114,7 +101,7 @@ impl Machine {
 
     pub fn client_mut(&mut self) -> &mut Client<dyn GameState> {
         match self {
-            Self::Alone(alone) => &mut alone.0,
+            Self::Alone(alone) => &mut alone.client,
             Self::Wired(wired) => &mut wired.client,
             #[cfg(feature = "quic")]
             Self::Quic(player) => player.client_mut(),
@@ -130,18 +117,26 @@ impl Machine {
         }
     }
 
+    pub fn finish(&mut self) -> Result<(), Error> {
+        match self {
+            Self::Alone(alone) => alone.relay.finish(),
+            _ => self.host_mut().ok_or(Error::NotHost)?.finish(),
+        }
+        Ok(())
+    }
+
     pub fn invite(&self) -> Option<String> {
         match self {
             Self::Alone(_) | Self::Wired(_) => None,
             #[cfg(feature = "quic")]
-            Self::Quic(player) => player.invite().map(ToString::to_string),
+            Self::Quic(player) => player.invite().filter(|_| player.is_reachable()).map(ToString::to_string),
         }
     }
 
     /// Leaves, and gives the client back for its recording.
     pub fn close(self, now: Duration) -> Client<dyn GameState> {
         match self {
-            Self::Alone(alone) => alone.0,
+            Self::Alone(alone) => alone.client,
             Self::Wired(mut wired) => {
                 wired.host.iter_mut().for_each(|(host, _)| host.finish());
                 wired.client.leave();

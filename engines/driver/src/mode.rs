@@ -79,6 +79,15 @@ impl Mode {
         }
     }
 
+    /// Whether this machine may come to host, and so to start another round.
+    pub fn may_host(&self) -> bool {
+        match self {
+            #[cfg(feature = "quic")]
+            Self::Join(_) => true,
+            _ => self.needs_world(),
+        }
+    }
+
     /// Whether other machines take part. If not, the game may pause the session or change its speed.
     pub fn is_networked(&self) -> bool {
         !matches!(self, Self::Alone | Self::SyncTest | Self::Replay(_))

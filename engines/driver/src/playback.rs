@@ -1,13 +1,13 @@
 //! A recorded session, played by the clock.
 
-use std::collections::VecDeque;
+use std::collections::{BTreeMap, VecDeque};
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
 use lockjoint_netcode::Rules;
 use lockjoint_netcode::replay::{Replay, ReplayError};
-use lockjoint_sim::{SIMULATION_VERSION, Snapshot};
+use lockjoint_sim::{ObjectId, SIMULATION_VERSION, Snapshot, Touch, TouchKind};
 
 use crate::error::Error;
 use crate::event::Event;
@@ -27,6 +27,10 @@ pub struct Playback {
     owed: Duration,
     pub(crate) previous: Option<Snapshot>,
     pub(crate) has_ended: bool,
+    /// The touches that were told to have begun, by the end that each is owed.
+    open: BTreeMap<(ObjectId, ObjectId, TouchKind), Touch>,
+    /// The tick that those are of.
+    told_at: Option<u64>,
 }
 
 impl Playback {
@@ -55,6 +59,8 @@ impl Playback {
             owed: Duration::ZERO,
             previous: None,
             has_ended: false,
+            open: BTreeMap::new(),
+            told_at: None,
         })
     }
 
@@ -73,7 +79,7 @@ impl Playback {
         self.speed = if speed > 0.0 { speed.min(MOST_SPEED) } else { 0.0 };
     }
 
-    /// Goes to a tick, or to the nearer end. The touches and effects on the way are not told.
+    /// Goes to a tick, or to the nearer end. The effects on the way are not told, and of the touches only what differs.
     ///
     /// # Errors
     ///
@@ -89,17 +95,38 @@ impl Playback {
             (elapsed.min(LONGEST_FRAME).mul_f64(self.speed), Duration::from_secs(1) / self.replay.header().tick_rate);
         self.now += elapsed;
         self.owed = if self.has_ended { Duration::ZERO } else { self.owed + elapsed };
+        self.tell_touches(false, events);
         while !self.has_ended && self.owed >= tick {
             self.owed -= tick;
             self.previous = Some(self.replay.world().save());
             match self.replay.step() {
                 Ok(Some(_)) => {
                     events.extend(self.replay.events().iter().cloned().map(Event::Effect));
-                    events.extend(self.replay.world().touches().iter().copied().map(Event::Touch));
+                    self.tell_touches(true, events);
                 }
                 Ok(None) => self.end(None, events),
                 Err(error) => self.pass_over(error, events),
             }
+        }
+    }
+
+    /// Those of the step that was just taken or, after a jump, whatever makes the touches told so far right.
+    fn tell_touches(&mut self, has_stepped: bool, events: &mut VecDeque<Event>) {
+        let (world, key) = (self.replay.world(), |touch: &Touch| (touch.a, touch.b, touch.end().kind));
+        let touches = if self.told_at.map(|tick| tick + u64::from(has_stepped)) != Some(world.tick()) {
+            let now = BTreeMap::from_iter(world.open_touches().into_iter().map(|touch| (key(&touch), touch)));
+            let ended = self.open.values().filter(|touch| !now.contains_key(&key(touch))).map(Touch::end);
+            ended.chain(now.values().filter(|touch| !self.open.contains_key(&key(touch))).copied()).collect()
+        } else if has_stepped {
+            world.touches().to_vec()
+        } else {
+            return;
+        };
+        self.told_at = Some(world.tick());
+        for touch in touches {
+            let is_end = touch.kind == touch.end().kind;
+            let was_open = if is_end { self.open.remove(&key(&touch)) } else { self.open.insert(key(&touch), touch) };
+            events.extend((was_open.is_some() == is_end).then_some(Event::Touch(touch)));
         }
     }
 

@@ -1,7 +1,7 @@
 //! The file that a session is recorded to.
 
-use std::fs::File;
-use std::io;
+use std::fs::{self, File};
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use lockjoint_netcode::replay::{Recording, ReplayError};
@@ -15,7 +15,7 @@ pub enum Record {
     /// It is recorded among the system's temporary files, and kept only if a machine desyncs.
     #[default]
     OnDesync,
-    /// It is recorded to this file, which is replaced. Later rounds go beside it: `match.ljr`, then `match-2.ljr`.
+    /// It is recorded to this file, which is replaced once the world has arrived. Later rounds go beside it: `match.ljr`, then `match-2.ljr`.
     To(PathBuf),
     /// It is not recorded.
     Never,
@@ -38,20 +38,20 @@ impl ReplayFiles {
     pub fn next_round(&mut self) -> Result<Option<Recording>, Error> {
         self.round += 1;
         (self.path, self.temporary) = (None, None);
-        let (file, path) = match &self.record {
+        let (recording, path) = match &self.record {
             Record::Never => return Ok(None),
             Record::To(path) => {
                 let path = numbered(path, self.round);
-                (File::create(&path).map_err(|error| unwritable(&path, error))?, path)
+                (Recording::new(LazyFile::new(&path).map_err(|error| unwritable(&path, error))?), path)
             }
             Record::OnDesync => {
                 let made = tempfile::Builder::new().prefix("lockjoint-").suffix(".ljr").tempfile();
                 let (file, path) = made.map_err(|error| unwritable(&std::env::temp_dir(), error))?.into_parts();
-                (file, self.temporary.insert(path).to_path_buf())
+                (Recording::new(file), self.temporary.insert(path).to_path_buf())
             }
         };
         self.path = Some(path);
-        Ok(Some(Recording::new(file)))
+        Ok(Some(recording))
     }
 
     pub fn is_wanted(&self) -> bool {
@@ -66,6 +66,37 @@ impl ReplayFiles {
 
     pub fn blame(&self, error: ReplayError) -> Error {
         Error::Replay { path: self.path.clone().unwrap_or_default(), error }
+    }
+}
+
+/// A file that is left as it is until the first write, so that a session that never begins costs no earlier replay.
+struct LazyFile {
+    path: PathBuf,
+    file: Option<File>,
+}
+
+impl LazyFile {
+    /// It fails if the file could not be written.
+    fn new(path: &Path) -> io::Result<Self> {
+        match File::create_new(path).map(drop) {
+            Ok(()) => fs::remove_file(path)?,
+            Err(error) if error.kind() == io::ErrorKind::AlreadyExists => drop(File::options().write(true).open(path)?),
+            Err(error) => return Err(error),
+        }
+        Ok(Self { path: std::path::absolute(path)?, file: None })
+    }
+}
+
+impl Write for LazyFile {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        match &mut self.file {
+            Some(file) => file.write(bytes),
+            unopened => unopened.insert(File::create(&self.path)?).write(bytes),
+        }
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.file.as_mut().map_or(Ok(()), File::flush)
     }
 }
 

@@ -37,14 +37,18 @@ impl Callbacks for Fuse {
 }
 
 #[test]
-fn in_a_sync_test_a_deferred_command_runs_once_and_a_veto_sees_the_state() {
+fn alone_and_in_a_sync_test_a_deferred_command_runs_once_and_a_veto_sees_the_state() {
+    assert_eq!(bangs_run(Mode::Alone), 1);
+    assert_eq!(bangs_run(Mode::SyncTest), 2, "once for the host and once for the client");
+}
+
+fn bangs_run(mode: Mode) -> u32 {
     let (fuse, mut config) = (Arc::new(Fuse::default()), Values::default());
     config.set("ticks", Value::Int(50));
     let start = keyed::start(World::new(), &Values::default(), &config);
     let options = Options { record: Record::Never, ..Options::default() };
     let mut driver =
-        Driver::start(keyed::rules(GameId::new("fuse", 1), fuse.clone()), Mode::SyncTest, Some(start), options)
-            .unwrap();
+        Driver::start(keyed::rules(GameId::new("fuse", 1), fuse.clone()), mode, Some(start), options).unwrap();
     for frame in 0..200 {
         driver.update(Duration::from_millis(16), |_| [].into());
         if frame == 60 || frame == 80 {
@@ -59,9 +63,9 @@ fn in_a_sync_test_a_deferred_command_runs_once_and_a_veto_sees_the_state() {
     };
     assert_eq!(*vetoed, CommandOutcome::Vetoed("it is lit".into()));
     assert_eq!(bang.clone().downcast(), Some(Effect { name: "bang".into(), value: Some(Value::Bytes(vec![60])) }));
-    assert_eq!(fuse.0.load(Ordering::Relaxed), 2, "once for the host and once for the client");
     let state = KeyedGame::of(driver.game().unwrap().0).unwrap().state;
     assert_eq!(Vec::from_iter(state.iter()), [("burnt", &Value::Int(50))]);
+    fuse.0.load(Ordering::Relaxed)
 }
 
 #[test]

@@ -15,7 +15,7 @@ use std::time::Duration;
 
 use godot::prelude::*;
 use lockjoint_driver::{Driver, Event, Mode, keyed};
-use lockjoint_netcode::{Client, CommandId, GameState, Host, PlayerId};
+use lockjoint_netcode::{Client, CommandId, GameState, PlayerId};
 use lockjoint_sim::Snapshot;
 
 use self::script::{Rules, Script};
@@ -23,9 +23,6 @@ use crate::convert;
 use crate::guard::{self, Answer, or_report};
 use crate::values::LockjointValues;
 use crate::world::{LockjointWorld, Viewer};
-
-const MODES: &str = "expected `alone`, `sync-test`, `host [ADDRESS]`, `host-via KEY`, `join INVITE`, `spectate INVITE`, \
-                     `room INVITE` or `replay FILE`";
 
 type Request = Box<dyn FnOnce(&mut Running) -> Answer<()>>;
 
@@ -53,10 +50,6 @@ struct Running {
 impl Running {
     fn client(&mut self) -> Answer<&mut Client<dyn GameState>> {
         self.driver.client_mut().ok_or_else(|| "a replay has no players to do that".into())
-    }
-
-    fn host(&mut self) -> Answer<&mut Host<dyn GameState>> {
-        self.driver.host_mut().ok_or_else(|| "only the host of a networked session can do that".into())
     }
 
     /// -1 is this machine's first.
@@ -119,7 +112,7 @@ impl LockjointDriver {
         let mode = match transport.map(|it| Box::new(Script(it.instance_id()))) {
             Some(transport) if words == ["host"] => Mode::HostOver(transport),
             Some(transport) => Mode::JoinOver(transport),
-            None => Mode::from_args(words).map_err(|_| MODES)?,
+            None => Mode::from_args(words)?,
         };
         let (state, config) = (state.bind_mut().reclaim(), config.bind_mut().reclaim());
         let start = world.and_then(|mut it| it.bind_mut().reclaim()).map(|it| keyed::start(*it, &state, &config));
@@ -196,7 +189,7 @@ impl LockjointDriver {
     /// Ends the session for everyone.
     #[func]
     fn finish(&self) -> Answer<()> {
-        self.ask(|it| it.host().map(Host::finish))
+        self.ask(|it| Ok(it.driver.finish()?))
     }
 
     /// Takes everyone to a new round, which starts as the first did.
@@ -204,7 +197,7 @@ impl LockjointDriver {
     fn next_round(&self) -> Answer<()> {
         self.ask(|it| {
             let (world, state) = it.first.clone().ok_or("only the host can start a round")?;
-            Ok(it.host()?.next_round_with((&world).into(), &state)?)
+            Ok(it.driver.next_round((&world).into(), &state)?)
         })
     }
 
