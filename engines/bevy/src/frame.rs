@@ -35,14 +35,18 @@ pub(crate) fn start_or_stop<G: SyncGame>(world: &mut World) {
     } else if world.contains_resource::<Session<G>>() {
         return;
     }
-    let mirror = world.remove_resource::<Mirror>();
-    if mirror.is_some() || *world.resource::<State<SessionState>>() == SessionState::Loading {
+    let (mirror, state) = (world.remove_resource::<Mirror>(), *world.resource::<State<SessionState>>().get());
+    if mirror.is_some() || state == SessionState::Loading {
         mirror.into_iter().for_each(|mirror| mirror.clear(world));
         world.insert_resource(NetworkStats::default());
         world.insert_resource(LocalInputs::<G>::default());
         if !is_starting {
             enter(world, SessionState::Idle);
         }
+    }
+    // Otherwise the new session could be in the last one's state at once, and that would not be entered.
+    if is_starting && !matches!(state, SessionState::Idle | SessionState::Loading) {
+        return enter(world, SessionState::Loading);
     }
     let Some(start) = world.remove_resource::<StartSession<G>>() else { return };
     let started = match start.level(world) {

@@ -42,7 +42,9 @@ pub use convert::{ToBevy, ToFixed};
 #[cfg(feature = "gizmos")]
 pub use debug::{PhysicsDebugPlugin, PhysicsGizmos};
 pub use input::{LocalInputs, ReadInputs};
-pub use lockjoint_driver::{DesyncReport, Mode, Options, Playback, Record, SimulatedNetwork, Transport};
+pub use lockjoint_driver::{
+    DesyncReport, Error as SessionError, Mode, Options, Playback, Record, SimulatedNetwork, Transport,
+};
 pub use lockjoint_netcode as netcode;
 pub use lockjoint_sim as sim;
 pub use messages::{

@@ -4,7 +4,7 @@ use std::marker::PhantomData;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use bevy::prelude::*;
-use lockjoint_driver::{Driver, Phase, Playback};
+use lockjoint_driver::{Driver, Error as SessionError, Phase, Playback};
 use lockjoint_netcode::{Client, CommandId, Error, Game, GameState, Member, Playable, PlayerId, Tick};
 use lockjoint_rules::storable;
 use lockjoint_sim as sim;
@@ -127,7 +127,7 @@ impl<G: SyncGame> Session<G> {
         self.driver().confirmed_world()
     }
 
-    /// The world that this machine baked, if it did.
+    /// The level as this machine baked it, before the game's state was made from it. A machine that can never host has none.
     pub fn starting_world(&self) -> Option<sim::World> {
         self.start.as_ref().map(Into::into)
     }
@@ -146,6 +146,15 @@ impl<G: SyncGame> Session<G> {
         self.client_mut()?.send_command(&G::write_command(command)?)
     }
 
+    /// As [`send_command`](Self::send_command), from any of this machine's players.
+    ///
+    /// # Errors
+    ///
+    /// The same, or the player is not this machine's.
+    pub fn send_command_as(&mut self, player: PlayerId, command: &G::Command) -> Result<CommandId, Error> {
+        self.client_mut()?.send_command_as(player, &G::write_command(command)?)
+    }
+
     /// Makes a player's choice in the lobby: a command that is carried out as they join.
     ///
     /// # Errors
@@ -159,15 +168,19 @@ impl<G: SyncGame> Session<G> {
     ///
     /// # Errors
     ///
-    /// This machine is not the host of a networked round.
-    pub fn next_round(&mut self, world: sim::World, game: &G) -> Result<(), Error> {
-        let host = self.driver_mut().host_mut().ok_or(Error::NotRunning)?;
-        host.next_round_with(world, &storable::write("state", game)?)
+    /// This machine neither hosts nor plays alone, or the round is over.
+    pub fn next_round(&mut self, world: sim::World, game: &G) -> Result<(), SessionError> {
+        let state = storable::write("state", game).map_err(Error::from)?;
+        self.driver_mut().next_round(world, &state)
     }
 
-    /// Ends the session for everyone, if this machine is its host.
-    pub fn finish(&mut self) {
-        self.driver_mut().host_mut().into_iter().for_each(|host| host.finish());
+    /// Ends the session for everyone.
+    ///
+    /// # Errors
+    ///
+    /// This machine neither hosts nor plays alone.
+    pub fn finish(&mut self) -> Result<(), SessionError> {
+        self.driver_mut().finish()
     }
 
     /// The replay, to pause or seek in, if that is what the session plays.

@@ -87,7 +87,7 @@ impl<G: SyncGame> StartSession<G> {
         if !crate::authoring::construct_colliders(world)? {
             return Ok(None);
         }
-        let Some(handle) = self.scene.as_ref().filter(|_| self.mode.needs_world()) else {
+        let Some(handle) = self.scene.as_ref().filter(|_| self.mode.may_host()) else {
             return Ok(Some(sim::World::new()));
         };
         let state = world.get_resource::<AssetServer>().and_then(|it| it.get_recursive_dependency_load_state(handle));
@@ -108,14 +108,13 @@ impl<G: SyncGame> StartSession<G> {
     pub(crate) fn start(self, world: &mut World, level: sim::World) -> Result<(Session<G>, Mirror), String> {
         storable::check_types::<G>().map_err(|why| why.to_string())?;
         let (sites, is_networked) = (find_sites(world), self.mode.is_networked());
-        let mut start = None;
-        if self.mode.needs_world() {
-            let mut level = bake(world, &sites, level)?;
+        let level = self.mode.may_host().then(|| bake(world, &sites, level)).transpose()?;
+        let (saved, mut start) = (level.as_ref().map(sim::World::save), None);
+        if let Some(mut level) = level.filter(|_| self.mode.needs_world()) {
             let game = (self.founder)(&mut level);
             let (state, config) = storable::write_start(&game, &self.config).map_err(|why| why.to_string())?;
             start = Some(Start { world: level, state, config });
         }
-        let saved = start.as_ref().map(|start| start.world.save());
         let driver = Driver::start(rules_of::<G>(), self.mode, start, self.options).map_err(|why| why.to_string())?;
         Ok((Session::new(driver, is_networked, saved), Mirror::new(world, sites)))
     }

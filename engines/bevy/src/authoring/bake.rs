@@ -4,14 +4,14 @@ use std::collections::{BTreeMap, HashMap};
 
 use bevy::prelude::*;
 use lockjoint_sim as sim;
-use lockjoint_sim::{BodyKind, Edit, Geometry, Joint, Material, Object, ObjectId, Pose, Shape, Vehicle, fx};
+use lockjoint_sim::{BodyKind, Edit, Fx, Geometry, Joint, Material, Object, ObjectId, Pose, Shape, Vehicle, fx};
 
-use super::body::{self, RigidBody, VehicleWheel};
+use super::body::{self, Mass, RigidBody, VehicleWheel};
 use super::collider::{Collider, Shapes};
-use super::fault::blame;
+use super::fault::{blame, number};
 use super::joint::{Definition, find_joints};
 use super::placement::Placement;
-use super::sites::{Site, body_of, lineage};
+use super::sites::{Siblings, Site, body_of};
 
 /// Adds the sites to `level`, under the ids after its last.
 pub(crate) fn bake(world: &mut World, sites: &[Site], mut level: sim::World) -> Result<sim::World, String> {
@@ -26,8 +26,8 @@ pub(crate) fn bake(world: &mut World, sites: &[Site], mut level: sim::World) -> 
         objects.insert(ids[&site.entity], object(world, site, &ids, &mut shapes)?);
     }
 
-    let mut joints = find_joints(world);
-    joints.sort_by_cached_key(|(on, _)| lineage(world, *on));
+    let (mut joints, siblings) = (find_joints(world), Siblings::new(world));
+    joints.sort_by_cached_key(|(on, _)| siblings.lineage(world, *on));
     for (on, joint) in joints {
         tie(world, on, &joint, &ids, &mut objects).map_err(|why| blame(world, on, why))?;
     }
@@ -44,12 +44,17 @@ fn object(world: &World, site: &Site, ids: &HashMap<Entity, ObjectId>, shapes: &
     let (pose, own) =
         (site.placement.check().map_err(fault)?.pose(), body::material(world, site.entity).map_err(fault)?);
     let within = |entity| Ok::<_, String>(Placement::of(world, entity).check()?.within(&site.placement));
+    let is_weighed_by_parts = world.get(site.entity) == Some(&RigidBody::Dynamic)
+        && site.colliders.iter().any(|&entity| entity != site.entity && world.get::<Mass>(entity).is_some());
     let mut parts = Vec::new();
     for &entity in &site.colliders {
         let mut add = || {
             let collider = world.get::<Collider>(entity).expect("a site lists only colliders");
-            let material = Some(body::material(world, entity)?).filter(|it| *it != own).unwrap_or_default();
+            let mut material = Some(body::material(world, entity)?).filter(|it| *it != own).unwrap_or_default();
             let made = shapes.parts(collider, &within(entity)?)?;
+            if let Some(&Mass(mass)) = world.get(entity).filter(|_| is_weighed_by_parts) {
+                material.density = Some(density(number(mass, "mass")?, &made).map_err(|why| why.to_string())?);
+            }
             parts.extend(made.into_iter().map(|(shape, pose)| (shape, pose, material.clone())));
             Ok(())
         };
@@ -63,7 +68,7 @@ fn object(world: &World, site: &Site, ids: &HashMap<Entity, ObjectId>, shapes: &
     };
     (object.position, object.rotation) = (pose.position, pose.rotation);
     if let Some(carrier) = site.carrier {
-        object = object.mass(fx!(0.001)).gravity_scale(fx!(0)).joint(Joint::weld().to(ids[&carrier]));
+        object = object.mass(fx!(0.001)).gravity_scale(fx!(0)).joint(Joint::weld().to(ids[&carrier])).mounted(true);
     }
     let wheels = site.wheels.iter().map(|&entity| {
         let wheel = world.get::<VehicleWheel>(entity).expect("a site lists only wheels").to_wheel();
@@ -71,8 +76,22 @@ fn object(world: &World, site: &Site, ids: &HashMap<Entity, ObjectId>, shapes: &
     });
     object.vehicle = Some(Vehicle::new(wheels.collect::<Result<Vec<_>, _>>()?)).filter(|it| !it.wheels.is_empty());
     body::describe(world, site.entity, &mut object).map_err(fault)?;
+    if is_weighed_by_parts && site.colliders.contains(&site.entity) {
+        object.mass = None;
+    }
     site.mark.write(&mut object);
     Ok(object)
+}
+
+/// That at which these solids have this mass between them.
+fn density(mass: Fx, solids: &[(Shape, Pose)]) -> Result<Fx, sim::Error> {
+    const TRIAL: Fx = fx!(1000);
+    let (mut scales, mut found) = (sim::World::new(), Fx::ZERO);
+    for (shape, _) in solids {
+        let id = scales.spawn(Object::new(shape.clone()).dynamic().density(TRIAL).collide(false))?;
+        found += scales.object(id).map_or(Fx::ZERO, |solid| solid.mass());
+    }
+    Ok(mass * TRIAL / found)
 }
 
 /// One shape of all the parts. A compound holds only solids, so meshes are merged.

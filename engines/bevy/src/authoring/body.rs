@@ -6,7 +6,8 @@ use lockjoint_sim::{BodyKind, Character, Material, Object, Property, Settings, W
 use super::fault::{degrees, number, vector};
 use crate::convert::ToBevy;
 
-/// What moves a body. The [`Collider`](super::Collider)s of its descendants are part of it. A collider with no body is static.
+/// What moves a body. The [`Collider`](super::Collider)s of a moving body's descendants are part of it. Any other collider is a
+/// static object of its own.
 #[derive(Component, Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[require(Transform)]
 pub enum RigidBody {
@@ -28,7 +29,7 @@ macro_rules! values {
 }
 
 values! {
-    /// In kilograms. Without it, the mass follows from the density.
+    /// In kilograms. Without it, the mass follows from the density. If a body's colliders have theirs, they add up.
     Mass(f32);
     /// In kg/m³. It is 1,000 by default, where Avian's is 1.
     ColliderDensity(f32);
@@ -64,7 +65,7 @@ impl Restitution {
     }
 }
 
-/// The collider pushes nothing, and reports what enters and leaves it. On a moving body's child, it is welded to that body.
+/// The collider pushes nothing, and reports what enters and leaves it. Under a moving body, it is an object that is mounted on it.
 #[derive(Component, Clone, Copy, Debug, Default)]
 pub struct Sensor;
 

@@ -8,13 +8,11 @@ use bevy::math::{DAffine3, DMat3, DVec3};
 use bevy::prelude::*;
 use lockjoint_sim::{Fx, Pose, Shape};
 
-use super::placement::Placement;
+use super::placement::{Placement, TOLERANCE};
 use crate::convert::ToFixed;
 
 /// A stretched round shape becomes a hull, with this many corners around it.
 const SIDES: u32 = 16;
-/// A scale or shear that is smaller than this share is rounding.
-const TOLERANCE: f64 = 1e-4;
 
 /// The shape that an entity collides with. The scale of its `Transform` applies. Clones share their data.
 #[derive(Component, Clone, Debug)]
@@ -80,6 +78,21 @@ impl Collider {
     pub fn compound(parts: Vec<(Vec3, Quat, Self)>) -> Self {
         let place = |(at, turn, part)| (Transform::from_translation(at).with_rotation(turn), part);
         Self(Form::Compound(parts.into_iter().map(place).collect()).into())
+    }
+
+    /// Its kind and its size or count of parts, which put most colliders in an order.
+    pub(super) fn outline(&self) -> (u8, Vec3) {
+        let count = |count: usize| Vec3::splat(count as f32);
+        match *self.0 {
+            Form::Cuboid(size) => (0, size),
+            Form::Round { radius, length } => (1, Vec3::new(radius, length, 0.0)),
+            Form::Cylinder { radius, height } => (2, Vec3::new(radius, height, 0.0)),
+            Form::Hull(ref points) => (3, count(points.len())),
+            Form::Mesh(_, ref triangles) => (4, count(triangles.len())),
+            Form::Heightfield(_, size) => (5, size),
+            Form::Compound(ref parts) => (6, count(parts.len())),
+            Form::Exact(_) => (7, Vec3::ZERO),
+        }
     }
 }
 

@@ -24,5 +24,5 @@ pub(crate) use constructor::construct_colliders;
 #[cfg(feature = "mesh")]
 pub use constructor::{ColliderConstructor, ColliderConstructorHierarchy};
 pub use joint::{CustomJoint, DistanceJoint, FixedJoint, PrismaticJoint, RevoluteJoint, SphericalJoint};
-pub(crate) use placement::Placement;
+pub(crate) use placement::{Placement, reflected};
 pub(crate) use sites::{Mark, Site, find_sites};

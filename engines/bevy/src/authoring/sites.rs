@@ -1,14 +1,16 @@
 //! Which authored entities are objects. Every machine finds its own, to mirror the host's objects with.
 
+use bevy::ecs::entity::EntityHashMap;
 use bevy::prelude::*;
 use lockjoint_sim as sim;
 use lockjoint_sim::{Fx, Object, ObjectRef, Value};
 
-use super::body::{RigidBody, Sensor, VehicleWheel};
+use super::body::{RigidBody, Sensor, VehicleWheel, inherited};
 use super::collider::Collider;
 use super::placement::Placement;
 
 /// The keys of an object's `data` that say which entity it was baked from.
+const NAME: &str = "bevy.name";
 const PLACE: &str = "bevy.place";
 const RANK: &str = "bevy.rank";
 /// The ids of a level's objects are below this. What the rules spawn has others, even if it is a copy.
@@ -37,6 +39,7 @@ pub(crate) struct Mark {
 
 impl Mark {
     pub fn write(&self, object: &mut Object) {
+        object.data.extend(self.name.clone().map(|name| (NAME.into(), Value::Text(name))));
         object.data.insert(PLACE.into(), sim::Vec3::from_array(self.place).into());
         object.data.extend((self.rank > 0).then(|| (RANK.into(), Fx::from_int(self.rank).into())));
     }
@@ -46,18 +49,19 @@ impl Mark {
             return None;
         };
         let rank = if let Some(Value::Number(rank)) = object.data(RANK) { rank.to_int() } else { 0 };
-        Some(Self { name: object.name().map(Into::into), place: place.to_array(), rank })
+        let name = if let Some(Value::Text(name)) = object.data(NAME) { Some(name.clone()) } else { None };
+        Some(Self { name, place: place.to_array(), rank })
     }
 }
 
-/// In the order of their marks, which the order of spawning changes only among twins.
+/// In the order of their marks, which the order of spawning changes only among twins that are alike in shape and pose.
 pub(crate) fn find_sites(world: &mut World) -> Vec<Site> {
     let mut query = world.query_filtered::<Entity, Or<(With<RigidBody>, With<Collider>)>>();
     let mut sites = Vec::new();
     for entity in query.iter(world) {
         let body = body_of(world, entity).filter(|&body| world.get(body) != Some(&RigidBody::Static));
         let is_site = match body {
-            Some(body) => body == entity || world.get::<Sensor>(entity).is_some(),
+            Some(body) => body == entity || is_mounted(world, entity, body),
             None => world.get::<Collider>(entity).is_some(),
         };
         if is_site {
@@ -73,9 +77,8 @@ pub(crate) fn find_sites(world: &mut World) -> Vec<Site> {
             sites.push(site);
         }
     }
-    sites.sort_by_cached_key(|site| {
-        (site.mark.clone(), world.get::<Sensor>(site.entity).is_some(), lineage(world, site.entity))
-    });
+    let siblings = Siblings::new(world);
+    sites.sort_by_cached_key(|site| (site.mark.clone(), looks(world, site), siblings.lineage(world, site.entity)));
     for at in 1..sites.len() {
         let (last, mark) = (&sites[at - 1].mark, &sites[at].mark);
         sites[at].mark.rank = if (&last.name, last.place) == (&mark.name, mark.place) { last.rank + 1 } else { 0 };
@@ -88,14 +91,40 @@ pub(super) fn body_of(world: &World, entity: Entity) -> Option<Entity> {
     world.get::<RigidBody>(entity).map(|_| entity).or_else(|| body_of(world, world.get::<ChildOf>(entity)?.parent()))
 }
 
-/// Its root's number, and the place of each entity on the way down among its siblings.
-pub(super) fn lineage(world: &World, entity: Entity) -> Vec<usize> {
-    let Some(parent) = world.get::<ChildOf>(entity).map(ChildOf::parent) else {
-        return vec![entity.index_u32() as usize];
-    };
-    let mut lineage = lineage(world, parent);
-    lineage.extend(world.get::<Children>(parent).and_then(|children| children.iter().position(|it| it == entity)));
-    lineage
+/// Whether it is a sensor under a body that is not one.
+fn is_mounted(world: &World, entity: Entity, body: Entity) -> bool {
+    inherited::<Sensor>(world, entity).is_some() && world.get::<Sensor>(body).is_none()
+}
+
+/// What tells twins apart, coarsely enough that machines agree on it.
+fn looks(world: &World, site: &Site) -> impl Ord + use<> {
+    let coarse = |part: f64| (part * 1e3).round() as i64;
+    let outline = site.colliders.first().and_then(|&entity| world.get(entity)).map(Collider::outline);
+    (
+        inherited::<Sensor>(world, site.entity).is_some(),
+        world.get::<RigidBody>(site.entity).map(|&kind| kind as u8),
+        outline.map(|(kind, size)| (kind, size.as_dvec3().to_array().map(coarse))),
+        site.placement.affine.matrix3.to_cols_array().map(coarse),
+    )
+}
+
+/// Each child's place among its parent's.
+pub(super) struct Siblings(EntityHashMap<usize>);
+
+impl Siblings {
+    pub fn new(world: &mut World) -> Self {
+        Self(world.query::<&Children>().iter(world).flat_map(|children| children.iter().zip(0..)).collect())
+    }
+
+    /// Its root's number, and the place of each entity on the way down.
+    pub fn lineage(&self, world: &World, entity: Entity) -> Vec<usize> {
+        let Some(parent) = world.get::<ChildOf>(entity).map(ChildOf::parent) else {
+            return vec![entity.index_u32() as usize];
+        };
+        let mut lineage = self.lineage(world, parent);
+        lineage.extend(self.0.get(&entity));
+        lineage
+    }
 }
 
 fn gather(world: &World, parent: Entity, site: &mut Site) {
@@ -104,7 +133,8 @@ fn gather(world: &World, parent: Entity, site: &mut Site) {
         if own.contains::<VehicleWheel>() {
             site.wheels.push(child);
         } else if !own.contains::<RigidBody>() {
-            site.colliders.extend((own.contains::<Collider>() && !own.contains::<Sensor>()).then_some(child));
+            let is_part = own.contains::<Collider>() && !is_mounted(world, child, site.entity);
+            site.colliders.extend(is_part.then_some(child));
             gather(world, child, site);
         }
     }

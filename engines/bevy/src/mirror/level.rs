@@ -7,8 +7,8 @@ use bevy::prelude::*;
 use lockjoint_sim as sim;
 use lockjoint_sim::{Fx, ObjectId, Snapshot, fx};
 
-use super::shown::{ParentFrame, Shown, ShownWheel};
-use crate::authoring::{Mark, Placement, Site};
+use super::shown::{Basis, ParentFrame, Shown, ShownWheel};
+use crate::authoring::{Mark, Placement, RigidBody, Site};
 
 /// Two machines' floats put one authored entity no further apart than this.
 const ROUNDING: Fx = fx!(0.01);
@@ -22,26 +22,37 @@ pub(super) struct Level {
 }
 
 impl Level {
-    /// A site within another is taken out of it, since each follows its own object.
+    /// A site is taken out of its parent if it is within another site, since each follows its own object, or if that parent would
+    /// distort it as it turns.
     pub fn new(world: &mut World, sites: Vec<Site>) -> Self {
         let entities = EntityHashSet::from_iter(sites.iter().map(|site| site.entity));
         let moved = sites.iter().flat_map(|site| site.wheels.iter().chain([&site.entity]));
         let transforms = moved.filter_map(|&entity| Some((entity, *world.get::<Transform>(entity)?))).collect();
         let (mut shown, mut nested) = (Vec::new(), Vec::new());
-        for Site { entity, placement, mark, wheels, .. } in sites {
+        for Site { entity, placement, mark, wheels, carrier, .. } in sites {
             let parent = |entity: &Entity| world.get::<ChildOf>(*entity).map(ChildOf::parent);
             let is_nested = std::iter::successors(parent(&entity), parent).any(|it| entities.contains(&it));
-            nested.extend(parent(&entity).filter(|_| is_nested).map(|parent| (entity, parent, placement)));
-            let frame = parent(&entity).filter(|_| !is_nested).map(|it| ParentFrame::new(&Placement::of(world, it)));
+            let moves = world.get::<RigidBody>(entity).is_some_and(|&kind| kind != RigidBody::Static);
+            let basis = match (parent(&entity), Placement::of_parent(world, entity)) {
+                _ if carrier.is_some() => Basis::Mount,
+                (None, _) => Basis::World,
+                (Some(parent), frame) if is_nested || frame.inverse().is_none() || moves && !frame.is_even() => {
+                    nested.push((entity, parent, placement));
+                    Basis::World
+                }
+                (_, frame) => Basis::Parent(ParentFrame::new(&frame).into()),
+            };
             let wheel = |entity| ShownWheel {
                 entity,
                 frame: ParentFrame::new(&Placement::of_parent(world, entity).within(&placement)),
                 rest: Placement::of(world, entity).within(&placement).rotation.as_quat(),
             };
-            shown.push((mark, Shown::authored(entity, frame, wheels.into_iter().map(wheel).collect())));
+            shown.push((mark, Shown::authored(entity, basis, wheels.into_iter().map(wheel).collect())));
         }
         for (entity, _, placement) in &nested {
-            world.entity_mut(*entity).remove::<ChildOf>().insert(placement.transform());
+            if let Ok(mut entity) = world.get_entity_mut(*entity) {
+                entity.insert(placement.transform()).remove::<ChildOf>();
+            }
         }
         let parents = nested.into_iter().map(|(entity, parent, _)| (entity, ChildOf(parent))).collect();
         let mut level = Self { sites: shown, unclaimed: BTreeMap::new(), transforms, parents };

@@ -1,27 +1,45 @@
 //! One object's entity.
 
 use bevy::ecs::entity_disabling::Disabled;
-use bevy::math::Affine3A;
+use bevy::math::{Affine3A, DVec3};
 use bevy::prelude::*;
 use lockjoint_netcode::render::Smoother;
+use lockjoint_sim as sim;
 use lockjoint_sim::{ObjectId, ObjectRef, Pose, Shape, Snapshot, fx};
 
 use super::{Mirrored, ObjectShape};
-use crate::authoring::Placement;
+use crate::authoring::{Placement, reflected};
 use crate::convert::ToBevy;
 
 /// Takes poses into the frame of an entity's parent, which is taken to stay where it is.
 #[derive(Clone, Copy)]
-pub(super) struct ParentFrame(Affine3A, Quat);
+pub(super) struct ParentFrame {
+    inverse: Affine3A,
+    unturn: Quat,
+    /// -1 for each axis that it mirrors.
+    signs: DVec3,
+}
 
 impl ParentFrame {
     pub fn new(parent: &Placement) -> Self {
-        Self(parent.affine.inverse().as_affine3a(), parent.rotation.inverse().as_quat())
+        let (inverse, unturn) =
+            (parent.inverse().unwrap_or_default().as_affine3a(), parent.rotation.inverse().as_quat());
+        Self { inverse, unturn, signs: parent.scale().signum() }
     }
 
-    fn local(&self, pose: Pose) -> (Vec3, Quat) {
-        (self.0.transform_point3(pose.position.to_bevy()), self.1 * pose.rotation.to_bevy())
+    fn local(&self, position: sim::Vec3, rotation: Quat) -> (Vec3, Quat) {
+        let rotation = reflected((self.unturn * rotation).as_dquat(), self.signs).as_quat();
+        (self.inverse.transform_point3(position.to_bevy()), rotation)
     }
+}
+
+/// What an entity's `Transform` counts from.
+#[derive(Clone)]
+pub(super) enum Basis {
+    World,
+    Parent(Box<ParentFrame>),
+    /// Its object is mounted on an ancestor's, so it keeps the `Transform` that it has.
+    Mount,
 }
 
 #[derive(Clone, Copy)]
@@ -36,7 +54,7 @@ pub(super) struct ShownWheel {
 #[derive(Clone)]
 pub(super) struct Shown {
     pub entity: Entity,
-    frame: Option<Box<ParentFrame>>,
+    basis: Basis,
     wheels: Vec<ShownWheel>,
     origin: Origin,
     #[cfg(debug_assertions)]
@@ -51,10 +69,10 @@ enum Origin {
 }
 
 impl Shown {
-    pub fn authored(entity: Entity, frame: Option<ParentFrame>, wheels: Vec<ShownWheel>) -> Self {
+    pub fn authored(entity: Entity, basis: Basis, wheels: Vec<ShownWheel>) -> Self {
         Self {
             entity,
-            frame: frame.map(Box::new),
+            basis,
             wheels,
             origin: Origin::Authored,
             #[cfg(debug_assertions)]
@@ -65,7 +83,7 @@ impl Shown {
     pub fn spawn(world: &mut World) -> Self {
         Self {
             origin: Origin::Spawned(None),
-            ..Self::authored(world.spawn(Transform::IDENTITY).id(), None, Vec::new())
+            ..Self::authored(world.spawn(Transform::IDENTITY).id(), Basis::World, Vec::new())
         }
     }
 
@@ -83,7 +101,7 @@ impl Shown {
         let is_new = !entity.contains::<Mirrored>();
         if is_new {
             // Those who observe the new components see it in its place.
-            self.set_pose(&mut entity, object.pose());
+            self.set_pose(entity.get_mut(), object.pose());
         }
         if self.is_other(object) {
             self.origin = Origin::Spawned(object.name().map(Into::into));
@@ -92,6 +110,7 @@ impl Shown {
                 None => entity.remove::<Name>(),
             };
         }
+        let Ok(mut entity) = world.get_entity_mut(self.entity) else { return };
         let is_reshaped = self.is_spawned() && entity.get::<ObjectShape>().is_none_or(|it| it.0 != *object.shape());
         let (shape, mirrored) = (ObjectShape(object.shape().clone()), Mirrored(object.id()));
         match (is_reshaped, is_new) {
@@ -122,41 +141,52 @@ impl Shown {
     }
 
     #[inline]
-    fn local(&self, pose: Pose) -> (Vec3, Quat) {
-        self.frame.as_ref().map_or_else(|| (pose.position.to_bevy(), pose.rotation.to_bevy()), |it| it.local(pose))
+    fn local(&self, pose: Pose) -> Option<(Vec3, Quat)> {
+        match &self.basis {
+            Basis::World => Some((pose.position.to_bevy(), pose.rotation.to_bevy())),
+            Basis::Parent(frame) => Some(frame.local(pose.position, pose.rotation.to_bevy())),
+            Basis::Mount => None,
+        }
     }
 
-    fn set_pose(&self, entity: &mut EntityWorldMut<'_>, pose: Pose) {
-        if let Some(mut transform) = entity.get_mut::<Transform>() {
-            (transform.translation, transform.rotation) = self.local(pose);
+    #[inline]
+    fn set_pose(&self, transform: Option<Mut<'_, Transform>>, pose: Pose) {
+        if let Some((mut transform, local)) = transform.zip(self.local(pose)) {
+            (transform.translation, transform.rotation) = local;
         }
     }
 
     pub fn place(&self, world: &mut World, id: ObjectId, smoother: &Smoother, state: &Snapshot) {
-        if let Some((mut transform, pose)) = world.get_mut::<Transform>(self.entity).zip(smoother.pose(id)) {
-            (transform.translation, transform.rotation) = self.local(pose);
+        if let Some(pose) = smoother.pose(id) {
+            self.set_pose(world.get_mut(self.entity), pose);
         }
         if !self.wheels.is_empty()
             && let Some(body) = state.object(id).map(|vehicle| vehicle.pose())
         {
             for (wheel, reading) in self.wheels.iter().zip(state.wheels(id)) {
-                let turn = body.rotation.conjugate() * reading.pose.rotation;
-                let (translation, rotation) =
-                    wheel.frame.local(Pose::new(body.untransform(reading.pose.position), turn));
+                let turn = (body.rotation.conjugate() * reading.pose.rotation).to_bevy() * wheel.rest;
+                let local = wheel.frame.local(body.untransform(reading.pose.position), turn);
                 if let Some(mut transform) = world.get_mut::<Transform>(wheel.entity) {
-                    (transform.translation, transform.rotation) = (translation, rotation * wheel.rest);
+                    (transform.translation, transform.rotation) = local;
                 }
             }
         }
     }
 
+    /// A descendant that mirrors an object follows that one. An observer may despawn any of them meanwhile.
     pub fn set_enabled(&self, world: &mut World, is_enabled: bool) {
-        match world.get_entity_mut(self.entity) {
-            Ok(mut entity) if is_enabled && entity.contains::<Disabled>() => {
-                entity.remove_recursive::<Children, Disabled>();
+        if is_enabled && world.get::<Disabled>(self.entity).is_none() {
+            return;
+        }
+        let mut open = vec![self.entity];
+        while let Some(entity) = open.pop() {
+            let children = world.get::<Children>(entity).into_iter().flatten();
+            open.extend(children.filter(|&&child| world.get::<Mirrored>(child).is_none()));
+            match world.get_entity_mut(entity) {
+                Ok(mut entity) if is_enabled => _ = entity.remove::<Disabled>(),
+                Ok(mut entity) => _ = entity.insert(Disabled),
+                Err(_) => {}
             }
-            Ok(mut entity) if !is_enabled => _ = entity.insert_recursive::<Children>(Disabled),
-            _ => {}
         }
     }
 
@@ -170,7 +200,7 @@ impl Shown {
 
     #[cfg(debug_assertions)]
     pub fn is_first_moved(&mut self, pose: Pose, transform: &Transform) -> bool {
-        self.local(pose) != (transform.translation, transform.rotation)
+        self.local(pose).is_some_and(|local| local != (transform.translation, transform.rotation))
             && !std::mem::replace(&mut self.has_warned, true)
     }
 }

@@ -2,6 +2,7 @@ use std::f32::consts::{FRAC_PI_2, PI};
 
 use bevy::prelude::*;
 use lockjoint_bevy::prelude::*;
+use lockjoint_bevy::sim::Motor;
 
 use crate::rig::*;
 
@@ -89,6 +90,23 @@ fn a_body_keeps_all_of_its_joints_under_names_that_rules_can_use() {
     let ball = object(&app, ball).to_object();
     assert!(ball.joint.is_some());
     assert_eq!(Vec::from_iter(ball.joints.keys()), ["#1", "tether", "tether#2"]);
+}
+
+#[test]
+fn options_reach_the_joint_in_the_simulations_units() {
+    use std::f32::consts::{FRAC_PI_2, PI};
+    let (app, ball) = baked(|world| {
+        let ball = ball(world, [0.0; 3]);
+        world.spawn((Name::new("hinge"), RevoluteJoint::to_world(ball).with_motor_speed(PI, 5.0).with_collision(true)));
+        world.spawn((Name::new("slider"), PrismaticJoint::to_world(ball).with_motor_speed(2.0, f32::INFINITY)));
+        world.spawn((Name::new("socket"), SphericalJoint::to_world(ball).with_twist_limits(-FRAC_PI_2, PI)));
+        ball
+    });
+    let joints = object(&app, ball).to_object().joints;
+    let [hinge, slider, socket] = ["hinge", "slider", "socket"].map(|name| &joints[name]);
+    assert_eq!((hinge.motor, hinge.force, hinge.collide), (Some(Motor::speed(fx!(180))), Some(fx!(5)), Some(true)));
+    assert_eq!((slider.motor, slider.force), (Some(Motor::speed(fx!(2))), None));
+    assert_eq!((socket.min, socket.max), (Some(fx!(-90)), Some(fx!(180))));
 }
 
 #[test]

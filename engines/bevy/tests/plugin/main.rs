@@ -2,6 +2,7 @@
 
 mod authoring;
 mod colliders;
+mod hierarchy;
 mod joints;
 #[path = "../../examples/yard/level.rs"]
 mod level;
@@ -9,6 +10,7 @@ mod loading;
 mod mirror;
 mod network;
 mod rig;
+mod rounds;
 #[path = "../../examples/yard/rules.rs"]
 mod rules;
 mod seeing;

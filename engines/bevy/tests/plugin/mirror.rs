@@ -163,14 +163,14 @@ fn a_guest_matches_its_own_entities_despite_rounding_order_and_twins() {
     };
     let [host, guest] = &mut apps;
     let hosts = [(0.0, 1.0), (0.0, 2.0), (5.0, 3.0), (9.0, 4.0)].map(|(x, radius)| spawn(host, x, radius));
-    let guests = [(5.000_01, 9.0), (0.0, 9.0), (0.0, 9.0), (20.0, 9.0)].map(|(x, radius)| spawn(guest, x, radius));
+    let guests = [(5.000_01, 9.0), (0.0, 8.0), (0.0, 7.0), (20.0, 9.0)].map(|(x, radius)| spawn(guest, x, radius));
     host.insert_resource(StartSession::new(Mode::HostOver(network.host()), NoRules));
     guest.insert_resource(StartSession::new(Mode::JoinOver(network.connect()), NoRules));
     for _ in 0..30 {
         host.update();
         guest.update();
     }
-    for (own, radius) in [(guests[1], 1), (guests[2], 2), (guests[0], 3)] {
+    for (own, radius) in [(guests[2], 1), (guests[1], 2), (guests[0], 3)] {
         assert_eq!(*object(guest, own).shape(), Shape::sphere(Fx::from_int(radius)));
     }
     assert!(guest.world().entity(guests[3]).contains::<Disabled>(), "the host has no such thing");

@@ -21,8 +21,10 @@ thread_local!(static IS_FAULTY: Cell<bool> = const { Cell::new(false) });
 fn bot(now: Res<Simulation>, session: Res<Session<Yard>>, mut inputs: ResMut<LocalInputs<Yard>>) {
     let place = |name| now.world().named(name).next().map_or(Vec3::ZERO, |it| it.position().to_bevy());
     let (ball, tick) = (place("ball"), now.tick());
-    let way =
-        (ball + (ball - place("goal")).with_y(0.0).normalize() * 0.7 - place("player 0")).xz().normalize() * 100.0;
+    let way = (ball + (ball - place("goal")).with_y(0.0).normalize_or_zero() * 0.7 - place("player 0"))
+        .xz()
+        .normalize_or_zero()
+        * 100.0;
     inputs[0] = match session.player().map_or(0, PlayerId::index) {
         0 => Input { right: way.x as i8, forward: -way.y as i8, ..default() },
         seat => {
