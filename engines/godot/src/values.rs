@@ -104,6 +104,12 @@ impl LockjointValues {
         Ok(self.all_mut()?.remove(&key.to_string()))
     }
 
+    /// A copy of your own, to keep and edit.
+    #[func]
+    fn duplicate(&self) -> Answer<Option<Gd<Self>>> {
+        Ok(Some(Self::editable(self.all()?.clone())))
+    }
+
     /// Whether a key is there.
     #[func]
     fn has(&self, key: GString) -> Answer<bool> {

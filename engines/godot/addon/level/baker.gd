@@ -59,14 +59,15 @@ func _spawn(site: Site) -> void:
 	var properties := own.to_dictionary() if own else GodotBodies.properties(site.body as CollisionObject3D, pose)
 	properties.position = pose.origin
 	properties.rotation = pose.basis.get_rotation_quaternion()
-	properties.data = {Site.MARK: site.mark}
 	if not site.body.name.begins_with("@"):
 		properties.name = site.body.name
 	if site.wheels:
 		properties.vehicle = {"wheels": site.wheels.map(_wheel.bind(pose))}
 	var shape := _shape(site, properties)
 	if shape:
-		_ids[site.node] = _world.spawn(shape, properties)
+		var id := _world.spawn(shape, properties)
+		_world.set_properties(id, {"data": {Site.MARK: "%d %s" % [id, site.mark]}})
+		_ids[site.node] = id
 
 
 func _wheel(wheel: LockjointWheel3D, frame: Transform3D) -> Dictionary:

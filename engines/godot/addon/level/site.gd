@@ -2,7 +2,7 @@
 extends RefCounted
 ## A node that becomes an object.
 
-## The key of an object's data that holds its site's mark.
+## The key of an object's data that holds its id and its site's mark. A copy has another id, and so no site.
 const MARK := "godot.node"
 
 var node: Node3D
@@ -12,6 +12,12 @@ var shapes: Array[Node3D] = []
 var wheels: Array[LockjointWheel3D] = []
 ## What tells it from the others on any machine: its path in the level.
 var mark := ""
+
+
+## The mark of the site that an object was made from, or "".
+static func mark_of(world: LockjointWorld, id: int) -> String:
+	var words := str(world.data(id, MARK)).split(" ", true, 1)
+	return words[1] if words.size() == 2 and words[0] == str(id) else ""
 
 
 static func is_body(it: Node) -> bool:

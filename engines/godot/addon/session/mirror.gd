@@ -8,8 +8,6 @@ const Sites := preload("../level/sites.gd")
 ## An object keeps its node for this many confirmed ticks after it goes. So signals can still name
 ## it, and a spawn that a rollback only puts off gets the same node.
 const GRACE_TICKS := 8
-## A level's ids are below this. What the rules spawn has others, even if it is a copy.
-const LEVEL_IDS := 1 << 40
 
 var _parent: Node
 var _scenes: Dictionary[String, PackedScene]
@@ -26,10 +24,18 @@ var _made := 0
 func _init(level: Node, parent: Node, scenes: Dictionary[String, PackedScene]) -> void:
 	_parent = parent
 	_scenes = scenes
+	var bodies: Dictionary[Node, Shown] = {}
 	for site in Sites.find_all(level):
 		GodotBodies.hold(site.node)
-		_authored[site.mark] = Shown.new(site.node, site.wheels)
-		_authored[site.mark].is_authored = true
+		var shown := Shown.new(site.node, site.wheels)
+		shown.is_authored = true
+		_authored[site.mark] = shown
+		if site.node == site.body:
+			bodies[site.node] = shown
+			var above := Site.body_above(site.node)
+			while above in bodies:
+				shown.nest_in(bodies[above])
+				above = Site.body_above(above)
 	for shown: Shown in _authored.values():
 		shown.take_over()
 
@@ -93,8 +99,7 @@ func _show(world: LockjointWorld, id: int, pose: Transform3D, signals: Array[Arr
 		_drop(id, signals)
 	_gone.erase(id)
 	if id not in _shown:
-		var mark: Variant = world.data(id, Site.MARK) if id < LEVEL_IDS else null
-		var own: Shown = _authored.get(mark) if mark is String else null
+		var own: Shown = _authored.get(Site.mark_of(world, id))
 		var is_usable := own != null and is_instance_valid(own.node)
 		_shown[id] = own if is_usable else _make(name)
 		var node := _shown[id].node

@@ -12,6 +12,7 @@ extends Node
 
 
 ## Runs once, on the host, after the level is baked. Floats are taken here.
+## A guest that has taken over runs it for its first new round, with a copy of the session's config.
 func _setup(_world: LockjointWorld, _state: LockjointValues, _config: LockjointValues) -> void:
 	pass
 

@@ -105,6 +105,10 @@ var _status := {}
 var _watch := Watch.new()
 ## Spawned nodes go under it. It is internal, so that no level takes them for its own.
 var _spawned: Node
+## A guest's own level, which waits for the first round that it starts as the host.
+var _spare_level: LockjointWorld
+## Why it has none.
+var _spare_fault := ""
 ## The first error within the last frame's ticks.
 var _fault := ""
 var _is_networked := false
@@ -168,6 +172,8 @@ func stop() -> void:
 	_mirror.clear()
 	_mirror = null
 	_transport = null
+	_spare_level = null
+	_spare_fault = ""
 	_status = {}
 	_tell_phase()
 
@@ -182,6 +188,8 @@ func advance(seconds: float) -> void:
 	var driver := _driver
 	var signals := _play(seconds)
 	var fault := _fault
+	if fault and stops_on_error:
+		signals.assign(signals.filter(func(words: Array) -> bool: return words[0] != "ended"))
 	_tell_phase()
 	_emit(signals, driver)
 	if _driver == driver:
@@ -210,7 +218,8 @@ func send_command(bytes: PackedByteArray, player := -1) -> int:
 	return _driver.send_command(bytes, player) if _is_running() else 0
 
 
-## Sets a choice in the lobby. The rules get it as a command when the player joins.
+## Sets a choice in the lobby, once this machine has [member players].
+## The rules get it as a command when the player joins.
 func choose(bytes: PackedByteArray, player := -1) -> void:
 	if _is_running():
 		_driver.choose(bytes, player)
@@ -222,19 +231,27 @@ func set_ready(is_ready: bool) -> void:
 		_driver.set_ready(is_ready)
 
 
-## On the host, ends the session for everyone.
+## On the host or alone, ends the session for everyone.
 func finish() -> void:
 	if _is_running():
 		_driver.finish()
 
 
-## On the host, takes everyone to a new round, which starts as the first did.
+## On the host or alone, takes everyone to a new round, which starts as the first did.
+## A guest that has taken over as the host starts it from its own level and [code]_setup[/code].
 func next_round() -> void:
-	if _is_running():
-		_driver.next_round()
+	if not _is_running():
+		return
+	var driver := _driver
+	if _spare_level and _status.is_host and Lockjoint.running_tick() < 0:
+		_spare_fault = Lockjoint.attempt(_set_up_spare.bind(driver))
+	if _spare_fault and _status.is_host:
+		Lockjoint.refuse("this machine cannot start a round: " + _spare_fault)
+	else:
+		driver.next_round()
 
 
-## Has the next frame of a replay start from a tick. The signals on the way do not fire.
+## Has the next frame of a replay start from a tick. No effect on the way fires, and only the touches that differ.
 func seek(to_tick: int) -> void:
 	if _is_running():
 		_driver.seek(to_tick)
@@ -279,13 +296,28 @@ func _open(words: PackedStringArray, transport: LockjointTransport) -> void:
 	var chosen := LockjointValues.new()
 	if words[0] not in ["join", "spectate", "replay"]:
 		first_world = _bake()
-		if first_world == null:
-			return
-		var fault := _watch.during(rules._setup.bind(first_world, first_state, chosen))
-		if fault:
-			Lockjoint.refuse("`_setup` failed at " + fault)
+		if first_world == null or not _set_up(first_world, first_state, chosen):
 			return
 	_driver = LockjointDriver.open(rules, words, transport, _options(), first_world, first_state, chosen)
+	# The nodes are about to move. A fault in them is no reason not to play in the host's world.
+	if _driver and words[0] == "join" and transport == null:
+		_spare_fault = Lockjoint.attempt(func() -> void: _spare_level = _bake())
+
+
+func _set_up(first_world: LockjointWorld, first_state: LockjointValues, chosen: LockjointValues) -> bool:
+	var fault := _watch.during(rules._setup.bind(first_world, first_state, chosen))
+	if fault:
+		Lockjoint.refuse("`_setup` failed at " + fault)
+	return fault.is_empty()
+
+
+## The config lasts for the whole session, so [code]_setup[/code] gets a copy of it.
+func _set_up_spare(driver: LockjointDriver) -> void:
+	var first_world := _spare_level
+	var first_state := LockjointValues.new()
+	_spare_level = null
+	if _set_up(first_world, first_state, config.duplicate()):
+		driver.set_first(first_world, first_state)
 
 
 ## The game's code runs in here: its rules, and the [code]_ready[/code] of what is spawned.

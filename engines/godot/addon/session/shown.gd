@@ -2,6 +2,7 @@ extends RefCounted
 ## One object's node. The game may free the node, and then nothing is shown.
 
 const Looks := preload("looks.gd")
+const Shown := preload("shown.gd")
 const Site := preload("../level/site.gd")
 ## What mirroring changes, in the order in which it is put back.
 const CHANGED: Array[StringName] = [&"top_level", &"transform", &"physics_interpolation_mode"]
@@ -18,7 +19,11 @@ var _wheels: Array[LockjointWheel3D] = []
 var _wheel_rests: Array[Transform3D] = []
 ## Each is a node, a property and its value.
 var _as_authored: Array[Array] = []
-var _as_present := {}
+var _as_present: Array[Array] = []
+var _is_present := true
+## The level's bodies that its node is under, and how many of those under it are present.
+var _outer: Array[Shown] = []
+var _inner_present := 0
 var _look: Node3D
 var _look_of: LockjointShape
 
@@ -41,6 +46,11 @@ func _init(own: Node3D, wheels: Array[LockjointWheel3D]) -> void:
 func take_over() -> void:
 	node.top_level = true
 	node.physics_interpolation_mode = Node.PHYSICS_INTERPOLATION_MODE_OFF
+
+
+func nest_in(outer: Shown) -> void:
+	_outer.append(outer)
+	outer._inner_present += 1
 
 
 ## Gives the node plain meshes, unless it has the right ones.
@@ -76,23 +86,48 @@ func place_wheels(pose: Transform3D, wheels: Array[Transform3D]) -> void:
 
 ## A node is hidden and stopped while its object is gone, since a rollback may bring that back.
 func set_present(is_present: bool) -> void:
-	if not is_instance_valid(node) or is_present == _as_present.is_empty():
+	if is_present == _is_present:
 		return
-	var was := {"visible": node.visible, "process_mode": node.process_mode}
-	node.visible = _as_present.get("visible", false)
-	node.process_mode = _as_present.get("process_mode", Node.PROCESS_MODE_DISABLED)
-	_as_present = {} if is_present else was
+	_is_present = is_present
+	_refresh()
+	for outer in _outer:
+		outer._inner_present += 1 if is_present else -1
+		if outer._inner_present == int(is_present):
+			outer._refresh()
 
 
 ## Puts one of the level's back as it was, and frees any other.
 func release() -> void:
-	if not is_authored:
-		set_present(false)
-		if is_instance_valid(node):
-			node.queue_free()
-		return
-	set_present(true)
-	for entry in _as_authored:
+	set_present(is_authored)
+	if is_authored:
+		_put_back(_as_authored)
+	elif is_instance_valid(node):
+		node.queue_free()
+
+
+func _refresh() -> void:
+	_put_back(_as_present)
+	_as_present.clear()
+	if is_instance_valid(node) and not _is_present:
+		_hide(node)
+
+
+## Godot hides all that is under a hidden node. So while another body there is present, it goes round that one.
+func _hide(part: Node) -> void:
+	var changes := {"visible": false, "process_mode": Node.PROCESS_MODE_DISABLED}
+	if _inner_present > 0 and Site.descend(part).any(Site.is_body):
+		changes = {"layers": 0} if part is VisualInstance3D else {}
+		for child in part.get_children():
+			if not Site.is_body(child):
+				_hide(child)
+	for property: String in changes:
+		if property in part:
+			_as_present.append([part, property, part.get(property)])
+			part.set(property, changes[property])
+
+
+static func _put_back(entries: Array[Array]) -> void:
+	for entry in entries:
 		if is_instance_valid(entry[0]):
 			var changed: Node = entry[0]
 			changed.set(str(entry[1]), entry[2])

@@ -8,12 +8,16 @@ var _fault := ""
 
 ## Calls [param action], and returns the first error in it with its place, or "".
 func during(action: Callable, only_in_ticks := false) -> String:
-	_fault = ""
-	_only_in_ticks = only_in_ticks
+	var outer := [_is_on, _only_in_ticks, _fault]
 	_is_on = true
+	_only_in_ticks = only_in_ticks
+	_fault = ""
 	action.call()
-	_is_on = false
-	return _fault
+	var fault := _fault
+	_is_on = outer[0]
+	_only_in_ticks = outer[1]
+	_fault = outer[2]
+	return fault
 
 
 func _log_error(

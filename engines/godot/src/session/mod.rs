@@ -14,7 +14,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use godot::prelude::*;
-use lockjoint_driver::{Driver, Event, Mode, keyed};
+use lockjoint_driver::{Driver, Event, Mode, Phase, keyed};
 use lockjoint_netcode::{Client, CommandId, GameState, PlayerId};
 use lockjoint_sim::Snapshot;
 
@@ -61,13 +61,27 @@ impl Running {
         }
     }
 
-    fn hear(&mut self) {
+    /// Settles the commands that can no longer get an answer.
+    fn give_up(&mut self, reason: &str) {
+        let tickets = std::mem::take(&mut self.tickets).into_values();
+        self.signals.extend(tickets.map(|ticket| report::settled(ticket, reason.into())));
+    }
+
+    fn hear(&mut self, is_new_round: bool) {
+        let mut ending = None;
         while let Some(event) = self.driver.poll_event() {
             match event {
                 Event::Ended(None) => self.owes_ending = true,
+                Event::Ended(_) => ending = Some(event),
                 event => self.signals.extend(report::event(event, |id| self.tickets.remove(&id))),
             }
         }
+        if self.driver.phase() == Phase::Ended {
+            self.give_up("the session ended first");
+        } else if is_new_round {
+            self.give_up("the round ended first");
+        }
+        self.signals.extend(ending.and_then(|event| report::event(event, |_| None)));
         if self.owes_ending && self.driver.host_mut().is_none_or(|host| host.is_finished()) {
             self.owes_ending = false;
             self.signals.extend(report::event(Event::Ended(None), |_| None));
@@ -140,7 +154,7 @@ impl LockjointDriver {
             request(running).unwrap_or_else(|why| godot_warn!("Lockjoint: {}", why.into_text()));
         }
         let frame = running.driver.update(elapsed, |view| running.rules.read_input(view));
-        running.hear();
+        running.hear(frame.is_new_world);
         let mut changes = report::changes(&running.driver, frame);
         changes.set(&"signals".to_variant(), &Array::<VarArray>::from_iter(running.signals.drain(..)).to_variant());
         Ok(changes)
@@ -149,7 +163,7 @@ impl LockjointDriver {
     /// All that can be read of the session.
     #[func]
     fn status(&self) -> Answer<VarDictionary> {
-        Ok(report::status(&self.idle()?.driver, &self.viewers))
+        Ok(report::status(&mut self.idle()?.driver, &self.viewers))
     }
 
     /// Leaves, and finishes the replay.
@@ -190,6 +204,17 @@ impl LockjointDriver {
     #[func]
     fn finish(&self) -> Answer<()> {
         self.ask(|it| Ok(it.driver.finish()?))
+    }
+
+    /// Gives a guest that has come to host what its rounds start from. It takes the contents of both.
+    #[func]
+    fn set_first(&self, mut world: Gd<LockjointWorld>, mut state: Gd<LockjointValues>) -> Answer<()> {
+        let world = world.bind_mut().reclaim().ok_or_else(|| guard::expired("world"))?;
+        let first = (world.save(), state.bind_mut().reclaim().to_bytes());
+        self.ask(move |it| {
+            it.first = Some(first);
+            Ok(())
+        })
     }
 
     /// Takes everyone to a new round, which starts as the first did.

@@ -11,7 +11,8 @@ use crate::values::{self, LockjointValues};
 use crate::world::{LockjointTouch, Viewer};
 
 /// All that a script can read of a session between frames, or in the middle of the next.
-pub fn status(driver: &Driver, [predicted, confirmed]: &[Viewer; 2]) -> VarDictionary {
+pub fn status(driver: &mut Driver, [predicted, confirmed]: &[Viewer; 2]) -> VarDictionary {
+    let is_host = driver.host_mut().is_some();
     let (game, none) = (driver.game().and_then(|(game, _)| KeyedGame::of(game)), Values::default());
     let game = game.unwrap_or(KeyedGame { state: &none, config: &none });
     let phases = [Phase::Connecting, Phase::Lobby, Phase::Playing, Phase::Interrupted, Phase::Ended];
@@ -32,6 +33,7 @@ pub fn status(driver: &Driver, [predicted, confirmed]: &[Viewer; 2]) -> VarDicti
         "state": LockjointValues::view(game.state),
         "config": LockjointValues::view(game.config),
         "players": player_list(driver.players().iter().copied()),
+        "is_host": is_host,
         "invite": driver.invite().unwrap_or_default(),
         "lobby": Array::<VarDictionary>::from_iter(lobby),
         "replay_ticks": PackedInt64Array::from_iter(ticks),

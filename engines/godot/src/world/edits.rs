@@ -3,7 +3,7 @@
 use godot::prelude::*;
 use lockjoint_sim::{Edit, Spawner};
 
-use super::{Held, LockjointWorld, objects};
+use super::{LockjointWorld, objects};
 use crate::convert::{self, vector};
 use crate::guard::Answer;
 
@@ -14,15 +14,11 @@ impl LockjointWorld {
     /// Name the `player` who caused it. It then keeps its id, and so its node, when another player's spawn turns out to be first.
     #[func]
     fn spawn(&mut self, shape: Variant, properties: Variant, #[opt(default = -1)] player: i64) -> Answer<i64> {
-        let spawner = match player {
-            -1 if matches!(self.held, Held::Lent(_)) => Spawner::AUTHORITY,
-            -1 => Spawner::SCENE,
-            _ => convert::player(player)?.spawner(),
-        };
+        let spawner = if player == -1 { Spawner::SCENE } else { convert::player(player)?.spawner() };
         Ok(convert::id_number(self.editable()?.spawn_as(spawner, objects::define(&shape, &properties)?)?))
     }
 
-    /// Removes an object, and the joints that are tied to it.
+    /// Removes an object, what is mounted on it, and the joints that are tied to those.
     #[func]
     fn remove(&mut self, id: i64) -> Answer<()> {
         self.apply(Edit::Remove(convert::id(id)))
