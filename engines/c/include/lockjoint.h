@@ -275,7 +275,7 @@ enum LjMode
     LJ_MODE_HOST,
     // Hosts from behind a router, through the server whose key is the target.
     LJ_MODE_HOST_VIA,
-    // Plays in the session whose invite is the target.
+    // Plays in the session whose invite is the target, and may take over if its host leaves.
     LJ_MODE_JOIN,
     // Watches that session.
     LJ_MODE_SPECTATE,
@@ -988,13 +988,13 @@ typedef struct LjSessionDef {
     struct LjOptionalU32 window;
     // How long a silent machine is waited for.
     struct LjOptionalF64 timeout_seconds;
-    // How many players a host waits for. 1 by default.
+    // How many players a host waits for. 1 by default. With no network it waits for no others.
     uint8_t players;
     // How many it admits. 8 by default.
     uint8_t seats;
     // How many spectators it admits.
     struct LjOptionalU16 spectators;
-    // After how many ticks it ends the session. With no network there is no end.
+    // After how many ticks it ends the session.
     struct LjOptionalU64 ticks;
     // How long it counts down for.
     struct LjOptionalF64 countdown_seconds;
@@ -1291,7 +1291,7 @@ LjStatus lj_world_spawn(struct LjWorldId world, const struct LjObjectDef *def, L
 // Adds an object under a player's own range of ids, so that it keeps its id when another player's spawn arrives late.
 LjStatus lj_world_spawn_for(struct LjWorldId world, uint8_t player, const struct LjObjectDef *def, LjObjectId *out);
 
-// Removes an object and the joints that are tied to it.
+// Removes an object, what is mounted on it, and the joints that are tied to those.
 LjStatus lj_object_remove(struct LjWorldId world, LjObjectId object);
 
 // Whether the world has this object.
@@ -1696,8 +1696,9 @@ LjStatus lj_object_read_wheels(struct LjWorldId world,
 // A replay's span and speed.
 LjStatus lj_session_get_replay_info(struct LjSessionId session, struct LjReplayInfo *out);
 
-// Takes a replay to a tick, or to its nearer end. The touches and effects on the way are not told.
-LjStatus lj_session_seek(struct LjSessionId session, uint64_t tick);
+// Takes a replay to a tick, or to its nearer end. The effects on the way are not told, and of the touches only what differs.
+LjStatus lj_session_seek(struct LjSessionId session,
+                         uint64_t tick);
 
 // Sets how many times as fast as the match a replay plays: from 0, which pauses, to 64.
 LjStatus lj_session_set_speed(struct LjSessionId session, double speed);

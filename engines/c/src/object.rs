@@ -65,7 +65,7 @@ pub extern "C" fn lj_world_spawn_for(world: WorldId, player: u8, def: In<ObjectD
     give(out, || world.edit(|world| Ok(world.spawn_as(Spawner::player(player), def.get("def")?.to_object()?)?.get())))
 }
 
-/// Removes an object and the joints that are tied to it.
+/// Removes an object, what is mounted on it, and the joints that are tied to those.
 #[unsafe(no_mangle)]
 pub extern "C" fn lj_object_remove(world: WorldId, object: ObjectId) -> Status {
     world.apply(|| Ok(Edit::Remove(id(object))))

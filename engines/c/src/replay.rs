@@ -47,7 +47,7 @@ pub extern "C" fn lj_session_get_replay_info(session: SessionId, out: Out<Replay
     })
 }
 
-/// Takes a replay to a tick, or to its nearer end. The touches and effects on the way are not told.
+/// Takes a replay to a tick, or to its nearer end. The effects on the way are not told, and of the touches only what differs.
 #[unsafe(no_mangle)]
 pub extern "C" fn lj_session_seek(session: SessionId, tick: u64) -> Status {
     run(|| playback(session, |playback| Ok(playback.seek(tick)?)))

@@ -28,7 +28,7 @@ pub enum Mode {
     Host,
     /// Hosts from behind a router, through the server whose key is the target.
     HostVia,
-    /// Plays in the session whose invite is the target.
+    /// Plays in the session whose invite is the target, and may take over if its host leaves.
     Join,
     /// Watches that session.
     Spectate,
@@ -70,13 +70,13 @@ pub struct SessionDef {
     pub window: Optional<u32>,
     /// How long a silent machine is waited for.
     pub timeout_seconds: Optional<f64>,
-    /// How many players a host waits for. 1 by default.
+    /// How many players a host waits for. 1 by default. With no network it waits for no others.
     pub players: u8,
     /// How many it admits. 8 by default.
     pub seats: u8,
     /// How many spectators it admits.
     pub spectators: Optional<u16>,
-    /// After how many ticks it ends the session. With no network there is no end.
+    /// After how many ticks it ends the session.
     pub ticks: Optional<u64>,
     /// How long it counts down for.
     pub countdown_seconds: Optional<f64>,

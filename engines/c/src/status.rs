@@ -68,10 +68,22 @@ impl From<sim::Error> for Fault {
     }
 }
 
+impl From<lockjoint_netcode::Error> for Fault {
+    fn from(error: lockjoint_netcode::Error) -> Self {
+        use lockjoint_netcode::Error::{NotRunning, Recording, TooManyCommands};
+        match error {
+            NotRunning | TooManyCommands => Status::WrongState.because(error),
+            Recording(_) => Status::Io.because(error),
+            _ => Status::Invalid.because(error),
+        }
+    }
+}
+
 impl From<lockjoint_driver::Error> for Fault {
     fn from(error: lockjoint_driver::Error) -> Self {
-        use lockjoint_driver::Error::{Network, NotHost, Replay};
+        use lockjoint_driver::Error::{Network, NotHost, Replay, Session};
         match error {
+            Session(error) => error.into(),
             Network(_) | Replay { .. } => Status::Io.because(error),
             NotHost => Status::WrongState.because(error),
             _ => Status::Invalid.because(error),
@@ -90,7 +102,7 @@ macro_rules! faults {
 }
 
 faults! {
-    sim::ShapeError => Invalid, sim::ParseFxError => Invalid, lockjoint_netcode::Error => Invalid,
+    sim::ShapeError => Invalid, sim::ParseFxError => Invalid,
     sim::SnapshotError => Io, sim::scene::Diagnostic => Io, ReplayError => Io
 }
 

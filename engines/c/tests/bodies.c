@@ -67,6 +67,24 @@ TEST(a_box_slides_for_v_squared_over_two_mu_g_and_sleeps) {
     OK(lj_world_destroy(world));
 }
 
+TEST(a_mounted_sensor_is_moved_and_removed_with_its_body) {
+    LjWorldId world = world_with(V(0, 0, 0));
+    LjObjectDef def = body(sphere(2), V(1, 0, 0), 0.001);
+    def.sensor = def.mounted = true;
+    LjObjectId ship = spawn(world, body(sphere(1), V(0, 0, 0), 5)), radar = spawn(world, def);
+    LjJointDef weld = lj_default_joint_def();
+    weld.kind = LJ_JOINT_KIND_WELD;
+    weld.to = ship;
+    OK(lj_object_set_joint(world, radar, &weld, NULL));
+    OK(lj_object_set_position(world, ship, V(50, 0, 0)));
+    step(world, 1);
+    NEAR(position(world, radar).x, 51, 1e-6);
+    CHECK(GET(size_t, lj_object_get_sensed, world, radar, NULL, 0) == 0);
+    OK(lj_object_remove(world, ship));
+    CHECK(!GET(bool, lj_object_exists, world, radar));
+    OK(lj_world_destroy(world));
+}
+
 TEST(a_falling_ball_enters_a_sensor_leaves_it_and_lands) {
     LjWorldId world = floored();
     LjObjectDef def = body(box(V(2, 1, 2)), V(0, 3, 0), 0);

@@ -623,7 +623,7 @@ public sealed unsafe partial class Session
         return new Snapshot(result);
     }
 
-    /// <summary>Takes a replay to a tick, or to its nearer end. The touches and effects on the way are not told.</summary>
+    /// <summary>Takes a replay to a tick, or to its nearer end. The effects on the way are not told, and of the touches only what differs.</summary>
     public void Seek(ulong tick)
     {
         using var scratch = Scratch.Open();
@@ -1437,7 +1437,7 @@ public readonly unsafe partial struct WorldObject
         return checked((int)count);
     }
 
-    /// <summary>Removes an object and the joints that are tied to it.</summary>
+    /// <summary>Removes an object, what is mounted on it, and the joints that are tied to those.</summary>
     public void Remove()
     {
         using var scratch = Scratch.Open();

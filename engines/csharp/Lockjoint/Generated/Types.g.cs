@@ -117,7 +117,7 @@ public enum Mode
     Host,
     /// <summary>Hosts from behind a router, through the server whose key is the target.</summary>
     HostVia,
-    /// <summary>Plays in the session whose invite is the target.</summary>
+    /// <summary>Plays in the session whose invite is the target, and may take over if its host leaves.</summary>
     Join,
     /// <summary>Watches that session.</summary>
     Spectate,
@@ -1275,13 +1275,13 @@ public unsafe partial struct SessionDef
     public uint? Window;
     /// <summary>How long a silent machine is waited for.</summary>
     public double? TimeoutSeconds;
-    /// <summary>How many players a host waits for. 1 by default.</summary>
+    /// <summary>How many players a host waits for. 1 by default. With no network it waits for no others.</summary>
     public byte Players;
     /// <summary>How many it admits. 8 by default.</summary>
     public byte Seats;
     /// <summary>How many spectators it admits.</summary>
     public ushort? Spectators;
-    /// <summary>After how many ticks it ends the session. With no network there is no end.</summary>
+    /// <summary>After how many ticks it ends the session.</summary>
     public ulong? Ticks;
     /// <summary>How long it counts down for.</summary>
     public double? CountdownSeconds;
