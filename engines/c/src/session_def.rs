@@ -107,6 +107,9 @@ impl SessionDef {
     pub fn mode(&self) -> Result<(driver::Mode, Option<Mailbox>)> {
         let (target, mailbox) = (|| self.target.text("target").map(String::from), Mailbox::default());
         let mode = match self.mode.read(Mode::from_repr)? {
+            Mode::Alone | Mode::SyncTest if self.local_players == 0 => {
+                return Err(Status::Invalid.because("with no network and no `local_players`, a session never starts"));
+            }
             Mode::Alone => driver::Mode::Alone,
             Mode::SyncTest => driver::Mode::SyncTest,
             Mode::Host => driver::Mode::Host(target()?),

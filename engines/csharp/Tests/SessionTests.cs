@@ -163,6 +163,21 @@ internal static class SessionTests
         True(!Desyncs(new ShoveRules()));
     }
 
+    public static void Alone_a_session_has_rounds_and_an_end()
+    {
+        using var session = Start(new Game(), mode: Mode.Alone);
+        using var next = Weightless();
+        var ball = next.AddBall(new(0, 9, 0)).Id;
+        session.Play(30);
+        session.NextRound(next);
+        True(session.Update(TickSeconds).IsNewWorld);
+        session.Play(20);
+        Equal((new Vec3(0, 9, 0), 0), (session.World[ball].Position, session.State.CountKeys()));
+        session.Finish();
+        Equal(EventKind.Ended, session.Play(20).Single().Kind);
+        Refused(Status.WrongState, () => session.NextRound(next), "not running");
+    }
+
     public static void A_replay_verifies_and_seeks()
     {
         var hashes = new Dictionary<ulong, ulong>();
@@ -194,6 +209,7 @@ internal static class SessionTests
     {
         Refused(Status.Null, () => _ = new Session(new Game(), new()), "world");
         Refused(Status.Null, () => _ = new Session(new Game(), new() { Mode = Mode.Join }), "target");
+        Refused(Status.Invalid, () => _ = new Session(new Game(), default), "local_players");
         var missing = new SessionDef { Mode = Mode.Replay, Target = "none.ljr" };
         Refused(Status.Io, () => _ = new Session(new Game(), missing), "none.ljr");
         Refused(Status.Io, () => Replay.Verify("vectors.txt"), "vectors.txt");
