@@ -142,8 +142,8 @@ impl<G: SyncGame> Session<G> {
     /// # Errors
     ///
     /// This machine is not playing, or the command is too long.
-    pub fn send_command(&mut self, command: &G::Command) -> Result<CommandId, Error> {
-        self.client_mut()?.send_command(&G::write_command(command)?)
+    pub fn send_command(&mut self, command: &G::Command) -> Result<CommandId, SessionError> {
+        self.driver_mut().send_command(None, G::write_command(command).map_err(Error::from)?)
     }
 
     /// As [`send_command`](Self::send_command), from any of this machine's players.
@@ -151,8 +151,8 @@ impl<G: SyncGame> Session<G> {
     /// # Errors
     ///
     /// The same, or the player is not this machine's.
-    pub fn send_command_as(&mut self, player: PlayerId, command: &G::Command) -> Result<CommandId, Error> {
-        self.client_mut()?.send_command_as(player, &G::write_command(command)?)
+    pub fn send_command_as(&mut self, player: PlayerId, command: &G::Command) -> Result<CommandId, SessionError> {
+        self.driver_mut().send_command(Some(player), G::write_command(command).map_err(Error::from)?)
     }
 
     /// Makes a player's choice in the lobby: a command that is carried out as they join.
@@ -160,8 +160,8 @@ impl<G: SyncGame> Session<G> {
     /// # Errors
     ///
     /// The player is not this machine's, or the command is too long.
-    pub fn choose(&mut self, player: PlayerId, choice: &G::Command) -> Result<(), Error> {
-        self.client_mut()?.choose(player, &G::write_command(choice)?)
+    pub fn choose(&mut self, player: PlayerId, choice: &G::Command) -> Result<(), SessionError> {
+        Ok(self.client_mut()?.choose(player, &G::write_command(choice).map_err(Error::from)?)?)
     }
 
     /// Ends the round, and takes everyone back to the lobby for one that starts from these.

@@ -27,7 +27,7 @@ impl fmt::Display for NetworkStats {
             None => writeln!(f, "round trip -"),
         }?;
         let Statistics { deepest_rollback, rollbacks, stalls, repairs, .. } = self.totals;
-        writeln!(f, "rollback depth {}, at most {deepest_rollback}", self.rollback_depth)?;
+        writeln!(f, "rollback depth {}, deepest taken {deepest_rollback}", self.rollback_depth)?;
         write!(f, "rollbacks {rollbacks}, stalls {stalls}, repairs {repairs}")
     }
 }

@@ -129,7 +129,9 @@ pub extern "C" fn lj_session_choose(session: SessionId, player: u8, command: In<
 /// Sends a command from this machine's first player, and gives the number that the event of its outcome will have.
 #[unsafe(no_mangle)]
 pub extern "C" fn lj_session_send(session: SessionId, command: In<u8>, command_count: usize, out: Out<u64>) -> Status {
-    give(out, || client(session, |client| Ok(client.send_command(&command.list(command_count, "command")?.into())?.0)))
+    give(out, || {
+        session.drive(|driver| Ok(driver.send_command(None, command.list(command_count, "command")?.into())?.0))
+    })
 }
 
 /// Sends one from another of its players.
@@ -143,7 +145,7 @@ pub extern "C" fn lj_session_send_as(
 ) -> Status {
     give(out, || {
         let command = command.list(command_count, "command")?.into();
-        client(session, |client| Ok(client.send_command_as(PlayerId::new(player), &command)?.0))
+        session.drive(|driver| Ok(driver.send_command(Some(PlayerId::new(player)), command)?.0))
     })
 }
 

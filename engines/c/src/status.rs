@@ -81,11 +81,11 @@ impl From<lockjoint_netcode::Error> for Fault {
 
 impl From<lockjoint_driver::Error> for Fault {
     fn from(error: lockjoint_driver::Error) -> Self {
-        use lockjoint_driver::Error::{Network, NotHost, Replay, Session};
+        use lockjoint_driver::Error::{Network, NotHost, NotLive, Replay, Session};
         match error {
             Session(error) => error.into(),
             Network(_) | Replay { .. } => Status::Io.because(error),
-            NotHost => Status::WrongState.because(error),
+            NotHost | NotLive => Status::WrongState.because(error),
             _ => Status::Invalid.because(error),
         }
     }

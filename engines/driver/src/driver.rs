@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use lockjoint_netcode::render::Smoother;
-use lockjoint_netcode::{Client, ClientSettings, GameState, Host, HostSettings, PlayerId, Rules, View};
+use lockjoint_netcode::{Client, ClientSettings, CommandId, GameState, Host, HostSettings, PlayerId, Rules, View};
 use lockjoint_sim::{Changes, Snapshot, World};
 
 use crate::error::Error;
@@ -175,7 +175,7 @@ impl Driver {
         self.machine().map(Machine::client)
     }
 
-    /// The client, for its commands and choices.
+    /// The client, for its choices in the lobby.
     pub fn client_mut(&mut self) -> Option<&mut Client<dyn GameState>> {
         self.machine_mut().map(Machine::client_mut)
     }
@@ -183,6 +183,24 @@ impl Driver {
     /// The host, while this machine runs one that simulates. [`Mode::Alone`] has none.
     pub fn host_mut(&mut self) -> Option<&mut Host<dyn GameState>> {
         self.machine_mut()?.host_mut()
+    }
+
+    /// Sends a command, by default from this machine's first player. One [`Event::Command`] follows, with a refusal if the round
+    /// or the session ends first.
+    ///
+    /// # Errors
+    ///
+    /// As [`Client::send_command`], or the session is a replay.
+    pub fn send_command(&mut self, player: Option<PlayerId>, command: Vec<u8>) -> Result<CommandId, Error> {
+        let Some(Source::Live(live)) = &mut self.source else {
+            return Err(Error::NotLive);
+        };
+        let client = live.machine.client_mut();
+        let id = match player {
+            Some(player) => client.send_command_as(player, &command)?,
+            None => client.send_command(&command)?,
+        };
+        Ok(live.commands.add(id))
     }
 
     /// Ends the session for everyone.

@@ -26,6 +26,9 @@ pub enum Error {
     /// The mode [needs a world](crate::Mode::needs_world), and was given none.
     #[error("this kind of session needs a starting world")]
     NoWorld,
+    /// Only a player in a live session can do that.
+    #[error("the session is a replay, or is closed")]
+    NotLive,
     /// Only the host can do that.
     #[error("this machine does not host the session")]
     NotHost,

@@ -2,6 +2,7 @@
 //! effects once each. Games use it through those bindings.
 
 mod alone;
+mod commands;
 mod driver;
 mod error;
 mod event;

@@ -7,6 +7,7 @@ use lockjoint_netcode::replay::ReplayError;
 use lockjoint_netcode::{AnyEvent, ClientEvent, EventStatus, HostEvent};
 use lockjoint_sim::World;
 
+use crate::commands::Commands;
 use crate::error::Error;
 use crate::event::{DesyncReport, Event};
 use crate::machine::{Input, Machine};
@@ -17,11 +18,17 @@ const SLICE: Duration = Duration::from_millis(8);
 /// With no network, the rest of a longer frame is dropped, as after a stop in a debugger.
 pub(crate) const LONGEST_FRAME: Duration = Duration::from_millis(250);
 
+/// A host that is 15 ticks behind lets the clock slip, so its slow frame is played in pieces that are shorter at any tick rate.
+const HOST_SLICE: Duration = Duration::from_millis(50);
+/// A host's frame that is longer than this is a pause.
+const HOST_PAUSE: Duration = Duration::from_secs(1);
+
 pub(crate) struct Live {
     pub machine: Machine,
     pub now: Duration,
     /// Whether this round's log has begun, with this machine in it.
     pub has_started: bool,
+    pub commands: Commands,
     is_networked: bool,
     files: ReplayFiles,
     /// Whether another round's world has taken the last one's place since the last update.
@@ -42,6 +49,7 @@ impl Live {
             machine,
             now: Duration::ZERO,
             has_started: false,
+            commands: Commands::default(),
             is_networked,
             files,
             is_new_round: false,
@@ -61,7 +69,11 @@ impl Live {
 
     /// Says whether another round's world has taken the last one's place.
     pub fn update(&mut self, elapsed: Duration, input: &mut Input<'_>, events: &mut VecDeque<Event>) -> bool {
-        let (elapsed, slice) = if self.is_networked { (elapsed, elapsed) } else { (elapsed.min(LONGEST_FRAME), SLICE) };
+        let (elapsed, slice) = match self.machine.host_mut() {
+            _ if !self.is_networked => (elapsed.min(LONGEST_FRAME), SLICE),
+            Some(_) if elapsed <= HOST_PAUSE => (elapsed, HOST_SLICE),
+            _ => (elapsed, elapsed),
+        };
         let end = self.now + elapsed;
         loop {
             self.now = end.min(self.now + slice);
@@ -69,7 +81,7 @@ impl Live {
                 self.transport_error = Some(error.to_string());
             }
             while let Some(event) = self.machine.client_mut().poll_event() {
-                events.extend(self.hear_client(event));
+                self.hear_client(event, events);
             }
             self.hear_touches(events);
             while let Some(event) = self.machine.host_mut().and_then(|host| host.poll_event()) {
@@ -94,12 +106,13 @@ impl Live {
         let open = last.client.world().map(World::open_touches).unwrap_or_default();
         let cancelled = Vec::from_iter(std::iter::from_fn(|| last.client.poll_event()));
         for event in cancelled.into_iter().filter(|event| !matches!(event, ClientEvent::Disconnected(_))) {
-            events.extend(self.hear_client(event));
+            self.hear_client(event, events);
         }
         self.hear_touches(events);
         events.extend(open.iter().map(|touch| Event::Touch(touch.end())));
         self.machine = next;
-        events.extend(self.hear_client(ClientEvent::NextRound));
+        self.hear_client(ClientEvent::NextRound, events);
+        self.commands.change_client();
         Ok(())
     }
 
@@ -107,7 +120,18 @@ impl Live {
         events.extend(std::iter::from_fn(|| self.machine.client_mut().poll_touch()).map(Event::Touch));
     }
 
-    fn hear_client(&mut self, event: ClientEvent<AnyEvent>) -> Option<Event> {
+    fn hear_client(&mut self, event: ClientEvent<AnyEvent>, events: &mut VecDeque<Event>) {
+        match event {
+            ClientEvent::NextRound => events.extend(self.commands.give_up("the round ended first")),
+            ClientEvent::Finished | ClientEvent::Disconnected(_) => {
+                events.extend(self.commands.give_up("the session ended first"));
+            }
+            _ => {}
+        }
+        events.extend(self.news_of(event));
+    }
+
+    fn news_of(&mut self, event: ClientEvent<AnyEvent>) -> Option<Event> {
         match event {
             ClientEvent::Started => self.has_started = true,
             ClientEvent::NextRound => {
@@ -118,7 +142,7 @@ impl Live {
             ClientEvent::Game(news) if news.status == EventStatus::Cancelled => {
                 return Some(Event::Cancelled(news.event));
             }
-            ClientEvent::Command { id, outcome, .. } => return Some(Event::Command(id, outcome)),
+            ClientEvent::Command { id, outcome, .. } => return self.commands.settle(id, outcome),
             ClientEvent::Desync(desync) | ClientEvent::Contested(desync) => {
                 let kept = self.files.keep().map(|path| format!("; this machine's replay is {path}"));
                 return Some(Event::Warning(format!("{desync}{}", kept.unwrap_or_default())));
@@ -145,6 +169,11 @@ impl Live {
 
     /// What befalls this machine's own client, that client tells.
     fn hear_host(&mut self, event: HostEvent<AnyEvent>) -> Option<Event> {
+        if let HostEvent::TookOver { round_had_ended: true, .. } = event {
+            return Some(Event::Warning(
+                "the last host left as it began a round, so this host must begin it again".into(),
+            ));
+        }
         let HostEvent::Repaired { repair, .. } = event else { return None };
         let is_own = !self.is_networked || repair.player.is_some() && repair.player == self.machine.client().player();
         (!is_own).then(|| {

@@ -52,7 +52,7 @@ fn bangs_run(mode: Mode) -> u32 {
     for frame in 0..200 {
         driver.update(Duration::from_millis(16), |_| [].into());
         if frame == 60 || frame == 80 {
-            driver.client_mut().unwrap().send_command(&vec![frame]).unwrap();
+            driver.send_command(None, vec![frame]).unwrap();
         }
     }
 

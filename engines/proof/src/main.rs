@@ -64,7 +64,7 @@ fn play(driver: &mut Driver) -> Result<(), Box<dyn Error>> {
             }
         }
         if !has_served && driver.world().is_some_and(|world| world.tick() >= 100) {
-            has_served = driver.client_mut().ok_or("a replay")?.send_command(&rules::SERVE.into()).is_ok();
+            has_served = driver.send_command(None, rules::SERVE.into()).is_ok();
         }
     }
     Ok(())

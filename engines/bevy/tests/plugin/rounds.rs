@@ -4,7 +4,8 @@ use std::time::Duration;
 
 use bevy::prelude::*;
 use bevy::time::TimeUpdateStrategy;
-use lockjoint_bevy::netcode::{ClientSettings, HostSettings};
+use lockjoint_bevy::CommandSettled;
+use lockjoint_bevy::netcode::{ClientSettings, CommandOutcome, HostSettings};
 use lockjoint_bevy::prelude::*;
 use serde::{Deserialize, Serialize};
 
@@ -84,6 +85,26 @@ fn rounds_and_the_end_are_the_same_alone_and_hosted() {
 }
 
 #[test]
+fn a_command_that_an_end_outruns_is_refused_under_an_id_of_its_own() {
+    for mode in [Mode::Alone, Mode::SyncTest] {
+        let (mut app, _) = dropping(start(mode));
+        keep::<CommandSettled>(&mut app);
+        run_to(&mut app, 10);
+        let first = session(&mut app).send_command(&1).unwrap();
+        session(&mut app).next_round(SimWorld::new(), &Diary::default()).unwrap();
+        run(&mut app, 120);
+        let second = session(&mut app).send_command(&2).unwrap();
+        run(&mut app, 30);
+        let third = session(&mut app).send_command(&3).unwrap();
+        session(&mut app).finish().unwrap();
+        run(&mut app, 60);
+        let told = kept::<CommandSettled>(&app).iter().map(|it| (it.0, matches!(it.1, CommandOutcome::Confirmed(_))));
+        assert_eq!(Vec::from_iter(told), [(first, false), (second, true), (third, false)]);
+        assert!(first < second && second < third);
+    }
+}
+
+#[test]
 fn a_session_with_no_network_ends_after_its_ticks_and_waits_for_nobody() {
     for mode in [Mode::Alone, Mode::SyncTest] {
         let (mut app, _) = dropping(start(mode).host(HostSettings::new(4).ticks(40)));
@@ -113,6 +134,23 @@ fn a_long_frame_in_the_lobby_does_not_drop_the_hosts_own_player() {
     app.insert_resource(TimeUpdateStrategy::ManualDuration(FRAME));
     run(&mut app, 5);
     assert!(state(&app) == SessionState::Lobby && session(&mut app).lobby()[0].is_present);
+}
+
+#[test]
+fn a_host_that_draws_two_frames_a_second_keeps_the_game_at_full_speed() {
+    let network = network(40, 0.0);
+    let (mut host, _) = dropping(start(Mode::HostOver(network.host())));
+    let (mut guest, _) = dropping(start(Mode::JoinOver(network.connect())));
+    host.insert_resource(TimeUpdateStrategy::ManualDuration(30 * FRAME));
+    let mut play = |frames| {
+        for _ in 0..frames {
+            host.update();
+            run(&mut guest, 30);
+        }
+        [&host, &guest].map(|app| simulation(app).tick())
+    };
+    let (before, after) = (play(20), play(20));
+    assert!([0, 1].iter().all(|&at| (after[at] - before[at]).abs_diff(600) <= 30), "{before:?} to {after:?}");
 }
 
 #[test]

@@ -14,7 +14,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use godot::prelude::*;
-use lockjoint_driver::{Driver, Event, Mode, Phase, keyed};
+use lockjoint_driver::{Driver, Event, Mode, keyed};
 use lockjoint_netcode::{Client, CommandId, GameState, PlayerId};
 use lockjoint_sim::Snapshot;
 
@@ -61,27 +61,13 @@ impl Running {
         }
     }
 
-    /// Settles the commands that can no longer get an answer.
-    fn give_up(&mut self, reason: &str) {
-        let tickets = std::mem::take(&mut self.tickets).into_values();
-        self.signals.extend(tickets.map(|ticket| report::settled(ticket, reason.into())));
-    }
-
-    fn hear(&mut self, is_new_round: bool) {
-        let mut ending = None;
+    fn hear(&mut self) {
         while let Some(event) = self.driver.poll_event() {
             match event {
                 Event::Ended(None) => self.owes_ending = true,
-                Event::Ended(_) => ending = Some(event),
                 event => self.signals.extend(report::event(event, |id| self.tickets.remove(&id))),
             }
         }
-        if self.driver.phase() == Phase::Ended {
-            self.give_up("the session ended first");
-        } else if is_new_round {
-            self.give_up("the round ended first");
-        }
-        self.signals.extend(ending.and_then(|event| report::event(event, |_| None)));
         if self.owes_ending && self.driver.host_mut().is_none_or(|host| host.is_finished()) {
             self.owes_ending = false;
             self.signals.extend(report::event(Event::Ended(None), |_| None));
@@ -154,7 +140,7 @@ impl LockjointDriver {
             request(running).unwrap_or_else(|why| godot_warn!("Lockjoint: {}", why.into_text()));
         }
         let frame = running.driver.update(elapsed, |view| running.rules.read_input(view));
-        running.hear(frame.is_new_world);
+        running.hear();
         let mut changes = report::changes(&running.driver, frame);
         changes.set(&"signals".to_variant(), &Array::<VarArray>::from_iter(running.signals.drain(..)).to_variant());
         Ok(changes)
@@ -177,7 +163,7 @@ impl LockjointDriver {
     fn send_command(&self, bytes: PackedByteArray, player: i64) -> Answer<i64> {
         let (command, ticket) = (bytes.to_vec(), self.last_ticket.get() + 1);
         self.ask(move |it| {
-            match it.player(player).and_then(|player| Ok(it.client()?.send_command_as(player, &command)?)) {
+            match it.player(player).and_then(|player| Ok(it.driver.send_command(Some(player), command)?)) {
                 Ok(id) => _ = it.tickets.insert(id, ticket),
                 Err(why) => it.signals.push(report::settled(ticket, why.into_text())),
             }
