@@ -249,6 +249,9 @@ impl Index {
         if let Some(rest) = rest {
             slot.pose = rest.motion.pose;
             self.set_place(index, Place::resting(definition, &rest.motion.pose));
+        } else if !definition.can_meet() {
+            // No step will set it, and what an earlier one left must not show.
+            slot.place = Place::default();
         }
     }
 

@@ -21,7 +21,7 @@ use crate::state::{Contact, Reaction, State, WheelState};
 pub(crate) struct Comparison {
     /// Objects that are not as they were, or whose entry that tick changed, in order.
     changed: Vec<ObjectId>,
-    /// By body: whether it is not as it was, and whether it, and later its island, has to be simulated again.
+    /// By body: whether it or its mechanism is not as it was, and whether it, and later its island, has to be simulated again.
     differs: Vec<bool>,
     stale: Vec<bool>,
     islands: Sets,
@@ -61,6 +61,7 @@ impl Comparison {
         if !self.differs.contains(&false) {
             return;
         }
+        self.follow_joints(roster);
         self.compare_carry_over(roster, now, before);
         self.compare_plans(roster, [plans, old_plans]);
         self.follow_old_links(roster, before, after);
@@ -90,8 +91,25 @@ impl Comparison {
             while old.next_if(|old| old.id < mover.id).is_some() {}
             old.peek() != Some(&mover) || changed.seek(mover.id, |id| *id).is_some()
         }));
-        self.stale.clone_from(&self.differs);
-        self.islands.reset(roster.bodies.len());
+    }
+
+    /// Motors and arcs make a body's reach depend on what its joints lead to, so a mechanism differs as a whole.
+    fn follow_joints(&mut self, roster: Roster) {
+        let Self { changed, differs, stale, islands } = self;
+        islands.reset(roster.bodies.len());
+        for (holder, body) in (0..).zip(roster.bodies).filter(|(_, body)| body.has_joints) {
+            for partner in body.definition.partners() {
+                match roster.body_of(partner, holder) {
+                    Some(other) if roster.bodies[other as usize].dynamic => _ = islands.unite(holder, other),
+                    Some(other) => differs[holder as usize] |= differs[other as usize],
+                    None => differs[holder as usize] |= changed.binary_search(&partner).is_ok(),
+                }
+            }
+        }
+        let roots = islands.roots();
+        (0..roots.len()).for_each(|body| differs[roots[body] as usize] |= differs[body]);
+        (0..roots.len()).for_each(|body| differs[body] = differs[roots[body] as usize]);
+        stale.clone_from(differs);
     }
 
     fn spoil(&mut self, roster: Roster, id: ObjectId) {
@@ -126,9 +144,6 @@ impl Comparison {
                 }
                 None => self.spoil(roster, contact.b),
             }
-        }
-        for (holder, body) in (0..).zip(roster.bodies).filter(|(_, body)| body.has_joints) {
-            body.definition.partners().for_each(|partner| self.link(roster, holder, partner, true));
         }
         for at in 0..self.changed.len() {
             let old = before.entries().get(self.changed[at]);

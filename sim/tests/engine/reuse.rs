@@ -1,6 +1,6 @@
 //! Re-simulating only what a correction can reach gives what re-simulating everything does.
 
-use lockjoint_sim::{Edit, Joint, Property, Snapshot, Vec3, World};
+use lockjoint_sim::{Edit, Joint, Motor, Property, Snapshot, Vec3, World};
 use proptest::collection::vec;
 use proptest::prelude::*;
 
@@ -144,4 +144,27 @@ fn an_island_is_reused_until_something_that_was_not_predicted_comes_within_reach
     let reused = yard().corrected(&[], &[Edit::Set(id(16), Property::Velocity(v(-4, 0, 0)))]);
     // The block has 0.3 m to go, less two margins of 1 cm, at 6.7 cm a tick.
     assert_eq!(reused, [15, 15, 15, 15, 14, 14, 14, 14]);
+}
+
+#[test]
+fn a_motor_that_was_not_predicted_widens_the_reach_of_a_part_that_is_as_it_was() {
+    // They turn already, so that being woken changes nothing in the bat.
+    let hub = cube(0.2).joint(Joint::hinge().axis(Vec3::Y)).angular_velocity(v(0, 60, 0));
+    let bat = block(2, 0.2, 0.2).at(v(1.5, 0, 0)).joint(Joint::weld().to(IT));
+    let bat = bat.velocity(v(0, 0, -1.571)).angular_velocity(v(0, 60, 0));
+    let [behind, far] = [0.6, 9.0].map(|z| ball(0.1).at(v(2, 0, z)).velocity(v(0, 1, 0)).linear_damping(n(1)));
+    let start = Edit::SetMotor(IT.into(), Some(Motor::speed(n(900))));
+    assert_eq!(Twins::new(weightless([hub, bat, behind, far])).corrected(&[], &[start])[0], 1);
+}
+
+#[test]
+fn a_motors_reach_is_forgotten_when_its_body_stops_colliding() {
+    let bouncer = ball(0.5).at(v(0, 0.75, 0)).velocity(v(0, -10, 0)).restitution(n(1));
+    let rotor = Joint::hinge().axis(Vec3::Y).to(IT).motor(Motor::speed(n(1500)));
+    let mut world = world([bouncer, block(1, 0.1, 0.1).at(v(0, 2, 0)).velocity(v(0, -10, 0)).joint(rotor), ground()]);
+    world.step();
+    world.set(OTHER, Property::Collide(false)).unwrap();
+    let mut loaded = World::from(&world.save());
+    assert_same(loaded.run(3), world.run(3));
+    assert!(world.object(IT).unwrap().velocity().y > n(5), "it bounced");
 }
