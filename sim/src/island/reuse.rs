@@ -57,7 +57,7 @@ impl Comparison {
         Prediction { before, after, plans: old_plans, .. }: &Prediction,
     ) {
         let roster = Roster { bodies, slots };
-        self.compare_objects(roster, now, before, after);
+        self.compare_objects(now, before, after);
         if !self.differs.contains(&false) {
             return;
         }
@@ -78,7 +78,7 @@ impl Comparison {
         }
     }
 
-    fn compare_objects(&mut self, roster: Roster, now: &State, before: &State, after: &State) {
+    fn compare_objects(&mut self, now: &State, before: &State, after: &State) {
         self.changed.clear();
         for other in [now, after] {
             before.entries().diff(other.entries(), &mut |id, a, b| self.changed.extend((a != b).then_some(id)));
